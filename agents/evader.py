@@ -1,0 +1,29 @@
+"""The evader."""
+
+from .player import PlayerAgent
+from .stock import stock
+
+
+@stock
+class EvaderAgent(PlayerAgent):
+    """Tries to stay free, as its `strategy` object tells it to."""
+
+    role = "evader"
+    reward_sign = -1
+
+    def move(self) -> None:
+        speed = self.model.settings.evader_speed
+        if speed == 1 or self.model.rng.random() < speed:
+            super().move()
+        else:
+            self.previous_cell = self.cell
+
+    def get_caught(self, pursuer: PlayerAgent) -> None:
+        """Leave the grid. Everyone learns of it."""
+        self.caught = True
+        self.model.grid.remove_agent(self)
+        self.model.episode.note_capture(self, pursuer)
+        for other in self.opponents:
+            other.opponents.remove(self)
+        for mate in self.teammates:
+            mate.teammates.remove(self)

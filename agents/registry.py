@@ -1,0 +1,150 @@
+"""Find a pursuer, an evader or a state encoding by name, by file, or through an entry point."""
+
+import hashlib
+import pkgutil
+import sys
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+from types import ModuleType
+from typing import TypeVar
+
+from .errors import InputError, suggestion
+
+T = TypeVar("T", bound=type)
+
+
+class Registry:
+    """The kinds that one setting can name. Nothing is imported until it is used."""
+
+    def __init__(self, setting: str, built_in: dict[str, str]) -> None:
+        self.setting = setting
+        self.built_in = {name: f"{__package__}.{where}" for name, where in built_in.items()}
+        self._registered: dict[str, type] = {}
+
+    def register(self, name: str) -> Callable[[T], T]:
+        """A class decorator that gives a kind a name, in this process."""
+
+        def decorate(cls: T) -> T:
+            if not name.isidentifier() or name != name.lower():
+                raise InputError(f"{self.setting}: {name!r} must be one word in lower case.")
+            if name in self.names():
+                raise InputError(f"{self.setting}: the name {name!r} is already registered.")
+            self._registered[name] = cls
+            return cls
+
+        return decorate
+
+    def names(self) -> list[str]:
+        """Every name: built in, installed, or registered in this process."""
+        installed = [name for name, _ in _entry_points(self.setting)]
+        return list(dict.fromkeys([*self.built_in, *installed, *self._registered]))
+
+    def normalise(self, text: str, folder: Path | None = None) -> str:
+        """Check a name, or make `file.py:Class` absolute. It runs no code."""
+        if ":" in text:
+            source, _, attribute = text.strip().rpartition(":")
+            if source.endswith(".py"):
+                source = ((folder or Path()) / Path(source).expanduser()).resolve()
+            return f"{source}:{attribute}"
+        name = text.strip().lower().replace("-", "_")
+        if name.endswith(".py"):
+            raise InputError(f"{self.setting}: name the class too, as in {text}:MyClass.")
+        if name not in self.names():
+            raise InputError(
+                f"{self.setting}: {text!r} is unknown. {suggestion(name, self.names())}"
+            )
+        return name
+
+    def load(self, spec: str) -> type:
+        """The class that a name, `file.py:Class` or `module:Class` stands for."""
+        spec = self.normalise(spec)
+        if spec in self._registered:
+            return self._registered[spec]
+        where = spec if ":" in spec else self._sole_source(spec)
+        source, _, attribute = where.rpartition(":")
+        try:
+            module = load_file(Path(source)) if source.endswith(".py") else None
+            module = module or pkgutil.resolve_name(source)
+        except Exception as error:
+            fault = f"{type(error).__name__}: {error}"
+            raise InputError(f"{self.setting}: cannot load {source}. {fault}") from error
+        found = getattr(module, attribute, None)
+        if not isinstance(found, type):
+            classes = [name for name, member in vars(module).items() if isinstance(member, type)]
+            hint = suggestion(attribute, classes)
+            raise InputError(f"{self.setting}: {source} has no class {attribute!r}. {hint}")
+        return found
+
+    def spec_of(self, cls: type) -> str:
+        """The text that names a class in a saved run."""
+        where = f"{cls.__module__}:{cls.__qualname__}"
+        for name, source in [*self.built_in.items(), *_entry_points(self.setting)]:
+            if source == where:
+                return name
+        file = getattr(sys.modules.get(cls.__module__), "__file__", None)
+        return f"{Path(file).resolve()}:{cls.__qualname__}" if file else where
+
+    def _sole_source(self, name: str) -> str:
+        offers = [*self.built_in.items(), *_entry_points(self.setting)]
+        sources = [source for offered, source in offers if offered == name]
+        if len(sources) > 1:
+            both = " and ".join(sources)
+            raise InputError(f"{self.setting}: the name {name!r} is registered twice, by {both}.")
+        return sources[0]
+
+
+@cache
+def _entry_points(setting: str) -> list[tuple[str, str]]:
+    return [(e.name.lower(), e.value) for e in entry_points(group=f"sarsa_pursuit.{setting}s")]
+
+
+def load_file(path: Path) -> ModuleType:
+    """Run a Python file as a module, once for each version of its text."""
+    source = path.read_bytes()
+    name = f"pursuit_extension_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}"
+    if name not in sys.modules:
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = str(path)
+        try:
+            exec(compile(source, path, "exec"), vars(module))
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+PURSUERS = Registry(
+    "pursuer",
+    {
+        "sarsa": "learners:Sarsa",
+        "expected_sarsa": "learners:ExpectedSarsa",
+        "q_learning": "learners:QLearning",
+        "sarsa_lambda": "learners:SarsaLambda",
+        "replay_sarsa": "replay:ReplaySarsa",
+        "chase": "scripted:Chase",
+        "random": "scripted:RandomWalk",
+    },
+)
+EVADERS = Registry(
+    "evader",
+    {
+        "flee": "scripted:Flee",
+        "random": "scripted:RandomWalk",
+        "dodge": "scripted:Dodge",
+        "hide": "scripted:Hide",
+        "learner": "learners:Sarsa",
+    },
+)
+STATES = Registry(
+    "state",
+    {
+        "last_seen": "states:LastSeen",
+        "full": "states:Full",
+        "relative": "states:Relative",
+        "team": "states:Team",
+        "guess": "states:Guess",
+    },
+)
+REGISTRIES = {registry.setting: registry for registry in (PURSUERS, EVADERS, STATES)}

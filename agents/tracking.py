@@ -1,0 +1,38 @@
+"""Guess where an opponent that is out of sight has gone."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .jit import compiled
+
+_LINGER = 0.1  # the chance given to staying put, so that a slow opponent is not ruled out
+
+
+@compiled()
+def track(
+    belief: NDArray[np.float64],
+    moves: NDArray[np.uint32],
+    visible: NDArray[np.bool_],
+    distances: NDArray[np.uint16],
+) -> int:
+    """Age a belief by one step in which the opponent was not seen. Returns the cell to search.
+
+    The belief spreads as a random walk would, whatever the opponent's real strategy, and the
+    cells that are `visible` are ruled out. The best cell is the likeliest for its distance.
+    """
+    spread = belief * _LINGER
+    for cell in range(len(belief)):
+        for action in range(4):
+            spread[moves[cell, action]] += belief[cell] * (1 - _LINGER) / 4
+    total = 0.0
+    for cell in range(len(belief)):
+        # The tiny share keeps every hidden cell possible, even after a long search.
+        spread[cell] = 0.0 if visible[cell] else spread[cell] + 1e-30
+        total += spread[cell]
+    best, best_score = 0, -1.0
+    for cell in range(len(belief)):
+        belief[cell] = spread[cell] / total
+        score = belief[cell] / (distances[cell] + 1)
+        if score > best_score:
+            best, best_score = cell, score
+    return best
