@@ -1,0 +1,11 @@
+from .check import check_extension as check_extension
+from .exact.cops import cop_number as cop_number
+from .exact.floor import solve as solve
+from .evaluation import evaluate as evaluate
+from .evaluation import frozen as frozen
+from .maps import Map as Map
+from .maps import load_map as load_map
+from .maps import parse_map as parse_map
+from .pursuit_model import PursuitModel as PursuitModel
+from .settings import PRESETS as PRESETS
+from .settings import Settings as Settings

@@ -1,0 +1,142 @@
+"""A DataCollector with a row for each episode, which also takes rows in bulk."""
+
+from array import array
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from mesa import DataCollector
+from numpy.typing import NDArray
+
+from ..agents.errors import InputError
+from ..agents.stock import stock
+from .settings import SETTINGS
+
+RECENT = 1000
+"""Summaries of training are over this many of the last episodes."""
+
+
+class _Column(array):
+    """Eight bytes a figure, where a list takes about forty."""
+
+    def __getitem__(self, index: Any) -> Any:
+        try:
+            return super().__getitem__(index)
+        except IndexError:
+            # Mesa 3.3's batch_run arrives here, since it takes row i to belong to step i.
+            raise _NoSuchRow(
+                f"There is no row {index}: PursuitModel collects a row for each episode, not each "
+                "step. Give batch_run pursuit.batch.EpisodeModel, whose step is an episode."
+            ) from None
+
+
+class _NoSuchRow(InputError, IndexError):
+    pass
+
+
+def _capture_figure(field: str, evader: int, model: Any) -> int:
+    figures = getattr(model.episode, field)
+    return figures[evader] if evader < len(figures) else 0
+
+
+_REPORTERS: dict[str, Callable[[Any], float]] = {
+    "episode": lambda model: model.episodes_done,
+    "reward": lambda model: model.episode.reward,
+    "steps": lambda model: model.episode.steps,
+    "caught": lambda model: model.episode.caught,
+    "epsilon_now": lambda model: model.epsilon if model.learning else 0.0,
+    "alpha_now": lambda model: model.alpha if model.learning else 0.0,
+}
+
+
+@stock
+class EpisodeCollector(DataCollector):
+    """Holds the built-in columns compactly. Other reporters work as they do anywhere in Mesa."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.built_in: dict[str, Any] = {}
+        for name, reporter in _REPORTERS.items():
+            self._add_column(name, reporter, "d" if name.endswith("_now") else "q")
+        if hasattr(self, "_collection_steps"):  # Mesa 3.5 notes when each row was collected
+            self._collection_steps = array("d")
+
+    def __len__(self) -> int:
+        return len(self.model_vars["episode"])
+
+    def __bool__(self) -> bool:
+        return True
+
+    def add_reporter(self, name: str, reporter: Any) -> None:
+        """Add a column, from any of Mesa's model reporters. Earlier rows hold None."""
+        if name in self.model_vars or name in SETTINGS:
+            raise InputError(f"{name!r} is already the name of a column or a setting.")
+        self._new_model_reporter(name, reporter)
+        self.model_vars[name] = [None] * len(self)
+
+    def keep_column(self, name: str) -> None:
+        """Make room for a saved column whose reporter is gone. Later rows hold None."""
+        self.add_reporter(name, lambda _: None)
+        self.built_in[name] = self.model_reporters[name]
+
+    def track_captures(self, evaders: int) -> None:
+        """Say who caught each evader, and in which step. 0 means that nobody did."""
+        for evader in range(evaders):
+            for field in ("caught_by", "caught_step"):
+                if (name := f"evader_{evader + 1}_{field}") not in self.model_vars:
+                    # Any earlier rows were one against one, or had no such evader.
+                    earlier = self.column("caught") * (evader == 0)
+                    earlier *= self.column("steps") if field == "caught_step" else 1
+                    self._add_column(name, partial(_capture_figure, field, evader), "q")
+                    self.model_vars[name].frombytes(earlier.tobytes())
+
+    def extend(self, rows: Mapping[str, NDArray[Any]], ended_at: NDArray[Any]) -> None:
+        """Add many episodes. `ended_at` is the model's step count at the end of each."""
+        for name, values in self.model_vars.items():
+            if isinstance(values, array):
+                figures = rows[name] if name in rows else np.zeros(len(ended_at))
+                values.frombytes(figures.astype(values.typecode, copy=False).tobytes())
+            else:
+                values.extend(rows[name].tolist() if name in rows else [None] * len(ended_at))
+        if hasattr(self, "_collection_steps"):
+            self._collection_steps.frombytes(ended_at.astype(float).tobytes())
+
+    def column(self, name: str, start: int = 0) -> NDArray[Any]:
+        """A copy of one built-in column, from row `start` on."""
+        return np.asarray(self.model_vars[name][start:])
+
+    def get_model_vars_dataframe(self) -> pd.DataFrame:
+        columns = {
+            name: self.column(name) if isinstance(values, array) else values
+            for name, values in self.model_vars.items()
+        }
+        return pd.DataFrame(columns, copy=False)
+
+    def additions(self) -> list[str]:
+        """The reporters that a user has added or replaced."""
+        changed = [
+            n for n, rule in self.model_reporters.items() if rule is not self.built_in.get(n)
+        ]
+        return [*changed, *self.agent_reporters, *map(str, self.agenttype_reporters)]
+
+    def _add_column(self, name: str, reporter: Any, typecode: str) -> None:
+        self._new_model_reporter(name, reporter)
+        self.built_in[name] = reporter
+        self.model_vars[name] = _Column(typecode)
+
+
+def summarise(
+    episodes: Mapping[str, Any] | pd.DataFrame, last: int | None = RECENT
+) -> dict[str, Any]:
+    """The size of a run, and its means over the `last` episodes."""
+    reward, steps, caught = (np.asarray(episodes[name]) for name in ("reward", "steps", "caught"))
+    recent = slice(-last if last else None, None)
+    return {
+        "episodes": len(steps),
+        "total_steps": int(steps.sum()),
+        "mean_reward": float(reward[recent].mean()),
+        "mean_steps": float(steps[recent].mean()),
+        "capture_rate": float(caught[recent].mean()),
+    }

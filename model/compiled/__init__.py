@@ -1,0 +1,1 @@
+"""The compiled engine: the same game as the Mesa model, bit for bit, in Numba."""

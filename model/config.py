@@ -1,0 +1,89 @@
+"""Settings as TOML files."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from ..agents.errors import InputError
+from ..agents.registry import REGISTRIES
+from .settings import UNLIMITED, Settings, as_kinds, as_map, tidy_name
+from .text import read_toml
+
+
+class ConfigFile:
+    """A TOML file of settings. Paths in it are relative to it, and messages give the line."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.contents, self._lines = read_toml(path)
+
+    def settings(self, besides: tuple[str, ...] = ()) -> dict[str, Any]:
+        """The file's settings as checked keywords. The names in `besides` are not settings."""
+        entries = self.entries(self.contents)
+        return {
+            name: self.checked(name, value)
+            for name, value in entries.items()
+            if name.partition(".")[0] not in besides
+        }
+
+    def entries(self, table: dict[str, Any]) -> dict[str, Any]:
+        """A table by tidied names, with TOML's nested form of `evader.fear` made flat."""
+        flat: dict[str, Any] = {}
+        for key, value in table.items():
+            name = tidy_name(key)
+            found = {name: value}
+            if isinstance(value, dict) and name.partition(".")[0] in REGISTRIES:
+                found = self.entries({f"{name}.{part}": inner for part, inner in value.items()})
+            with self.blaming(name):
+                if twice := found.keys() & flat.keys():
+                    raise InputError(f"{twice.pop()} is given twice.")
+            flat |= found
+        return flat
+
+    def checked(self, name: str, value: Any) -> Any:
+        with self.blaming(name):
+            if name == "map":
+                value = as_map(value, self.path.parent)
+            elif name in REGISTRIES:
+                value = as_kinds(name, value, self.path.parent)
+            Settings.create(**{name: value})
+        return value
+
+    @contextmanager
+    def blaming(self, name: str) -> Iterator[None]:
+        """Add the file, and the line that sets `name`, to any complaint."""
+        try:
+            yield
+        except InputError as error:
+            keys = (tidy_name(re.sub(r"""["'\[\]]|=.*""", "", line)) for line in self._lines)
+            line = next((f", line {n}" for n, key in enumerate(keys, 1) if key == name), "")
+            raise InputError(f"{self.path}{line}: {error}") from None
+
+
+def plain_settings(settings: Settings) -> dict[str, Any]:
+    """Settings whose kinds are all text, as values that TOML and JSON can hold."""
+    values = settings.keywords()
+    game_map = settings.map
+    values["map"] = (
+        game_map.name if game_map.is_built_in else {"name": game_map.name, "rows": [*game_map.rows]}
+    )
+    if settings.sight_range is None:
+        values["sight_range"] = UNLIMITED
+    return {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in values.items()
+        if value is not None
+    }
+
+
+def settings_toml(settings: Settings) -> str:
+    """A file that stands alone: a map that is not built in is written out in full."""
+    try:
+        return tomli_w.dumps(plain_settings(settings))
+    except TypeError as error:
+        names = ", ".join(settings.parameters)
+        raise InputError(f"The parameters {names} cannot all be saved: {error}.") from None

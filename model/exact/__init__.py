@@ -1,0 +1,1 @@
+"""Exact answers: the least time in which an evader can be caught, and the fewest pursuers."""

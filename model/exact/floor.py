@@ -1,0 +1,156 @@
+"""The floor: the least mean episode length of a pursuer that sees all and knows the strategy."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+from ...agents.board import Board
+from ...agents.errors import InputError
+from ...agents.jit import source_digest
+from ...agents.stock import overridden
+from ...agents.strategy import Strategy
+from ...agents.tabulate import NotPure, declared_pure, is_scripted, tabulate
+from ..pursuit_model import PursuitModel
+from ..settings import Settings
+from ..setup import GIB, Setup, too_much_memory
+from ..sight import visible_pairs
+from .backups import Chase, back_up, best_action, reachable
+
+_BYTES_A_STATE = 17  # two values and a flag
+_SETTLED = 1e-10
+_CHEAP = 1.5e8  # states × steps that take about a second at worst
+
+
+@dataclass(frozen=True)
+class Solution:
+    floor_steps: float
+    """A lower bound on any pursuer's mean steps, over all starts. A miss counts as the limit."""
+    hopeless_starts: float
+    """The share of starts from which no pursuer can catch the evader within the step limit."""
+    states: int
+    """How many states can be reached."""
+    _chase: Chase = field(repr=False)
+    _saved: NDArray[np.float64] = field(repr=False)
+
+    def action(self, pursuer: int, evader: int, seen: int) -> int:
+        """The best action with all the steps still to go. `seen` is the evader's last sighting."""
+        return best_action(self._chase, self._saved, pursuer, evader, seen)
+
+
+def solve(*, progress: Callable[[int], object] | None = None, **settings: Any) -> Solution:
+    """Solve one pursuer against one evader with a pure strategy. `progress` gets the steps done."""
+    # The pursuer's kind plays no part, so it must not count against max_memory.
+    checked = Settings.create(**settings)
+    if (checked.n_pursuers, checked.n_evaders) != (1, 1):
+        raise InputError("n_pursuers and n_evaders: the solver plays one against one.")
+    setup = Setup(checked.replace(pursuer="random", episodes=1))
+    strategy = setup.teams["evader"][0]
+    if not isinstance(strategy, Strategy) or not declared_pure(strategy):
+        name = type(strategy).__name__
+        raise NotPure(f"evader: the solver needs a strategy that is declared pure; {name} is not.")
+    remembers = not is_scripted(strategy) or _remembers(tabulate(strategy, setup.board).outcomes)
+    _check_memory(checked, setup, remembers)
+    return _solve(_chase(checked, setup.board, strategy), checked.step_limit, progress)
+
+
+def known_floor(model: PursuitModel, step_limit: int | None = None) -> float | None:
+    """The floor of a model's game, if `solve` has cached it or it is cheap to compute."""
+    strategy, settings, board = model.evaders[0].strategy, model.settings, model.board
+    limit = step_limit or settings.step_limit
+    if len(model.players) > 2 or not isinstance(strategy, Strategy) or board.cells > 1000:
+        return None
+    if any(overridden(part, ignoring=("step",)) for part in (model, *model.players)):
+        return None  # the rules may have been changed
+    if board.cells > 200 and not is_scripted(strategy):
+        return None  # even looking in the cache would be slow
+    with suppress(NotPure):
+        chase = _chase(settings, board, strategy)
+        with suppress(OSError, ValueError):
+            return float(json.loads(_cache_file(chase, limit).read_bytes()))
+        if _slots(chase) * limit < _CHEAP and limit <= 1000:
+            return _solve(chase, limit, None).floor_steps
+    return None
+
+
+def _check_memory(settings: Settings, setup: Setup, remembers: bool) -> None:
+    cells = setup.board.cells
+    hidden = cells * (cells - 1) - visible_pairs(setup.board.walls, settings.sight_range)
+    slots = cells**2 + hidden * (cells - 1) * remembers
+    needed = setup.bytes + 24 * cells**2 + _BYTES_A_STATE * slots
+    if needed > settings.max_memory * GIB:
+        what = f"solving up to {slots:,} states"
+        raise too_much_memory(what, needed, settings.max_memory, "Use a smaller map")
+
+
+def _remembers(outcomes: NDArray[np.uint32]) -> bool:
+    return bool((outcomes[:, :, 0] != outcomes[:, :1, 0]).any())
+
+
+def _chase(settings: Settings, board: Board, strategy: Strategy) -> Chase:
+    outcomes, chances = tabulate(strategy, board)
+    moving = chances / chances.sum(axis=1, keepdims=True) * settings.evader_speed
+    chances = np.column_stack([moving, np.full(len(chances), 1 - settings.evader_speed)])
+    remembers = _remembers(outcomes)
+    sizes = np.where(board.sees, 1, board.cells if remembers else 1)
+    first = sizes.cumsum().reshape(sizes.shape) - sizes
+    outcomes.setflags(write=False)
+    return Chase(
+        board.moves,
+        board.sees,
+        board.catches,
+        outcomes,
+        chances,
+        settings.swap_captures,
+        remembers,
+        first,
+    )
+
+
+def _slots(chase: Chase) -> int:
+    return int(chase.first[-1, -1]) + 1  # the last pair is a cell with itself, which is in sight
+
+
+def _solve(chase: Chase, limit: int, progress: Callable[[int], object] | None) -> Solution:
+    found = reachable(chase, _slots(chase))
+    cells = np.arange(len(chase.moves))
+    slots = chase.first + np.where(chase.sees, 0, cells[:, None] * chase.remembers)
+    starts = slots[cells[:, None] != cells]
+    saved, spare = np.zeros(len(found) + 1), np.zeros(len(found) + 1)
+
+    for steps in range(1, limit + 1):
+        least, most = back_up(chase, found, saved, spare)
+        saved, spare = spare, saved
+        if progress:
+            progress(steps)
+        if least > 1 - _SETTLED:  # every further step would be saved in full
+            floor = steps - saved[starts].mean()
+            break
+        if most == 0 and steps > 1:  # no capture can ever happen
+            floor = limit
+            break
+    else:
+        floor = limit - saved[starts].mean()
+    # A capture in the last step saves nothing, so it takes one more step to show up.
+    back_up(chase, found, saved, spare)
+    hopeless = float((spare[starts] == 0).mean())
+
+    with suppress(OSError):  # the cache is a convenience
+        path = _cache_file(chase, limit)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(float(floor)), encoding="utf-8")
+    return Solution(float(floor), hopeless, int(found.sum()), chase, saved)
+
+
+def _cache_file(chase: Chase, limit: int) -> Path:
+    digest = hashlib.sha256(f"{source_digest()} {limit}".encode())
+    for part in chase:
+        digest.update(np.ascontiguousarray(part).data)
+    return user_cache_path("sarsa-pursuit") / "floors" / f"{digest.hexdigest()[:32]}.json"

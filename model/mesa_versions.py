@@ -1,0 +1,30 @@
+"""The places where Mesa 3.3 and 3.5 differ inside."""
+
+from typing import Any
+
+from mesa import Agent
+
+
+def forget_id_counter(model: Any) -> None:
+    """Mesa 3.3 keeps each model's id counter in a global, which would keep the model alive."""
+    getattr(Agent, "_ids", {}).pop(model, None)
+
+
+def set_clock(model: Any, steps: int) -> None:
+    """Set `model.steps`, and move Mesa 3.5's time and pending events along with it."""
+    shift, model.steps = steps - model.steps, steps
+    if hasattr(model, "_event_list"):
+        model.time += shift
+        for event in model._event_list._events:
+            event.time += shift
+
+
+def has_scheduled_events(model: Any) -> bool:
+    """Whether Mesa 3.5's event list holds more than the model's own next step."""
+    events = model._event_list._events if hasattr(model, "_event_list") else []
+    return sum(not event.CANCELED for event in events) > 1
+
+
+def step_is_replaced(model: Any) -> bool:
+    """Mesa puts a wrapper of its own on each instance, so only another one counts."""
+    return getattr(model.step, "__func__", None) is not type(model)._wrapped_step

@@ -1,0 +1,63 @@
+"""What a picture of the game shows. The browser, GIFs and the environments all draw this."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..agents.board import Position
+from .pursuit_model import PursuitModel
+
+_SHOWN_TRAIL = 14
+_LONGEST_LOOP = 16
+
+
+class Token(NamedTuple):
+    role: str
+    number: int
+    pos: Position
+    trail: list[Position]
+    caught: bool
+
+
+class Scene(NamedTuple):
+    lit: list[Position]
+    """The cells that some pursuer sees."""
+    last_seen: list[Position]
+    """Where the pursuers take the evaders to be that they cannot see."""
+    tokens: list[Token]
+
+
+def scene_of(model: PursuitModel) -> Scene:
+    board, positions = model.board, model.board.positions
+    lit = board.sees[[pursuer.cell for pursuer in model.pursuers]].any(axis=0)
+    remembered = {
+        sighting.pos
+        for pursuer in model.pursuers
+        for evader, sighting in pursuer.sightings.items()
+        if not (sighting.in_sight or evader.caught)
+    }
+    tokens = [
+        Token(
+            agent.role,
+            agent.number,
+            positions[agent.cell],
+            [positions[cell] for cell in agent.trail][-_SHOWN_TRAIL:],
+            agent.caught,
+        )
+        for agent in model.players
+    ]
+    return Scene([positions[cell] for cell in np.flatnonzero(lit)], sorted(remembered), tokens)
+
+
+def loop_length(cells: Sequence[int], at_least: int = 12) -> int | None:
+    """The length of the loop that a path ends in, if it has gone round three times.
+
+    1 means standing still. The loop must have lasted `at_least` steps.
+    """
+    cells = list(cells)
+    for length in range(1, _LONGEST_LOOP + 1):
+        span = max(3 * length, at_least)
+        if len(cells) >= span and cells[-span + length :] == cells[-span:-length]:
+            return length
+    return None

@@ -1,0 +1,28 @@
+"""The staged schedule, which makes moves simultaneous."""
+
+from collections.abc import Iterable
+from random import Random
+
+from mesa.agent import Agent, AgentSet
+
+from ..agents.stock import stock
+
+STAGES = ("decide", "move", "capture", "observe", "learn")
+
+
+@stock
+class StagedSchedule:
+    """Every agent finishes one stage before any agent starts the next."""
+
+    def __init__(self, random: Random) -> None:
+        self.stages: tuple[str, ...] = STAGES
+        self.random = random
+        self.activate([])
+
+    def activate(self, agents: Iterable[Agent]) -> None:
+        """Set who acts. The order is fixed, so that one seed gives one run."""
+        self.agents = AgentSet(agents, random=self.random)
+
+    def step(self) -> None:
+        for stage in self.stages:
+            self.agents.do(stage)

@@ -1,0 +1,209 @@
+"""Every setting, declared once. Keywords, TOML, flags, the page and the manual come from here."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+
+from ..agents.errors import InputError, suggestion
+from ..agents.registry import REGISTRIES
+from .maps import Map, load_map, parse_map
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "thesis": {},
+    "research": {
+        "alpha": 0.8,
+        "alpha_decay": 0.9999,
+        "alpha_min": 0.2,
+        "epsilon": 0.2,
+        "epsilon_decay": 0.9995,
+        "epsilon_min": 0.02,
+        "gamma": 0.99,
+        "gamma_decay": 1.0,
+    },
+    "tuned": {
+        "pursuer": "replay_sarsa",
+        "state": "guess",
+        "alpha": 0.05,
+        "alpha_decay": 0.9998,
+        "alpha_min": 0.003,
+        "epsilon": 0.1,
+        "epsilon_decay": 0.9997,
+        "epsilon_min": 0.01,
+        "gamma": 1.0,
+        "gamma_decay": 1.0,
+    },
+}
+ROLES = ("pursuer", "evader")
+UNLIMITED = "unlimited"
+PRACTICAL = ("episodes", "engine", "max_memory")
+"""The settings that do not change what happens in an episode."""
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=1, le=1000)]
+_PARAMETER = re.compile(r"(pursuer|evader|state)\.(\d+\.)?[A-Za-z_]\w*")
+
+
+def _setting(default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, description=description, **limits)
+
+
+class Settings(BaseModel):
+    """A checked, unchangeable set of settings. Make one with `Settings.create`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    map: Map = _setting("thesis", "A built-in map's name, or a map file.", validate_default=True)
+    pursuer: Any = _setting("sarsa", "The pursuers' kind; a+b gives each its own.")
+    evader: Any = _setting("flee", "The evaders' kind; a+b gives each its own.")
+    state: Any = _setting("last_seen", "What a pursuer's Q-table is indexed by.")
+    n_pursuers: Count = _setting(1, "The number of pursuers.")
+    n_evaders: Count = _setting(1, "The number of evaders.")
+    alpha: Share = _setting(0.95, "The learning rate α at the start.")
+    gamma: Share = _setting(0.95, "The discount γ at the start of each episode.")
+    epsilon: Share = _setting(0.85, "The chance ε of a random action, at the start.")
+    step_limit: int = _setting(200, "The most steps in an episode.", ge=1, le=1_000_000)
+    episodes: int = _setting(10_000, "The number of episodes in a run.", ge=1, le=100_000_000)
+    alpha_decay: Share = _setting(0.9995, "α is multiplied by this after each episode.")
+    alpha_min: Share = _setting(0.0, "α decays no further than this.")
+    epsilon_decay: Share = _setting(0.998, "ε is multiplied by this after each episode.")
+    epsilon_min: Share = _setting(0.0, "ε decays no further than this.")
+    gamma_decay: Share = _setting(0.875, "γ is multiplied by this at each late step of an episode.")
+    gamma_decay_after: int = _setting(75, "The last step, from 0, with the full γ.", ge=0, le=10**9)
+    trace_decay: Share = _setting(0.8, "λ, for sarsa_lambda.")
+    wander: Share = _setting(0.5, "The chance that flee or dodge acts at random when out of sight.")
+    sight_range: float | None = _setting(None, "How far agents see, between cell centres.", ge=0)
+    capture_range: int = _setting(0, "A seen evader is caught this many moves away.", ge=0, le=1000)
+    evader_speed: Share = _setting(1.0, "The chance that an evader's move is carried out.")
+    swap_captures: bool = _setting(False, "A pursuer and an evader that swap cells collide.")
+    share_sight: bool = _setting(True, "What one pursuer sees, all pursuers see.")
+    share_q: bool = _setting(False, "All learning pursuers use one Q-table.")
+    seed: int | None = _setting(
+        None, "The seed of all chance; by default a new one.", ge=0, lt=2**63
+    )
+    engine: Literal["auto", "compiled", "mesa"] = _setting(
+        "auto", "What plays the game; auto takes the compiled engine where it can."
+    )
+    max_memory: float = _setting(4.0, "The most memory for tables, in GiB.", gt=0)
+    parameters: dict[str, Any] = Field(default_factory=dict)
+    """Extensions' own parameters, by names such as `evader.fear`."""
+
+    @classmethod
+    def create(cls, **given: Any) -> Self:
+        """Lay the given settings over a `preset`. Anything wrong is an `InputError` that names it."""
+        preset = str(given.pop("preset", None) or "thesis").strip().lower()
+        if preset not in PRESETS:
+            raise InputError(f"preset: {preset!r} is unknown. {suggestion(preset, PRESETS)}")
+        for name in given:
+            check_name(name)
+        values = PRESETS[preset] | {name: _plain(value) for name, value in given.items()}
+        parameters = {name: values.pop(name) for name in list(values) if "." in name}
+        try:
+            settings = cls(**values, parameters=parameters)
+        except ValidationError as error:
+            raise InputError(_explain(error)) from None
+        for role in ROLES:
+            team, count = getattr(settings, role), f"n_{role}s"
+            if isinstance(team, tuple):
+                if count in given and getattr(settings, count) != len(team):
+                    raise InputError(f"{role}: {len(team)} kinds, but {count} is {given[count]}.")
+                settings = settings.model_copy(update={count: len(team)})
+        return settings
+
+    def keywords(self) -> dict[str, Any]:
+        """The keywords that make these settings again."""
+        return {name: getattr(self, name) for name in SETTINGS} | self.parameters
+
+    def replace(self, **changes: Any) -> Self:
+        """These settings with some changed. A new kind leaves the old one's parameters behind."""
+        kept = self.keywords()
+        for setting in REGISTRIES.keys() & changes.keys():
+            kind = getattr(self.create(**{setting: changes[setting]}), setting)
+            if kind != kept[setting]:
+                kept = {name: kept[name] for name in kept if not name.startswith(f"{setting}.")}
+            if isinstance(kind, tuple):
+                del kept[f"n_{setting}s"]
+        return self.create(**kept | changes)
+
+    def team(self, role: str) -> tuple[Any, ...]:
+        """The kind of each pursuer, or of each evader."""
+        kinds = getattr(self, role)
+        return kinds if isinstance(kinds, tuple) else (kinds,) * getattr(self, f"n_{role}s")
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _read(cls, value: Any, info: ValidationInfo) -> Any:
+        name = info.field_name or ""
+        if name == "map":
+            return as_map(value)
+        if name in REGISTRIES:
+            return as_kinds(name, value)
+        if isinstance(value, bool) and cls.model_fields[name].annotation is not bool:
+            raise InputError(f"{name}: {value} is not a number or a name.")
+        if isinstance(value, str):
+            value = value.strip().lower()
+            if re.fullmatch(r"-?\d+,\d+", value):
+                raise InputError(f"{name}: write {value!r} without a comma; decimals take a point.")
+        unlimited = name == "sight_range" and value in (UNLIMITED, "none", "inf", float("inf"))
+        return None if unlimited else value
+
+
+SETTINGS = {name: field for name, field in Settings.model_fields.items() if name != "parameters"}
+
+
+def check_name(name: str) -> None:
+    """Refuse a name that is neither a setting nor an extension's parameter."""
+    if name not in SETTINGS and name != "preset" and not _PARAMETER.fullmatch(name):
+        raise InputError(f"{name!r} is not a setting. {suggestion(name, [*SETTINGS, 'preset'])}")
+
+
+def tidy_name(name: str) -> str:
+    """A setting's name as people may type it: in either case, with hyphens or underscores."""
+    owner, dot, parameter = name.strip().replace("-", "_").partition(".")
+    return owner.lower() + dot + parameter
+
+
+def as_map(value: Any, folder: Path | None = None) -> Map:
+    """A map from a name, a path, or a table of `name` and `rows`, as run folders hold it."""
+    match value:
+        case Map():
+            return parse_map(value.text(), value.name)
+        case str() | Path():
+            return load_map(value, folder)
+        case {"rows": [*rows]} if all(isinstance(row, str) for row in rows):
+            return parse_map("\n".join(rows), str(value.get("name", "custom")))
+    raise InputError(f"map: expected a built-in map's name or a file, not {value!r}.")
+
+
+def as_kinds(setting: str, value: Any, folder: Path | None = None) -> Any:
+    """One kind, or a tuple with each agent's. A kind is a checked name, a class or an object."""
+    if isinstance(value, str):
+        value = _split_team(value)
+    kinds = [
+        REGISTRIES[setting].normalise(kind, folder) if isinstance(kind, str) else kind
+        for kind in (value if isinstance(value, list | tuple) else [value])
+    ]
+    if not kinds or any(kind is None or isinstance(kind, int | float | dict) for kind in kinds):
+        raise InputError(f"{setting}: expected a name, a class or an object, not {value!r}.")
+    if setting == "state" and len(kinds) > 1:
+        raise InputError("state: all pursuers use the same state, so name only one.")
+    return kinds[0] if len(kinds) == 1 else tuple(kinds)
+
+
+def _split_team(text: str) -> list[str]:
+    """Split at + or a comma, but not at one inside the path of a `file.py:Class`."""
+    return re.findall(r"\s*([\w-]+|[^+,].*?:\w+|[^+,]+)\s*(?:[+,]|$)", text) or [text]
+
+
+def _plain(value: Any) -> Any:
+    """A NumPy scalar as a Python one, so that `np.linspace` can supply settings."""
+    return value.item() if type(value).__module__ == "numpy" and value.shape == () else value
+
+
+def _explain(error: ValidationError) -> str:
+    first = error.errors()[0]
+    if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
+        return str(cause)
+    demand = first["msg"].replace("Input should", "it must").split(", unable")[0]
+    return f"{first['loc'][0]}: {first['input']!r} is not allowed; {demand}."

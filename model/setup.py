@@ -1,0 +1,101 @@
+"""Check a set-up, and count its memory, before any table is made."""
+
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from math import prod
+from typing import Any
+
+from ..agents.board import Board
+from ..agents.errors import InputError
+from ..agents.learners import Learner
+from ..agents.states import LastSeen, StateEncoding
+from ..agents.tabulate import declared_pure, is_scripted
+from .kinds import build, build_team, check_parameters
+from .maps import MAX_CELLS, Map
+from .settings import ROLES, Settings
+from .sight import sight_table
+
+GIB = 2**30
+# Bytes for each pair of cells.
+_BOARD = 4  # sight, capture and distance
+_SCRIPTED = 10  # an outcome in sight and one out of it, and `hide`'s distances to cover
+_TABULATED = 72  # two outcomes, and at worst four probabilities for each
+_STATE = 40  # bytes for each state: four values and a count of visits
+
+
+def board_for(settings: Settings) -> Board:
+    """The settings' board. The last one is kept, since a study makes many models on one map."""
+    return _board(settings.map, settings.sight_range, settings.capture_range)
+
+
+@lru_cache(maxsize=1)
+def _board(game_map: Map, sight_range: float | None, capture_range: int) -> Board:
+    if game_map.free_cells > MAX_CELLS:
+        raise InputError(
+            f"map: {game_map.name} has {game_map.free_cells:,} floor cells, "
+            f"and the limit is {MAX_CELLS:,}."
+        )
+    walls = game_map.walls
+    return Board(walls, partial(sight_table, walls, sight_range), capture_range)
+
+
+class Setup:
+    """The objects that the settings name, checked against the map and `max_memory`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.board = board_for(settings)
+        check_parameters(settings)
+        self.encodings: dict[str, StateEncoding] = {
+            "pursuer": build(settings, "state", settings.state),
+            "evader": LastSeen(),
+        }
+        self.teams = {role: build_team(settings, role) for role in ROLES}
+        self.bytes = self.check(self.teams)
+
+    def check(self, teams: dict[str, list[Any]], episodes: int = 0) -> int:
+        """Refuse teams that do not fit the map or the memory. Returns the bytes that they need."""
+        settings, cells = self.settings, self.board.cells
+        pursuers, evaders = len(teams["pursuer"]), len(teams["evader"])
+        if pursuers + evaders > cells:
+            raise InputError(
+                f"n_pursuers and n_evaders: {pursuers + evaders} agents need a cell each, "
+                f"but the map has only {cells} floor cells."
+            )
+        tables = _BOARD * cells**2
+        tables += sum(self._team_bytes(role, teams[role], pursuers + evaders) for role in ROLES)
+        episodes = max(episodes, settings.episodes)
+        record = 16 * (6 + 2 * evaders) * episodes  # 8 bytes a figure, and a copy while saving
+        if tables + record > settings.max_memory * GIB:
+            if record > tables:
+                advice = f"Ask for fewer episodes than {episodes:,}"
+            else:
+                fits = int(cells * (max(0, settings.max_memory * GIB - record) / tables) ** 0.5)
+                advice = (
+                    f"Use a map of at most about {fits:,} floor cells (this one has {cells:,}), "
+                    "the much smaller state `relative`"
+                )
+            raise too_much_memory("this set-up", tables + record, settings.max_memory, advice)
+        return tables + record
+
+    def _team_bytes(self, role: str, team: Sequence[Any], players: int) -> int:
+        learners = [member for member in team if isinstance(member, Learner)]
+        strategies = [member for member in team if not isinstance(member, Learner)]
+        states = prod(self.encodings[role].shape(self.board)) if learners else 0
+        q_tables = 1 if role == "pursuer" and self.settings.share_q else len(learners)
+        scripted = {type(member) for member in strategies if is_scripted(member)}
+        custom = {id(s) for s in strategies if declared_pure(s) and not is_scripted(s)}
+        beliefs = 8 * self.board.cells * players**2 if self.encodings[role].tracks else 0
+        return (
+            beliefs
+            + _STATE * states * q_tables
+            + sum(learner.bytes_needed(states, self.settings.step_limit) for learner in learners)
+            + (_SCRIPTED * len(scripted) + _TABULATED * len(custom)) * self.board.cells**2
+        )
+
+
+def too_much_memory(what: str, needed: float, max_memory: float, advice: str) -> InputError:
+    return InputError(
+        f"max_memory: {what} needs {needed / GIB:,.4g} GiB, and the limit is {max_memory:g} GiB. "
+        f"{advice}, or a higher max_memory."
+    )
