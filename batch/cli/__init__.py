@@ -1,0 +1,31 @@
+"""The command `pursuit`. Each command imports the heavy libraries only once it runs."""
+
+import click
+
+from .analysis import cops, diagnose, map_, solve
+from .output import Commands
+from .runs import check, evaluate, replay, train
+from .serve import serve
+from .studies import reproduce, sweep
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="sarsa-pursuit")
+def main() -> None:
+    """Study pursuit and evasion with reinforcement learning. Start with `pursuit train`."""
+
+
+for command in (
+    train,
+    evaluate,
+    serve,
+    replay,
+    sweep,
+    reproduce,
+    map_,
+    solve,
+    cops,
+    diagnose,
+    check,
+):
+    main.add_command(command)

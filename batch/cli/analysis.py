@@ -1,0 +1,142 @@
+"""Commands that describe a map, a game or a pursuer: map, solve, cops and diagnose."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...agents.errors import InputError
+from ...model.maps import MAX_CELLS
+from ...model.settings import Settings
+from .options import PATH, given_settings, json_flag, run_argument, setting_flags, source_flags
+from .output import Command, command_line, say, say_json, say_table
+from .runs import code_flags, open_for_play, play_flags
+
+_LARGEST_DRAWING = 100  # cells a side
+
+
+@click.command("map", cls=Command)
+@click.argument("name_or_file")
+@json_flag
+@setting_flags(["sight_range"])
+def map_(name_or_file: str, as_json: bool, sight_range: str | None) -> None:
+    """Draw and describe a map: thesis, open, rooms, maze, ring, or a file."""
+    settings = Settings.create(map=name_or_file, sight_range=sight_range)
+    from ...model.sight import visible_pairs
+
+    game_map, cells = settings.map, settings.map.free_cells
+    pairs = visible_pairs(game_map.walls, settings.sight_range) if cells <= MAX_CELLS else None
+    rows = ["".join(".#"[wall] for wall in row) for row in game_map.walls.T[::-1].tolist()]
+    if as_json:
+        size = {"width": game_map.width, "height": game_map.height, "free_cells": cells}
+        return say_json(
+            size | {"cut_off_cells": game_map.cut_off_cells, "visible_pairs": pairs, "rows": rows}
+        )
+    if max(game_map.width, game_map.height) <= _LARGEST_DRAWING:
+        say(*rows, "")
+    say(f"{game_map.name}: {game_map.width} wide, {game_map.height} high, {cells:,} floor cells")
+    if pairs is None:
+        say(f"That is more than the {MAX_CELLS:,} that can be played.")
+    else:
+        share = pairs / max(1, cells * (cells - 1))
+        say(f"{pairs:,} ordered pairs of cells see each other ({share:.0%}).")
+    if note := game_map.cut_off_note:
+        say(note)
+
+
+@click.command(cls=Command)
+@json_flag
+@source_flags
+@setting_flags()
+def solve(as_json: bool, **flags: Any) -> None:
+    """Compute the floor: a lower bound on any pursuer's mean steps."""
+    given = given_settings(flags)
+    limit = Settings.create(**given).step_limit
+    from ...model.exact import floor
+    from ..progress import progress_bar
+
+    with progress_bar("Steps solved", limit) as advance:
+        solution = floor.solve(progress=advance, **given)
+        advance(limit)
+    hopeless = solution.hopeless_starts
+    if as_json:
+        figures = {"floor_steps": solution.floor_steps, "catchable": hopeless < 1}
+        return say_json(figures | {"hopeless_starts": hopeless, "states": solution.states})
+    say(
+        f"Floor: {solution.floor_steps:.4f} steps, over all starts, with a limit of {limit:,}.",
+        "It is a lower bound, reached by a pursuer that sees everything and knows the strategy.",
+        f"{solution.states:,} states can be reached.",
+    )
+    if hopeless:
+        where = "any start" if hopeless == 1 else f"{hopeless:.2%} of the starts"
+        say(f"One pursuer cannot catch this evader within the limit from {where}.")
+
+
+@click.command(cls=Command)
+@json_flag
+@setting_flags(["map", "max_memory"])
+def cops(as_json: bool, **flags: Any) -> None:
+    """Find the fewest pursuers that always win the classical game."""
+    from ...model.exact.cops import cop_number
+
+    number, rounds = cop_number(**given_settings(flags))
+    rules = (
+        "These are the classical rules, which differ from this game's: everyone sees everything, "
+        "the pursuers choose their cells first, the sides move in turn, and anyone may stand still."
+    )
+    if as_json:
+        return say_json({"cop_number": number, "capture_time": rounds, "rules": rules})
+    time = "more than max_memory allows to compute" if rounds is None else f"{rounds} rounds"
+    say(f"Cop number: {number}", f"Capture time: {time}", "", click.wrap_text(rules))
+
+
+@click.command(cls=Command)
+@run_argument
+@click.option("--out", type=PATH, metavar="FILE.png", help="The drawing. [RUN/misses.png]")
+@json_flag
+@play_flags("The seed of the first episode; each later one has the next.")
+def diagnose(run: Path, out: Path | None, as_json: bool, **flags: Any) -> None:
+    """Sort a trained pursuer's misses by cause, and draw where they happen."""
+    out = out or run / "misses.png"
+    model, play = open_for_play(run, flags)
+    if out.suffix.lower() != ".png" or not out.parent.is_dir():
+        raise InputError(f"--out: {out} must be a .png file in a folder that exists.")
+    from ...model.evaluation import FROZEN_EPISODES
+    from .. import diagnosis
+    from ..progress import progress_bar
+    from ..style import save_figure
+
+    with progress_bar("Episodes", play.get("episodes", FROZEN_EPISODES)) as advance:
+        found = diagnosis.diagnose(model, **play, progress=advance)
+    save_figure(diagnosis.draw_misses(found), out)
+    causes = {
+        cause: {
+            "count": len(misses),
+            "shown_by": found.showing(cause),
+            "seeds": [m.seed for m in misses],
+        }
+        for cause, misses in found.by_cause().items()
+    }
+    if as_json:
+        counts = {"episodes": found.episodes, "misses": len(found.misses)}
+        return say_json(counts | {"causes": causes, "figure": out})
+    say(f"{len(found.misses):,} misses in {found.episodes:,} frozen episodes")
+    rows = (
+        [
+            diagnosis.CAUSES[cause],
+            row["count"],
+            row["shown_by"],
+            ", ".join(map(str, row["seeds"][:3])),
+        ]
+        for cause, row in causes.items()
+    )
+    say_table(["Cause", "Misses", "Shown by", "Seeds"], rows)
+    say("A miss may show several signs. It is counted under the first, from the top.")
+    say(f"Where they happen: {out}")
+    if found.misses:
+        seed = max(causes.values(), key=lambda row: row["count"])["seeds"][0]
+        rest = code_flags(model)
+        for name, value in given_settings(flags).items():
+            if name in ("evader", "map", "wander", "evader_speed", "step_limit") or "." in name:
+                rest += ["--set", f"{name}={value}"] if isinstance(value, str) else []
+        say(f"Watch one: {command_line('replay', run, '--seed', seed, '--out', 'miss.gif', *rest)}")

@@ -1,0 +1,107 @@
+"""Flags, made from the declaration of the settings."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from ...agents.errors import InputError
+from ...agents.registry import REGISTRIES
+from ...model.config import ConfigFile
+from ...model.maps import BUILT_IN
+from ...model.settings import PRESETS, SETTINGS, UNLIMITED, Settings, check_name, tidy_name
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+PATH = click.Path(path_type=Path)
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+run_argument = click.argument("run", type=PATH)
+
+
+def choices_of(name: str) -> list[str]:
+    """The built-in names that a setting takes, if it takes names."""
+    if name in REGISTRIES:
+        return list(REGISTRIES[name].built_in)
+    return {"map": [*BUILT_IN], "engine": ["auto", "compiled", "mesa"]}.get(name, [])
+
+
+def default_of(name: str) -> str:
+    default = SETTINGS[name].default
+    if isinstance(default, bool):
+        return "on" if default else "off"
+    return str({"sight_range": UNLIMITED, "seed": "new"}.get(name, default))
+
+
+class _Switch(click.Option):
+    """An on-off setting, whose --no- form is named in its help and not listed again."""
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        return f"--[no-]{self.opts[0][2:]}", self.help or ""
+
+
+def setting_flags(names: Iterable[str] = SETTINGS, defaults: bool = True) -> Callable[[F], F]:
+    """A flag for each setting. Its value stays text, for `Settings` to check."""
+
+    def decorate(command: F) -> F:
+        for name in reversed(list(names)):
+            field, flag = SETTINGS[name], name.replace("_", "-")
+            choices = f" Built in: {', '.join(choices_of(name))}." if choices_of(name) else ""
+            default = f" [{default_of(name)}]" if defaults else ""
+            text = f"{field.description}{choices}{default}"
+            if field.annotation is bool:
+                option = click.option(f"--{flag}/--no-{flag}", cls=_Switch, default=None, help=text)
+            else:
+                option = click.option(f"--{flag}", metavar="NAME" if choices else "N", help=text)
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def source_flags(command: F) -> F:
+    """--preset, --config and --set."""
+    for option in (
+        click.option(
+            "--set",
+            "assignments",
+            multiple=True,
+            metavar="NAME=VALUE",
+            help="An extension's parameter, such as evader.fear=0.8.",
+        ),
+        click.option("--config", type=PATH, help="A TOML file of settings. Flags override it."),
+        click.option("--preset", metavar="NAME", help=f"Start from: {', '.join(PRESETS)}."),
+    ):
+        command = option(command)
+    return command
+
+
+def split_assignment(flag: str, text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals or not value.strip():
+        raise InputError(f"{flag}: expected NAME=VALUE, not {text!r}.")
+    check_name(tidy_name(name))
+    return tidy_name(name), value.strip()
+
+
+def typed_settings(flags: dict[str, Any]) -> dict[str, Any]:
+    """The settings that stand on the command line itself."""
+    named = {name: flags.get(name) for name in (*SETTINGS, "preset")}
+    given = {name: value for name, value in named.items() if value is not None}
+    return given | dict(split_assignment("--set", text) for text in flags.get("assignments", ()))
+
+
+def given_settings(flags: dict[str, Any], besides: tuple[str, ...] = ()) -> dict[str, Any]:
+    """The flags laid over the --config file, checked."""
+    given, path = typed_settings(flags), flags.get("config")
+    if path is None:
+        return given
+    stored = ConfigFile(path).settings(besides)
+    for role in ("pursuer", "evader"):
+        if isinstance(getattr(Settings.create(**{role: given.get(role, "random")}), role), tuple):
+            stored.pop(f"n_{role}s", None)  # a team on the command line sets its own size
+    if path.name == "config.toml" and path.with_name("checkpoint.npz").exists():
+        from ..opening import require_named
+
+        require_named(stored, given, path)
+    return stored | given

@@ -1,0 +1,144 @@
+"""Commands that make many runs: sweep and reproduce."""
+
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...agents.errors import InputError
+from ...model.config import ConfigFile
+from .options import (
+    PATH,
+    given_settings,
+    json_flag,
+    setting_flags,
+    source_flags,
+    split_assignment,
+    typed_settings,
+)
+from .output import FAILED, Command, advice_if_stopped, say, say_json, say_table
+
+_CARRY_ON = "The finished runs are saved. The same command carries on from there."
+_MOST_ROWS = 40
+
+workers_flag = click.option(
+    "--workers", type=click.IntRange(min=1), metavar="N", help="How many runs at once. [all cores]"
+)
+scheduler_flag = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+
+
+@click.command(cls=Command)
+@click.option("--vary", multiple=True, metavar="NAME=A,B,…", help="A setting and its values.")
+@click.option("--seeds", type=int, metavar="N", help="Use the seeds 0 to N − 1. [10]")
+@click.option("--out", type=PATH, required=True, help="The sweep folder.")
+@workers_flag
+@scheduler_flag
+@json_flag
+@source_flags
+@setting_flags()
+def sweep(
+    vary: tuple[str, ...],
+    seeds: int | None,
+    out: Path,
+    workers: int | None,
+    scheduler: str | None,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Train every combination of some settings, over several seeds.
+
+    A --config file may also have `seeds` and a table [vary].
+    """
+    varied, file_seeds = _sweep_file(flags["config"])
+    typed, fixed = typed_settings(flags), given_settings(flags, besides=("vary", "seeds"))
+    varied = {name: values for name, values in varied.items() if name not in typed}
+    names = [split_assignment("--vary", text)[0] for text in vary]
+    for text, name in zip(vary, names, strict=True):
+        if names.count(name) > 1:
+            raise InputError(f"--vary: {name} is given twice. List all its values once.")
+        listed = split_assignment("--vary", text)[1]
+        values = re.split(";" if ";" in listed else ",", listed)
+        varied[name] = [value.strip() for value in values if value.strip()]
+    fixed = {name: value for name, value in fixed.items() if name in typed or name not in varied}
+    from ..sweeps.plan import plan_grid
+    from ..sweeps.run import run_sweep
+
+    plan = plan_grid(varied, file_seeds if seeds is None else seeds, fixed)
+    with advice_if_stopped(_CARRY_ON):
+        tally, _, summary = run_sweep(plan, out, workers, scheduler)
+    for failure in tally.failures:
+        click.echo(failure, err=True)
+    counts = {"runs": tally.runs, "skipped": tally.skipped, "failed": len(tally.failures)}
+    if as_json:
+        say_json(counts | {"failures": tally.failures, "out": out})
+    else:
+        say(
+            "{runs:,} runs: {skipped:,} were already finished, and {failed:,} failed".format(
+                **counts
+            )
+        )
+        _say_summary(summary.to_dict("records"), plan.varied)
+        say(f"The tables and plots are in {out}.")
+    if tally.failures:
+        sys.exit(FAILED)
+
+
+def _sweep_file(path: Path | None) -> tuple[dict[str, list[Any]], Any]:
+    """A settings file's varied values, and its number of seeds."""
+    if path is None:
+        return {}, 10
+    file = ConfigFile(path)
+    entries = file.entries(file.contents)
+    table, seeds = entries.get("vary", {}), entries.get("seeds", 10)
+    with file.blaming("vary"):
+        if not isinstance(table, dict):
+            raise InputError("vary must be a table, with a list of values for each setting.")
+    varied = {
+        name: [file.checked(name, v) for v in (values if isinstance(values, list) else [values])]
+        for name, values in file.entries(table).items()
+    }
+    return varied, seeds
+
+
+def _say_summary(rows: list[dict[Any, Any]], varied: list[str]) -> None:
+    def spread(row: dict[str, Any], name: str) -> str:
+        half = f" ± {row[f'{name}_high'] - row[name]:.1f}" if row["seeds"] > 1 else ""
+        return f"{row[name]:.1f}{half}"
+
+    table = (
+        [
+            *(row[name] for name in varied),
+            spread(row, "mean_reward"),
+            spread(row, "frozen_steps"),
+            f"{row['frozen_capture_rate']:.1%}",
+        ]
+        for row in rows[:_MOST_ROWS]
+    )
+    say_table([*varied, "Reward (last 1,000)", "Frozen steps", "Frozen caught"], table, len(varied))
+    more = f" summary.csv has all {len(rows):,} rows." if len(rows) > _MOST_ROWS else ""
+    say(f"± is half of a 95% interval over seeds.{more}")
+
+
+@click.command(cls=Command)
+@click.option("--out", type=PATH, required=True, help="The folder for the report.")
+@click.option("--seeds", type=int, default=20, metavar="N", help="Seeds for each set-up. [20]")
+@workers_flag
+@scheduler_flag
+@json_flag
+def reproduce(
+    out: Path, seeds: int, workers: int | None, scheduler: str | None, as_json: bool
+) -> None:
+    """Redraw the thesis's figures, and give a verdict on each claim."""
+    from ..thesis import report
+    from ..thesis.experiments import READINGS
+
+    with advice_if_stopped(_CARRY_ON):
+        result = report.reproduce(out, seeds, workers, scheduler)
+    if as_json:
+        return say_json(result | {"report": out / report.REPORT})
+    rows = ([c["number"], c["claim"], *c["verdicts"].values()] for c in result["claims"])
+    say_table(["", "Claim", *READINGS], rows, left=4)
+    say("Claim 1 is matched by two fitted defaults, so it is a calibration and not evidence.")
+    say(f"Open {out / report.REPORT} for the criteria, the measurements and the figures.")

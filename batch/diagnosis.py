@@ -1,0 +1,155 @@
+"""Why a trained pursuer misses."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+
+from ..agents.board import Board
+from ..model import palette
+from ..model.evaluation import FROZEN_EPISODES, FROZEN_STEP_LIMIT, frozen, reseed
+from ..model.pursuit_model import PursuitModel
+from ..model.scene import loop_length
+from ..model.settings import Settings
+from .style import styled
+
+TAIL = 60
+"""A miss is judged by this many of its last steps."""
+CAUSES = {
+    "swapping": "Swapping cells with the evader",
+    "seldom_visited": "In states seldom visited",
+    "wall": "Pushing against a wall",
+    "loop": "Circling in a greedy loop",
+    "lost_sight": "Lost sight of the evader",
+    "other": "None of these",
+}
+"""A miss often shows several. Its cause is the first that it shows, in this order."""
+_SELDOM = 10  # visits in all of training
+
+
+class Moment(NamedTuple):
+    """One step of the pursuer that a miss is judged by."""
+
+    cell: int
+    moved: bool
+    swapped: bool
+    in_sight: bool
+    visits: float
+
+
+class Miss(NamedTuple):
+    seed: int
+    signs: list[str]
+    cells: list[int]
+
+    @property
+    def cause(self) -> str:
+        return self.signs[0]
+
+
+@dataclass
+class Diagnosis:
+    episodes: int
+    misses: list[Miss]
+    board: Board
+
+    def by_cause(self) -> dict[str, list[Miss]]:
+        return {cause: [miss for miss in self.misses if miss.cause == cause] for cause in CAUSES}
+
+    def showing(self, sign: str) -> int:
+        """How many misses show a sign, whether or not it is their cause."""
+        return sum(sign in miss.signs for miss in self.misses)
+
+
+def diagnose(
+    model: PursuitModel,
+    episodes: int = FROZEN_EPISODES,
+    seed: int = 0,
+    step_limit: int = FROZEN_STEP_LIMIT,
+    progress: Callable[[int], object] | None = None,
+) -> Diagnosis:
+    """Play frozen episodes with the seeds from `seed` up, and sort the misses by cause.
+
+    In a team, a miss is judged by the pursuer that ends nearest to a free evader.
+    """
+    episodes, misses = Settings.create(episodes=episodes).episodes, []
+    with frozen(model, seed, step_limit):
+        for done in range(episodes):
+            reseed(model, seed + done)
+            if not model.run_episode().caught:
+                reseed(model, seed + done)  # again, this time taking notes
+                tail = _tail(model)
+                misses.append(Miss(seed + done, signs_of(tail), [moment.cell for moment in tail]))
+            if progress:
+                progress(done + 1)
+    return Diagnosis(episodes, misses, model.board)
+
+
+def signs_of(tail: list[Moment]) -> list[str]:
+    """The causes that the end of a miss shows, in the order of `CAUSES`."""
+    cells, moved, swapped, in_sight, visits = zip(*tail, strict=True)
+    pushing = np.mean(moved) <= 0.5
+    confined = len(tail) >= 12 and len(set(cells)) <= len(tail) / 10
+    shown = {
+        "swapping": sum(swapped) >= 3,
+        "seldom_visited": median(visits) < _SELDOM,
+        "wall": pushing,
+        "loop": not pushing and (confined or (loop_length(cells) or 1) > 1),
+        "lost_sight": np.mean(in_sight) <= 0.1,
+    }
+    return [cause for cause, seen in shown.items() if seen] or ["other"]
+
+
+def _tail(model: PursuitModel) -> list[Moment]:
+    model.start_episode()
+    notes: list[list[Moment]] = []
+    while not model.episode.over:
+        model.step()
+        if model.episode.steps > model.settings.step_limit - TAIL or model.episode.over:
+            notes.append([_moment(model, place) for place in range(len(model.pursuers))])
+    free = [evader.cell for evader in model.evaders if not evader.caught] or [0]
+    gaps = [model.board.distances[pursuer.cell, free].min() for pursuer in model.pursuers]
+    return [moments[int(np.argmin(gaps))] for moments in notes]
+
+
+def _moment(model: PursuitModel, place: int) -> Moment:
+    pursuer = model.pursuers[place]
+    move = pursuer.previous_cell, pursuer.cell
+    return Moment(
+        pursuer.cell,
+        move[0] != move[1],
+        any((evader.cell, evader.previous_cell) == move for evader in pursuer.opponents),
+        pursuer.knowledge.target.in_sight,
+        np.inf if pursuer.visits is None else pursuer.visits[pursuer.state],
+    )
+
+
+@styled
+def draw_misses(diagnosis: Diagnosis) -> Figure:
+    """A map for each cause, shaded by where the pursuer spent the end of those misses."""
+    board = diagnosis.board
+    figure = Figure(figsize=(10, 6.6))
+    figure.suptitle(
+        f"Where the pursuer spends the last {TAIL} steps of a miss "
+        f"({len(diagnosis.misses):,} misses in {diagnosis.episodes:,} frozen episodes)"
+    )
+    panels = figure.subplots(2, 3).ravel()
+    for axes, (cause, misses) in zip(panels, diagnosis.by_cause().items(), strict=True):
+        time = np.zeros(board.walls.shape)
+        for miss in misses:
+            for cell, steps in Counter(miss.cells).items():
+                time[board.positions[cell]] += steps / len(miss.cells)
+        shading = axes.imshow(time.T, origin="lower", cmap="Blues", vmin=0, vmax=max(1, time.max()))
+        walls = np.ma.masked_equal(board.walls.T, False)
+        axes.imshow(walls, origin="lower", cmap=ListedColormap([palette.WALL]))
+        axes.set(title=f"{CAUSES[cause]}: {len(misses):,}", xlabel="x", ylabel="y")
+        axes.title.set_fontsize(10)
+        axes.locator_params(integer=True)
+        axes.grid(False)
+        figure.colorbar(shading, ax=axes, shrink=0.7, label="Misses")
+    return figure

@@ -1,0 +1,80 @@
+"""Learning curves: of one run, and of many seeds."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike, NDArray
+
+from ..agents.rules import CAPTURE_REWARD, STEP_REWARD
+from ..model import palette
+from .intervals import Interval, interval
+from .style import DASHES, label_episodes, styled
+
+_BINS = 100
+
+
+def best_reward(floor_steps: float) -> float:
+    """No mean reward can pass this, since a capture in step n returns 11 − n."""
+    return CAPTURE_REWARD + STEP_REWARD * (floor_steps - 1)
+
+
+@styled
+def learning_curve(episodes: pd.DataFrame, title: str = "", floor: float | None = None) -> Figure:
+    """Each episode's reward under a moving mean. `floor` is the lower bound on mean steps."""
+    figure = Figure()
+    axes = figure.subplots()
+    count = len(episodes)
+    draw_episodes(axes, np.asarray(episodes["reward"]), "One episode")
+    window = max(1, int(float(f"{count / 50:.1g}")))
+    mean = episodes["reward"].rolling(window, min_periods=max(1, window // 4)).mean()
+    shown = slice(None, None, max(1, count // 4000))
+    label = f"Mean of the last {window:,}"
+    axes.plot(np.arange(1, count + 1)[shown], np.asarray(mean)[shown], palette.BLUE, label=label)
+    if floor is not None:
+        label = f"Best possible mean (lower bound: {floor:.2f} steps)"
+        axes.axhline(best_reward(floor), color=palette.VERMILION, ls="--", lw=1.4, label=label)
+    axes.set_title(title)
+    label_episodes(axes)
+    legend_below(figure, axes)
+    return figure
+
+
+def draw_episodes(axes: Axes, rewards: NDArray[Any], label: str) -> None:
+    opacity = float(np.clip(40 / max(1, len(rewards)) ** 0.5, 0.03, 0.9))
+    axes.plot(
+        np.arange(1, len(rewards) + 1), rewards, ".", c=palette.SKY, ms=3, mew=0, alpha=opacity
+    )
+    axes.plot([], [], ".", c=palette.SKY, label=label)
+
+
+def legend_below(figure: Figure, axes: Axes, columns: int = 3) -> None:
+    entries = axes.get_legend_handles_labels()
+    figure.legend(*entries, loc="outside lower center", ncols=columns, frameon=False)
+
+
+def binned(values: ArrayLike, bins: int = _BINS) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The middle episode, and the mean, of each of up to `bins` equal stretches."""
+    values = np.asarray(values)
+    edges = np.linspace(0, len(values), min(bins, len(values)) + 1).astype(int)
+    return (edges[:-1] + edges[1:] + 1) / 2, np.add.reduceat(values, edges[:-1]) / np.diff(edges)
+
+
+class Band(NamedTuple):
+    episodes: NDArray[Any]
+    reward: Interval
+
+
+def band(runs: Iterable[ArrayLike]) -> Band:
+    """The mean curve of some runs' rewards, with its interval. It holds one run at a time."""
+    curves = [binned(rewards) for rewards in runs]
+    return Band(curves[0][0], interval([means for _, means in curves]))
+
+
+def draw_band(axes: Axes, curve: Band, label: str, series: int) -> None:
+    colour, reward = palette.SERIES[series], curve.reward
+    axes.fill_between(curve.episodes, reward.low, reward.high, color=colour, alpha=0.22, lw=0)
+    axes.plot(curve.episodes, reward.mean, color=colour, ls=DASHES[series], label=label)

@@ -1,0 +1,102 @@
+"""Write run folders."""
+
+import itertools
+import time
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+
+from ..agents.errors import InputError
+from ..model.config import settings_toml
+from ..model.exact.floor import known_floor
+from ..model.pursuit_model import PursuitModel
+from ..model.training import Aborted
+from .checkpoint import write_checkpoint
+from .files import atomic, locked, write_bytes, write_csv
+from .opening import CHECKPOINT, CONFIG, CURVE, EPISODES, RUN_FILES
+from .plots import learning_curve
+from .style import save_figure
+
+
+def save_run(model: PursuitModel, folder: str | Path) -> None:
+    """Save a model as a new run folder, which `load_run` and the commands open."""
+    folder = Path(folder)
+    config = config_of(model, episodes=model.episodes_done or model.settings.episodes)
+    with locked(folder):
+        require_unused(folder)
+        write_bytes(folder / CONFIG, config)
+        _write_results(model, folder)
+
+
+def config_of(model: PursuitModel, episodes: int) -> bytes:
+    return settings_toml(model.current_settings().replace(episodes=episodes)).encode()
+
+
+def new_folder(parent: Path) -> Path:
+    """Make a folder named after the time, which no other command has been given."""
+    stamp = datetime.now().strftime("%Y-%m-%d-%H%M%S")
+    parent.mkdir(exist_ok=True)
+    for attempt in itertools.count(1):
+        folder = parent / (stamp if attempt == 1 else f"{stamp}-{attempt}")
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            continue
+        return folder
+    raise AssertionError("unreachable")
+
+
+def require_unused(folder: Path) -> None:
+    if found := [name for name in (*RUN_FILES, "sweep.json") if (folder / name).exists()]:
+        raise InputError(
+            f"{folder} already holds {found[0]}, and is never overwritten. "
+            "Choose another --out, or carry a run on with --resume."
+        )
+
+
+def train_into(
+    model: PursuitModel, folder: Path, checkpoint_every: float, progress: Callable[[int], object]
+) -> None:
+    """Train up to the setting `episodes`, saving as it goes. The caller holds the folder's lock."""
+    goal = model.settings.episodes
+    write_bytes(folder / CONFIG, config_of(model, goal))
+    due = time.monotonic() + checkpoint_every
+    try:
+        for done in model.training(goal - model.episodes_done):
+            progress(done)
+            if (started := time.monotonic()) >= due:
+                _write_checkpoint(model, folder)
+                # Large tables are saved less often, so that saving takes a tenth of the time at most.
+                due = time.monotonic() + max(checkpoint_every, 10 * (time.monotonic() - started))
+    except Aborted:
+        raise
+    except KeyboardInterrupt:
+        _write_results(model, folder)
+        raise
+    _write_results(model, folder)
+
+
+def _write_checkpoint(model: PursuitModel, folder: Path) -> None:
+    with atomic(folder / CHECKPOINT) as file:
+        write_checkpoint(model, file)
+
+
+def _write_results(model: PursuitModel, folder: Path) -> None:
+    """The checkpoint goes first, since the other files can be made again from it."""
+    _write_checkpoint(model, folder)
+    episodes = model.datacollector.get_model_vars_dataframe()
+    with atomic(folder / EPISODES) as file:
+        write_csv(episodes, file)
+    title = f"{matchup(model)}, seed {model.settings.seed}"
+    save_figure(learning_curve(episodes, title, known_floor(model)), folder / CURVE)
+
+
+def matchup(model: PursuitModel) -> str:
+    """Who plays whom, and where, in a few words."""
+    settings = model.current_settings()
+    sides = []
+    for role in ("pursuer", "evader"):
+        names = [spec.rpartition(":")[2] for spec in settings.team(role)]
+        alike = len(names) > 1 and len(set(names)) == 1
+        sides.append(f"{len(names)} × {names[0]}" if alike else " + ".join(names))
+    return f"{sides[0]} against {sides[1]} on the map {settings.map.name}"

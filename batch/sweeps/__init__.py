@@ -1,0 +1,1 @@
+"""Parameter sweeps: the plan, the workers, the folder and its plots."""

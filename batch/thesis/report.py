@@ -1,0 +1,73 @@
+"""`pursuit reproduce`: run the experiments, and write the figures and the report."""
+
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from ...agents.errors import InputError
+from ..files import locked, write_bytes
+from ..intervals import interval
+from ..style import save_figure
+from ..sweeps.folder import MANIFEST, SweepFolder
+from ..sweeps.run import run_sweep
+from .claims import CLAIMS, MARGIN, judge
+from .experiments import EXPERIMENTS, READINGS, Measurements, thesis_plan
+from .figures import FIGURES, fitted_figure, thesis_figure
+
+REPORT = "report.html"
+_COLUMNS = {
+    "Final reward": ("mean_reward", 1),
+    "Final steps": ("mean_steps", 1),
+    "Final % caught": ("capture_rate", 100),
+    "Frozen steps": ("frozen_steps", 1),
+    "Frozen % caught": ("frozen_capture_rate", 100),
+}
+
+
+def reproduce(
+    out: str | Path, seeds: int = 20, workers: int | None = None, scheduler: str | None = None
+) -> dict[str, Any]:
+    """Returns the verdicts and their measurements. The runs are kept as a sweep in `out/sweep`."""
+    out, plan = Path(out), thesis_plan(seeds)
+    with locked(out):
+        others = [file.name for file in out.iterdir() if not file.name.startswith(".")]
+        if others and not (out / "sweep" / MANIFEST).exists() and others != ["sweep"]:
+            raise InputError(f"{out} already holds {others[0]}. Choose an empty folder.")
+        tally, runs, summary = run_sweep(plan, out / "sweep", workers, scheduler, plots=False)
+        if tally.failures:
+            raise ChildProcessError(f"{len(tally.failures)} runs failed. {tally.failures[0]}")
+        if summary["seeds"].nunique() > 1:
+            most = summary["seeds"].max()
+            raise InputError(f"seeds: {out} holds part of a study with more. Give at least {most}.")
+        folder = SweepFolder(out / "sweep")
+        readings = {name: Measurements(folder, runs, name) for name in READINGS}
+        claims = [judge(number, claim, readings) for number, claim in enumerate(CLAIMS, start=1)]
+        result = {"seeds": int(summary["seeds"].max()), "runs": len(runs), "claims": claims}
+        for number in FIGURES:
+            save_figure(thesis_figure(number, readings), out / f"figure-{number:02}.png")
+        save_figure(fitted_figure(readings), out / "fitted-defaults.png")
+        write_bytes(out / REPORT, _page(result, readings).encode())
+    return result
+
+
+def _page(result: dict[str, Any], readings: dict[str, Measurements]) -> str:
+    table = {
+        reading: {
+            name: [
+                interval(scale * runs.figure(name, column)) for column, scale in _COLUMNS.values()
+            ]
+            for name in EXPERIMENTS
+        }
+        for reading, runs in readings.items()
+    }
+    source = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
+    template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
+    return template.render(
+        result,
+        readings=list(readings),
+        margin=MARGIN,
+        figures=FIGURES,
+        table=table,
+        columns=_COLUMNS,
+    )
