@@ -144,7 +144,9 @@ def draw_misses(diagnosis: Diagnosis) -> Figure:
         for miss in misses:
             for cell, steps in Counter(miss.cells).items():
                 time[board.positions[cell]] += steps / len(miss.cells)
-        shading = axes.imshow(time.T, origin="lower", cmap="Blues", vmin=0, vmax=max(1, time.max()))
+        shading = axes.imshow(
+            time.T, origin="lower", cmap="Oranges", vmin=0, vmax=max(1, time.max())
+        )
         walls = np.ma.masked_equal(board.walls.T, False)
         axes.imshow(walls, origin="lower", cmap=ListedColormap([palette.WALL]))
         axes.set(title=f"{CAUSES[cause]}: {len(misses):,}", xlabel="x", ylabel="y")

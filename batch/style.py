@@ -17,7 +17,7 @@ from .files import atomic
 P = ParamSpec("P")
 R = TypeVar("R")
 
-HEAT = "cividis"
+HEAT = "viridis"
 DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)))
 _STYLE: Any = {
     "figure.figsize": (8, 4.5),

@@ -236,14 +236,14 @@ class PursuitModel(Model):
         if agent.opponents and not self.episode.over:
             agent.take_stock()
 
-    def check_memory(self, episodes: int = 0, newcomer: tuple[Any, Any] | None = None) -> None:
-        """Refuse a total of `episodes`, or an agent's new strategy, that would pass the limits."""
+    def check_memory(self, episodes: int = 0, newcomer: tuple[Any, Any] | None = None) -> int:
+        """The bytes needed for `episodes` in all, or with an agent's new strategy, if they fit."""
         strategies = {agent: agent.strategy for agent in self.players}
         strategies |= dict([newcomer] if newcomer else [])
         teams: dict[str, list[Any]] = {"pursuer": [], "evader": []}
         for agent, strategy in strategies.items():
             teams[agent.role].append(strategy)
-        self._setup.check(teams, episodes)
+        return self._setup.check(teams, episodes)
 
     def current_settings(self) -> Settings:
         """The settings, with the agents as they are now, each kind named in text."""

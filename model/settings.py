@@ -55,8 +55,8 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     map: Map = _setting("thesis", "A built-in map's name, or a map file.", validate_default=True)
-    pursuer: Any = _setting("sarsa", "The pursuers' kind; a+b gives each its own.")
-    evader: Any = _setting("flee", "The evaders' kind; a+b gives each its own.")
+    pursuer: Any = _setting("sarsa", "How pursuers choose their moves.")
+    evader: Any = _setting("flee", "How evaders choose their moves.")
     state: Any = _setting("last_seen", "What a pursuer's Q-table is indexed by.")
     n_pursuers: Count = _setting(1, "The number of pursuers.")
     n_evaders: Count = _setting(1, "The number of evaders.")

@@ -1,0 +1,2 @@
+from .components import Board as Board
+from .components import Curve as Curve

@@ -10,7 +10,7 @@ from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
 from ...model.config import ConfigFile
 from ...model.maps import BUILT_IN
-from ...model.settings import PRESETS, SETTINGS, UNLIMITED, Settings, check_name, tidy_name
+from ...model.settings import PRESETS, ROLES, SETTINGS, UNLIMITED, Settings, check_name, tidy_name
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -47,6 +47,7 @@ def setting_flags(names: Iterable[str] = SETTINGS, defaults: bool = True) -> Cal
         for name in reversed(list(names)):
             field, flag = SETTINGS[name], name.replace("_", "-")
             choices = f" Built in: {', '.join(choices_of(name))}." if choices_of(name) else ""
+            choices += " A team: a+b. Your own: file.py:Class." if name in ROLES else ""
             default = f" [{default_of(name)}]" if defaults else ""
             text = f"{field.description}{choices}{default}"
             if field.annotation is bool:
@@ -97,7 +98,7 @@ def given_settings(flags: dict[str, Any], besides: tuple[str, ...] = ()) -> dict
     if path is None:
         return given
     stored = ConfigFile(path).settings(besides)
-    for role in ("pursuer", "evader"):
+    for role in ROLES:
         if isinstance(getattr(Settings.create(**{role: given.get(role, "random")}), role), tuple):
             stored.pop(f"n_{role}s", None)  # a team on the command line sets its own size
     if path.name == "config.toml" and path.with_name("checkpoint.npz").exists():

@@ -1,0 +1,46 @@
+"""The board and the curve. Both work in any `SolaraViz`: `components=[Board, Curve]`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import solara
+from mesa.visualization.utils import update_counter
+
+from ..model.pursuit_model import PursuitModel
+from .drawing import COLOURS, curve_of, frame_of, terrain_of
+
+Data = dict[str, Any]
+Handler = Callable[[Data], None]
+
+
+@solara.component_vue("board.vue")
+def BoardView(
+    colours: Data,
+    terrain: Data,
+    frame: Data,
+    policy: Data | None = None,
+    event_clicked: Handler | None = None,
+) -> None: ...
+
+
+@solara.component_vue("curve.vue")
+def CurveView(colours: Data, curve: Data) -> None: ...
+
+
+@solara.component
+def Board(model: PursuitModel) -> None:
+    """Walls, agents, their trails, and what the pursuers see and remember."""
+    update_counter.get()
+    terrain = solara.use_memo(lambda: terrain_of(model.board), [model.board])
+    with solara.Div(style={"height": "400px"}):
+        BoardView(colours=COLOURS, terrain=terrain, frame=frame_of(model))
+
+
+@solara.component
+def Curve(model: PursuitModel) -> None:
+    """The reward and the capture rate, by episode."""
+    update_counter.get()
+    history = model.datacollector
+    curve = solara.use_memo(lambda: curve_of(history), [history, len(history)])
+    with solara.Div(style={"height": "400px"}):
+        CurveView(colours=COLOURS, curve=curve)
