@@ -4,10 +4,10 @@ from .board import NORTH as NORTH
 from .board import SOUTH as SOUTH
 from .board import WEST as WEST
 from .board import Board as Board
+from .board import Sighting as Sighting
 from .errors import InputError as InputError
 from .evader import EvaderAgent as EvaderAgent
 from .knowledge import Knowledge as Knowledge
-from .knowledge import Sighting as Sighting
 from .learners import ExpectedSarsa as ExpectedSarsa
 from .learners import Learner as Learner
 from .learners import QLearning as QLearning

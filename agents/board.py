@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,14 @@ Position = tuple[int, int]
 NORTH, EAST, SOUTH, WEST = ACTIONS = (0, 1, 2, 3)
 ACTION_NAMES = ("north", "east", "south", "west")
 OFFSETS = ((0, 1), (1, 0), (0, -1), (-1, 0))
+
+
+class Sighting(NamedTuple):
+    """Where an opponent was last seen, and whether it is in sight now."""
+
+    cell: int
+    pos: Position
+    in_sight: bool
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
@@ -34,6 +42,7 @@ class Board:
         walls: `walls[x, y]` is true on a wall.
         positions: the position of each cell; `xy` is the same as an array.
         cell_at: the cell at each floor position.
+        exits: `exits[cell][action]` is the position that the action leads to, or None if blocked.
         moves: `moves[cell, action]` is the cell that the action leads to.
 
     The tables over pairs of cells are made on first use, so a board is cheap until it is played.
@@ -48,9 +57,13 @@ class Board:
         self.positions: tuple[Position, ...] = tuple((x, y) for x, y in self.xy.tolist())
         self.cells = len(self.positions)
         self.cell_at = {position: cell for cell, position in enumerate(self.positions)}
+        neighbours = ([(x + dx, y + dy) for dx, dy in OFFSETS] for x, y in self.positions)
+        self.exits = tuple(
+            tuple(p if p in self.cell_at else None for p in row) for row in neighbours
+        )
         moves = [
-            [self.cell_at.get((x + dx, y + dy), cell) for dx, dy in OFFSETS]
-            for cell, (x, y) in enumerate(self.positions)
+            [cell if pos is None else self.cell_at[pos] for pos in row]
+            for cell, row in enumerate(self.exits)
         ]
         self.moves = read_only(np.array(moves, dtype=np.uint32))
         self._sight = sight
@@ -62,6 +75,14 @@ class Board:
     def sees(self) -> NDArray[np.bool_]:
         """`sees[a, b]` is true if the two cells see each other."""
         return read_only(self._sight())
+
+    @cached_property
+    def sightings(self) -> tuple[tuple[Sighting, Sighting], ...]:
+        """`sightings[cell][in_sight]`, made once since agents need one at every step."""
+        return tuple(
+            (Sighting(cell, pos, False), Sighting(cell, pos, True))
+            for cell, pos in enumerate(self.positions)
+        )
 
     @cached_property
     def distances(self) -> NDArray[np.uint16]:

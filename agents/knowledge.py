@@ -2,18 +2,10 @@
 
 from typing import NamedTuple
 
-from .board import Board, Position
+from .board import Board, Position, Sighting
 from .jit import shared
 
 _OUT_OF_SIGHT = 1 << 40  # more than any squared distance on a map
-
-
-class Sighting(NamedTuple):
-    """Where an opponent was last seen, and whether it is in sight now."""
-
-    cell: int
-    pos: Position
-    in_sight: bool
 
 
 class Knowledge(NamedTuple):
@@ -34,3 +26,8 @@ class Knowledge(NamedTuple):
 def remoteness(dx: int, dy: int, in_sight: bool) -> int:
     """Rank an opponent at this offset. The lowest is the target; on a tie, the one made first."""
     return dx * dx + dy * dy + (0 if in_sight else _OUT_OF_SIGHT)
+
+
+def nearest(sightings: tuple[Sighting, ...], pos: Position) -> Sighting:
+    x, y = pos
+    return min(sightings, key=lambda s: remoteness(s.pos[0] - x, s.pos[1] - y, s.in_sight))

@@ -56,7 +56,7 @@ class Learner:
         self, values: list[float], epsilon: float, rng: np.random.Generator
     ) -> tuple[int, bool]:
         """The action for a state with these four values, and whether it is exploring."""
-        return epsilon_greedy(values, epsilon, rng)
+        return epsilon_greedy(values, epsilon, rng.random())
 
     def onward(self, values: list[float], step: Transition) -> float:
         """What the next state is worth, given its four values."""

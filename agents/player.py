@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 from collections import deque
+from operator import attrgetter
 from typing import Any, ClassVar
 
 import numpy as np
 from mesa import Agent
 from numpy.typing import NDArray
 
-from .board import ACTIONS, Position
+from .board import ACTIONS, Position, Sighting
 from .errors import InputError
 from .game import Game
-from .knowledge import Knowledge, Sighting, remoteness
+from .knowledge import Knowledge, nearest
 from .learners import Learner, QTable, Transition
-from .states import State, StateEncoding, checked_state
+from .states import BUILT_IN_STATES, State, StateEncoding, checked_state
 from .stock import stock
 from .strategy import Strategy, checked_probabilities, sample
 from .tracking import track
 
 TRAIL = 60
+_CELL = attrgetter("cell")
+_make: Any = tuple.__new__  # makes a named tuple in a third of the time that its class takes
 
 
 @stock
@@ -87,10 +90,9 @@ class PlayerAgent(Agent):
         self.previous_cell, self.action, self.exploring, self.plan = self.cell, None, False, None
         self.beliefs.clear()
         self.trail = deque([self.cell], TRAIL)
-        positions = self.model.board.positions
+        catalogue = self.model.board.sightings
         self.sightings = {
-            other: Sighting(other.cell, positions[other.cell], self.sees(other))
-            for other in self.opponents
+            other: catalogue[other.cell][self.sees(other)] for other in self.opponents
         }
         self.take_stock()
         self._strategy.reset()
@@ -101,62 +103,62 @@ class PlayerAgent(Agent):
             chances = checked_probabilities(self._strategy, self.knowledge)
             self.action = sample(chances, self.model.rng.random())
         else:
-            self.action, self.exploring = self.plan or self._choose()
+            self.action, self.exploring = self.plan or self._choose(self.q_table)
 
     def move(self) -> None:
         """Stage 2: carry the action out."""
-        self.previous_cell = self.cell
-        board = self.model.board
-        cell = board.moves.item(self.cell, self.action)  # pyright: ignore[reportArgumentType, reportCallIssue]
-        if cell != self.cell:
-            self.model.grid.move_agent(self, board.positions[cell])
+        model = self.model
+        self.previous_cell = cell = self.cell
+        if (after := model.board.exits[cell][self.action or 0]) is not None:
+            model.grid.remove_agent(self)
+            model.grid.place_agent(self, after)
 
     def capture(self) -> None:
         """Stage 3: a pursuer catches what it can."""
 
     def observe(self) -> None:
         """Stage 4: note where the opponents in sight are."""
-        self._before = self.knowledge, self.state
         self.trail.append(self.cell)
-        if self.caught or not self.opponents:
+        encoding, opponents, sightings = self.encoding, self.opponents, self.sightings
+        if encoding is not None:
+            self._before = self.knowledge, self.state
+        if self.caught or not opponents:
             return
-        positions, encoding = self.model.board.positions, self.encoding
-        for other in self.opponents:
+        catalogue = self.model.board.sightings
+        for other in opponents:
             in_sight = self.sees(other)
-            if in_sight or (encoding and encoding.omniscient):
+            if encoding is not None and encoding.tracks:
+                cell = self._guess(other, in_sight)
+            elif in_sight or (encoding is not None and encoding.omniscient):
                 cell = other.cell
-                self.beliefs.pop(other, None)
-            elif encoding and encoding.tracks:
-                cell = self._guess(other)
             else:
-                cell = self.sightings[other].cell
-            self.sightings[other] = Sighting(cell, positions[cell], in_sight)
+                cell = sightings[other].cell
+            sightings[other] = catalogue[cell][in_sight]
         self.take_stock()
 
     def learn(self) -> None:
         """Stage 5: pick the next action A′, then update Q(S, A) with it."""
-        q, visits, model = self.q_table, self.visits, self.model
-        if q is None or visits is None or self.action is None:
+        if (q := self.q_table) is None or (visits := self.visits) is None:
             return
-        terminal = self.caught or not self.opponents
-        self.plan = None if terminal else self._choose()
+        model, terminal = self.model, self.caught or not self.opponents
+        self.plan = plan = None if terminal else self._choose(q)
         if model.learning:
-            before, state = self._before
-            step = Transition(
+            (before, state), episode = self._before, model.episode
+            step = (
                 state,
                 self.action,
-                self.reward_sign * model.episode.last_reward,
+                self.reward_sign * episode.last_reward,
                 self.state,
-                self.plan[0] if self.plan else 0,
+                plan[0] if plan else 0,
                 terminal,
                 model.alpha,
-                model.episode.gamma,
+                episode.gamma,
                 model.epsilon,
                 before,
                 self.knowledge,
                 model.rng,
             )
-            self._strategy.update(q, step)
+            self._strategy.update(q, _make(Transition, step))
             visits[state] = visits.item(state) + 1
 
     def sees(self, other: PlayerAgent) -> bool:
@@ -165,30 +167,29 @@ class PlayerAgent(Agent):
 
     def take_stock(self) -> None:
         """Gather the sightings into `knowledge`, and a learner's `state`."""
-        board = self.model.board
-        x, y = pos = board.positions[self.cell]
-        if len(self.opponents) == 1:
-            target = self.sightings[self.opponents[0]]
+        board, cell, others, encoding = self.model.board, self.cell, self.opponents, self.encoding
+        pos = board.positions[cell]
+        if len(others) == 1:
+            target = self.sightings[others[0]]
             opponents = (target,)
         else:
-            opponents = tuple([self.sightings[other] for other in self.opponents])
-            target = min(
-                opponents, key=lambda seen: remoteness(seen.pos[0] - x, seen.pos[1] - y, seen[2])
-            )
-        teammates = tuple([mate.cell for mate in self.teammates]) if self.teammates else ()
-        self.knowledge = Knowledge(board, self.cell, pos, teammates, opponents, target)
-        if (encoding := self.encoding) is not None and self.q_table is not None:
-            if type(encoding).__module__ == StateEncoding.__module__:
-                self.state = encoding.encode(self.knowledge)
-            else:
-                self.state = checked_state(encoding, self.knowledge, self.q_table.shape[:-1])
+            opponents = tuple(map(self.sightings.__getitem__, others))
+            target = nearest(opponents, pos)
+        teammates = tuple(map(_CELL, self.teammates)) if self.teammates else ()
+        self.knowledge = known = _make(Knowledge, (board, cell, pos, teammates, opponents, target))
+        if encoding is not None:
+            trusted = type(encoding) in BUILT_IN_STATES
+            self.state = encoding.encode(known) if trusted else checked_state(encoding, known)
 
     def remove(self) -> None:
         """Leave the model, between episodes."""
         self.model.dismiss(self)
         super().remove()
 
-    def _guess(self, other: PlayerAgent) -> int:
+    def _guess(self, other: PlayerAgent, in_sight: bool) -> int:
+        if in_sight:
+            self.beliefs.pop(other, None)
+            return other.cell
         board = self.model.board
         if other not in self.beliefs:
             self.beliefs[other] = np.zeros(board.cells)
@@ -196,11 +197,10 @@ class PlayerAgent(Agent):
         own = self.cell
         return track(self.beliefs[other], board.moves, board.sees[own], board.distances[own])
 
-    def _choose(self) -> tuple[int, bool]:
-        assert self.q_table is not None
+    def _choose(self, q: QTable) -> tuple[int, bool]:
         model = self.model
         epsilon = model.epsilon if model.learning else 0.0
-        choice = self._strategy.choose(self.q_table[self.state].tolist(), epsilon, model.rng)
+        choice = self._strategy.choose(q[self.state].tolist(), epsilon, model.rng)
         if not (type(choice) is tuple and len(choice) == 2 and choice[0] in ACTIONS):
             name = type(self._strategy).__name__
             raise InputError(f"{name}.choose returned {choice!r}, not (an action, exploring).")

@@ -26,9 +26,10 @@ class PursuerAgent(PlayerAgent):
         )
 
     def sees(self, other: PlayerAgent) -> bool:
+        return self.model.board.sees.item(self.cell, other.cell) or (
+            bool(self.teammates) and self.model.settings.share_sight and self._teammate_sees(other)
+        )
+
+    def _teammate_sees(self, other: PlayerAgent) -> bool:
         sees = self.model.board.sees
-        if sees.item(self.cell, other.cell):
-            return True
-        if not (self.teammates and self.model.settings.share_sight):
-            return False
         return any(sees.item(mate.cell, other.cell) for mate in self.teammates)

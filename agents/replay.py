@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .board import row_blocks
-from .jit import compiled, shared
+from .jit import Table, compiled, shared, signed
 from .learners import ExpectedSarsa, QTable, Task, Transition
 from .rules import CAPTURE_REWARD, STEP_REWARD, expected_value, td_update
 from .states import Guess, LastSeen
@@ -131,7 +131,7 @@ def _evader_after(
     """
     hidden = _UNKNOWN if sees[own, seen] else seen
     for action in range(4):
-        cell = np.int64(moves[seen, action])
+        cell = signed(moves[seen, action])
         if not sees[own, cell] and cell != hidden:
             if hidden != _UNKNOWN:
                 return _UNKNOWN
@@ -149,7 +149,7 @@ def _remember(memory: Memory, count: int, pair: int, reward: int, next_state: in
 
 
 @shared
-def _relive(q: QTable, row: Memory, rates: tuple[float, float, float]) -> None:
+def _relive(q: Table, row: Table, rates: tuple[float, float, float]) -> None:
     alpha, gamma, epsilon = rates
     state, action = row[0] >> 2, row[0] & 3
     onward = 0.0 if row[2] == TERMINAL else expected_value(q[row[2]], epsilon)

@@ -29,7 +29,9 @@ def td_update(value: float, alpha: float, reward: float, gamma: float, onward: f
 @shared
 def best_value(values: Values) -> float:
     """Q-learning's `onward`, the maximum over a of Q(S′, a): equation 6.8."""
-    return max(max(values[0], values[1]), max(values[2], values[3]))
+    first = values[0] if values[0] > values[1] else values[1]  # in Python, quicker than max()
+    second = values[2] if values[2] > values[3] else values[3]
+    return first if first > second else second
 
 
 @shared
@@ -40,14 +42,17 @@ def expected_value(values: Values, epsilon: float) -> float:
 
 
 @shared
-def epsilon_greedy(values: Values, epsilon: float, rng: np.random.Generator) -> tuple[int, bool]:
-    """An action, and whether it was exploring. Ties for the best are broken at random."""
-    if rng.random() < epsilon:
-        return int(rng.random() * 4), True
+def epsilon_greedy(values: Values, epsilon: float, uniform: float) -> tuple[int, bool]:
+    """An action, and whether it was exploring. Ties for the best are broken at random.
+
+    One uniform number decides it all: within either part of [0, 1) it is uniform again.
+    """
+    if uniform < epsilon:
+        return int(uniform / epsilon * 4) & 3, True
     best = best_value(values)
     north, east, south = values[0] == best, values[1] == best, values[2] == best
     ties = north + east + south + (values[3] == best)
-    skip = int(rng.random() * ties) if ties > 1 else 0
+    skip = int((uniform - epsilon) / (1 - epsilon) * ties) % ties if ties > 1 else 0
     return (north <= skip) + (north + east <= skip) + (north + east + south <= skip), False
 
 
@@ -83,4 +88,6 @@ def trace_update(
 def decayed(rate: float, factor: float, floor: float) -> float:
     """A rate after one decay. It stops at the floor; one that started below it stays put."""
     lower = rate * factor
-    return max(lower if lower > _NEGLIGIBLE else 0.0, min(rate, floor))
+    if lower > floor:
+        return lower if lower > _NEGLIGIBLE else floor
+    return min(rate, floor)

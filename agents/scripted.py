@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .board import ACTIONS, EAST, NORTH, SOUTH, WEST, Board, read_only, row_blocks
+from .errors import InputError
 from .knowledge import Knowledge
 from .stock import stock
-from .strategy import Probabilities, Strategy
+from .strategy import Distribution, Probabilities, Strategy
 
 Cells = NDArray[np.intp]
 OUTCOMES = 32  # a bit for each of the best actions, and one for "out of sight"
@@ -21,10 +22,11 @@ _UNSEEN = 16
 @lru_cache(maxsize=1024)
 def outcome_probabilities(outcome: int, wander: float) -> Probabilities:
     """Spread the probability over the best actions; out of sight, `wander` of it goes to all."""
+    if not 0 <= wander <= 1:
+        raise InputError(f"wander: {wander!r} is not allowed; it must be from 0 to 1.")
     best = [(outcome % _UNSEEN or 0b1111) >> action & 1 for action in ACTIONS]
     loose = wander if outcome & _UNSEEN else 0.0
-    north, east, south, west = (loose / 4 + (1 - loose) * bit / sum(best) for bit in best)
-    return north, east, south, west
+    return Distribution(loose / 4 + (1 - loose) * bit / sum(best) for bit in best)
 
 
 @stock
@@ -55,8 +57,9 @@ class Scripted(Strategy):
         return board.derived[rule]
 
     def probabilities(self, knowledge: Knowledge) -> Sequence[float]:
-        other, _, in_sight = knowledge.target
-        outcome = self.outcomes(knowledge.board).item(knowledge.cell, other, int(in_sight))
+        target = knowledge.target
+        table = self.outcomes(knowledge.board)
+        outcome = table.item(knowledge.cell, target.cell, 1 if target.in_sight else 0)
         return outcome_probabilities(outcome, self.wander)
 
     def reset(self) -> None:
@@ -73,11 +76,14 @@ class RandomWalk(Scripted):
 
 @stock
 class Chase(Scripted):
-    """Takes a shortest path to the last-seen cell; standing on it, a uniform action."""
+    """Takes a shortest path to the last-seen cell; standing on it, a uniform action.
+
+    Where there are several paths, it takes the first of north, east, south and west.
+    """
 
     def scores(self, board: Board, own: Cells, other: Cells, in_sight: bool) -> NDArray[Any]:
         remaining = board.distances[board.moves[own], other[..., None]].astype(np.int32)
-        return np.where((own == other)[..., None], 0, -remaining)
+        return np.where((own == other)[..., None], 0, -4 * remaining - np.array(ACTIONS))
 
 
 @stock

@@ -40,9 +40,9 @@ class StateEncoding:
         return slice(0)
 
 
-def checked_state(encoding: StateEncoding, knowledge: Knowledge, shape: tuple[int, ...]) -> State:
+def checked_state(encoding: StateEncoding, knowledge: Knowledge) -> State:
     """Encode, and refuse a state that NumPy would misread, such as one with a negative part."""
-    answer = encoding.encode(knowledge)
+    answer, shape = encoding.encode(knowledge), encoding.shape(knowledge.board)
     try:
         state = tuple(int(part) for part in answer)
         if all(0 <= part < size for part, size in zip(state, shape, strict=True)) and (
@@ -66,7 +66,7 @@ class LastSeen(StateEncoding):
 
     def encode(self, knowledge: Knowledge) -> State:
         target = knowledge.target
-        return knowledge.cell, target.cell, int(target.in_sight)
+        return knowledge.cell, target.cell, 1 if target.in_sight else 0
 
     def terminal(self, board: Board) -> Any:
         return np.arange(board.cells), np.arange(board.cells), 1
@@ -123,6 +123,7 @@ class Relative(StateEncoding):
         return offset_index(0), offset_index(0), 1
 
 
+BUILT_IN_STATES = frozenset({LastSeen, Full, Guess, Team, Relative})
 REACH = 9  # offsets are exact up to here, which covers the thesis's map, and clipped beyond
 SPAN = 2 * REACH + 1
 

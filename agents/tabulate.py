@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .board import Board
 from .errors import InputError
-from .knowledge import Knowledge, Sighting
+from .knowledge import Knowledge
 from .scripted import OUTCOMES, Scripted, outcome_probabilities
 from .stock import overridden
 from .strategy import Probabilities, Strategy, checked_probabilities
@@ -31,7 +31,7 @@ class _PureKnowledge(Knowledge):
     def _refuse(self) -> Any:
         raise NotPure("reads `teammates` or `opponents`")
 
-    teammates = opponents = property(_refuse)  # pyright: ignore[reportAssignmentType]
+    teammates = opponents = property(_refuse)  # pyright: ignore[reportAssignmentType, reportIncompatibleVariableOverride]
 
 
 def is_scripted(strategy: object) -> bool:
@@ -69,7 +69,7 @@ def tabulate(strategy: Strategy, board: Board) -> StrategyTable:
 
 def _ask_about_everything(strategy: Strategy, board: Board) -> StrategyTable:
     def ask(own: int, other: int, in_sight: int) -> Probabilities:
-        target = Sighting(other, board.positions[other], bool(in_sight))
+        target = board.sightings[other][in_sight]
         knowledge = _PureKnowledge(board, own, board.positions[own], (), (), target)
         return checked_probabilities(strategy, knowledge)
 

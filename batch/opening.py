@@ -130,7 +130,7 @@ def _checkpoint_of(folder: Path) -> Path:
 
 
 def _expanded(given: dict[str, Any]) -> dict[str, Any]:
-    """A preset spelt out, so that it is compared with the run's settings and not lost under them."""
+    """A preset spelt out, so that it is compared with the run's settings, not lost under them."""
     if "preset" not in given:
         return given
     preset = Settings.create(preset=given["preset"])

@@ -66,7 +66,7 @@ def train_into(
             progress(done)
             if (started := time.monotonic()) >= due:
                 _write_checkpoint(model, folder)
-                # Large tables are saved less often, so that saving takes a tenth of the time at most.
+                # Large tables are saved less often: saving takes a tenth of the time at most.
                 due = time.monotonic() + max(checkpoint_every, 10 * (time.monotonic() - started))
     except Aborted:
         raise

@@ -1,8 +1,8 @@
 from .check import check_extension as check_extension
-from .exact.cops import cop_number as cop_number
-from .exact.floor import solve as solve
 from .evaluation import evaluate as evaluate
 from .evaluation import frozen as frozen
+from .exact.cops import cop_number as cop_number
+from .exact.floor import solve as solve
 from .maps import Map as Map
 from .maps import load_map as load_map
 from .maps import parse_map as parse_map

@@ -127,7 +127,9 @@ def _converted(key: str, value: Any, parameter: inspect.Parameter) -> Any:
         return getattr(Settings.create(**{parameter.name: value}), parameter.name)
     kind = parameter.annotation
     if kind is parameter.empty or isinstance(kind, str):
-        kind = _SIMPLE_TYPES.get(kind) or _SIMPLE_TYPES.get(type(parameter.default).__name__, Any)
+        kind = _SIMPLE_TYPES.get(
+            str(kind), _SIMPLE_TYPES.get(type(parameter.default).__name__, Any)
+        )
         if kind is int and parameter.annotation is parameter.empty:
             kind = int | float  # a default of 1 does not rule out 0.5
     try:

@@ -107,7 +107,7 @@ def map_from_bytes(data: bytes, name: str) -> Map:
 def parse_map(text: str, name: str = "custom", where: str | None = None) -> Map:
     """Read a drawn, numeric or Moving AI map. `where` names the source in messages."""
     where = where or name
-    lines = _trimmed(list(enumerate(text.splitlines(), start=1)))
+    lines = _without_title(_trimmed(list(enumerate(text.splitlines(), start=1))))
     if not lines:
         raise InputError(f"{where}: the map is empty.")
     if len(lines) > 2 * MAX_SIDE + 8:
@@ -115,7 +115,7 @@ def parse_map(text: str, name: str = "custom", where: str | None = None) -> Map:
     try:
         if _HEADER.fullmatch(lines[0][1]):
             rows = _moving_ai(lines)
-        elif all(_is_numeric(text) for _, text in lines[len(lines) // 2 :][:1]):
+        elif lines[len(lines) // 2][1].strip(' \t,;"')[:1].isdigit():
             rows = _numeric(lines)
         else:
             rows = _drawn(lines)
@@ -138,10 +138,6 @@ def _too_large(where: str) -> InputError:
 
 def _is_blank(text: str) -> bool:
     return not text.replace(",", "").replace(";", "").replace('"', "").strip()
-
-
-def _is_numeric(text: str) -> bool:
-    return _is_blank(text) or text.strip(' \t,;"')[:1].isdigit()
 
 
 def _trimmed(lines: list[Line]) -> list[Line]:
@@ -169,20 +165,27 @@ def _translate(lines: Sequence[tuple[int, Sequence[str]]], marks: dict[str, str]
     return rows
 
 
-def _without_title(lines: list[Line], marks: str) -> list[Line]:
-    """Drop leading lines that cannot be rows: they hold a word, and few of the format's marks."""
-    for start, (_, text) in enumerate(lines):
-        cells = re.sub(r'[\s,;"]', "", text.upper())
-        words = sum(cell.isalpha() and cell not in marks for cell in cells)
-        if words < 3 or words * 2 <= len(cells):
-            return lines[start:]
-    return lines
+def _without_title(lines: list[Line]) -> list[Line]:
+    start = next((n for n, (_, text) in enumerate(lines) if not _is_title(text, lines[-1][1])), 0)
+    return lines[start:]
+
+
+def _is_title(text: str, last_row: str) -> bool:
+    """Whether a line is plainly words. One that could be a spoilt row is kept, to be refused."""
+    letters = [mark for mark in text.upper() if mark.isalpha()]
+    fields = re.findall(r'[^\s,;"]+', text.removeprefix("# "))
+    cells = [field for field in fields if field.upper() in _DRAWN or _NUMBER.fullmatch(field)]
+    return not (
+        len({*letters}) < 3
+        or {*letters} <= {*_MOVING_AI, "X"}
+        or _HEADER.fullmatch(text)
+        or re.search(r"[.#*@]{2}|[01]{3}", text)
+        or (len(cells) >= 2 or 2 * len(cells) >= len(fields))
+        or (" " not in text and len(fields) == 1 and len(fields[0]) == len(last_row))
+    )
 
 
 def _drawn(lines: list[Line]) -> list[str]:
-    lines = _without_title(lines, "X")
-    if _HEADER.fullmatch(lines[0][1]):
-        return _moving_ai(lines)
     if any(re.search(r"[,;\t]", text.strip()) for _, text in lines):
         return _translate(_fields(lines), _DRAWN)
     indent = min(len(text) - len(text.lstrip()) for _, text in lines)
@@ -208,7 +211,7 @@ def _fields(lines: list[Line]) -> list[tuple[int, list[str]]]:
 
 
 def _numeric(lines: list[Line]) -> list[str]:
-    table = _fields(_without_title(lines, "E"))
+    table = _fields(lines)
     if all(len(row) == 1 and row[0].isdigit() for _, row in table):
         return _translate([(number, row[0]) for number, row in table], _NUMERIC)
     for number, row in table:

@@ -221,7 +221,14 @@ class PursuitModel(Model):
         agent._strategy, agent.plan = strategy, None
         if not isinstance(strategy, Learner):
             agent.encoding = agent.q_table = agent.visits = None
-            return
+        else:
+            self._prepare_learner(agent, strategy)
+        if agent.opponents and not self.episode.over:
+            agent.take_stock()
+            strategy.reset()
+
+    def _prepare_learner(self, agent: PlayerAgent, strategy: Learner) -> None:
+        settings, role = self.settings, agent.role
         agent.encoding = self._setup.encodings[role]
         task = Task(role, self.board, agent.encoding, settings, self.rng)
         strategy.prepare(task)
@@ -233,8 +240,6 @@ class PursuitModel(Model):
                 agent.visits = np.zeros(agent.encoding.shape(self.board), dtype=np.int64)
                 agent.q_table = np.zeros((*agent.visits.shape, 4))
                 strategy.initialise(agent.q_table, task)
-        if agent.opponents and not self.episode.over:
-            agent.take_stock()
 
     def check_memory(self, episodes: int = 0, newcomer: tuple[Any, Any] | None = None) -> int:
         """The bytes needed for `episodes` in all, or with an agent's new strategy, if they fit."""
@@ -263,7 +268,7 @@ class PursuitModel(Model):
         return [note for note in notes if note]
 
     def release(self) -> None:
-        """Free the tables now, where the garbage collector might wait. The model is then unusable."""
+        """Free the tables now, without waiting for the garbage collector. The model is spent."""
         for part in (*self.players, self):
             vars(part).clear()
 
@@ -272,7 +277,7 @@ class PursuitModel(Model):
 
 
 def seeded_settings(rng: Any, keywords: dict[str, Any]) -> Settings:
-    """Settings whose `seed` repeats the run, whether it was given, drawn, or came as Mesa's `rng`."""
+    """Settings whose `seed` repeats the run, be it given, drawn, or taken from Mesa's `rng`."""
     seed = keywords.get("seed")
     if rng is not None:
         if seed is not None:

@@ -25,7 +25,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "tuned": {
         "pursuer": "replay_sarsa",
         "state": "guess",
-        "alpha": 0.05,
+        "alpha": 0.1,
         "alpha_decay": 0.9998,
         "alpha_min": 0.003,
         "epsilon": 0.1,
@@ -91,7 +91,7 @@ class Settings(BaseModel):
 
     @classmethod
     def create(cls, **given: Any) -> Self:
-        """Lay the given settings over a `preset`. Anything wrong is an `InputError` that names it."""
+        """Lay the given settings over a `preset`. A fault is an `InputError` that names it."""
         preset = str(given.pop("preset", None) or "thesis").strip().lower()
         if preset not in PRESETS:
             raise InputError(f"preset: {preset!r} is unknown. {suggestion(preset, PRESETS)}")

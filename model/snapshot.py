@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..agents.knowledge import Sighting
 from .episode import Episode
 from .mesa_versions import set_clock
 
@@ -75,7 +74,7 @@ class Snapshot:
             agent.action, agent.exploring = saved.action, saved.exploring
             agent.plan = saved.plan and (saved.plan[0], saved.plan[1])
             agent.sightings = {
-                players[other]: Sighting(cell, positions[cell], in_sight)
+                players[other]: model.board.sightings[cell][in_sight]
                 for other, cell, in_sight in saved.sightings
             }
             agent.beliefs = {players[other]: np.array(belief) for other, belief in saved.beliefs}

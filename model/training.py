@@ -41,7 +41,7 @@ def train_in_batches(model: PursuitModel, episodes: int, batch: int | None) -> I
         with interrupt_deferred():
             play(min(left, batch or left), steps)
         pace = (model.steps - steps_before) / max(time.perf_counter() - started, 1e-6)
-        steps = max(1, min(16 * steps, int(pace * _BATCH_SECONDS)))
+        steps = max(1, min(1000 * steps, int(pace * _BATCH_SECONDS)))
         yield model.episodes_done
 
 

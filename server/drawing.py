@@ -1,7 +1,7 @@
 """The board and the curve, as the plain data that their templates draw."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,6 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from ..agents.board import OFFSETS, Board, Position
-from ..agents.knowledge import Sighting
 from ..agents.player import PlayerAgent
 from ..agents.states import checked_state
 from ..batch.plots import best_reward
@@ -36,7 +35,7 @@ def _corner(board: Board, pos: Position) -> Position:
     return pos[0], board.height - 1 - pos[1]
 
 
-def _squares(board: Board, positions: Iterable[Position]) -> str:
+def _squares(board: Board, positions: Iterable[Sequence[int]]) -> str:
     return "".join(f"M{x} {board.height - 1 - y}h1v1h-1z" for x, y in positions)
 
 
@@ -80,9 +79,9 @@ def policy_of(pursuer: PlayerAgent, evader: int, as_hidden: bool) -> dict[str, A
     tried: dict[Position, NDArray[np.float64]] = {}
     for cell, pos in enumerate(board.positions):
         in_sight = board.sees.item(cell, evader) and not as_hidden
-        target = Sighting(evader, board.positions[evader], in_sight)
+        target = board.sightings[evader][in_sight]
         view = pursuer.knowledge._replace(cell=cell, pos=pos, target=target, opponents=(target,))
-        if visits[state := checked_state(encoding, view, visits.shape)]:
+        if visits[state := checked_state(encoding, view)]:
             tried[pos] = q[state]
     values = {pos: float(row.max()) for pos, row in tried.items()}
     low, high = min(values.values(), default=0.0), max(values.values(), default=0.0)

@@ -224,7 +224,7 @@ class Lab:
 
     @property
     def floor(self) -> float | None:
-        """Worked out only once there is a curve to draw it on, so that editing walls stays quick."""
+        """Worked out only once there is a curve to draw it on, to keep wall edits quick."""
         if not self._floor and len(self.history):
             self._floor.append(known_floor(self.model, self.settings.step_limit))
         return self._floor[0] if self._floor else None

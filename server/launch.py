@@ -14,13 +14,15 @@ from ..agents.errors import InputError
 from ..model.pursuit_model import PursuitModel
 from .host import HOST
 
-_SOLARA = {
-    "SOLARA_APP": f"{__package__}.page",
-    "SOLARA_MODE": "production",
-    # Left to itself, Solara sends telemetry and fetches its scripts from a CDN.
+# Left to itself, Solara sends telemetry and fetches its scripts from a CDN.
+OFFLINE = {
     "SOLARA_TELEMETRY_MIXPANEL_ENABLE": "false",
     "SOLARA_ASSETS_PROXY": "true",
     "SOLARA_ASSETS_CDN": "offline:///",
+}
+_SOLARA = OFFLINE | {
+    "SOLARA_APP": f"{__package__}.page",
+    "SOLARA_MODE": "production",
     # A closed tab says so and is freed at once. This is for one that only falls silent.
     "SOLARA_KERNEL_CULL_TIMEOUT": "30m",
     "SOLARA_THEME_SHOW_BANNER": "false",
@@ -81,7 +83,7 @@ def _listen(host: str, port: int) -> socket.socket:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         return socket.create_server(address, family=family)
     except OSError as error:
-        reason = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise InputError(
             f"Cannot listen on port {port} of {host}: {reason}. Choose another --port or --host."
         ) from None

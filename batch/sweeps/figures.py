@@ -57,6 +57,7 @@ def mean_curves(folder: SweepFolder) -> Figure:
 def heat_map(summary: pd.DataFrame, across: str, up: str) -> Figure:
     table = summary.pivot(index=up, columns=across, values="frozen_steps")
     steps = table.to_numpy(dtype=float)
+    middle = (np.nanmin(steps) + np.nanmax(steps)) / 2
     figure = Figure(figsize=(7, 5))
     axes = figure.subplots()
     image = axes.imshow(steps, origin="lower", aspect="auto", cmap=f"{HEAT}_r")
@@ -65,7 +66,7 @@ def heat_map(summary: pd.DataFrame, across: str, up: str) -> Figure:
         axis.set_ticks(range(0, len(values), every), [_short(value) for value in values[::every]])
     for (row, column), value in np.ndenumerate(steps if steps.size <= _MOST_NUMBERS else []):
         if np.isfinite(value):
-            colour = "white" if image.norm(value) > 0.45 else "black"
+            colour = "white" if value > middle else "black"
             axes.text(column, row, f"{value:.1f}", ha="center", va="center", color=colour)
     axes.set(xlabel=across, ylabel=up, title="Frozen steps, mean over seeds")
     axes.grid(False)

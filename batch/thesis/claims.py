@@ -154,12 +154,12 @@ def judge(number: int, claim: Claim, readings: dict[str, Measurements]) -> dict[
         name: joint_verdict(check["results"][name]["verdict"] for check in checks)
         for name in readings
     }
-    agreed = set(verdicts.values())
+    found = set(verdicts.values())
     return {
         "number": number,
         "claim": claim.text,
         "figures": claim.figures,
         "checks": checks,
         "verdicts": verdicts,
-        "verdict": agreed.pop() if len(agreed) == 1 else DEPENDS,
+        "verdict": found.pop() if len(found) == 1 else UNDECIDED if UNDECIDED in found else DEPENDS,
     }

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..sweeps.folder import SweepFolder
 from ..sweeps.plan import Plan, check_size, combine
 
-PerSeed = NDArray[np.float64]
+PerSeed = NDArray[Any]
 
 # The thesis says that γ decays, but not how, so everything is run under two readings.
 READINGS: dict[str, dict[str, Any]] = {

@@ -37,13 +37,13 @@ def reproduce(
         tally, runs, summary = run_sweep(plan, out / "sweep", workers, scheduler, plots=False)
         if tally.failures:
             raise ChildProcessError(f"{len(tally.failures)} runs failed. {tally.failures[0]}")
-        if summary["seeds"].nunique() > 1:
-            most = summary["seeds"].max()
+        most = max(summary["seeds"].tolist())
+        if len(runs) != most * len(summary):
             raise InputError(f"seeds: {out} holds part of a study with more. Give at least {most}.")
         folder = SweepFolder(out / "sweep")
         readings = {name: Measurements(folder, runs, name) for name in READINGS}
         claims = [judge(number, claim, readings) for number, claim in enumerate(CLAIMS, start=1)]
-        result = {"seeds": int(summary["seeds"].max()), "runs": len(runs), "claims": claims}
+        result = {"seeds": most, "runs": len(runs), "claims": claims}
         for number in FIGURES:
             save_figure(thesis_figure(number, readings), out / f"figure-{number:02}.png")
         save_figure(fitted_figure(readings), out / "fitted-defaults.png")

@@ -30,7 +30,7 @@ _NO_DISTANCES.setflags(write=False)
 
 
 class CompiledEngine:
-    """Plays a model's game for one call of `train`, with the strategies as they are at its start."""
+    """Plays a model's game for one call of `train`, with the strategies as they were at first."""
 
     def __init__(self, model: PursuitModel) -> None:
         if not (model.pursuers and model.evaders):

@@ -3,12 +3,12 @@
 Chance is drawn in the same order as there, which is what makes the two engines agree.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.jit import compiled, shared
+from ...agents.jit import Table, compiled, shared, signed
 from ...agents.knowledge import remoteness
 from ...agents.replay import TERMINAL, replay_update
 from ...agents.rules import (
@@ -43,8 +43,8 @@ class World(NamedTuple):
 
     rules: Record
     score: Record
-    players: NDArray[Any]
-    sightings: NDArray[Any]  # [observer, observed]
+    players: Table
+    sightings: Table  # [observer, observed]
     beliefs: NDArray[np.float64]  # [observer, observed, cell]; empty unless someone tracks
     xy: NDArray[np.int32]
     moves: NDArray[np.uint32]
@@ -59,7 +59,7 @@ def play(
     rng: Generator,
     start_rng: Generator,
     steps: int,
-    rows: NDArray[Any],
+    rows: Table,
     captures: NDArray[np.int64],
 ) -> None:
     """Play until `rows` is full of finished episodes, or `steps` steps have been made."""
@@ -107,7 +107,7 @@ def _start_episode(world: World, rng: Generator) -> None:
 
 
 @shared
-def _end_episode(world: World, rows: NDArray[Any], captures: NDArray[np.int64]) -> None:
+def _end_episode(world: World, rows: Table, captures: NDArray[np.int64]) -> None:
     rules, score = world.rules, world.score
     row = rows[score.finished]
     row.reward, row.steps, row.caught = score.reward, score.steps, score.free == 0
@@ -183,27 +183,35 @@ def _observe(world: World) -> None:
 @shared
 def _look(world: World, me: int, starting: bool) -> None:
     """Update one player's sightings, and its state."""
-    players, player = world.players, world.players[me]
-    target, nearest = world.sightings[me, player.first_opponent], 1 << 62
-    for other in range(player.first_opponent, player.last_opponent):
-        if players[other].caught:
-            continue
-        seen, cell = world.sightings[me, other], players[other].cell
-        in_sight = world.sees[player.cell, cell]
-        if player.shares_sight:
-            for mate in range(world.rules.n_pursuers):
-                in_sight |= world.sees[players[mate].cell, cell]
-        seen.in_sight = in_sight
-        if player.encoding == lay.GUESS and not (in_sight or starting):
-            _guess(world, me, other)
-        else:
-            seen.cell = cell if in_sight | (player.encoding == lay.FULL) else seen.cell
-            seen.tracked = False
-        if player.last_opponent - player.first_opponent > 1:
-            dx, dy = _offset(world, player.cell, seen.cell)
-            if remoteness(dx, dy, in_sight) < nearest:
-                target, nearest = seen, remoteness(dx, dy, in_sight)
-    player.state = _encode(world, me, target)
+    player = world.players[me]
+    target = player.first_opponent
+    if player.last_opponent == target + 1:  # there is nothing to choose
+        _sight(world, me, target, starting)
+    else:
+        nearest = 1 << 62
+        for other in range(player.first_opponent, player.last_opponent):
+            if not world.players[other].caught:
+                seen = _sight(world, me, other, starting)
+                dx, dy = _offset(world, player.cell, seen.cell)
+                if remoteness(dx, dy, seen.in_sight) < nearest:
+                    target, nearest = np.uint32(other), remoteness(dx, dy, seen.in_sight)
+    player.state = _encode(world, me, world.sightings[me, target])
+
+
+@shared
+def _sight(world: World, me: int, other: int, starting: bool) -> Record:
+    player, seen, cell = world.players[me], world.sightings[me, other], world.players[other].cell
+    in_sight = world.sees[player.cell, cell]
+    if player.shares_sight:
+        for mate in range(world.rules.n_pursuers):
+            in_sight |= world.sees[world.players[mate].cell, cell]
+    seen.in_sight = in_sight
+    if player.encoding == lay.GUESS and not (in_sight or starting):
+        _guess(world, me, other)
+    else:
+        seen.cell = cell if in_sight | (player.encoding == lay.FULL) else seen.cell
+        seen.tracked = False
+    return seen
 
 
 @shared
@@ -263,7 +271,7 @@ def _update(world: World, player: Record, reward: int, terminal: bool, rng: Gene
             q,
             table_at(player.memory, (player.memory_rows, 3), np.int64),
             player.count,
-            (state, np.int64(action), reward, TERMINAL if terminal else player.state),
+            (state, signed(action), reward, TERMINAL if terminal else player.state),
             (score.alpha, score.gamma, score.epsilon),
             (player.replays, player.imagines and alone, player.encoding == lay.GUESS),
             world.moves,
@@ -299,7 +307,7 @@ def _update(world: World, player: Record, reward: int, terminal: bool, rng: Gene
 def _choose(world: World, player: Record, rng: Generator) -> None:
     epsilon = world.score.epsilon if world.score.learning else 0.0
     q = table_at(player.values, (player.states, 4), np.float64)
-    player.plan, player.plan_exploring = epsilon_greedy(q[player.state], epsilon, rng)
+    player.plan, player.plan_exploring = epsilon_greedy(q[player.state], epsilon, rng.random())
 
 
 @shared

@@ -7,8 +7,8 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 from numba.np.arrayobj import np_cfarray
-from numpy.typing import NDArray
 
+from ...agents.jit import Table
 from ...agents.learners import ExpectedSarsa, QLearning, Sarsa, SarsaLambda
 from ...agents.replay import ReplaySarsa
 from ...agents.states import Full, Guess, LastSeen, Relative, Team
@@ -127,5 +127,5 @@ def _table_at(_: Any, address: Any, shape: Any, dtype: Any) -> Any:
     return array_type(address, shape, dtype), generate
 
 
-table_at: Callable[[int, tuple[int, ...], Any], NDArray[Any]] = _table_at  # pyright: ignore
+table_at: Callable[[int, tuple[int, ...], Any], Table] = _table_at  # pyright: ignore
 """The array at an address, in compiled code: `numba.carray`, which needs reference counting."""

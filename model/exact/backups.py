@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.jit import compiled, shared
+from ...agents.jit import Table, compiled, shared, signed
 
 
 class Chase(NamedTuple):
@@ -42,7 +42,7 @@ def _memories(chase: Chase, pursuer: int, evader: int) -> int:
 def _successor(chase: Chase, pursuer: int, evader: int, action: int, reply: int) -> tuple[int, int]:
     """The next state's slot is the first number plus the second times the remembered cell."""
     pursuer_after = chase.moves[pursuer, action]
-    evader_after = np.int64(chase.moves[evader, reply]) if reply < 4 else evader
+    evader_after = signed(chase.moves[evader, reply]) if reply < 4 else evader
     swapped = chase.swap_captures and pursuer_after == evader and evader_after == pursuer
     if swapped or chase.catches[pursuer_after, evader_after]:
         return CAUGHT, 0
@@ -77,7 +77,7 @@ def reachable(chase: Chase, slots: int) -> NDArray[np.bool_]:
                 first, stride = _successor(chase, pursuer, evader, action, reply)
                 if first != CAUGHT and not found[first + stride * seen]:
                     found[first + stride * seen] = True
-                    after = np.int64(chase.moves[evader, reply]) if reply < 4 else evader
+                    after = signed(chase.moves[evader, reply]) if reply < 4 else evader
                     stack[size] = (chase.moves[pursuer, action] * cells + after) * cells + seen
                     size += 1
     return found
@@ -115,7 +115,7 @@ def _action_values(
 
 @compiled()
 def back_up(
-    chase: Chase, found: NDArray[np.bool_], saved: NDArray[np.float64], into: NDArray[np.float64]
+    chase: Chase, found: NDArray[np.bool_], saved: Table, into: Table
 ) -> tuple[float, float]:
     """Write the values with one more step left. Returns the least and the greatest gain."""
     after = np.empty((5, 4, 2), dtype=np.int64)
