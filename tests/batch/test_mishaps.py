@@ -1,0 +1,130 @@
+"""Nothing is lost: real processes are really stopped."""
+
+import errno
+import io
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from commands import PURSUIT, contents, pursuit, refusal, result_of, running, wait_until
+from games import assert_same_run, rows
+
+from pursuit.batch import load_run, load_sweep
+from pursuit.model import PursuitModel
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
+STORED = Path(__file__).with_name("format_1")
+LONG = ["train", "--preset", "tuned", "--seed", 1, "--episodes", 150_000, "--out", "run"]
+
+
+def assert_resumes_exactly():
+    assert load_run("run").episodes_done < 150_000
+    pursuit("train --out run --resume")
+    unbroken = PursuitModel(preset="tuned", seed=1)
+    unbroken.train(150_000)
+    assert_same_run(load_run("run"), unbroken)
+    assert pd.read_csv("run/episodes.csv")["reward"].equals(rows(unbroken)["reward"])
+
+
+def test_a_killed_run_resumes_and_a_running_one_is_locked():
+    with running([*PURSUIT, *LONG, "--checkpoint-every", 0]):
+        wait_until(Path("run/checkpoint.npz").exists)
+        assert "another command" in refusal("train --out run --resume")
+        wait_until(Path("run/.checkpoint.npz.part").exists)  # killed in the middle of a save
+    assert_resumes_exactly()
+
+
+@posix_only
+def test_ctrl_c_saves_and_says_how_to_resume():
+    def default_ctrl_c():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    command = [*PURSUIT, *LONG, "--checkpoint-every", 0]
+    with running(command, stderr=subprocess.PIPE, preexec_fn=default_ctrl_c) as process:
+        wait_until(Path("run/checkpoint.npz").exists)
+        process.send_signal(signal.SIGINT)
+        said = process.communicate(timeout=60)[1]
+    assert process.returncode == 130
+    assert "pursuit train --out run --resume" in said
+    assert "Traceback" not in said
+    assert len(pd.read_csv("run/episodes.csv")) == load_run("run").episodes_done
+    assert_resumes_exactly()
+
+
+@pytest.mark.parametrize("writes", range(1, 4))
+def test_a_full_disk_at_any_write_loses_nothing(writes, monkeypatch):
+    pursuit("train --seed 1 --episodes 30 --out whole")
+    allowed = iter(range(writes))
+
+    def fsync(_):
+        if next(allowed, None) is None:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fsync)
+        said = pursuit("train --seed 1 --episodes 30 --out run", code=1).stderr
+    assert "No space left" in said
+    assert "--resume" in said
+    pursuit("train --out run --resume")
+    assert_same_run(load_run("run"), load_run("whole"))
+    assert Path("run/curve.png").read_bytes() == Path("whole/curve.png").read_bytes()
+
+
+def rewritten(data, **changes):
+    file = io.BytesIO()
+    np.savez(file, **dict(np.load(io.BytesIO(data))) | changes)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda data: b"", "damaged"),
+        (lambda data: b"not an archive", "damaged"),
+        (lambda data: data[: len(data) // 2], "damaged"),
+        (lambda data: data[:9000] + b"12345678" + data[9008:], "damaged"),
+        (lambda data: rewritten(data, header=np.array([print], dtype=object)), "damaged"),
+        (lambda data: rewritten(data, format_version=2), "format version 2 is newer"),
+    ],
+)
+def test_a_spoilt_checkpoint_is_refused_by_name_and_left(spoil, message):
+    pursuit("train --episodes 5 --out run")
+    checkpoint = Path("run/checkpoint.npz")
+    checkpoint.write_bytes(spoil(checkpoint.read_bytes()))
+    before = contents("run")
+    for command in ("evaluate run", "train --out run --resume --episodes 9"):
+        said = refusal(command)
+        assert message in said
+        assert "checkpoint.npz" in said
+    assert contents("run") == before
+
+
+def test_a_run_of_format_1_opens_whole():
+    shutil.copytree(STORED / "run", "run")
+    model = load_run("run")
+    stored = pd.read_csv("run/episodes.csv", engine="pyarrow")
+    pd.testing.assert_frame_equal(rows(model), stored, check_exact=True)
+    with np.load("run/checkpoint.npz") as archive:
+        assert np.array_equal(model.pursuers[0].q_table, archive["q_table.0"])
+        assert np.array_equal(model.evaders[0].visits, archive["visits.2"])
+        assert np.array_equal(model.pursuers[0].strategy.memory, archive["memory.0.memory"])
+    pursuit("train --out run --resume --episodes 60")
+    pursuit("train --config run/config.toml --out again")
+    assert_same_run(load_run("run"), load_run("again"))
+
+
+def test_a_sweep_of_format_1_opens_whole():
+    shutil.copytree(STORED / "sweep", "sweep")
+    folder = load_sweep("sweep")
+    pd.testing.assert_frame_equal(folder.runs(), pd.read_csv("sweep/runs.csv"), check_dtype=False)
+    pd.testing.assert_frame_equal(
+        folder.summary(), pd.read_csv("sweep/summary.csv"), check_dtype=False
+    )
+    assert len(folder.episodes()) == 4 * 20
+    result = result_of("sweep --vary alpha=0.5,0.9 --seeds 3 --episodes 20 --out sweep --workers 1")
+    assert (result["runs"], result["skipped"]) == (6, 4)

@@ -1,0 +1,264 @@
+"""The compiled engine plays the Mesa model's game, or says why it will not."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import mesa
+import pytest
+from commands import ROOT
+from games import Always, assert_same_run, maps, rows
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pursuit.agents import (
+    EVADERS,
+    PURSUERS,
+    STATES,
+    Dodge,
+    Flee,
+    InputError,
+    PursuerAgent,
+    Sarsa,
+    Strategy,
+)
+from pursuit.agents.errors import PursuitWarning
+from pursuit.model import PursuitModel, evaluate
+
+SHARE = st.sampled_from([0, 0.3, 0.9, 1])
+SETTINGS = st.fixed_dictionaries(
+    {
+        "map": maps(least=6),
+        "seed": st.integers(0, 2**40),
+        "pursuer": st.lists(st.sampled_from([*PURSUERS.built_in]), min_size=1, max_size=3),
+        "evader": st.lists(st.sampled_from([*EVADERS.built_in]), min_size=1, max_size=3),
+        "state": st.sampled_from([*STATES.built_in]),
+        "step_limit": st.sampled_from([1, 7, 30]),
+    },
+    optional={
+        **dict.fromkeys(["alpha", "alpha_decay", "alpha_min", "gamma", "gamma_decay"], SHARE),
+        **dict.fromkeys(["epsilon", "epsilon_decay", "epsilon_min", "trace_decay"], SHARE),
+        **dict.fromkeys(["wander", "evader_speed"], SHARE),
+        **dict.fromkeys(["swap_captures", "share_sight", "share_q"], st.booleans()),
+        "gamma_decay_after": st.integers(0, 5),
+        "sight_range": st.sampled_from([0, 1.5, 3]),
+        "capture_range": st.integers(0, 2),
+    },
+)
+
+
+def on_both(play, **given):
+    models = [PursuitModel(**given, engine=engine) for engine in ("mesa", "compiled")]
+    for model in models:
+        play(model)
+    assert_same_run(*models)
+    return models
+
+
+@settings(max_examples=300)
+@given(SETTINGS, st.integers(0, 9))
+def test_both_engines_give_one_run(given, steps):
+    def play(model):
+        model.train(4)
+        for _ in range(steps):
+            model.step()
+        model.train(4)
+
+    on_mesa, compiled = on_both(play, **given)
+    assert evaluate(on_mesa, 2, step_limit=9) == evaluate(compiled, 2, step_limit=9)
+
+
+@pytest.mark.parametrize("preset", ["thesis", "research", "tuned"])
+def test_long_runs_agree(preset):
+    on_both(lambda model: model.train(400), preset=preset, seed=1)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"preset": "tuned", "map": "maze", "pursuer.memory_size": 50},
+        {"preset": "tuned", "n_evaders": 2},
+        {"pursuer": "sarsa_lambda+chase", "evader": "learner+hide+flee", "state": "guess"},
+    ],
+)
+def test_the_engines_can_take_turns_at_any_step(given):
+    from pursuit.model.compiled.bridge import CompiledEngine
+
+    reference, mixed = PursuitModel(**given, seed=4), PursuitModel(**given, seed=4)
+    engine = CompiledEngine(mixed)
+    for _ in range(150):
+        engine.play(10, 3)
+        mixed.step()
+        for _ in range(4):
+            reference.step()
+    assert_same_run(reference, mixed)
+
+
+class Drift(Strategy):
+    pure = True
+    heading = 0
+
+    def probabilities(self, knowledge):
+        return [0.7 if action == Drift.heading else 0.1 for action in range(4)]
+
+
+def test_a_change_between_calls_takes_effect(monkeypatch):
+    def play(model):
+        evader, pursuer = model.evaders[0], model.pursuers[0]
+        for change in (
+            lambda: setattr(evader.strategy, "wander", 1.0),
+            lambda: setattr(evader, "strategy", Dodge()),
+            lambda: setattr(evader, "strategy", "learner"),
+            lambda: setattr(evader, "strategy", Drift()),
+            lambda: monkeypatch.setattr(Drift, "heading", 2),
+            lambda: setattr(pursuer, "q_table", -pursuer.q_table),
+            lambda: setattr(pursuer, "strategy", "sarsa_lambda"),
+            lambda: setattr(model, "epsilon", 0.1),
+            lambda: setattr(model, "learning", False),
+        ):
+            model.step()
+            change()
+            model.train(3)
+        monkeypatch.undo()
+
+    on_both(play, seed=0, step_limit=40)
+
+
+class Lazy(Flee):
+    def probabilities(self, knowledge):
+        return [1, 0, 0, 0]
+
+
+class Peeking(Strategy):
+    pure = True
+
+    def probabilities(self, knowledge):
+        return [1, 0, 0, 0] if len(knowledge.opponents) > 1 else [0, 1, 0, 0]
+
+
+class Eager(Sarsa):
+    def onward(self, values, step):
+        return 0.0
+
+
+class Still(PursuerAgent):
+    def move(self):
+        pass
+
+
+def patch(owner, name):
+    original = getattr(owner, name)
+    return lambda *arguments: original(*arguments)
+
+
+CHANGES = {
+    "Always is not declared pure": lambda m, _: setattr(m.evaders[0], "strategy", Always(0)),
+    "Lazy is not declared pure": lambda m, _: setattr(m.evaders[0], "strategy", Lazy()),
+    "reads `teammates` or `opponents`": lambda m, _: setattr(m.evaders[0], "strategy", Peeking()),
+    "Eager overrides `onward`": lambda m, _: setattr(m.pursuers[0], "strategy", Eager()),
+    "Still overrides `move`": lambda m, _: Still(m),
+    "overrides `capture`": lambda m, _: setattr(m.pursuers[0], "capture", lambda: None),
+    "overrides `learn`": lambda _, mp: mp.setattr(
+        PursuerAgent, "learn", patch(PursuerAgent, "learn")
+    ),
+    "`step` has been replaced": lambda m, _: setattr(m, "step", patch(m, "step")),
+    "reporter 'clock'": lambda m, _: m.datacollector.add_reporter("clock", "steps"),
+    "has been replaced": lambda m, _: setattr(
+        m, "datacollector", mesa.DataCollector({"n": "steps"})
+    ),
+    "schedule": lambda m, _: setattr(m.schedule, "stages", (*m.schedule.stages, "step")),
+    "another shape or type": lambda m, _: setattr(
+        m.pursuers[0], "q_table", m.pursuers[0].q_table.astype("f4")
+    ),
+}
+
+
+@pytest.mark.parametrize("reason", CHANGES)
+def test_what_the_compiled_engine_would_ignore(reason, monkeypatch):
+    automatic, insisting = (PursuitModel(engine=e, step_limit=5) for e in ("auto", "compiled"))
+    for model in (automatic, insisting):
+        CHANGES[reason](model, monkeypatch)
+    with pytest.warns(PursuitWarning, match=reason):
+        automatic.train(2)
+    assert (automatic.engine_used, automatic.episodes_done) == ("mesa", 2)
+    with pytest.raises(InputError, match=reason):
+        insisting.train(2)
+
+
+def test_a_subclass_is_compiled_unless_it_overrides():
+    class Named(PursuitModel):
+        def __init__(self, **kwargs):
+            super().__init__(**kwargs)
+            self.name = "mine"
+
+    class Counting(Named):
+        calls = 0
+
+        def step(self):
+            self.calls += 1
+            super().step()
+
+    named, counting = Named(seed=1), Counting(seed=1)
+    named.train(3)
+    with pytest.warns(PursuitWarning, match="Counting overrides `step`"):
+        counting.train(3)
+    assert named.engine_used == "compiled"
+    assert counting.calls == rows(named)["steps"].sum()
+
+
+@pytest.mark.skipif(not hasattr(mesa.Model, "schedule_event"), reason="Mesa 3.3 has no events")
+def test_scheduled_events_are_kept():
+    model, fired = PursuitModel(seed=0), []
+    model.train(3)
+    assert model.time == model.steps
+
+    def note():
+        fired.append(model.steps)
+
+    due = model.steps + 2
+    model.schedule_event(note, after=2)
+    with pytest.warns(PursuitWarning, match="scheduled events"):
+        model.train(3)
+    assert fired == [due]
+
+
+def test_ctrl_c_in_the_middle_of_a_step_leaves_the_model_whole():
+    class Interrupted(PursuerAgent):
+        def capture(self):
+            if self.model.steps == 30:
+                signal.raise_signal(signal.SIGINT)
+            super().capture()
+
+    class Model(PursuitModel):
+        pursuer_class = Interrupted
+
+    stopped, unbroken = Model(seed=0, engine="mesa"), PursuitModel(seed=0)
+    with pytest.raises(KeyboardInterrupt):
+        stopped.train(10**6)
+    stopped.train(150 - stopped.episodes_done)
+    unbroken.train(150)
+    assert_same_run(stopped, unbroken)
+
+
+def test_an_edit_to_a_callee_in_another_file_misses_the_cache():
+    """On a copy of the source, since it is edited."""
+    for folder in ("agents", "model"):
+        shutil.copytree(ROOT / folder, Path("copy", folder), ignore=shutil.ignore_patterns("__py*"))
+    Path("copy/model/probe.py").write_text(
+        "from ..agents.jit import compiled\nfrom ..agents.rules import td_update\n"
+        "@compiled()\ndef probe():\n    return td_update(0.0, 1.0, 3.0, 0.0, 0.0)\n"
+    )
+    Path("copy").rename("edited")
+    script = "from edited.model.probe import probe; print(probe(), len(probe.stats.cache_hits))"
+
+    def run():
+        env = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+        return subprocess.check_output([sys.executable, "-c", script], text=True, env=env).split()
+
+    assert [run(), run()] == [["3.0", "0"], ["3.0", "1"]]
+    rules = Path("edited/agents/rules.py")
+    rules.write_bytes(rules.read_bytes().replace(b"value + alpha *", b"value + 2 * alpha *"))
+    assert run() == ["6.0", "0"]

@@ -1,0 +1,109 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from commands import refusal
+
+from pursuit.agents import InputError, PursuerAgent
+from pursuit.model import PursuitModel, Settings, parse_map
+from pursuit.model.config import ConfigFile, settings_toml
+from pursuit.model.setup import Setup
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"alpha": 1.5}, "alpha: 1.5"),
+        ({"gamma": float("nan")}, "gamma: nan"),
+        ({"sight_range": "nan"}, "sight_range"),
+        ({"epsilon": True}, "epsilon"),
+        ({"alpha": "0,5"}, "alpha.*point"),
+        ({"step_limit": 2.5}, "step_limit"),
+        ({"seed": -1}, "seed"),
+        ({"alhpa": 0.5}, "Did you mean 'alpha'"),
+        ({"evader": "flea"}, "Did you mean 'flee'"),
+        ({"evader": 3}, "evader"),
+        ({"preset": "reserch"}, "Did you mean 'research'"),
+        ({"engine": "gpu"}, "engine"),
+        ({"pursuer": "sarsa+chase", "n_pursuers": 3}, "2 kinds"),
+        ({"n_pursuers": 60, "n_evaders": 31}, "91 agents.*90 floor cells"),
+        ({"max_memory": 0.0001}, "max_memory.*needs"),
+        ({"episodes": 100_000_000}, "fewer episodes"),
+        ({"map": parse_map(("." * 200 + "\n") * 200)}, "needs 140.* GiB.*at most about"),
+    ],
+)
+def test_bad_settings_are_named(given, message):
+    with pytest.raises(InputError, match=message):
+        PursuitModel(**given)
+
+
+def test_values_as_people_give_them():
+    given = {"evader": "Flee, DODGE", "alpha": np.float32(0.5), "sight_range": "Unlimited"}
+    settings = Settings.create(**given, share_q="on", episodes=1e3)
+    assert (settings.evader, settings.n_evaders) == (("flee", "dodge"), 2)
+    assert (settings.alpha, settings.sight_range, settings.share_q) == (0.5, None, True)
+    assert settings.episodes == 1000
+
+
+def test_a_path_may_hold_the_marks_that_part_a_team():
+    team = Settings.create(evader="flee+/c++, old/x.py:A+dodge").evader
+    assert (team[0], team[-1]) == ("flee", "dodge")
+    assert Settings.create(evader="/c++, old/x.py:A").evader.endswith("c++, old/x.py:A")
+
+
+def test_max_memory_counts_at_least_the_tables_that_are_made():
+    given = {"pursuer": "sarsa+replay_sarsa+chase", "evader": "hide+learner", "state": "team"}
+    model = PursuitModel(**given, episodes=1)
+    model.train(1)
+    board = model.board
+    tables = [board.sees, board.catches, board.distances, *board.derived.values()]
+    for agent in model.players:
+        tables += [agent.q_table, agent.visits, getattr(agent.strategy, "memory", None)]
+    made = sum(table.nbytes for table in tables if table is not None)
+    assert 0.9 < made / Setup(model.settings).bytes < 1.05  # the board may hold older tables
+
+
+def test_max_memory_holds_for_what_comes_later():
+    model = PursuitModel(max_memory=0.001, episodes=10)
+    with pytest.raises(InputError, match="max_memory"):
+        model.train(100_000)
+    with pytest.raises(InputError, match="max_memory"):
+        PursuerAgent(model)
+    assert len(model.pursuers) == 1
+
+
+def test_a_settings_file_as_people_save_it():
+    folder = Path("my études")
+    folder.mkdir()
+    (folder / "m.txt").write_text("...\n...")
+    text = "\ufeff# Title\r\n\r\nAlpha = 5e-1  \r\nstep-limit = 9\r\n"
+    text += 'MAP = "m.txt"\r\n[evader]\r\nwander = 1'
+    (folder / "s.toml").write_bytes(text.encode())
+    found = ConfigFile(folder / "s.toml").settings()
+    assert found == {
+        "alpha": 0.5,
+        "step_limit": 9,
+        "map": parse_map("...\n..."),
+        "evader.wander": 1,
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("alpha = 0.5\ngama = 1", "s.toml, line 2: 'gama' is not a setting. Did you mean 'gamma'"),
+        ("\nalpha = 7", "s.toml, line 2: alpha"),
+        ("alpha = 0,5", "line 1"),
+        ("alpha = 0.5\nALPHA = 0.6", "given twice"),
+        ('map = "gone.map"', "line 1: map"),
+    ],
+)
+def test_a_bad_settings_file_is_refused_with_its_line(text, message):
+    Path("s.toml").write_text(text)
+    assert message in refusal("train --config s.toml")
+
+
+def test_settings_survive_toml():
+    settings = Settings.create(map=parse_map("..\n#.", 'a "b"'), pursuer="sarsa+chase", seed=2**62)
+    Path("s.toml").write_text(settings_toml(settings))
+    assert Settings.create(**ConfigFile(Path("s.toml")).settings()) == settings
