@@ -1,0 +1,164 @@
+"""`make bench`: speed and memory, as ratios within one run. Name parts to run only those."""
+
+import platform
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from itertools import count
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import mesa
+import numba
+import peers
+from common import PURSUIT, measure, scattered_map, table
+from frames import frame_rates
+
+from pursuit.batch import EpisodeModel
+from pursuit.model import PursuitModel, load_map
+
+ROUNDS = 5
+IMPORTS = [sys.executable, "-c", "import mesa, numba, matplotlib.pyplot"]
+Target = tuple[str, float, str, float]  # what, the measured ratio, "≥" or "≤", and the target
+_folders = count()
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def rate(play: Callable[[], int]) -> float:
+    started = time.perf_counter()
+    return play() / (time.perf_counter() - started)
+
+
+def training_rate(engine: str, episodes: int, pursuers: int, evaders: int) -> float:
+    model = PursuitModel(seed=0, engine=engine, n_pursuers=pursuers, n_evaders=evaders)
+    elapsed = seconds(lambda: model.train(episodes))
+    return model.steps / elapsed
+
+
+def typical(run: Callable[[], float]) -> float:
+    """A contender's rate: the median of as many runs as fit in half a second, and at least one."""
+    end, rates = time.perf_counter() + 0.5, [run()]
+    while time.perf_counter() < end:
+        rates.append(run())
+    return median(rates)
+
+
+def engines(_: Path) -> list[Target]:
+    board, rates = PursuitModel().board, {}
+    for teams in (1, 1), (3, 2):
+        contenders = {
+            "Compiled engine": partial(training_rate, "compiled", 10_000, *teams),
+            "Mesa engine": partial(
+                training_rate, "mesa", 10_000 if teams == (1, 1) else 500, *teams
+            ),
+            "Bare Mesa model": partial(rate, partial(peers.bare_mesa, *teams)),
+            "SISL pursuit": partial(rate, partial(peers.sisl_pursuit, *teams)),
+        }
+        if teams == (1, 1):
+            contenders["Bare Numba loop"] = partial(rate, partial(peers.bare_numba, board))
+        # In turns, so that all meet the same load. The first round warms up.
+        rounds = [
+            {name: typical(run) for name, run in contenders.items()} for _ in range(1 + ROUNDS)
+        ]
+        rates[teams] = {name: median(found[name] for found in rounds[1:]) for name in contenders}
+    duel = rates[1, 1]
+    rows = [
+        [name, *(f"{float(f'{r[name]:.3g}'):,.0f}" if name in r else "" for r in rates.values())]
+        for name in duel
+    ]
+    table("Steps a second", ["", "One against one", "Three against two"], rows)
+    compiled, on_mesa = duel["Compiled engine"], duel["Mesa engine"]
+    return [
+        ("Compiled engine ÷ Mesa engine", compiled / on_mesa, "≥", 100),
+        ("Compiled engine ÷ SISL pursuit", compiled / duel["SISL pursuit"], "≥", 2000),
+        ("Compiled engine ÷ bare Numba loop", compiled / duel["Bare Numba loop"], "≥", 0.5),
+        ("Mesa engine ÷ bare Mesa model", on_mesa / duel["Bare Mesa model"], "≥", 0.25),
+    ]
+
+
+def train(scratch: Path, *flags: object) -> tuple[float, float]:
+    return measure(*PURSUIT, "train", "--seed", 0, "--out", scratch / str(next(_folders)), *flags)
+
+
+def scaling(scratch: Path) -> list[Target]:
+    train(scratch)  # which warms the caches
+    pairs = [(measure(*IMPORTS)[0], train(scratch)[0]) for _ in range(ROUNDS)]
+    imports, command = (median(times) for times in zip(*pairs, strict=True))
+    maps = [load_map("thesis"), *map(scattered_map, (23, 32, 48), (443, 922, 2054))]
+    rows, set_up, peaks, q_tables = [], {}, {}, {}
+    for game_map in maps:
+        cells, file = game_map.free_cells, scratch / "map.txt"
+        file.write_text(game_map.text(), encoding="utf-8")
+        set_up[cells] = seconds(lambda: PursuitModel(map=file).train(1))  # noqa: B023
+        train(scratch, "--map", file, "--episodes", 1)  # which caches the floor, if it is cheap
+        elapsed, peaks[cells] = train(scratch, "--map", file)
+        q_tables[cells] = cells * cells * 64 / 1e6
+        figures = f"{q_tables[cells]:,.1f}", f"{set_up[cells]:.2f}", f"{elapsed:.1f}"
+        rows.append([f"{cells:,}", *figures, f"{peaks[cells]:,.0f}"])
+    header = ["Floor cells", "Q-table (MB)", "Set-up (s)", "Whole command (s)", "Peak (MB)"]
+    table("`pursuit train` as the map grows", header, rows)
+    lengths = {n: train(scratch, "--episodes", n) for n in (10_000, 100_000, 1_000_000)}
+    rows = [[f"{n:,}", f"{elapsed:.1f}", f"{peak:,.0f}"] for n, (elapsed, peak) in lengths.items()]
+    table("`pursuit train` as episodes grow", ["Episodes", "Whole command (s)", "Peak (MB)"], rows)
+    extra = lengths[1_000_000][1] - lengths[10_000][1]
+    growth = max((peaks[cells] - peaks[90]) / q_tables[cells] for cells in (922, 2054))
+    return [
+        ("`pursuit train` ÷ importing Mesa, Numba and pyplot", command / imports, "≤", 2),
+        ("Set-up on 922 cells ÷ those imports", set_up[922] / imports, "≤", 1),
+        ("Memory above that at 90 cells ÷ Q-table, the worse of 922 and 2,054", growth, "≤", 3),
+        ("MB more for a million episodes than for 10,000", extra, "≤", 300),
+    ]
+
+
+def studies(scratch: Path) -> list[Target]:
+    def batch(engine: str) -> float:
+        parameters = {"seed": [0, 1], "engine": engine}
+        options = {"max_steps": 10_000, "data_collection_period": 1, "display_progress": False}
+        return seconds(lambda: mesa.batch_run(EpisodeModel, parameters, **options))
+
+    def sweep(workers: int) -> float:
+        flags = ["--vary", "alpha=0.4,0.6,0.8", "--seeds", 40, "--episodes", 200_000]
+        out = ["--workers", workers, "--out", scratch / f"sweep-{workers}"]
+        return measure(*PURSUIT, "sweep", "--preset", "research", *flags, *out)[0]
+
+    PursuitModel().train(1)
+    ten = sum(
+        seconds(partial(PursuitModel(seed=n, engine="mesa").train, 10_000)) for n in range(10)
+    )
+    reproduce = measure(*PURSUIT, "reproduce", "--out", scratch / "report")[0]
+    return [
+        ("`reproduce`, 20 seeds ÷ ten default runs on the Mesa engine", reproduce / ten, "≤", 1),
+        ("Sweep throughput, two workers ÷ one", sweep(1) / sweep(2), "≥", 1.6),
+        ("`batch_run` speed, compiled ÷ Mesa engine", batch("mesa") / batch("compiled"), "≥", 10),
+    ]
+
+
+def browser(_: Path) -> list[Target]:
+    ours, theirs = frame_rates()
+    rows = [["`pursuit serve`", f"{ours:.1f}"], ["Mesa's Matplotlib board", f"{theirs:.1f}"]]
+    table("Frames a second, at full speed", ["", "Frames"], rows)
+    return [("Frames a second, our page ÷ Mesa's Matplotlib board", ours / theirs, "≥", 5)]
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (engines, scaling, studies, browser)}
+    print(f"Python {platform.python_version()}, Mesa {mesa.__version__}, Numba {numba.__version__}")
+    with TemporaryDirectory() as scratch:
+        targets = [row for name in sys.argv[1:] or parts for row in parts[name](Path(scratch))]
+    rows = []
+    for what, found, sign, target in targets:
+        met = found >= target if sign == "≥" else found <= target
+        shown = f"{found:,.0f}" if found >= 100 else f"{found:.2f}"
+        rows.append([what, shown, f"{sign} {target:,}", "met" if met else "**missed**"])
+    table("Against the targets", ["", "Measured", "Target", ""], rows)
+
+
+if __name__ == "__main__":
+    main()

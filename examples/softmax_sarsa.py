@@ -1,0 +1,39 @@
+"""A learner of your own: expected SARSA that explores by softmax, in place of ε-greedy.
+
+Try: pursuit train --preset research --pursuer examples/softmax_sarsa.py:SoftmaxSarsa
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pursuit.agents import Learner
+from pursuit.model import PursuitModel, evaluate
+
+
+@dataclass
+class SoftmaxSarsa(Learner):
+    temperature: float = 0.2
+
+    def policy(self, values):
+        weights = np.exp((np.array(values) - max(values)) / self.temperature)
+        return weights / weights.sum()
+
+    def choose(self, values, epsilon, rng):
+        if epsilon == 0:  # frozen play
+            return super().choose(values, epsilon, rng)
+        action = int(rng.choice(4, p=self.policy(values)))
+        return action, values[action] < max(values)
+
+    def onward(self, values, step):
+        return self.policy(values) @ values
+
+
+if __name__ == "__main__":
+    model = PursuitModel(
+        preset="research", pursuer=SoftmaxSarsa(), state="relative", engine="mesa", seed=0
+    )
+    for _ in range(2):
+        steps = evaluate(model, 200)["mean_steps"]
+        print(f"after {model.episodes_done} episodes: {steps:.0f} frozen steps")
+        model.train(1000 - model.episodes_done)
