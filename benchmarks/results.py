@@ -124,16 +124,24 @@ def misses() -> None:
         causes = Counter(miss.cause for miss in found)
         signs = Counter(sign for miss in found for sign in miss.signs)
         shares = [f"{causes[c] / len(found):.0%} ({signs[c] / len(found):.0%})" for c in CAUSES]
-        columns.append([f"{len(found):,}", *shares, f"{np.mean([_flat(m) for m in models]):.0%}"])
-    names = ["Misses in 10,000 episodes", *CAUSES.values(), "States whose best value is near −1"]
+        late, value, lead = np.mean([_effects_of_gamma(model) for model in models], axis=0)
+        columns.append([f"{len(found):,}", *shares, f"{late:.0%}", f"{value:.1f}", f"{lead:.2f}"])
+    names = [
+        "Misses in 10,000 episodes",
+        *CAUSES.values(),
+        "Updates made after step 80 of an episode",
+        "Median value of a state",
+        "Median lead of the best action over the next",
+    ]
     table("Misses", ["", "With γ's decay", "Without"], zip(names, *columns, strict=True))
 
 
-def _flat(model: PursuitModel) -> float:
-    """Of the states visited 100 times, those valued as if γ were 0: between −1.5 and −0.9."""
-    pursuer = model.pursuers[0]
-    best = pursuer.q_table[pursuer.visits >= 100].max(axis=-1)
-    return float(((best > -1.5) & (best < -0.9)).mean())
+def _effects_of_gamma(model: PursuitModel) -> tuple[float, float, float]:
+    """The medians are over the states that were visited at least 20 times."""
+    pursuer, steps = model.pursuers[0], model.datacollector.column("steps")
+    values = np.sort(pursuer.q_table[pursuer.visits >= 20])
+    late = np.maximum(steps - 80, 0).sum() / steps.sum()
+    return late, np.median(values[:, -1]), np.median(values[:, -1] - values[:, -2])
 
 
 if __name__ == "__main__":

@@ -124,7 +124,7 @@ def studies(scratch: Path) -> list[Target]:
         return seconds(lambda: mesa.batch_run(EpisodeModel, parameters, **options))
 
     def sweep(workers: int) -> float:
-        flags = ["--vary", "alpha=0.4,0.6,0.8", "--seeds", 40, "--episodes", 200_000]
+        flags = ["--vary", "alpha=0.4,0.6,0.8", "--seeds", 150, "--episodes", 200_000]
         out = ["--workers", workers, "--out", scratch / f"sweep-{workers}"]
         return measure(*PURSUIT, "sweep", "--preset", "research", *flags, *out)[0]
 

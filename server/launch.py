@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..agents.errors import InputError
+from ..model.exact.floor import known_floor
 from ..model.pursuit_model import PursuitModel
 from .host import HOST
 
@@ -41,7 +42,9 @@ def launch(
 ) -> None:
     with _listen(host, port) as listener:
         HOST.configure(run, settings)
-        PursuitModel().train(1)  # so that the first click does not wait for the compiler
+        rehearsal = PursuitModel()  # so that the first click does not wait for the compiler
+        rehearsal.train(1)
+        known_floor(rehearsal)
         os.environ.update(_SOLARA)
         # Solara's advice on iframes and on Mesa's own page means nothing to our users.
         warnings.filterwarnings("ignore", category=UserWarning, module="solara")
@@ -81,9 +84,12 @@ def _own_pages_only(app: Any) -> Any:
 def _listen(host: str, port: int) -> socket.socket:
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        return socket.create_server(address, family=family)
+        listener = socket.create_server(address, family=family)
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise InputError(
             f"Cannot listen on port {port} of {host}: {reason}. Choose another --port or --host."
         ) from None
+    # Otherwise each frame's small messages wait 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

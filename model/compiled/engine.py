@@ -184,59 +184,61 @@ def _observe(world: World) -> None:
 def _look(world: World, me: int, starting: bool) -> None:
     """Update one player's sightings, and its state."""
     player = world.players[me]
-    target = player.first_opponent
-    if player.last_opponent == target + 1:  # there is nothing to choose
-        _sight(world, me, target, starting)
+    if player.last_opponent == player.first_opponent + 1:  # there is nothing to choose
+        target, in_sight = _sight(world, me, player.first_opponent, starting)
     else:
-        nearest = 1 << 62
+        target, in_sight, nearest = 0, False, 1 << 62
         for other in range(player.first_opponent, player.last_opponent):
             if not world.players[other].caught:
-                seen = _sight(world, me, other, starting)
-                dx, dy = _offset(world, player.cell, seen.cell)
-                if remoteness(dx, dy, seen.in_sight) < nearest:
-                    target, nearest = np.uint32(other), remoteness(dx, dy, seen.in_sight)
-    player.state = _encode(world, me, world.sightings[me, target])
+                cell, visible = _sight(world, me, other, starting)
+                dx, dy = _offset(world, player.cell, cell)
+                if remoteness(dx, dy, visible) < nearest:
+                    target, in_sight, nearest = cell, visible, remoteness(dx, dy, visible)
+    player.state = _encode(world, me, target, in_sight)
 
 
 @shared
-def _sight(world: World, me: int, other: int, starting: bool) -> Record:
+def _sight(world: World, me: int, other: int, starting: bool) -> tuple[int, bool]:
     player, seen, cell = world.players[me], world.sightings[me, other], world.players[other].cell
     in_sight = world.sees[player.cell, cell]
     if player.shares_sight:
         for mate in range(world.rules.n_pursuers):
             in_sight |= world.sees[world.players[mate].cell, cell]
-    seen.in_sight = in_sight
-    if player.encoding == lay.GUESS and not (in_sight or starting):
-        _guess(world, me, other)
-    else:
-        seen.cell = cell if in_sight | (player.encoding == lay.FULL) else seen.cell
-        seen.tracked = False
-    return seen
+    # Arithmetic, where a branch on sight would often be mispredicted.
+    informed = signed(in_sight) | signed(player.encoding == lay.FULL)
+    known = signed(seen.cell) + (signed(cell) - signed(seen.cell)) * informed
+    if player.encoding == lay.GUESS:
+        if in_sight or starting:
+            seen.tracked = False
+        else:
+            known = _guess(world, me, other)
+    seen.cell, seen.in_sight = known, in_sight
+    return known, in_sight
 
 
 @shared
-def _guess(world: World, me: int, other: int) -> None:
+def _guess(world: World, me: int, other: int) -> int:
     seen, belief, own = world.sightings[me, other], world.beliefs[me, other], world.players[me].cell
     if not seen.tracked:
         for cell in range(len(belief)):
             belief[cell] = cell == seen.cell
         seen.tracked = True
-    seen.cell = track(belief, world.moves, world.sees[own], world.distances[own])
+    return track(belief, world.moves, world.sees[own], world.distances[own])
 
 
 @shared
-def _encode(world: World, me: int, target: Record) -> int:
+def _encode(world: World, me: int, target: int, in_sight: bool) -> int:
     """The state's place in a flat table."""
     player = world.players[me]
     if player.encoding == lay.RELATIVE:
-        dx, dy = _offset(world, player.cell, target.cell)
-        state = (offset_index(dx) * SPAN + offset_index(dy)) * 2 + target.in_sight
+        dx, dy = _offset(world, player.cell, target)
+        state = (offset_index(dx) * SPAN + offset_index(dy)) * 2 + in_sight
         return state * WALL_PATTERNS + wall_pattern(world.moves, player.cell)
-    state = (player.cell * len(world.moves) + target.cell) * 2 + target.in_sight
+    state = (player.cell * len(world.moves) + target) * 2 + in_sight
     if player.encoding == lay.TEAM:
         side, nearest = ALONE, 1 << 62
         for mate in range(world.rules.n_pursuers):
-            dx, dy = _offset(world, target.cell, world.players[mate].cell)
+            dx, dy = _offset(world, target, world.players[mate].cell)
             if mate != me and dx * dx + dy * dy < nearest:
                 side, nearest = direction(dx, dy), dx * dx + dy * dy
         return state * DIRECTIONS + side
