@@ -4,6 +4,7 @@ from .intervals import interval as interval
 from .opening import load_run as load_run
 from .plots import learning_curve as learning_curve
 from .runs import save_run as save_run
+from .style import STYLE as STYLE
 from .sweeps.folder import load_sweep as load_sweep
 from .sweeps.run import sweep as sweep
 from .thesis.report import reproduce as reproduce

@@ -33,7 +33,9 @@ def learning_curve(episodes: pd.DataFrame, title: str = "", floor: float | None 
     mean = episodes["reward"].rolling(window, min_periods=max(1, window // 4)).mean()
     shown = slice(None, None, max(1, count // 4000))
     label = f"Mean of the last {window:,}"
-    axes.plot(np.arange(1, count + 1)[shown], np.asarray(mean)[shown], palette.BLUE, label=label)
+    axes.plot(
+        np.arange(1, count + 1)[shown], np.asarray(mean)[shown], "-", c=palette.BLUE, label=label
+    )
     if floor is not None:
         label = f"Best possible mean (lower bound: {floor:.2f} steps)"
         axes.axhline(best_reward(floor), color=palette.VERMILION, ls="--", lw=1.4, label=label)

@@ -9,6 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import StrMethodFormatter
 
 from ..model import palette
@@ -19,7 +20,7 @@ R = TypeVar("R")
 
 HEAT = "viridis"
 DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)))
-_STYLE: Any = {
+STYLE: Any = {
     "figure.figsize": (8, 4.5),
     "figure.dpi": 120,
     "figure.constrained_layout.use": True,
@@ -33,6 +34,7 @@ _STYLE: Any = {
     "axes.edgecolor": palette.MUTED,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "axes.prop_cycle": cycler(color=palette.SERIES, linestyle=DASHES),
     "axes.grid": True,
     "axes.axisbelow": True,
     "grid.color": palette.RULE,
@@ -51,7 +53,7 @@ def styled(draw: Callable[P, R]) -> Callable[P, R]:
 
     @wraps(draw)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
-        with _DRAWING, mpl.rc_context(_STYLE):
+        with _DRAWING, mpl.rc_context(STYLE):
             return draw(*args, **kwargs)
 
     return wrapper

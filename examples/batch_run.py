@@ -4,7 +4,7 @@ import matplotlib.pyplot as plt
 import mesa
 import pandas as pd
 
-from pursuit.batch import EpisodeModel
+from pursuit.batch import STYLE, EpisodeModel
 
 if __name__ == "__main__":  # the worker processes import this file
     rows = mesa.batch_run(
@@ -17,10 +17,8 @@ if __name__ == "__main__":  # the worker processes import this file
     episodes = pd.DataFrame(rows)
     curves = episodes.pivot_table(index="episode", columns="alpha", values="recent_reward")
     print(curves.tail(1))
-    curves.plot(
-        xlabel="Episode",
-        ylabel="Mean reward of the last 1,000",
-        color=["#0072B2", "#D55E00"],
-        style=["-", "--"],
-    )
+    plt.style.use(STYLE)
+    plt.plot(curves, label=[f"α = {alpha}" for alpha in curves])
+    plt.gca().set(xlabel="Episode", ylabel="Mean reward of the last 1,000")
+    plt.legend()
     plt.savefig("batch_run.png")

@@ -16,7 +16,7 @@
       <span v-for="[y, label] in curve.y_ticks" :key="y" class="y" :style="{ top: y + '%' }">{{ label }}</span>
       <p v-if="!curve.episodes">The curve grows as episodes finish.</p>
     </div>
-    <div class="key"><b>Capture rate</b></div>
+    <div class="key" style="margin-top: .5rem"><b>Capture rate</b></div>
     <div class="plot" style="flex: 1">
       <svg viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="Capture rate by episode">
         <path class="rule" d="M0 0h100M0 50h100M0 100h100" />

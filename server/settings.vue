@@ -16,7 +16,7 @@
       <component :is="common ? 'div' : 'details'" v-for="common in [true, false]" :key="String(common)">
         <summary v-if="!common">More settings</summary>
         <label v-for="field in form.fields.filter((f) => f.common === common)" :key="field.name" class="field" :class="{ changed: field.name in changes }">
-          <span>{{ field.name }}</span>
+          <span>{{ field.name.replace(".", ".\u200b") }}</span>
           <select v-if="field.choices.length" :name="field.name" :value="values[field.name]" @change="$set(draft, field.name, $event.target.value)">
             <option v-for="choice in field.choices" :key="choice" :value="choice">{{ choice }}</option>
           </select>

@@ -1,0 +1,80 @@
+"""The manual's code runs, its links lead somewhere, and the source keeps its stated shape.
+
+Blocks marked `bash` and `python` are run, in order. Those marked `sh` install, serve or take long.
+A block whose first line is a comment with a file's name is saved under that name.
+"""
+
+import ast
+import re
+import runpy
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from commands import ROOT, pursuit
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+LAYERS = ["agents", "model", "batch", "server"]
+
+
+def blocks(page):
+    return re.findall(r"^```(bash|python|toml)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name
+)
+def test_the_code_in_a_page_runs(page):
+    for language, code in blocks(page):
+        if named := re.match(r"# (\w+\.\w+)\n", code):
+            Path(named[1]).write_text(code, encoding="utf-8")
+        elif language == "python":
+            Path("block.py").write_text(code, encoding="utf-8")
+            subprocess.run([sys.executable, "block.py"], check=True)
+        elif language == "bash":
+            for line in code.splitlines():
+                assert pursuit("", *shlex.split(line.removeprefix("pursuit "))).stdout
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for link in re.findall(r'(?:\]\(|src=")(?!http)([^)"]+)', page.read_text("utf-8")):
+        file, _, anchor = link.partition("#")
+        target = page.parent / file if file else page
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_table_of_settings_is_current():
+    script = runpy.run_path(str(ROOT / "docs/update_settings_table.py"))
+    assert script["table"]() in script["PAGE"].read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name", "output"),
+    [
+        ("batch_run", r"5000 +-\d+\.\d+ +-\d+\.\d+"),
+        ("cornering", r"1: caught 0\.0%.*\n2: caught (9[89]|100)\."),
+        ("outside_agent", r"caught (9\d|100) of 100"),
+        ("sarsa_or_q_learning", r"difference: -?\d\.\d frozen steps, from"),
+        ("softmax_sarsa", r"after 0 episodes: 19\d.*\nafter 1000 episodes: \d\d "),
+        ("surrounded", r"alarm 4: survives \d+ steps"),
+    ],
+)
+def test_examples(name, output):
+    script = ROOT / "examples" / f"{name}.py"
+    assert re.search(output, subprocess.check_output([sys.executable, script], text=True))
+
+
+@pytest.mark.parametrize("layer", LAYERS[:-1])
+def test_imports_run_one_way(layer):
+    allowed = LAYERS[: LAYERS.index(layer) + 1]
+    for file in (ROOT / layer).rglob("*.py"):
+        depth = len(file.relative_to(ROOT).parts)
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.level == depth:
+                assert node.module.split(".")[0] in allowed, file
