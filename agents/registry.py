@@ -83,8 +83,8 @@ class Registry:
         for name, source in [*self.built_in.items(), *_entry_points(self.setting)]:
             if source == where:
                 return name
-        file = getattr(sys.modules.get(cls.__module__), "__file__", None)
-        return f"{Path(file).resolve()}:{cls.__qualname__}" if file else where
+        file = file_of(cls)
+        return f"{file}:{cls.__qualname__}" if file else where
 
     def _sole_source(self, name: str) -> str:
         offers = [*self.built_in.items(), *_entry_points(self.setting)]
@@ -98,6 +98,12 @@ class Registry:
 @cache
 def _entry_points(setting: str) -> list[tuple[str, str]]:
     return [(e.name.lower(), e.value) for e in entry_points(group=f"sarsa_pursuit.{setting}s")]
+
+
+def file_of(cls: type) -> Path | None:
+    """The file that defines a class. One from a notebook or a prompt has none."""
+    path = Path(getattr(sys.modules.get(cls.__module__), "__file__", None) or "")
+    return path.resolve() if path.is_file() else None
 
 
 def load_file(path: Path) -> ModuleType:

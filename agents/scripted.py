@@ -36,19 +36,19 @@ class Scripted(Strategy):
     pure = True
     wander: float = 0.0
 
-    def scores(self, board: Board, own: Cells, other: Cells, in_sight: bool) -> NDArray[Any]:
+    def _scores(self, board: Board, own: Cells, other: Cells, in_sight: bool) -> NDArray[Any]:
         """Scores with the actions on the last axis; `own` and `other` broadcast together."""
         raise NotImplementedError
 
     def outcomes(self, board: Board) -> NDArray[np.uint32]:
         """For each `[own, other, in_sight]`, the argument for `outcome_probabilities`."""
-        rule = type(self).scores
+        rule = type(self)._scores
         if rule not in board.derived:
             cells = np.arange(board.cells)
             table = np.empty((board.cells, board.cells, 2), dtype=np.uint32)
             for rows in row_blocks(board.cells):
                 for in_sight in (False, True):
-                    scores = self.scores(board, cells[rows, None], cells[None, :], in_sight)
+                    scores = self._scores(board, cells[rows, None], cells[None, :], in_sight)
                     columns = [scores[..., action] for action in ACTIONS]
                     best = np.maximum(np.maximum(*columns[:2]), np.maximum(*columns[2:]))
                     bits = sum((columns[a] == best) * np.uint8(1 << a) for a in ACTIONS)
@@ -70,7 +70,7 @@ class Scripted(Strategy):
 class RandomWalk(Scripted):
     """Takes a uniform action."""
 
-    def scores(self, board: Board, own: Cells, other: Cells, in_sight: bool) -> NDArray[Any]:
+    def _scores(self, board: Board, own: Cells, other: Cells, in_sight: bool) -> NDArray[Any]:
         return np.zeros(len(ACTIONS))
 
 
@@ -81,7 +81,7 @@ class Chase(Scripted):
     Where there are several paths, it takes the first of north, east, south and west.
     """
 
-    def scores(self, board: Board, own: Cells, other: Cells, in_sight: bool) -> NDArray[Any]:
+    def _scores(self, board: Board, own: Cells, other: Cells, in_sight: bool) -> NDArray[Any]:
         remaining = board.distances[board.moves[own], other[..., None]].astype(np.int32)
         return np.where((own == other)[..., None], 0, -4 * remaining - np.array(ACTIONS))
 
@@ -93,7 +93,7 @@ class Flee(Scripted):
 
     wander: float = 0.5
 
-    def scores(self, board: Board, own: Cells, other: Cells, in_sight: bool) -> NDArray[Any]:
+    def _scores(self, board: Board, own: Cells, other: Cells, in_sight: bool) -> NDArray[Any]:
         x, y = board.xy.T
         dx, dy = x[own] - x[other], y[own] - y[other]
         sideways = abs(dx) > abs(dy)
@@ -113,7 +113,7 @@ class Dodge(Scripted):
 
     wander: float = 0.5
 
-    def scores(self, board: Board, own: Cells, other: Cells, in_sight: bool) -> NDArray[Any]:
+    def _scores(self, board: Board, own: Cells, other: Cells, in_sight: bool) -> NDArray[Any]:
         x, y = board.xy.T
         after, pursuer = board.moves[own], other[..., None]
         return (x[after] - x[pursuer]) ** 2 + (y[after] - y[pursuer]) ** 2
@@ -127,7 +127,7 @@ class Hide(Scripted):
     and keeps its distance. Cover is floor that the pursuer cannot see, now or after one move.
     """
 
-    def scores(self, board: Board, own: Cells, other: Cells, in_sight: bool) -> NDArray[Any]:
+    def _scores(self, board: Board, own: Cells, other: Cells, in_sight: bool) -> NDArray[Any]:
         after, pursuer = board.moves[own], other[..., None]
         gap = board.distances[after, pursuer].astype(np.int64)
         exits = (board.moves != np.arange(board.cells)[:, None]).sum(axis=1)[after]

@@ -17,14 +17,20 @@ def progress_bar(what: str, total: int, shown: bool = True) -> Iterator[Callable
     count = TextColumn("{task.completed:,.0f} of {task.total:,.0f}")
     remaining = TimeRemainingColumn(elapsed_when_finished=True)
     columns = TextColumn(what), BarColumn(), count, remaining
-    with Progress(*columns, console=console, disable=not shown, redirect_stdout=False) as bar:
-        task, logged = bar.add_task(what, total=total), time.monotonic()
+    bar = Progress(*columns, console=console, redirect_stdout=False)
+    task, logged = bar.add_task(what, total=total), time.monotonic()
 
-        def advance(done: int) -> None:
-            nonlocal logged
-            bar.update(task, completed=done)
-            if shown and not console.is_terminal and time.monotonic() > logged + _LOG_SECONDS:
+    def advance(done: int) -> None:
+        nonlocal logged
+        bar.update(task, completed=done)
+        if shown:
+            bar.start()  # not sooner, so that a refusal is not preceded by an empty bar
+            if not console.is_terminal and time.monotonic() > logged + _LOG_SECONDS:
                 console.print(f"{what}: {done:,} of {total:,}", highlight=False)
                 logged = time.monotonic()
 
+    try:
         yield advance
+    finally:
+        if bar.live.is_started:
+            bar.stop()

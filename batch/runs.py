@@ -70,6 +70,10 @@ def train_into(
                 due = time.monotonic() + max(checkpoint_every, 10 * (time.monotonic() - started))
     except Aborted:
         raise
+    except InputError:
+        if not (folder / CHECKPOINT).exists():  # an extension was refused, so there is no run
+            (folder / CONFIG).unlink()
+        raise
     except KeyboardInterrupt:
         _write_results(model, folder)
         raise

@@ -26,7 +26,7 @@ from .kinds import build, describe
 from .mesa_versions import forget_id_counter
 from .schedule import StagedSchedule
 from .settings import Settings, as_kinds
-from .setup import Setup
+from .setup import Setup, collect_old_models
 from .training import slow_note, train_in_batches
 
 
@@ -49,6 +49,7 @@ class PursuitModel(Model):
         # `seed` stays among the keywords: if it is named here, Mesa 3.5's batch_run overwrites it.
         self._setup = Setup(seeded_settings(rng, kwargs))
         self.settings = settings = self._setup.settings
+        collect_old_models(self._setup.bytes)
         super().__init__(rng=settings.seed)
         self._agent_ids = itertools.count(1)
         self.board = self._setup.board

@@ -1,5 +1,6 @@
 """Check a set-up, and count its memory, before any table is made."""
 
+import gc
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from math import prod
@@ -21,6 +22,9 @@ _BOARD = 4  # sight, capture and distance
 _SCRIPTED = 10  # an outcome in sight and one out of it, and `hide`'s distances to cover
 _TABULATED = 72  # two outcomes, and at worst four probabilities for each
 _STATE = 40  # bytes for each state: four values and a count of visits
+
+_WORTH_COLLECTING = 200 * 2**20
+_taken = 0
 
 
 def board_for(settings: Settings) -> Board:
@@ -66,15 +70,13 @@ class Setup:
         tables += sum(self._team_bytes(role, teams[role], pursuers + evaders) for role in ROLES)
         episodes = max(episodes, settings.episodes)
         record = 16 * (6 + 2 * evaders) * episodes  # 8 bytes a figure, and a copy while saving
-        if tables + record > settings.max_memory * GIB:
-            if record > tables:
-                advice = f"Ask for fewer episodes than {episodes:,}"
-            else:
-                fits = int(cells * (max(0, settings.max_memory * GIB - record) / tables) ** 0.5)
-                advice = (
-                    f"Use a map of at most about {fits:,} floor cells (this one has {cells:,}), "
-                    "the much smaller state `relative`"
-                )
+        if tables > (room := settings.max_memory * GIB - record):
+            advice = f"Ask for fewer episodes than {episodes:,}"
+            if record < tables:
+                fits = int(cells * (max(0, room) / tables) ** 0.5)
+                advice = f"Use a map of at most about {fits:,} floor cells (this one has {cells:,})"
+                if (_BOARD + _SCRIPTED) * cells**2 < room / 2 and settings.state != "relative":
+                    advice += ", the much smaller state `relative`"
             raise too_much_memory("this set-up", tables + record, settings.max_memory, advice)
         return tables + record
 
@@ -92,6 +94,19 @@ class Setup:
             + sum(learner.bytes_needed(states, self.settings.step_limit) for learner in learners)
             + (_SCRIPTED * len(scripted) + _TABULATED * len(custom)) * self.board.cells**2
         )
+
+
+def collect_old_models(about_to_take: int) -> None:
+    """Run the garbage collector once models have taken enough memory to be worth it.
+
+    A Mesa model refers to itself, so only the collector frees it. That counts objects and not
+    bytes, and in a loop over seeds it would let hundreds of Q-tables pile up.
+    """
+    global _taken
+    _taken += about_to_take
+    if _taken > _WORTH_COLLECTING:
+        gc.collect()
+        _taken = about_to_take
 
 
 def too_much_memory(what: str, needed: float, max_memory: float, advice: str) -> InputError:

@@ -64,6 +64,7 @@ def train(
         again = command_line("train", "--out", out, "--resume", *code_flags(model))
         stack.enter_context(advice_if_stopped(f"To carry on from what was saved: {again}"))
         advance = stack.enter_context(progress_bar("Episodes", model.settings.episodes))
+        advance(model.episodes_done)  # so that the bar shows while the engine compiles
         train_into(model, out, checkpoint_every, advance)
     _report_training(model, out, as_json)
 

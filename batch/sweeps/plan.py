@@ -8,13 +8,12 @@ import pickle
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import cloudpickle
 
 from ...agents.errors import InputError
-from ...agents.registry import REGISTRIES
+from ...agents.registry import REGISTRIES, file_of
 from ...model.config import plain_settings
 from ...model.kinds import class_of, in_text
 from ...model.settings import Settings, check_name
@@ -145,10 +144,10 @@ def _digest(data: bytes) -> str:
 def _code_digest(cls: type) -> str:
     """A hash of the files that define a user's class and its bases, outside this package."""
     own = [base for base in cls.__mro__[:-1] if not base.__module__.startswith("pursuit.")]
-    files = [getattr(sys.modules.get(base.__module__), "__file__", None) for base in own]
-    if not all(files):  # a notebook's class has no file
+    files = [file_of(base) for base in own]
+    if not all(files):
         return _digest(cloudpickle.dumps(cls))
-    return _digest(b"".join(Path(file).read_bytes() for file in files if file))
+    return _digest(b"".join(file.read_bytes() for file in files if file))
 
 
 def _pickled(keywords: dict[str, Any], by_value: set[str]) -> bytes:

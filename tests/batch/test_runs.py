@@ -137,6 +137,13 @@ def test_a_folder_never_runs_code_on_its_own_word():
     assert load_run("run", evader="moved.py:Timid").evaders[0].strategy.fear == 0.2
 
 
+def test_an_extension_that_is_refused_does_not_use_the_folder_up():
+    Path("timid.py").write_text(TIMID)
+    line = "train --evader timid.py:Timid --episodes 3 --out run --set"
+    assert "negative" in refusal(line, "evader.fear=3")
+    assert result_of(line, "evader.fear=1")["episodes"] == 3
+
+
 def test_what_an_extension_prints_stays_out_of_the_json():
     Path("timid.py").write_text(TIMID + "\nprint('hello')")
     assert result_of("train --evader timid.py:Timid --episodes 3")["episodes"] == 3

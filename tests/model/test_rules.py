@@ -217,3 +217,13 @@ def test_a_dropped_model_is_freed():
     del model
     gc.collect()
     assert reference() is None
+
+
+def test_large_models_made_in_a_loop_do_not_pile_up():
+    large = parse_map(("." * 35 + "\n") * 35)
+    gc.disable()
+    try:
+        models = [weakref.ref(PursuitModel(map=large)) for _ in range(4)]
+        assert [model() is None for model in models] == [True, True, True, False]
+    finally:
+        gc.enable()

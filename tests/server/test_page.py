@@ -1,6 +1,5 @@
 """The real server, in Chromium. Every test also fails on a script error or a request elsewhere."""
 
-import json
 import os
 import re
 import shutil
@@ -66,7 +65,7 @@ def visit(browser):
     context, faults = browser.new_context(viewport={"width": 1280, "height": 720}), []
     context.set_default_timeout(60_000)
 
-    def open_tab(address):
+    def open_tab(address, shows=".pursuit-board"):
         page = context.new_page()
         own = (address, address.replace("http", "ws"), "blob:", "data:")
         for event in ("request", "websocket"):
@@ -74,7 +73,7 @@ def visit(browser):
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))
         page.goto(address)
-        page.locator(".pursuit-board").wait_for()
+        page.locator(shows).wait_for()
         return page
 
     yield open_tab
@@ -206,19 +205,18 @@ def test_a_bad_upload_keeps_the_model_and_a_name_stays_text(page):
     expect(page.locator(".matchup")).to_contain_text(name)
 
 
-def test_each_tab_has_its_own_model_and_a_closed_one_is_freed(visit, url):
-    def models():
-        with urllib.request.urlopen(f"{url}/resourcez") as reply:
-            return json.load(reply)["kernels"]["total"]
-
-    first, second = visit(url), visit(url)
-    train(first, 50)
-    press(second, "Step")
-    expect(figure(second, "Step")).to_have_text("1")
-    expect(figure(second, "Episode")).to_have_text("1")
-    before = models()
-    first.goto("about:blank")
-    wait_until(lambda: models() < before, 60)
+def test_each_tab_has_its_own_model_and_a_closed_one_is_freed(visit):
+    with serving(*PURSUIT, "serve", "--max-memory", 0.004) as address:  # room for two models
+        first, second = visit(address), visit(address)
+        train(first, 50)
+        press(second, "Step")
+        expect(figure(second, "Step")).to_have_text("1")
+        expect(figure(second, "Episode")).to_have_text("1")
+        third = visit(address, shows=".refusal")
+        expect(third.locator(".refusal")).to_contain_text("max_memory")
+        first.close(run_before_unload=True)
+        for page in (second, third, visit(address)):
+            page.close()
 
 
 @pytest.mark.parametrize("size", [(1280, 720), (1920, 1080)])
