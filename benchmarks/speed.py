@@ -50,36 +50,37 @@ def typical(run: Callable[[], float]) -> float:
     return median(rates)
 
 
+def rounds_of(pursuers: int, evaders: int) -> list[dict[str, float]]:
+    """Each contender's rate in each round. Rivals run back to back, to meet the same load."""
+    duel, teams = pursuers == evaders == 1, (pursuers, evaders)
+    bare_loop = partial(rate, partial(peers.bare_numba, PursuitModel().board))
+    contenders = ({"Bare Numba loop": bare_loop} if duel else {}) | {
+        "Compiled engine": partial(training_rate, "compiled", 10_000, *teams),
+        "SISL pursuit": partial(rate, partial(peers.sisl_pursuit, *teams)),
+        "Mesa engine": partial(training_rate, "mesa", 10_000 if duel else 500, *teams),
+        "Bare Mesa model": partial(rate, partial(peers.bare_mesa, *teams)),
+    }
+    rounds = [{name: typical(run) for name, run in contenders.items()} for _ in range(1 + ROUNDS)]
+    return rounds[1:]  # the first warms up
+
+
 def engines(_: Path) -> list[Target]:
-    board, rates = PursuitModel().board, {}
-    for teams in (1, 1), (3, 2):
-        contenders = {
-            "Compiled engine": partial(training_rate, "compiled", 10_000, *teams),
-            "Mesa engine": partial(
-                training_rate, "mesa", 10_000 if teams == (1, 1) else 500, *teams
-            ),
-            "Bare Mesa model": partial(rate, partial(peers.bare_mesa, *teams)),
-            "SISL pursuit": partial(rate, partial(peers.sisl_pursuit, *teams)),
-        }
-        if teams == (1, 1):
-            contenders["Bare Numba loop"] = partial(rate, partial(peers.bare_numba, board))
-        # In turns, so that all meet the same load. The first round warms up.
-        rounds = [
-            {name: typical(run) for name, run in contenders.items()} for _ in range(1 + ROUNDS)
-        ]
-        rates[teams] = {name: median(found[name] for found in rounds[1:]) for name in contenders}
-    duel = rates[1, 1]
-    rows = [
-        [name, *(f"{float(f'{r[name]:.3g}'):,.0f}" if name in r else "" for r in rates.values())]
-        for name in duel
-    ]
+    duels, teams = rounds_of(1, 1), rounds_of(3, 2)
+
+    def shown(name: str, rounds: list[dict[str, float]]) -> str:
+        rates = [found[name] for found in rounds if name in found]
+        return f"{float(f'{median(rates):.3g}'):,.0f}" if rates else ""
+
+    rows = [[name, shown(name, duels), shown(name, teams)] for name in duels[0]]
     table("Steps a second", ["", "One against one", "Three against two"], rows)
-    compiled, on_mesa = duel["Compiled engine"], duel["Mesa engine"]
     return [
-        ("Compiled engine ÷ Mesa engine", compiled / on_mesa, "≥", 100),
-        ("Compiled engine ÷ SISL pursuit", compiled / duel["SISL pursuit"], "≥", 2000),
-        ("Compiled engine ÷ bare Numba loop", compiled / duel["Bare Numba loop"], "≥", 0.5),
-        ("Mesa engine ÷ bare Mesa model", on_mesa / duel["Bare Mesa model"], "≥", 0.25),
+        (f"{ours} ÷ {other}", median(found[ours] / found[other] for found in duels), "≥", target)
+        for ours, other, target in (
+            ("Compiled engine", "Mesa engine", 100),
+            ("Compiled engine", "SISL pursuit", 2000),
+            ("Compiled engine", "Bare Numba loop", 0.5),
+            ("Mesa engine", "Bare Mesa model", 0.25),
+        )
     ]
 
 

@@ -97,7 +97,7 @@ class EpisodeCollector(DataCollector):
         for name, values in self.model_vars.items():
             if isinstance(values, array):
                 figures = rows[name] if name in rows else np.zeros(len(ended_at))
-                values.frombytes(figures.astype(values.typecode, copy=False).tobytes())
+                values.frombytes(np.ascontiguousarray(figures, values.typecode).view(np.uint8).data)
             else:
                 values.extend(rows[name].tolist() if name in rows else [None] * len(ended_at))
         if hasattr(self, "_collection_steps"):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ..agents.board import ACTIONS
 from .episode import Episode
 from .mesa_versions import set_clock
 
@@ -58,6 +59,8 @@ class Snapshot:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Snapshot:
         players = [PlayerSnapshot(*player) for player in data["players"]]
+        if any(player.plan and player.plan[0] not in ACTIONS for player in players):
+            raise ValueError("a planned action is out of range")
         return cls(**data | {"episode": Episode(**data["episode"]), "players": players})
 
     def restore(self, model: PursuitModel) -> None:

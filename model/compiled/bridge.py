@@ -54,7 +54,8 @@ class CompiledEngine:
     def _call(self, world: World, episodes: int, steps: int) -> tuple[NDArray[Any], NDArray[Any]]:
         model = self.model
         rows = np.zeros(episodes, lay.ROW)
-        captures = np.zeros((episodes, len(model.evaders), 2), np.int64)
+        tracked = len(model.evaders) * ("evader_1_caught_by" in model.datacollector.model_vars)
+        captures = np.zeros((episodes, tracked, 2), np.int64)
         play(world, model.rng, model.start_rng or model.rng, steps, rows, captures)
         return rows, captures
 
@@ -130,7 +131,7 @@ class CompiledEngine:
         model = self.model
         columns = {name: rows[name] for name in lay.ROW.names or ()}
         columns["episode"] = model.episodes_done + 1 + np.arange(len(rows))
-        for evader in range(len(model.evaders)):
+        for evader in range(captures.shape[1]):
             columns[f"evader_{evader + 1}_caught_by"] = captures[:, evader, 0]
             columns[f"evader_{evader + 1}_caught_step"] = captures[:, evader, 1]
         started_at = model.steps - (0 if model.episode.over else model.episode.steps)

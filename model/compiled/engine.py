@@ -266,14 +266,14 @@ def _learn(world: World, rng: Generator) -> None:
 @shared
 def _update(world: World, player: Record, reward: int, terminal: bool, rng: Generator) -> None:
     score, q = world.score, table_at(player.values, (player.states, 4), np.float64)
-    state, action = player.previous_state, player.action
+    state, action = signed(player.previous_state), player.action
     if player.kind == lay.REPLAY_SARSA:
         alone = world.rules.n_pursuers == 1 and score.free + max(reward, 0) // CAPTURE_REWARD == 1
         player.count = replay_update(
             q,
             table_at(player.memory, (player.memory_rows, 3), np.int64),
             player.count,
-            (state, signed(action), reward, TERMINAL if terminal else player.state),
+            (state, signed(action), reward, TERMINAL if terminal else signed(player.state)),
             (score.alpha, score.gamma, score.epsilon),
             (player.replays, player.imagines and alone, player.encoding == lay.GUESS),
             world.moves,

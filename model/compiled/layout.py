@@ -84,8 +84,9 @@ PLAYER = _record(
     imagines=np.bool_,
     action=np.uint8,
     plan=np.uint8,
-    state=np.int64,  # flat; a scripted agent's is that of `last_seen`
-    previous_state=np.int64,
+    # Flat; a scripted agent's is that of `last_seen`. Unsigned indices need no wrapping round.
+    state=np.uint32,
+    previous_state=np.uint32,
     states=np.int64,
     values=np.intp,  # the address of the Q-table, or of a strategy's chances
     index=np.intp,  # the address of the visits, or of a strategy's outcomes

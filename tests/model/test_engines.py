@@ -188,6 +188,14 @@ def test_what_the_compiled_engine_would_ignore(reason, monkeypatch):
         insisting.train(2)
 
 
+def test_the_engine_is_never_given_an_index_outside_a_table():
+    model = PursuitModel(preset="tuned", engine="compiled")
+    model.train(2)
+    model.pursuers[0].strategy.memory[0, 0] = 10**9
+    with pytest.raises(InputError, match="memory"):
+        model.train(2)
+
+
 def test_a_subclass_is_compiled_unless_it_overrides():
     class Named(PursuitModel):
         def __init__(self, **kwargs):
