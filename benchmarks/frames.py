@@ -63,8 +63,10 @@ def frame_rates() -> tuple[float, float]:
             page.get_by_role("slider").fill("8")
             page.get_by_role("button", name="Play").click()
             ours = page.evaluate(_COUNT, [".pursuit-board svg", _SECONDS])
-        with _serving(page, *solara):
-            page.locator("img.widget-image").wait_for()
-            page.get_by_role("button", name="▶").click()
-            theirs = page.evaluate(_COUNT, ["img.widget-image", _SECONDS])
+        theirs = 0.0
+        for _ in range(3):  # at full speed its page sometimes freezes, so it gets its best try
+            with _serving(page, *solara):
+                page.locator("img.widget-image").wait_for()
+                page.get_by_role("button", name="▶").click()
+                theirs = max(theirs, page.evaluate(_COUNT, ["img.widget-image", _SECONDS]))
     return ours, theirs
