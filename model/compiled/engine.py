@@ -48,7 +48,7 @@ class World(NamedTuple):
     beliefs: NDArray[np.float64]  # [observer, observed, cell]; empty unless someone tracks
     xy: NDArray[np.int32]
     moves: NDArray[np.uint32]
-    sees: NDArray[np.bool_]
+    sees: Table
     catches: NDArray[np.bool_]
     distances: NDArray[np.uint16]  # empty unless someone tracks
 
