@@ -21,9 +21,9 @@ def result_of(line: str) -> dict:
 package = Path(pursuit.model.__file__).parents[1]
 assert package.is_relative_to(Path(sys.prefix).absolute()), f"{package} is not the installed copy"
 assert not os.access(package, os.W_OK), "the package should be read-only"
-for source in Path(__file__).parents[1].glob("[abms]*/**/*"):
-    if source.suffix in (".vue", ".css", ".html", ".txt", ".pyi"):
-        assert (package / source.relative_to(Path(__file__).parents[1])).exists(), source
+listing = ["git", "ls-files", "agents", "model", "batch", "server"]
+for file in subprocess.check_output(listing, cwd=Path(__file__).parents[1], text=True).split():
+    assert (package / file).exists(), f"{file} was not installed"
 
 assert result_of("train --map rooms --episodes 100 --out run")["engine"] == "compiled"
 sweep = result_of("sweep --vary map=maze,ring --episodes 50 --seeds 2 --workers 2 --out sweep")

@@ -19,14 +19,14 @@ from pursuit.model import PursuitModel
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
 STORED = Path(__file__).with_name("format_1")
-LONG = ["train", "--preset", "tuned", "--seed", 1, "--episodes", 150_000, "--out", "run"]
+LONG = ["train", "--preset", "tuned", "--seed", 1, "--episodes", 10**7, "--out", "run"]
 
 
 def assert_resumes_exactly():
-    assert load_run("run").episodes_done < 150_000
-    pursuit("train --out run --resume")
+    total = load_run("run").episodes_done + 1000
+    pursuit("train --out run --resume --episodes", total)
     unbroken = PursuitModel(preset="tuned", seed=1)
-    unbroken.train(150_000)
+    unbroken.train(total)
     assert_same_run(load_run("run"), unbroken)
     assert pd.read_csv("run/episodes.csv")["reward"].equals(rows(unbroken)["reward"])
 

@@ -152,7 +152,7 @@ def test_workers_together_respect_max_memory(monkeypatch):
 
 
 def test_a_killed_sweep_carries_on():
-    line = "sweep --episodes 30000 --vary alpha=0.5,0.9 --seeds 8"
+    line = "sweep --episodes 100000 --vary alpha=0.5,0.9 --seeds 8"
     with running([*PURSUIT, *line.split(), "--workers", 2, "--out", "out"]):
         wait_until(lambda: finished() >= 2)
     assert 2 <= result_of(f"{line} --workers 1 --out out")["skipped"] < 16
