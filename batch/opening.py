@@ -11,7 +11,7 @@ from ..agents.registry import REGISTRIES
 from ..model.config import ConfigFile
 from ..model.kinds import build, class_of, in_text
 from ..model.pursuit_model import PursuitModel
-from ..model.settings import PRACTICAL, PRESETS, Settings
+from ..model.settings import PRACTICAL, SET_BY_PRESETS, Settings
 from .checkpoint import Checkpoint, open_checkpoint
 
 CONFIG, CHECKPOINT, EPISODES, CURVE = RUN_FILES = (
@@ -134,8 +134,7 @@ def _expanded(given: dict[str, Any]) -> dict[str, Any]:
     if "preset" not in given:
         return given
     preset = Settings.create(preset=given["preset"])
-    names = {name for values in PRESETS.values() for name in values}
-    return {name: getattr(preset, name) for name in names} | given
+    return {name: getattr(preset, name) for name in SET_BY_PRESETS} | given
 
 
 def _listed(kinds: Any) -> list[Any]:

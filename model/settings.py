@@ -35,6 +35,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "gamma_decay": 1.0,
     },
 }
+SET_BY_PRESETS = sorted({name for values in PRESETS.values() for name in values})
 ROLES = ("pursuer", "evader")
 UNLIMITED = "unlimited"
 PRACTICAL = ("episodes", "engine", "max_memory")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..agents.errors import InputError
-from ..model.settings import PRESETS, SETTINGS, Settings
+from ..model.settings import PRESETS, SET_BY_PRESETS, SETTINGS, Settings
 from .host import Host, label_of
 
 _COMMON = (
@@ -36,9 +36,10 @@ def form_of(settings: Settings, host: Host) -> dict[str, Any]:
         }
         for name, value in _offered(settings).items()
     ]
-    touched = {name for values in PRESETS.values() for name in values}
     presets = {
-        preset: {name: _shown(getattr(Settings.create(preset=preset), name)) for name in touched}
+        preset: {
+            name: _shown(getattr(Settings.create(preset=preset), name)) for name in SET_BY_PRESETS
+        }
         for preset in PRESETS
     }
     return {"fields": fields, "presets": presets}

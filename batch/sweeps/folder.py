@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError
+from ...model.settings import SET_BY_PRESETS
 from ..files import atomic, check_version, write_bytes, write_csv
 from ..intervals import interval
 from .job import FIGURES, Job
@@ -70,10 +71,11 @@ class SweepFolder:
         for combination in plan.combinations:
             if twin := stored.get(_sorted(combination.labels)):
                 self._compare(twin["identity"], combination, ignoring=set())
-            elif not {"preset", "experiment"} & {*plan.varied}:
+            else:
                 # A new combination may differ in what is varied, and in what follows from that.
                 follows = {f"n_{name}s" for name in plan.varied}
                 follows |= {name[2:-1] for name in plan.varied if name.startswith("n_")}
+                follows |= {*SET_BY_PRESETS} if "preset" in plan.varied else set()
                 first = next(iter(stored.values()))["identity"]
                 self._compare(first, combination, {*plan.varied, *follows})
 

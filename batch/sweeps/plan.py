@@ -16,7 +16,7 @@ from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES, file_of
 from ...model.config import plain_settings
 from ...model.kinds import class_of, in_text
-from ...model.settings import Settings, check_name
+from ...model.settings import SET_BY_PRESETS, Settings, check_name
 from ...model.setup import GIB, Setup
 
 MOST_COMBINATIONS = 10_000
@@ -102,6 +102,9 @@ def combine(keywords: dict[str, Any], varied: Labels) -> Combination:
             for spec, cls in zip(specs, classes, strict=True)
         ]
         modules |= {cls.__module__ for spec, cls in zip(specs, classes, strict=True) if ":" in spec}
+    if "preset" in varied:  # what is fixed over the presets must be the same for all of them
+        fixed = [name for name in SET_BY_PRESETS if name in keywords and name not in varied]
+        identity["overrides"] = {name: identity[name] for name in fixed}
     return Combination(
         {name: _label(name, given, named) for name, given in varied.items()},
         {name: value for name, value in identity.items() if name not in _NOT_THE_EXPERIMENT},

@@ -63,6 +63,13 @@ def test_more_seeds_or_values_carry_on_and_another_experiment_is_refused():
     assert contents("out") == before
 
 
+def test_a_sweep_over_presets_is_one_experiment_too():
+    pursuit(f"{SMALL} --vary preset=thesis --seeds 1 --alpha 0.5")
+    assert "its map" in refusal(f"{SMALL} --vary preset=research --alpha 0.5 --map open")
+    assert "overrides" in refusal(f"{SMALL} --vary preset=research --alpha 0.6")
+    assert result_of(f"{SMALL} --vary preset=tuned --seeds 1 --alpha 0.5")["runs"] == 1
+
+
 def test_a_sweep_file():
     Path("study").mkdir()
     Path("study/m.txt").write_text("....\n....")
