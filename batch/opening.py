@@ -31,14 +31,8 @@ def load_run(folder: str | Path, classes: Sequence[type] = (), **given: Any) -> 
     `episodes`, `engine` and `max_memory` may differ from the run's.
     """
     with open_checkpoint(_checkpoint_of(Path(folder))) as checkpoint:
-        saved = vouched(checkpoint.header["settings"], given, folder)
-        settings = saved.replace(**_expanded(given))
-        refuse_differences(saved, settings, PRACTICAL, folder)
-        model = _construct(checkpoint, settings, classes)
-        for place, agent in enumerate(model.players):
-            checkpoint.load_agent(place, agent)
-        checkpoint.load_history(model)
-    return model
+        settings = _same_run(checkpoint.header["settings"], given, folder)
+        return _restore(checkpoint, settings, classes)
 
 
 def load_for_play(folder: Path, **given: Any) -> PursuitModel:
@@ -69,9 +63,7 @@ def load_to_resume(folder: Path, **given: Any) -> PursuitModel:
     """A run's model, or a new one if the run was stopped before its first checkpoint."""
     if not (folder / CONFIG).is_file():
         raise InputError(f"{folder}: there is no run to resume; it has no {CONFIG}.")
-    saved = vouched(ConfigFile(folder / CONFIG).settings(), given, folder)
-    settings = saved.replace(**_expanded(given))
-    refuse_differences(saved, settings, PRACTICAL, folder)
+    settings = _same_run(ConfigFile(folder / CONFIG).settings(), given, folder)
     if not any((folder / name).exists() for name in (CHECKPOINT, EPISODES)):
         return PursuitModel(**settings.keywords())
     with open_checkpoint(_checkpoint_of(folder)) as checkpoint:
@@ -79,9 +71,26 @@ def load_to_resume(folder: Path, **given: Any) -> PursuitModel:
             raise InputError(
                 f"{folder}: cannot resume, as the attribute {lost[0]!r} was not saved."
             )
-    model = load_run(folder, **settings.keywords())
+        settings = _same_run(checkpoint.header["settings"], settings.keywords(), folder)
+        model = _restore(checkpoint, settings, ())
     if model.episodes_done > settings.episodes:
         raise InputError(f"episodes: {folder} already has {model.episodes_done:,} episodes.")
+    return model
+
+
+def _same_run(stored: dict[str, Any], given: dict[str, Any], folder: object) -> Settings:
+    """Stored settings under the given ones, which may change nothing about the game."""
+    saved = vouched(stored, given, folder)
+    settings = saved.replace(**_expanded(given))
+    refuse_differences(saved, settings, PRACTICAL, folder)
+    return settings
+
+
+def _restore(checkpoint: Checkpoint, settings: Settings, classes: Sequence[type]) -> PursuitModel:
+    model = _construct(checkpoint, settings, classes)
+    for place, agent in enumerate(model.players):
+        checkpoint.load_agent(place, agent)
+    checkpoint.load_history(model)
     return model
 
 

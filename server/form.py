@@ -36,13 +36,12 @@ def form_of(settings: Settings, host: Host) -> dict[str, Any]:
         }
         for name, value in _offered(settings).items()
     ]
-    presets = {
-        preset: {
-            name: _shown(getattr(Settings.create(preset=preset), name)) for name in SET_BY_PRESETS
-        }
-        for preset in PRESETS
-    }
-    return {"fields": fields, "presets": presets}
+    return {"fields": fields, "presets": {preset: _shown_preset(preset) for preset in PRESETS}}
+
+
+def _shown_preset(preset: str) -> dict[str, str | bool]:
+    settings = Settings.create(preset=preset)
+    return {name: _shown(getattr(settings, name)) for name in SET_BY_PRESETS}
 
 
 def apply_form(settings: Settings, changes: dict[str, Any], host: Host) -> Settings:

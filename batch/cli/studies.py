@@ -54,11 +54,11 @@ def sweep(
     varied, file_seeds = _sweep_file(flags["config"])
     typed, fixed = typed_settings(flags), given_settings(flags, besides=("vary", "seeds"))
     varied = {name: values for name, values in varied.items() if name not in typed}
-    names = [split_assignment("--vary", text)[0] for text in vary]
-    for text, name in zip(vary, names, strict=True):
+    assignments = [split_assignment("--vary", text) for text in vary]
+    names = [name for name, _ in assignments]
+    for name, listed in assignments:
         if names.count(name) > 1:
             raise InputError(f"--vary: {name} is given twice. List all its values once.")
-        listed = split_assignment("--vary", text)[1]
         values = re.split(";" if ";" in listed else ",", listed)
         varied[name] = [value.strip() for value in values if value.strip()]
     fixed = {name: value for name, value in fixed.items() if name in typed or name not in varied}
