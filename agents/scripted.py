@@ -63,7 +63,7 @@ class Scripted(Strategy):
         return outcome_probabilities(outcome, self.wander)
 
     def reset(self) -> None:
-        """There is no memory to clear."""
+        """There is no memory to clear. It stands here so that `stock` notices an override."""
 
 
 @stock
@@ -121,7 +121,7 @@ class Dodge(Scripted):
 
 @stock
 class Hide(Scripted):
-    """Makes for the nearest cover that it can reach first, and stays there while it is unseen.
+    """Makes for the nearest cover, by a way round the pursuer, and stays there while it is unseen.
 
     In order of weight, it keeps out of the pursuer's reach, heads for cover, avoids dead ends
     and keeps its distance. Cover is floor that the pursuer cannot see, now or after one move.

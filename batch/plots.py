@@ -53,15 +53,15 @@ def draw_episodes(axes: Axes, rewards: NDArray[Any], label: str) -> None:
     axes.plot([], [], ".", c=palette.SKY, label=label)
 
 
-def legend_below(figure: Figure, axes: Axes, columns: int = 3) -> None:
+def legend_below(figure: Figure, axes: Axes) -> None:
     entries = axes.get_legend_handles_labels()
-    figure.legend(*entries, loc="outside lower center", ncols=columns, frameon=False)
+    figure.legend(*entries, loc="outside lower center", ncols=3, frameon=False)
 
 
-def binned(values: ArrayLike, bins: int = _BINS) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The middle episode, and the mean, of each of up to `bins` equal stretches."""
+def binned(values: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The middle episode, and the mean, of each of up to `_BINS` equal stretches."""
     values = np.asarray(values)
-    edges = np.linspace(0, len(values), min(bins, len(values)) + 1).astype(int)
+    edges = np.linspace(0, len(values), min(_BINS, len(values)) + 1).astype(int)
     return (edges[:-1] + edges[1:] + 1) / 2, np.add.reduceat(values, edges[:-1]) / np.diff(edges)
 
 

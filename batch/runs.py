@@ -10,6 +10,7 @@ from ..agents.errors import InputError
 from ..model.config import settings_toml
 from ..model.exact.floor import known_floor
 from ..model.pursuit_model import PursuitModel
+from ..model.settings import ROLES, kinds_label
 from ..model.training import Aborted
 from .checkpoint import write_checkpoint
 from .files import atomic, locked, write_bytes, write_csv
@@ -99,8 +100,8 @@ def matchup(model: PursuitModel) -> str:
     """Who plays whom, and where, in a few words."""
     settings = model.current_settings()
     sides = []
-    for role in ("pursuer", "evader"):
-        names = [spec.rpartition(":")[2] for spec in settings.team(role)]
+    for role in ROLES:
+        names = [kinds_label(spec) for spec in settings.team(role)]
         alike = len(names) > 1 and len(set(names)) == 1
         sides.append(f"{len(names)} × {names[0]}" if alike else " + ".join(names))
     return f"{sides[0]} against {sides[1]} on the map {settings.map.name}"

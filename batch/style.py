@@ -65,7 +65,7 @@ def save_figure(figure: Figure, path: Path) -> None:
         figure.savefig(file, format="png")
 
 
-def label_episodes(axes: Axes, ylabel: str = "Reward per episode") -> None:
-    axes.set(xlabel="Episode", ylabel=ylabel)
+def label_episodes(axes: Axes) -> None:
+    axes.set(xlabel="Episode", ylabel="Reward per episode")
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.locator_params(axis="x", integer=True, nbins=6)

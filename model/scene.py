@@ -10,6 +10,7 @@ from .pursuit_model import PursuitModel
 
 _SHOWN_TRAIL = 14
 _LONGEST_LOOP = 16
+_BRIEFEST_LOOP = 12
 
 
 class Token(NamedTuple):
@@ -50,14 +51,14 @@ def scene_of(model: PursuitModel) -> Scene:
     return Scene([positions[cell] for cell in np.flatnonzero(lit)], sorted(remembered), tokens)
 
 
-def loop_length(cells: Sequence[int], at_least: int = 12) -> int | None:
+def loop_length(cells: Sequence[int]) -> int | None:
     """The length of the loop that a path ends in, if it has gone round three times.
 
-    1 means standing still. The loop must have lasted `at_least` steps.
+    1 means standing still. The loop must have lasted `_BRIEFEST_LOOP` steps.
     """
     cells = list(cells)
     for length in range(1, _LONGEST_LOOP + 1):
-        span = max(3 * length, at_least)
+        span = max(3 * length, _BRIEFEST_LOOP)
         if len(cells) >= span and cells[-span + length :] == cells[-span:-length]:
             return length
     return None

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
@@ -151,6 +151,7 @@ class Settings(BaseModel):
 
 
 SETTINGS = {name: field for name, field in Settings.model_fields.items() if name != "parameters"}
+ENGINES: tuple[str, ...] = get_args(SETTINGS["engine"].annotation)
 
 
 def check_name(name: str) -> None:
@@ -190,6 +191,12 @@ def as_kinds(setting: str, value: Any, folder: Path | None = None) -> Any:
     if setting == "state" and len(kinds) > 1:
         raise InputError("state: all pursuers use the same state, so name only one.")
     return kinds[0] if len(kinds) == 1 else tuple(kinds)
+
+
+def kinds_label(kinds: str | tuple[str, ...]) -> str:
+    """A kind or a team, named in text, as it is shown: without the paths of its files."""
+    specs = kinds if isinstance(kinds, tuple) else (kinds,)
+    return "+".join(spec.rpartition(":")[2] for spec in specs)
 
 
 def _split_team(text: str) -> list[str]:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..agents.jit import compiled, shared
 
-Numbers = NDArray[np.int32]  # the cell number at each padded [x, y], or _WALL
+Numbers = NDArray[np.int32]  # the cell number at each [x, y], or _WALL
 _WALL = -1
 # An octant's steps outwards and sideways, each as (x, y).
 _OCTANTS = np.array(

@@ -9,7 +9,7 @@ from ..agents.registry import REGISTRIES
 from ..batch.opening import load_run
 from ..model.maps import BUILT_IN
 from ..model.pursuit_model import PursuitModel
-from ..model.settings import Settings
+from ..model.settings import ENGINES, Settings, kinds_label
 from ..model.setup import GIB, too_much_memory
 
 
@@ -41,7 +41,7 @@ class Host:
         """The values that a visitor may pick, by label. No path or code is ever taken from them."""
         offered: dict[str, dict[str, Any]] = {
             "map": {name: name for name in BUILT_IN},
-            "engine": {name: name for name in ("auto", "compiled", "mesa")},
+            "engine": {name: name for name in ENGINES},
         }
         for name, registry in REGISTRIES.items():
             offered[name] = {kind: kind for kind in registry.names()}
@@ -69,8 +69,7 @@ def label_of(settings: Settings, name: str) -> str:
     value = getattr(settings, name)
     if name == "map":
         return value.name if value.is_built_in or value.name not in BUILT_IN else f"{value.name}*"
-    kinds = value if isinstance(value, tuple) else (value,)
-    return "+".join(kind.rpartition(":")[2] for kind in kinds)
+    return kinds_label(value)
 
 
 HOST = Host()

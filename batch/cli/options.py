@@ -10,7 +10,16 @@ from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
 from ...model.config import ConfigFile
 from ...model.maps import BUILT_IN
-from ...model.settings import PRESETS, ROLES, SETTINGS, UNLIMITED, Settings, check_name, tidy_name
+from ...model.settings import (
+    ENGINES,
+    PRESETS,
+    ROLES,
+    SETTINGS,
+    UNLIMITED,
+    Settings,
+    check_name,
+    tidy_name,
+)
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -23,7 +32,7 @@ def choices_of(name: str) -> list[str]:
     """The built-in names that a setting takes, if it takes names."""
     if name in REGISTRIES:
         return list(REGISTRIES[name].built_in)
-    return {"map": [*BUILT_IN], "engine": ["auto", "compiled", "mesa"]}.get(name, [])
+    return {"map": [*BUILT_IN], "engine": [*ENGINES]}.get(name, [])
 
 
 def default_of(name: str) -> str:

@@ -16,7 +16,7 @@ from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES, file_of
 from ...model.config import plain_settings
 from ...model.kinds import class_of, in_text
-from ...model.settings import SET_BY_PRESETS, Settings, check_name
+from ...model.settings import SET_BY_PRESETS, Settings, check_name, kinds_label
 from ...model.setup import GIB, Setup
 
 MOST_COMBINATIONS = 10_000
@@ -129,8 +129,7 @@ def _label(name: str, given: Any, settings: Settings) -> Any:
     if name == "map":
         return value.name
     if name in REGISTRIES:
-        specs = value if isinstance(value, tuple) else (value,)
-        label = "+".join(spec.rpartition(":")[2] for spec in specs)
+        label = kinds_label(value)
         # Two objects of one class differ only in their parameters.
         own = [f"{k}={v}" for k, v in settings.parameters.items() if k.startswith(f"{name}.")]
         is_object = not isinstance(given, str | type | list | tuple)

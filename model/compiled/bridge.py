@@ -100,7 +100,7 @@ class CompiledEngine:
         assert values is not None and index is not None
         player["values"], player["index"] = values.ctypes.data, index.ctypes.data
         player["states"] = index.size
-        if isinstance(strategy, SarsaLambda | ReplaySarsa):
+        if isinstance(strategy, lay.REMEMBERING):
             player["memory"], player["count"] = strategy.memory.ctypes.data, strategy.count
             player["memory_rows"] = len(strategy.memory)
         if isinstance(strategy, SarsaLambda):
@@ -142,7 +142,7 @@ class CompiledEngine:
         players = [lay.as_dict(player) for player in world.players]
         evaders = players[len(model.pursuers) :]
         for agent, player in zip(model.players, players, strict=True):
-            if isinstance(agent.strategy, SarsaLambda | ReplaySarsa):
+            if isinstance(agent.strategy, lay.REMEMBERING):
                 agent.strategy.count = player["count"]
         episode = Episode(
             caught_by=[evader["caught_by"] for evader in evaders],

@@ -15,12 +15,10 @@ from ...agents.stock import overridden, stock_class
 from ..collector import EpisodeCollector
 from ..mesa_versions import has_scheduled_events, step_is_replaced
 from ..schedule import STAGES, StagedSchedule
-from .layout import ENCODINGS, LEARNERS
+from .layout import ENCODINGS, LEARNERS, REMEMBERING
 
 if TYPE_CHECKING:
     from ..pursuit_model import PursuitModel
-
-_REMEMBERING = SarsaLambda | ReplaySarsa
 
 
 class Unsupported(Exception):
@@ -47,7 +45,7 @@ def require_stock(model: PursuitModel) -> None:
         raise Unsupported("the DataCollector has been customised")
     if 2 * DIRECTIONS * model.board.cells**2 >= 2**32:
         raise Unsupported("the map has too many states")
-    memories = [id(a.strategy) for a in model.players if isinstance(a.strategy, _REMEMBERING)]
+    memories = [id(a.strategy) for a in model.players if isinstance(a.strategy, REMEMBERING)]
     if len(set(memories)) < len(memories):
         raise Unsupported("two agents share one learner's memory")
     for agent in model.players:
@@ -70,7 +68,7 @@ def _require_stock_learner(agent: PlayerAgent, model: PursuitModel) -> None:
     # The engine reaches the tables by address, so it must be sure of their layout.
     if not (_fits(agent.q_table, (*shape, 4), float) and _fits(agent.visits, shape, np.int64)):
         raise Unsupported(f"a {agent.role}'s `q_table` or `visits` has another shape or type")
-    if isinstance(agent.strategy, _REMEMBERING) and not _is_sound(agent.strategy, prod(shape)):
+    if isinstance(agent.strategy, REMEMBERING) and not _is_sound(agent.strategy, prod(shape)):
         raise Unsupported(f"the memory of a {agent.role}'s learner has been changed")
 
 

@@ -21,6 +21,8 @@ LEARNERS: dict[Any, int] = {
     SarsaLambda: SARSA_LAMBDA,
     ReplaySarsa: REPLAY_SARSA,
 }
+REMEMBERING = SarsaLambda | ReplaySarsa
+"""The learners that have a `memory` and a `count`."""
 LAST_SEEN, FULL, GUESS, RELATIVE, TEAM = range(5)
 ENCODINGS: dict[Any, int] = {
     LastSeen: LAST_SEEN,
@@ -50,7 +52,6 @@ RULES = _record(
     epsilon_min=np.float64,
     evader_speed=np.float64,
     swap_captures=np.bool_,
-    share_sight=np.bool_,
 )
 """The settings that the engine reads, under their own names."""
 

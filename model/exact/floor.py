@@ -47,10 +47,10 @@ class Solution:
 
 def solve(*, progress: Callable[[int], object] | None = None, **settings: Any) -> Solution:
     """Solve one pursuer against one evader with a pure strategy. `progress` gets the steps done."""
-    # The pursuer's kind plays no part, so it must not count against max_memory.
     checked = Settings.create(**settings)
     if (checked.n_pursuers, checked.n_evaders) != (1, 1):
         raise InputError("n_pursuers and n_evaders: the solver plays one against one.")
+    # The pursuer's kind plays no part, so it must not count against max_memory.
     setup = Setup(checked.replace(pursuer="random", episodes=1))
     strategy = setup.teams["evader"][0]
     if not isinstance(strategy, Strategy) or not declared_pure(strategy):
