@@ -6,11 +6,11 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from ..agents.errors import InputError
-from ..model import palette
+from ..model.drawing import palette
+from ..model.drawing.render import draw_board
 from ..model.episode import Episode
-from ..model.evaluation import frozen
+from ..model.play.evaluation import frozen
 from ..model.pursuit_model import PursuitModel
-from ..model.render import draw_board
 from .files import atomic
 
 MOST_FRAMES = 1000

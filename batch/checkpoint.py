@@ -13,9 +13,9 @@ import numpy as np
 
 from ..agents.errors import InputError
 from ..agents.player import PlayerAgent
-from ..model.config import plain_settings
-from ..model.memory import Memory, memory_of, recall
+from ..model.play.memory import Memory, memory_of, recall
 from ..model.pursuit_model import PursuitModel
+from ..model.settings.config import plain_settings
 from ..model.snapshot import Snapshot
 from .files import check_version
 

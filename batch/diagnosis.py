@@ -11,11 +11,11 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from ..agents.board import Board
-from ..model import palette
-from ..model.evaluation import FROZEN_EPISODES, FROZEN_STEP_LIMIT, frozen, reseed
+from ..model.drawing import palette
+from ..model.drawing.scene import loop_length
+from ..model.play.evaluation import FROZEN_EPISODES, FROZEN_STEP_LIMIT, frozen, reseed
 from ..model.pursuit_model import PursuitModel
-from ..model.scene import loop_length
-from ..model.settings import Settings
+from ..model.settings.declaration import Settings
 from .style import styled
 
 TAIL = 60

@@ -8,10 +8,10 @@ from typing import Any
 from ..agents.errors import InputError
 from ..agents.learners import Learner
 from ..agents.registry import REGISTRIES
-from ..model.config import ConfigFile
-from ..model.kinds import build, class_of, in_text
 from ..model.pursuit_model import PursuitModel
-from ..model.settings import PRACTICAL, SET_BY_PRESETS, Settings
+from ..model.settings.config import ConfigFile
+from ..model.settings.declaration import PRACTICAL, SET_BY_PRESETS, Settings
+from ..model.settings.kinds import build, class_of, in_text
 from .checkpoint import Checkpoint, open_checkpoint
 
 CONFIG, CHECKPOINT, EPISODES, CURVE = RUN_FILES = (

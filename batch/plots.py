@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike, NDArray
 
 from ..agents.rules import CAPTURE_REWARD, STEP_REWARD
-from ..model import palette
+from ..model.drawing import palette
 from .intervals import Interval, interval
 from .style import DASHES, label_episodes, styled
 

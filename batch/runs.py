@@ -7,11 +7,11 @@ from datetime import datetime
 from pathlib import Path
 
 from ..agents.errors import InputError
-from ..model.config import settings_toml
+from ..model.compiled.training import Aborted
 from ..model.exact.floor import known_floor
 from ..model.pursuit_model import PursuitModel
-from ..model.settings import ROLES, kinds_label
-from ..model.training import Aborted
+from ..model.settings.config import settings_toml
+from ..model.settings.declaration import ROLES, kinds_label
 from .checkpoint import write_checkpoint
 from .files import atomic, locked, write_bytes, write_csv
 from .opening import CHECKPOINT, CONFIG, CURVE, EPISODES, RUN_FILES

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import StrMethodFormatter
 
-from ..model import palette
+from ..model.drawing import palette
 from .files import atomic
 
 P = ParamSpec("P")

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from pursuit.batch.cli.options import choices_of, default_of
-from pursuit.model.settings import PRESETS, SETTINGS
+from pursuit.model.settings.declaration import PRESETS, SETTINGS
 
 PAGE = Path(__file__).with_name("settings.md")
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..agents.errors import InputError
 from ..agents.stock import stock
-from .settings import SETTINGS
+from .settings.declaration import SETTINGS
 
 RECENT = 1000
 """Summaries of training are over this many of the last episodes."""

@@ -21,13 +21,13 @@ from ..agents.rules import STEP_REWARD, decayed
 from ..agents.stock import stock
 from ..agents.wall import WallAgent
 from .collector import EpisodeCollector
+from .compiled.training import slow_note, train_in_batches
 from .episode import Episode
-from .kinds import build, describe
 from .mesa_versions import forget_id_counter
 from .schedule import StagedSchedule
-from .settings import Settings, as_kinds
-from .setup import Setup, collect_old_models
-from .training import slow_note, train_in_batches
+from .settings.declaration import Settings, as_kinds
+from .settings.kinds import build, describe
+from .settings.setup import Setup, collect_old_models
 
 
 @stock

@@ -15,10 +15,10 @@ from ..agents.player import PlayerAgent
 from ..agents.states import checked_state
 from ..batch.plots import best_reward
 from ..batch.style import HEAT
-from ..model import palette
 from ..model.collector import EpisodeCollector
+from ..model.drawing import palette
+from ..model.drawing.scene import scene_of
 from ..model.pursuit_model import PursuitModel
-from ..model.scene import scene_of
 
 COLOURS = {
     f"--{name.lower()}": colour for name, colour in vars(palette).items() if name.isupper()

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..agents.errors import InputError
-from ..model.settings import PRESETS, SET_BY_PRESETS, SETTINGS, Settings
+from ..model.settings.declaration import PRESETS, SET_BY_PRESETS, SETTINGS, Settings
 from .host import Host, label_of
 
 _COMMON = (

@@ -7,10 +7,10 @@ from weakref import WeakKeyDictionary
 
 from ..agents.registry import REGISTRIES
 from ..batch.opening import load_run
-from ..model.maps import BUILT_IN
+from ..model.maps.reading import BUILT_IN
 from ..model.pursuit_model import PursuitModel
-from ..model.settings import ENGINES, Settings, kinds_label
-from ..model.setup import GIB, too_much_memory
+from ..model.settings.declaration import ENGINES, Settings, kinds_label
+from ..model.settings.setup import GIB, too_much_memory
 
 
 class Host:

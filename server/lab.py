@@ -21,12 +21,12 @@ from ..agents.errors import InputError
 from ..batch.files import write_csv
 from ..batch.opening import RUN_FILES
 from ..batch.runs import save_run
-from ..model.evaluation import frozen, reseed
 from ..model.exact.floor import known_floor
-from ..model.maps import map_from_bytes
+from ..model.maps.reading import map_from_bytes
+from ..model.play.evaluation import frozen, reseed
 from ..model.pursuit_model import PursuitModel
-from ..model.settings import Settings
-from ..model.setup import Setup
+from ..model.settings.declaration import Settings
+from ..model.settings.setup import Setup
 from .form import apply_form, form_of
 from .host import Host
 

@@ -7,7 +7,7 @@ import solara
 
 from ..agents.errors import InputError
 from ..batch.runs import matchup
-from ..model.maps import MAX_FILE_BYTES
+from ..model.maps.reading import MAX_FILE_BYTES
 from .components import BoardView, CurveView, Data, Handler
 from .drawing import COLOURS, curve_of, frame_of, policy_of, terrain_of
 from .host import HOST

@@ -4,8 +4,8 @@ from typing import Any
 
 from ..agents.board import ACTION_NAMES
 from ..model.collector import RECENT
+from ..model.drawing.scene import loop_length
 from ..model.pursuit_model import PursuitModel
-from ..model.scene import loop_length
 from .lab import Lab
 
 

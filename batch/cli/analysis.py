@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from ...agents.errors import InputError
-from ...model.maps import MAX_CELLS
-from ...model.settings import Settings
+from ...model.maps.reading import MAX_CELLS
+from ...model.settings.declaration import Settings
 from .options import PATH, given_settings, json_flag, run_argument, setting_flags, source_flags
 from .output import Command, command_line, say, say_json, say_table
 from .runs import code_flags, open_for_play, play_flags
@@ -22,7 +22,7 @@ _LARGEST_DRAWING = 100  # cells a side
 def map_(name_or_file: str, as_json: bool, sight_range: str | None) -> None:
     """Draw and describe a map: thesis, open, rooms, maze, ring, or a file."""
     settings = Settings.create(map=name_or_file, sight_range=sight_range)
-    from ...model.sight import visible_pairs
+    from ...model.maps.sight import visible_pairs
 
     game_map, cells = settings.map, settings.map.free_cells
     pairs = visible_pairs(game_map.walls, settings.sight_range) if cells <= MAX_CELLS else None
@@ -101,7 +101,7 @@ def diagnose(run: Path, out: Path | None, as_json: bool, **flags: Any) -> None:
     model, play = open_for_play(run, flags)
     if out.suffix.lower() != ".png" or not out.parent.is_dir():
         raise InputError(f"--out: {out} must be a .png file in a folder that exists.")
-    from ...model.evaluation import FROZEN_EPISODES
+    from ...model.play.evaluation import FROZEN_EPISODES
     from .. import diagnosis
     from ..progress import progress_bar
     from ..style import save_figure

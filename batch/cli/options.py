@@ -8,9 +8,9 @@ import click
 
 from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
-from ...model.config import ConfigFile
-from ...model.maps import BUILT_IN
-from ...model.settings import (
+from ...model.maps.reading import BUILT_IN
+from ...model.settings.config import ConfigFile
+from ...model.settings.declaration import (
     ENGINES,
     PRESETS,
     ROLES,

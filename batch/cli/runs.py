@@ -9,7 +9,7 @@ import click
 
 from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
-from ...model.settings import SETTINGS, Settings
+from ...model.settings.declaration import SETTINGS, Settings
 from .options import PATH, given_settings, json_flag, run_argument, setting_flags, source_flags
 from .output import FAILED, Command, advice_if_stopped, command_line, say, say_json, say_table
 
@@ -41,8 +41,8 @@ def train(
     Settings.create(**given)
     if resume and not (out and out.is_dir()):
         raise InputError("--resume: name the run's folder, which must exist, with --out.")
+    from ...model.compiled.training import choose_engine
     from ...model.pursuit_model import PursuitModel
-    from ...model.training import choose_engine
     from ..files import locked
     from ..opening import load_to_resume
     from ..progress import progress_bar
@@ -71,8 +71,8 @@ def train(
 
 def _report_training(model: "PursuitModel", out: Path, as_json: bool) -> None:
     from ...model.collector import RECENT, summarise
-    from ...model.evaluation import evaluate
     from ...model.exact.floor import known_floor
+    from ...model.play.evaluation import evaluate
     from ..runs import matchup
 
     learning, frozen = summarise(model.datacollector.model_vars), evaluate(model)
@@ -159,8 +159,8 @@ def evaluate(run: Path, as_json: bool, **flags: Any) -> None:
     The evader may be another, and so may the map if the state is `relative`.
     """
     model, play = open_for_play(run, flags)
-    from ...model import evaluation
     from ...model.exact.floor import known_floor
+    from ...model.play import evaluation
     from ..progress import progress_bar
     from ..runs import matchup
 
@@ -183,7 +183,7 @@ def evaluate(run: Path, as_json: bool, **flags: Any) -> None:
 def replay(run: Path, out: Path, as_json: bool, **flags: Any) -> None:
     """Animate a frozen episode as a GIF."""
     model, play = open_for_play(run, flags)
-    from ...model.evaluation import FROZEN_STEP_LIMIT
+    from ...model.play.evaluation import FROZEN_STEP_LIMIT
     from ..animation import animate
 
     episode = animate(model, out, play.get("seed", 0), play.get("step_limit", FROZEN_STEP_LIMIT))
@@ -204,7 +204,7 @@ def check(as_json: bool, **flags: Any) -> None:
     given = given_settings(flags)
     if not given.keys() & REGISTRIES:
         raise InputError("Name what to check, with --evader, --pursuer or --state.")
-    from ...model.check import check_extension
+    from ...model.play.check import check_extension
 
     problems = check_extension(**given)
     if as_json:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from ...agents.errors import InputError
-from ...model.config import ConfigFile
+from ...model.settings.config import ConfigFile
 from .options import (
     PATH,
     given_settings,

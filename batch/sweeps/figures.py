@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ...model.palette import SERIES
+from ...model.drawing.palette import SERIES
 from ..plots import band, draw_band
 from ..style import HEAT, label_episodes, save_figure, styled
 from .folder import SweepFolder

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError
-from ...model.settings import SET_BY_PRESETS
+from ...model.settings.declaration import SET_BY_PRESETS
 from ..files import atomic, check_version, write_bytes, write_csv
 from ..intervals import interval
 from .job import FIGURES, Job

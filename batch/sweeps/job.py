@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from ...agents.errors import InputError, PursuitWarning
 from ...agents.jit import source_digest
 from ...model.collector import summarise
-from ...model.evaluation import evaluate
+from ...model.play.evaluation import evaluate
 from ...model.pursuit_model import PursuitModel
 
 FIGURES = b"pursuit.figures"

@@ -14,10 +14,10 @@ import cloudpickle
 
 from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES, file_of
-from ...model.config import plain_settings
-from ...model.kinds import class_of, in_text
-from ...model.settings import SET_BY_PRESETS, Settings, check_name, kinds_label
-from ...model.setup import GIB, Setup
+from ...model.settings.config import plain_settings
+from ...model.settings.declaration import SET_BY_PRESETS, Settings, check_name, kinds_label
+from ...model.settings.kinds import class_of, in_text
+from ...model.settings.setup import GIB, Setup
 
 MOST_COMBINATIONS = 10_000
 MOST_RUNS = 100_000

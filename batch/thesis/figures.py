@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from ...model.palette import MUTED, SERIES
-from ...model.settings import Settings
+from ...model.drawing.palette import MUTED, SERIES
+from ...model.settings.declaration import Settings
 from ..intervals import interval
 from ..plots import band, draw_band, draw_episodes, legend_below
 from ..style import DASHES, label_episodes, styled

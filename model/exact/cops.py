@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..settings import Settings
-from ..setup import GIB, board_for, too_much_memory
+from ..settings.declaration import Settings
+from ..settings.setup import GIB, board_for, too_much_memory
 
 _PLANAR_BOUND = 3  # three cops always win on a planar graph (Aigner and Fromme, 1984)
 _TABLES = 3  # how many tables over all positions exist at once

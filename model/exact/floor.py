@@ -18,10 +18,10 @@ from ...agents.jit import source_digest
 from ...agents.stock import overridden
 from ...agents.strategy import Strategy
 from ...agents.tabulate import NotPure, declared_pure, is_scripted, tabulate
+from ..maps.sight import visible_pairs
 from ..pursuit_model import PursuitModel
-from ..settings import Settings
-from ..setup import GIB, Setup, too_much_memory
-from ..sight import visible_pairs
+from ..settings.declaration import Settings
+from ..settings.setup import GIB, Setup, too_much_memory
 from .backups import Chase, back_up, best_action, reachable
 
 _BYTES_A_STATE = 17  # two values and a flag

@@ -5,7 +5,7 @@ import pytest
 from pursuit.agents import InputError
 from pursuit.agents.errors import PursuitWarning
 from pursuit.model import PursuitModel, load_map, parse_map
-from pursuit.model.maps import BUILT_IN
+from pursuit.model.maps.reading import BUILT_IN
 
 CLEAN = ("..#.", "#...", "....")
 

@@ -6,8 +6,8 @@ from commands import refusal
 
 from pursuit.agents import InputError, PursuerAgent
 from pursuit.model import PursuitModel, Settings, parse_map
-from pursuit.model.config import ConfigFile, settings_toml
-from pursuit.model.setup import Setup
+from pursuit.model.settings.config import ConfigFile, settings_toml
+from pursuit.model.settings.setup import Setup
 
 
 @pytest.mark.parametrize(

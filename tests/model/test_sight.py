@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pursuit.model import load_map
-from pursuit.model.sight import sight_table, visible_pairs
+from pursuit.model.maps.sight import sight_table, visible_pairs
 
 
 def traced(walls, a, b):

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..agents.errors import InputError, suggestion
+from ...agents.errors import InputError, suggestion
 from .text import decode, read_text
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 MAX_SIDE = 512
 MAX_CELLS = 65_000  # distances are stored in 16 bits
 MAX_FILE_BYTES = 8 * 2**20
-_FOLDER = Path(__file__).with_name("builtin_maps")
+_FOLDER = Path(__file__).with_name("built_in")
 BUILT_IN = ("thesis", "open", "rooms", "maze", "ring")
 
 _DRAWN = {".": "."} | dict.fromkeys("#*X@", "#")

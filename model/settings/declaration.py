@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
-from ..agents.errors import InputError, suggestion
-from ..agents.registry import REGISTRIES
-from .maps import Map, load_map, parse_map
+from ...agents.errors import InputError, suggestion
+from ...agents.registry import REGISTRIES
+from ..maps.reading import Map, load_map, parse_map
 
 PRESETS: dict[str, dict[str, Any]] = {
     "thesis": {},

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ..agents.stock import overridden, stock_class
-from .collector import EpisodeCollector, summarise
-from .episode import Episode
-from .pursuit_model import PursuitModel
-from .settings import Settings
-from .snapshot import Snapshot
+from ...agents.stock import overridden, stock_class
+from ..collector import EpisodeCollector, summarise
+from ..episode import Episode
+from ..pursuit_model import PursuitModel
+from ..settings.declaration import Settings
+from ..snapshot import Snapshot
 
 FROZEN_EPISODES = 2000
 FROZEN_STEP_LIMIT = 200

@@ -12,7 +12,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agents.jit import compiled, shared
+from ...agents.jit import compiled, shared
 
 Numbers = NDArray[np.int32]  # the cell number at each [x, y], or _WALL
 _WALL = -1

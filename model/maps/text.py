@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from ..agents.errors import InputError
+from ...agents.errors import InputError
 
 MAX_TOML_BYTES = 2**20
 

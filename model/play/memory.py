@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .kinds import parameters_of
+from ..settings.kinds import parameters_of
 
 
 class Memory(NamedTuple):

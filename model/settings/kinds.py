@@ -7,12 +7,12 @@ from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from ..agents.errors import InputError, suggestion
-from ..agents.learners import Learner
-from ..agents.registry import REGISTRIES
-from ..agents.states import StateEncoding
-from ..agents.strategy import Strategy
-from .settings import ROLES, SETTINGS, Settings
+from ...agents.errors import InputError, suggestion
+from ...agents.learners import Learner
+from ...agents.registry import REGISTRIES
+from ...agents.states import StateEncoding
+from ...agents.strategy import Strategy
+from .declaration import ROLES, SETTINGS, Settings
 
 _SIMPLE_TYPES = {"bool": bool, "int": int, "float": float, "str": str}
 

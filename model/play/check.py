@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ..agents.errors import InputError, PursuitWarning
-from ..agents.learners import Learner
-from ..agents.strategy import Strategy
-from ..agents.tabulate import declared_pure, tabulate
+from ...agents.errors import InputError, PursuitWarning
+from ...agents.learners import Learner
+from ...agents.strategy import Strategy
+from ...agents.tabulate import declared_pure, tabulate
+from ..pursuit_model import PursuitModel
+from ..settings.declaration import Settings
+from ..settings.kinds import in_text
 from .evaluation import evaluate
-from .kinds import in_text
 from .memory import memory_of
-from .pursuit_model import PursuitModel
-from .settings import Settings
 
 _EPISODES = 20
 

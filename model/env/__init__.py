@@ -9,14 +9,14 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agents.board import ACTIONS
-from ..agents.errors import InputError, suggestion
-from ..agents.knowledge import Knowledge
-from ..agents.player import PlayerAgent
-from ..agents.strategy import Strategy
-from .pursuit_model import PursuitModel
-from .render import draw_board
-from .settings import ROLES, Settings
+from ...agents.board import ACTIONS
+from ...agents.errors import InputError, suggestion
+from ...agents.knowledge import Knowledge
+from ...agents.player import PlayerAgent
+from ...agents.strategy import Strategy
+from ..drawing.render import draw_board
+from ..pursuit_model import PursuitModel
+from ..settings.declaration import ROLES, Settings
 
 try:
     import gymnasium

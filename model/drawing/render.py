@@ -2,9 +2,9 @@
 
 from PIL import Image, ImageDraw
 
-from ..agents.board import Position
+from ...agents.board import Position
+from ..pursuit_model import PursuitModel
 from . import palette
-from .pursuit_model import PursuitModel
 from .scene import scene_of
 
 _SMOOTHING = 2  # drawn this much larger, then reduced

@@ -8,10 +8,10 @@ from typing import Any
 
 import tomli_w
 
-from ..agents.errors import InputError
-from ..agents.registry import REGISTRIES
-from .settings import UNLIMITED, Settings, as_kinds, as_map, tidy_name
-from .text import read_toml
+from ...agents.errors import InputError
+from ...agents.registry import REGISTRIES
+from ..maps.text import read_toml
+from .declaration import UNLIMITED, Settings, as_kinds, as_map, tidy_name
 
 
 class ConfigFile:

@@ -12,12 +12,12 @@ from functools import partial
 from numbers import Integral
 from typing import TYPE_CHECKING
 
-from ..agents.errors import InputError, PursuitWarning
-from .compiled.bridge import CompiledEngine
-from .compiled.eligibility import Unsupported
+from ...agents.errors import InputError, PursuitWarning
+from .bridge import CompiledEngine
+from .eligibility import Unsupported
 
 if TYPE_CHECKING:
-    from .pursuit_model import PursuitModel
+    from ..pursuit_model import PursuitModel
 
 Engine = Callable[[int, int], None]
 """Plays until it has finished so many episodes or made so many steps."""

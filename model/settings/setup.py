@@ -6,15 +6,15 @@ from functools import lru_cache, partial
 from math import prod
 from typing import Any
 
-from ..agents.board import Board
-from ..agents.errors import InputError
-from ..agents.learners import Learner
-from ..agents.states import LastSeen, StateEncoding
-from ..agents.tabulate import declared_pure, is_scripted
+from ...agents.board import Board
+from ...agents.errors import InputError
+from ...agents.learners import Learner
+from ...agents.states import LastSeen, StateEncoding
+from ...agents.tabulate import declared_pure, is_scripted
+from ..maps.reading import MAX_CELLS, Map
+from ..maps.sight import sight_table
+from .declaration import ROLES, Settings
 from .kinds import build, build_team, check_parameters
-from .maps import MAX_CELLS, Map
-from .settings import ROLES, Settings
-from .sight import sight_table
 
 GIB = 2**30
 # Bytes for each pair of cells.

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..agents.board import Position
-from .pursuit_model import PursuitModel
+from ...agents.board import Position
+from ..pursuit_model import PursuitModel
 
 _SHOWN_TRAIL = 14
 _LONGEST_LOOP = 16

@@ -1,0 +1,1 @@
+"""Maps: reading them, and what follows from their walls."""

@@ -1,0 +1,1 @@
+"""Settings: their declaration, their files, and the objects and memory that they call for."""
