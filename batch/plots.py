@@ -17,14 +17,14 @@ from .style import DASHES, label_episodes, styled
 _BINS = 100
 
 
-def best_reward(floor_steps: float) -> float:
+def best_reward(least_steps: float) -> float:
     """No mean reward can pass this, since a capture in step n returns 11 − n."""
-    return CAPTURE_REWARD + STEP_REWARD * (floor_steps - 1)
+    return CAPTURE_REWARD + STEP_REWARD * (least_steps - 1)
 
 
 @styled
-def learning_curve(episodes: pd.DataFrame, title: str = "", floor: float | None = None) -> Figure:
-    """Each episode's reward under a moving mean. `floor` is the lower bound on mean steps."""
+def learning_curve(episodes: pd.DataFrame, title: str = "", bound: float | None = None) -> Figure:
+    """Each episode's reward under a moving mean. `bound` is the lower bound on mean steps."""
     figure = Figure()
     axes = figure.subplots()
     count = len(episodes)
@@ -36,9 +36,9 @@ def learning_curve(episodes: pd.DataFrame, title: str = "", floor: float | None 
     axes.plot(
         np.arange(1, count + 1)[shown], np.asarray(mean)[shown], "-", c=palette.BLUE, label=label
     )
-    if floor is not None:
-        label = f"Best possible mean (lower bound: {floor:.2f} steps)"
-        axes.axhline(best_reward(floor), color=palette.VERMILION, ls="--", lw=1.4, label=label)
+    if bound is not None:
+        label = f"Best possible mean (lower bound: {bound:.2f} steps)"
+        axes.axhline(best_reward(bound), color=palette.VERMILION, ls="--", lw=1.4, label=label)
     axes.set_title(title)
     label_episodes(axes)
     legend_below(figure, axes)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..agents.errors import InputError
 from ..model.compiled.training import Aborted
-from ..model.exact.floor import known_floor
+from ..model.exact.lower_bound import known_lower_bound
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.config import settings_toml
 from ..model.settings.declaration import ROLES, kinds_label
@@ -93,7 +93,7 @@ def _write_results(model: PursuitModel, folder: Path) -> None:
     with atomic(folder / EPISODES) as file:
         write_csv(episodes, file)
     title = f"{matchup(model)}, seed {model.settings.seed}"
-    save_figure(learning_curve(episodes, title, known_floor(model)), folder / CURVE)
+    save_figure(learning_curve(episodes, title, known_lower_bound(model)), folder / CURVE)
 
 
 def matchup(model: PursuitModel) -> str:

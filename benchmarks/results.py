@@ -65,8 +65,8 @@ def pursuers() -> None:
         [name, f"{episodes:,}", *(shown(scores(episodes, evader=e, **given)) for e in EVADERS)]
         for name, (episodes, given) in rows.items()
     ]
-    floors = ["The floor", "", *(f"{solve(evader=e).floor_steps:.2f}" for e in EVADERS)]
-    table("Pursuers", ["Pursuer", "Episodes", "`flee`", "`random`"], [*lines, floors])
+    bounds = ["The lower bound", "", *(f"{solve(evader=e).floor_steps:.2f}" for e in EVADERS)]
+    table("Pursuers", ["Pursuer", "Episodes", "`flee`", "`random`"], [*lines, bounds])
 
 
 def maps() -> None:
@@ -74,16 +74,16 @@ def maps() -> None:
     for game_map in (*BUILT_IN, *(scattered_map(11, 92, seed) for seed in (1, 2, 3))):
         row = [getattr(game_map, "name", game_map), "{}, {}".format(*cop_number(map=game_map))]
         for evader in EVADERS:
-            floor = solve(map=game_map, evader=evader).floor_steps
+            bound = solve(map=game_map, evader=evader).floor_steps
             steps = scores(10_000, preset="tuned", map=game_map, evader=evader)[:, 0].mean()
-            row += [f"{floor:.2f}", f"{steps / floor:.2f}"]
+            row += [f"{bound:.2f}", f"{steps / bound:.2f}"]
         rows.append(row)
     header = [
         "Map",
-        "Cops, rounds",
-        "Floor, `flee`",
+        "Cop number, and its rounds to capture",
+        "Lower bound, `flee`",
         "`tuned` ÷ it",
-        "Floor, `random`",
+        "Lower bound, `random`",
         "`tuned` ÷ it",
     ]
     table("Maps", header, rows)

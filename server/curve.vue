@@ -4,13 +4,13 @@
       <b>Reward</b>
       <span><i class="dot"></i>An episode</span>
       <span><i class="line"></i>Mean of {{ curve.bin.toLocaleString("en") }}</span>
-      <span v-if="curve.floor"><i class="bound"></i>Lower bound, {{ curve.floor.steps }} steps</span>
+      <span v-if="curve.bound"><i class="bound"></i>Lower bound, {{ curve.bound.steps }} steps</span>
     </div>
     <div class="plot" style="flex: 2.4">
       <svg viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="Reward by episode">
         <path v-for="[y] in curve.y_ticks" :key="y" class="rule" :d="`M0 ${y}h100`" />
         <path class="dots" :d="curve.dots" />
-        <path v-if="curve.floor" class="bound" :d="`M0 ${curve.floor.y}h100`" />
+        <path v-if="curve.bound" class="bound" :d="`M0 ${curve.bound.y}h100`" />
         <polyline class="reward" :points="curve.reward" />
       </svg>
       <span v-for="[y, label] in curve.y_ticks" :key="y" class="y" :style="{ top: y + '%' }">{{ label }}</span>

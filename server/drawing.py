@@ -116,7 +116,7 @@ def _arrow(board: Board, pos: Position, action: int) -> str:
 
 
 def curve_of(
-    history: EpisodeCollector, goal: int = 0, floor: float | None = None
+    history: EpisodeCollector, goal: int = 0, bound: float | None = None
 ) -> dict[str, Any]:
     """A fixed number of points, however many episodes there are. Both axes run from 0 to 100."""
     reward, caught = history.column("reward"), history.column("caught")
@@ -144,7 +144,7 @@ def curve_of(
         "caught": " ".join(_points(middles, 100 - 100 * means(caught))),
         "x_ticks": [(100 * tick / span, f"{tick:,.0f}") for tick in _ticks(0, span)],
         "y_ticks": [(height(tick), f"{tick:,.0f}".replace("-", "−")) for tick in _ticks(low, high)],
-        "floor": floor and {"y": height(best_reward(floor)), "steps": f"{floor:.1f}"},
+        "bound": bound and {"y": height(best_reward(bound)), "steps": f"{bound:.1f}"},
     }
 
 

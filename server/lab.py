@@ -21,7 +21,7 @@ from ..agents.errors import InputError
 from ..batch.files import write_csv
 from ..batch.opening import RUN_FILES
 from ..batch.runs import save_run
-from ..model.exact.floor import known_floor
+from ..model.exact.lower_bound import known_lower_bound
 from ..model.maps.reading import map_from_bytes
 from ..model.play.evaluation import frozen, reseed
 from ..model.pursuit_model import PursuitModel
@@ -219,15 +219,15 @@ class Lab:
         self.form = form_of(self.settings, self._host)
         self.picked: int | None = None
         self.inspected = 0
-        self._floor: list[float | None] = []
+        self._bound: list[float | None] = []
         self.message = next((("note", note) for note in model.notes()), None)
 
     @property
-    def floor(self) -> float | None:
+    def lower_bound(self) -> float | None:
         """Worked out only once there is a curve to draw it on, to keep wall edits quick."""
-        if not self._floor and len(self.history):
-            self._floor.append(known_floor(self.model, self.settings.step_limit))
-        return self._floor[0] if self._floor else None
+        if not self._bound and len(self.history):
+            self._bound.append(known_lower_bound(self.model, self.settings.step_limit))
+        return self._bound[0] if self._bound else None
 
     def _halt(self) -> None:
         self.playing, self.training = False, None

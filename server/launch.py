@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..agents.errors import InputError
-from ..model.exact.floor import known_floor
+from ..model.exact.lower_bound import known_lower_bound
 from ..model.pursuit_model import PursuitModel
 from .host import HOST
 
@@ -44,7 +44,7 @@ def launch(
         HOST.configure(run, settings)
         rehearsal = PursuitModel()  # so that the first click does not wait for the compiler
         rehearsal.train(1)
-        known_floor(rehearsal)
+        known_lower_bound(rehearsal)
         os.environ.update(_SOLARA)
         # Solara's advice on iframes and on Mesa's own page means nothing to our users.
         warnings.filterwarnings("ignore", category=UserWarning, module="solara")

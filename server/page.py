@@ -84,7 +84,7 @@ def Laboratory(lab: Lab) -> None:
         title = solara.use_memo(lambda: matchup(model), [model])
         terrain = solara.use_memo(lambda: terrain_of(model.board), [model])
         curve = solara.use_memo(
-            lambda: curve_of(history, goal, lab.floor), [model, len(history), goal]
+            lambda: curve_of(history, goal, lab.lower_bound), [model, len(history), goal]
         )
         header = {
             "title": title,

@@ -49,22 +49,22 @@ def map_(name_or_file: str, as_json: bool, sight_range: str | None) -> None:
 @source_flags
 @setting_flags()
 def solve(as_json: bool, **flags: Any) -> None:
-    """Compute the floor: a lower bound on any pursuer's mean steps."""
+    """Compute a lower bound on any pursuer's mean steps."""
     given = given_settings(flags)
     limit = Settings.create(**given).step_limit
-    from ...model.exact import floor
+    from ...model.exact import lower_bound
     from ..progress import progress_bar
 
     with progress_bar("Steps solved", limit) as advance:
-        solution = floor.solve(progress=advance, **given)
+        solution = lower_bound.solve(progress=advance, **given)
         advance(limit)
     hopeless = solution.hopeless_starts
     if as_json:
         figures = {"floor_steps": solution.floor_steps, "catchable": hopeless < 1}
         return say_json(figures | {"hopeless_starts": hopeless, "states": solution.states})
     say(
-        f"Floor: {solution.floor_steps:.4f} steps, over all starts, with a limit of {limit:,}.",
-        "It is a lower bound, reached by a pursuer that sees everything and knows the strategy.",
+        f"Lower bound: {solution.floor_steps:.4f} steps, over all starts, within {limit:,}.",
+        "It is reached by a pursuer that sees everything and knows the strategy.",
         f"{solution.states:,} states can be reached.",
     )
     if hopeless:

@@ -71,14 +71,14 @@ def train(
 
 def _report_training(model: "PursuitModel", out: Path, as_json: bool) -> None:
     from ...model.collector import RECENT, summarise
-    from ...model.exact.floor import known_floor
+    from ...model.exact.lower_bound import known_lower_bound
     from ...model.play.evaluation import evaluate
     from ..runs import matchup
 
     learning, frozen = summarise(model.datacollector.model_vars), evaluate(model)
-    floor, seed, engine = known_floor(model), model.settings.seed, model.engine_used
+    bound, seed, engine = known_lower_bound(model), model.settings.seed, model.engine_used
     if as_json:
-        extra = {"frozen": frozen, "floor_steps": floor, "seed": seed, "engine": engine, "out": out}
+        extra = {"frozen": frozen, "floor_steps": bound, "seed": seed, "engine": engine, "out": out}
         return say_json(learning | extra)
     say(
         f"{matchup(model)}, seed {seed}",
@@ -90,7 +90,7 @@ def _report_training(model: "PursuitModel", out: Path, as_json: bool) -> None:
         _row(f"While learning (last {recent:,})", learning),
         _row(f"Frozen ({frozen['episodes']:,} episodes)", frozen),
     ]
-    say_table(_COLUMNS, rows + _floor_rows(floor, model.settings.step_limit))
+    say_table(_COLUMNS, rows + _bound_rows(bound, model.settings.step_limit))
     if any(agent.q_table is not None for agent in model.pursuers):
         say(
             "They differ because frozen play neither explores nor updates: a greedy policy can",
@@ -106,9 +106,9 @@ def _row(label: str, figures: dict[str, Any]) -> list[str]:
     return [label, f"{reward:.1f}", f"{steps:.1f}", f"{caught:.1%}"]
 
 
-def _floor_rows(floor: float | None, step_limit: int) -> list[list[str]]:
+def _bound_rows(bound: float | None, step_limit: int) -> list[list[str]]:
     label = f"Lower bound (any pursuer, limit {step_limit:,})"
-    return [] if floor is None else [[label, "", f"{floor:.1f}", ""]]
+    return [] if bound is None else [[label, "", f"{bound:.1f}", ""]]
 
 
 def code_flags(model: "PursuitModel") -> list[str]:
@@ -159,7 +159,7 @@ def evaluate(run: Path, as_json: bool, **flags: Any) -> None:
     The evader may be another, and so may the map if the state is `relative`.
     """
     model, play = open_for_play(run, flags)
-    from ...model.exact.floor import known_floor
+    from ...model.exact.lower_bound import known_lower_bound
     from ...model.play import evaluation
     from ..progress import progress_bar
     from ..runs import matchup
@@ -167,12 +167,12 @@ def evaluate(run: Path, as_json: bool, **flags: Any) -> None:
     with progress_bar("Episodes", play.get("episodes", evaluation.FROZEN_EPISODES)) as advance:
         figures = evaluation.evaluate(model, **play, progress=advance)
     limit = play.get("step_limit", evaluation.FROZEN_STEP_LIMIT)
-    floor = known_floor(model, limit)
+    bound = known_lower_bound(model, limit)
     if as_json:
-        return say_json(figures | {"floor_steps": floor})
+        return say_json(figures | {"floor_steps": bound})
     say(matchup(model))
     row = _row(f"Frozen ({figures['episodes']:,} episodes)", figures)
-    say_table(_COLUMNS, [row, *_floor_rows(floor, limit)])
+    say_table(_COLUMNS, [row, *_bound_rows(bound, limit)])
 
 
 @click.command(cls=Command)

@@ -1,4 +1,4 @@
-"""The compiled loops of the floor's dynamic program.
+"""The compiled loops of the lower bound's dynamic program.
 
 A state is the pursuer's cell, the evader's cell, and the cell where the evader last saw the
 pursuer. `first[p, e]` is the slot of a pair's first state. A pair in sight has one state, and so

@@ -7,14 +7,14 @@ from games import Always, rows
 from pursuit.agents import InputError, PursuerAgent, Strategy
 from pursuit.model import PursuitModel, cop_number, parse_map, solve
 from pursuit.model.exact.cops import capture_time
-from pursuit.model.exact.floor import known_floor
+from pursuit.model.exact.lower_bound import known_lower_bound
 
 TUNNEL = parse_map(".###\n....\n.###\n.###\n.###\n.###")
 PILLARS = parse_map(".....\n.#.#.\n.....\n.#...")
 
 
 @pytest.mark.parametrize(
-    ("settings", "floor"),
+    ("settings", "bound"),
     [
         ({}, 8.8467),
         ({"evader": "random"}, 9.1870),
@@ -24,8 +24,8 @@ PILLARS = parse_map(".....\n.#.#.\n.....\n.#...")
         ({"evader": "dodge"}, 200),
     ],
 )
-def test_known_floors(settings, floor):
-    assert solve(**settings).floor_steps == pytest.approx(floor, abs=5e-5)
+def test_known_lower_bounds(settings, bound):
+    assert solve(**settings).floor_steps == pytest.approx(bound, abs=5e-5)
 
 
 def test_an_evader_that_never_moves_is_caught_by_the_shortest_path():
@@ -52,7 +52,7 @@ class Eastward(Strategy):
         {"map": PILLARS, "evader": "dodge", "capture_range": 1, "sight_range": 2},
     ],
 )
-def test_playing_the_solution_averages_its_floor(settings):
+def test_playing_the_solution_averages_its_lower_bound(settings):
     solution = solve(**settings)
 
     class Perfect(PursuerAgent):
@@ -79,11 +79,11 @@ def test_what_cannot_be_solved():
     assert result_of("solve --evader dodge")["catchable"] is False
 
 
-def test_a_costly_floor_is_shown_only_once_it_is_cached():
+def test_a_costly_bound_is_shown_only_once_it_is_cached():
     model = PursuitModel(step_limit=1001)
-    assert known_floor(model) is None
-    assert solve(step_limit=1001).floor_steps == known_floor(model)
-    assert known_floor(PursuitModel(step_limit=1001, wander=0.4)) is None
+    assert known_lower_bound(model) is None
+    assert solve(step_limit=1001).floor_steps == known_lower_bound(model)
+    assert known_lower_bound(PursuitModel(step_limit=1001, wander=0.4)) is None
 
 
 @pytest.mark.parametrize(("m", "n"), [(2, 2), (2, 5), (3, 3), (4, 7), (6, 6)])

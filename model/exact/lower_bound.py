@@ -1,4 +1,4 @@
-"""The floor: the least mean episode length of a pursuer that sees all and knows the strategy."""
+"""The lower bound: the least mean steps of a pursuer that sees all and knows the strategy."""
 
 import hashlib
 import json
@@ -61,8 +61,8 @@ def solve(*, progress: Callable[[int], object] | None = None, **settings: Any) -
     return _solve(_chase(checked, setup.board, strategy), checked.step_limit, progress)
 
 
-def known_floor(model: PursuitModel, step_limit: int | None = None) -> float | None:
-    """The floor of a model's game, if `solve` has cached it or it is cheap to compute."""
+def known_lower_bound(model: PursuitModel, step_limit: int | None = None) -> float | None:
+    """The lower bound of a model's game, if `solve` has cached it or it is cheap to compute."""
     strategy, settings, board = model.evaders[0].strategy, model.settings, model.board
     limit = step_limit or settings.step_limit
     if len(model.players) > 2 or not isinstance(strategy, Strategy) or board.cells > 1000:
@@ -131,13 +131,13 @@ def _solve(chase: Chase, limit: int, progress: Callable[[int], object] | None) -
         if progress:
             progress(steps)
         if least > 1 - _SETTLED:  # every further step would be saved in full
-            floor = steps - saved[starts].mean()
+            bound = steps - saved[starts].mean()
             break
         if most == 0 and steps > 1:  # no capture can ever happen
-            floor = limit
+            bound = limit
             break
     else:
-        floor = limit - saved[starts].mean()
+        bound = limit - saved[starts].mean()
     # A capture in the last step saves nothing, so it takes one more step to show up.
     back_up(chase, found, saved, spare)
     hopeless = float((spare[starts] == 0).mean())
@@ -145,12 +145,12 @@ def _solve(chase: Chase, limit: int, progress: Callable[[int], object] | None) -
     with suppress(OSError):  # the cache is a convenience
         path = _cache_file(chase, limit)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(float(floor)), encoding="utf-8")
-    return Solution(float(floor), hopeless, int(found.sum()), chase, saved)
+        path.write_text(json.dumps(float(bound)), encoding="utf-8")
+    return Solution(float(bound), hopeless, int(found.sum()), chase, saved)
 
 
 def _cache_file(chase: Chase, limit: int) -> Path:
     digest = hashlib.sha256(f"{source_digest()} {limit}".encode())
     for part in chase:
         digest.update(np.ascontiguousarray(part).data)
-    return user_cache_path("sarsa-pursuit") / "floors" / f"{digest.hexdigest()[:32]}.json"
+    return user_cache_path("sarsa-pursuit") / "lower_bounds" / f"{digest.hexdigest()[:32]}.json"
