@@ -3,8 +3,9 @@
 import click
 
 from .analysis import cops, diagnose, map_, solve
+from .frozen import evaluate
 from .output import Commands
-from .runs import check, evaluate, replay, train
+from .runs import check, replay, train
 from .serve import serve
 from .studies import reproduce, sweep
 
