@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 .PHONY: run serve test lint bench results
 
 run: $(VENV)/.has-base
-	$(BIN)/pursuit train
+	$(BIN)/pursuit train --preset thesis
 
 serve: $(VENV)/.has-base
 	$(BIN)/pursuit serve

@@ -54,7 +54,7 @@ def bare_mesa(pursuers: int, evaders: int) -> int:
 
 
 def bare_numba(board: Board) -> int:
-    """The default run as one hard-wired loop, which keeps no record."""
+    """The thesis's run as one hard-wired loop, which keeps no record."""
     outcomes, chances = tabulate(Flee(), board)
     rng = np.random.default_rng(0)
     q = -rng.random((board.cells, board.cells, 2, 4))

@@ -49,7 +49,8 @@ def shown(found: np.ndarray) -> str:
 def pursuers() -> None:
     tuned = {"preset": "tuned"}
     rows = {
-        "The thesis's SARSA": (10_000, {}),
+        "The thesis's SARSA": (10_000, {"preset": "thesis"}),
+        "`standard`": (10_000, {}),
         "`research`": (10_000, {"preset": "research"}),
         "`chase`": (0, {"pursuer": "chase"}),
         "`chase`, with ties broken at random": (0, {"pursuer": ChaseAnyPath}),
@@ -119,7 +120,9 @@ def _share_seen(given: dict[str, Any]) -> float:
 def misses() -> None:
     columns = []
     for gamma_decay in (0.875, 1):
-        models = [trained(10_000, seed, gamma_decay=gamma_decay) for seed in SEEDS[:5]]
+        models = [
+            trained(10_000, seed, preset="thesis", gamma_decay=gamma_decay) for seed in SEEDS[:5]
+        ]
         found = [miss for model in models for miss in diagnose(model).misses]
         causes = Counter(miss.cause for miss in found)
         signs = Counter(sign for miss in found for sign in miss.signs)

@@ -37,7 +37,9 @@ def rate(play: Callable[[], int]) -> float:
 
 
 def training_rate(engine: str, episodes: int, pursuers: int, evaders: int) -> float:
-    model = PursuitModel(seed=0, engine=engine, n_pursuers=pursuers, n_evaders=evaders)
+    model = PursuitModel(
+        preset="thesis", seed=0, engine=engine, n_pursuers=pursuers, n_evaders=evaders
+    )
     elapsed = seconds(lambda: model.train(episodes))
     return model.steps / elapsed
 
@@ -120,7 +122,7 @@ def scaling(scratch: Path) -> list[Target]:
 
 def studies(scratch: Path) -> list[Target]:
     def batch(engine: str) -> float:
-        parameters = {"seed": [0, 1], "engine": engine}
+        parameters = {"preset": "thesis", "seed": [0, 1], "engine": engine}
         options = {"max_steps": 10_000, "data_collection_period": 1, "display_progress": False}
         return seconds(lambda: mesa.batch_run(EpisodeModel, parameters, **options))
 
@@ -131,11 +133,12 @@ def studies(scratch: Path) -> list[Target]:
 
     PursuitModel().train(1)
     ten = sum(
-        seconds(partial(PursuitModel(seed=n, engine="mesa").train, 10_000)) for n in range(10)
+        seconds(partial(PursuitModel(preset="thesis", seed=n, engine="mesa").train, 10_000))
+        for n in range(10)
     )
     reproduce = measure(*PURSUIT, "reproduce", "--out", scratch / "report")[0]
     return [
-        ("`reproduce`, 20 seeds ÷ ten default runs on the Mesa engine", reproduce / ten, "≤", 1),
+        ("`reproduce`, 20 seeds ÷ ten thesis runs on the Mesa engine", reproduce / ten, "≤", 1),
         ("Sweep throughput, two workers ÷ one", sweep(1) / sweep(2), "≥", 1.6),
         ("`batch_run` speed, compiled ÷ Mesa engine", batch("mesa") / batch("compiled"), "≥", 10),
     ]

@@ -42,7 +42,7 @@ def variant(setting: str, value: float) -> str:
 def thesis_plan(seeds: int) -> Plan:
     variants = {variant(name, v): {name: v} for name, values in FITTED.items() for v in values}
     chosen = [
-        (name, reading, changes | form)
+        (name, reading, {"preset": "thesis"} | changes | form)
         for name, changes in (EXPERIMENTS | variants).items()
         for reading, form in READINGS.items()
     ]

@@ -49,7 +49,7 @@ def thesis_figure(number: int, readings: dict[str, Measurements]) -> Figure:
 def sensitivity(runs: Measurements, setting: str) -> dict[float, tuple[float, float, float]]:
     """The final reward, with its interval, at each value of a fitted setting."""
     names = {value: variant(setting, value) for value in FITTED[setting]}
-    names[getattr(Settings.create(), setting)] = DEFAULT
+    names[getattr(Settings.create(preset="thesis"), setting)] = DEFAULT
     return {value: tuple(interval(runs.figure(names[value]))) for value in sorted(names)}
 
 
@@ -65,7 +65,7 @@ def fitted_figure(readings: dict[str, Measurements]) -> Figure:
             axes.errorbar(list(results), mean, mean - low, capsize=3, label=reading, **style)
             axes.set_xticks(list(results), [f"{value:g}" for value in results])
         axes.axhline(-25, color=MUTED, ls=":", label="the thesis's −25")
-        fitted = getattr(Settings.create(), setting)
+        fitted = getattr(Settings.create(preset="thesis"), setting)
         axes.set(xlabel=f"{setting} (fitted: {fitted})", ylabel="Reward, last 1,000 episodes")
         axes.label_outer()
     figure.suptitle("How claim 1 moves with the two fitted defaults (95% intervals)")

@@ -11,7 +11,8 @@ from ...agents.registry import REGISTRIES
 from ..maps.reading import Map, load_map, parse_map
 
 PRESETS: dict[str, dict[str, Any]] = {
-    "thesis": {},
+    "standard": {},
+    "thesis": {"alpha_min": 0.0, "epsilon_min": 0.0, "gamma_decay": 0.875},
     "research": {
         "alpha": 0.8,
         "alpha_decay": 0.9999,
@@ -67,10 +68,10 @@ class Settings(BaseModel):
     step_limit: int = _setting(200, "The most steps in an episode.", ge=1, le=1_000_000)
     episodes: int = _setting(10_000, "The number of episodes in a run.", ge=1, le=100_000_000)
     alpha_decay: Share = _setting(0.9995, "α is multiplied by this after each episode.")
-    alpha_min: Share = _setting(0.0, "α decays no further than this.")
+    alpha_min: Share = _setting(0.2, "α decays no further than this.")
     epsilon_decay: Share = _setting(0.998, "ε is multiplied by this after each episode.")
-    epsilon_min: Share = _setting(0.0, "ε decays no further than this.")
-    gamma_decay: Share = _setting(0.875, "γ is multiplied by this at each late step of an episode.")
+    epsilon_min: Share = _setting(0.02, "ε decays no further than this.")
+    gamma_decay: Share = _setting(1.0, "γ is multiplied by this at each late step of an episode.")
     gamma_decay_after: int = _setting(75, "The last step, from 0, with the full γ.", ge=0, le=10**9)
     trace_decay: Share = _setting(0.8, "λ, for sarsa_lambda.")
     wander: Share = _setting(0.5, "The chance that flee or dodge acts at random when out of sight.")
@@ -93,7 +94,7 @@ class Settings(BaseModel):
     @classmethod
     def create(cls, **given: Any) -> Self:
         """Lay the given settings over a `preset`. A fault is an `InputError` that names it."""
-        preset = str(given.pop("preset", None) or "thesis").strip().lower()
+        preset = str(given.pop("preset", None) or "standard").strip().lower()
         if preset not in PRESETS:
             raise InputError(f"preset: {preset!r} is unknown. {suggestion(preset, PRESETS)}")
         for name in given:

@@ -26,11 +26,19 @@ def trained(episodes, seed=0, **settings):
     ],
 )
 def test_the_thesis_pursuer(settings, reward, deviation):
-    runs = [trained(10_000, seed, **settings).datacollector.model_vars for seed in range(20)]
+    runs = [
+        trained(10_000, seed, preset="thesis", **settings).datacollector.model_vars
+        for seed in range(20)
+    ]
     error = deviation * np.sqrt(1 / 20 + 1 / 40)  # the reference is a mean of 40 seeds
     assert np.mean([summarise(run)["mean_reward"] for run in runs]) == pytest.approx(
         reward, abs=3.5 * error
     )
+
+
+@pytest.mark.parametrize("settings", [{"evader": "dodge", "n_pursuers": 2}, {"map": "rooms"}])
+def test_the_defaults_suit_a_team_and_another_map(settings):
+    assert evaluate(trained(200_000, **settings))["capture_rate"] >= 0.97
 
 
 @pytest.mark.parametrize(("evader", "steps"), [("flee", 10.3), ("random", 11.8)])
