@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from ..agents.board import Board
 from ..model.drawing import palette
 from ..model.drawing.scene import loop_length
-from ..model.play.evaluation import FROZEN_EPISODES, FROZEN_STEP_LIMIT, frozen, reseed
+from ..model.play.evaluation import FROZEN_EPISODES, frozen, reseed
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.declaration import Settings
 from .style import styled
@@ -70,7 +70,7 @@ def diagnose(
     model: PursuitModel,
     episodes: int = FROZEN_EPISODES,
     seed: int = 0,
-    step_limit: int = FROZEN_STEP_LIMIT,
+    step_limit: int | None = None,
     progress: Callable[[int], object] | None = None,
 ) -> Diagnosis:
     """Play frozen episodes with the seeds from `seed` up, and sort the misses by cause.

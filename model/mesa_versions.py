@@ -25,6 +25,15 @@ def has_scheduled_events(model: Any) -> bool:
     return sum(not event.CANCELED for event in events) > 1
 
 
+def start_without_events(model: Any) -> None:
+    """Give a Mesa 3.5 model a new event list with only its steps. The old list is not touched."""
+    if hasattr(model, "_event_list"):
+        steps = model._default_schedule
+        schedule = type(steps.schedule)(interval=1.0, start=model.time + 1)
+        model._event_list, model._event_generators = type(model._event_list)(), set()
+        model._default_schedule = model.schedule_recurring(model._do_step, schedule, steps.priority)
+
+
 def step_is_replaced(model: Any) -> bool:
     """Mesa puts a wrapper of its own on each instance, so only another one counts."""
     return getattr(model.step, "__func__", None) is not type(model)._wrapped_step

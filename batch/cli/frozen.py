@@ -1,19 +1,38 @@
 """Frozen play on the command line: its flags, its table, and the command evaluate."""
 
+import statistics
+import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...model.settings.declaration import SETTINGS, Settings
+from ...agents.errors import PursuitWarning
+from ...model.settings.declaration import FROZEN_EPISODES, SETTINGS, Settings, checked_as
 from .options import given_settings, json_flag, run_argument, setting_flags, source_flags
-from .output import Command, say, say_json, say_table
+from .output import Command, advice_if_stopped, say, say_json, say_table
 
 if TYPE_CHECKING:
     from ...model.pursuit_model import PursuitModel
 
 _OF_FROZEN_PLAY = ("episodes", "seed", "step_limit")
 _COLUMNS = ("", "Reward", "Steps", "Caught")
+
+
+def frozen_flag(setting: str, text: str) -> Any:
+    """A flag such as --frozen-episodes, which is checked as the setting is."""
+
+    def check(_: click.Context, __: click.Parameter, value: str | None) -> int | None:
+        return None if value is None else checked_as(setting, f"frozen_{setting}", value)
+
+    flag = f"--frozen-{setting.replace('_', '-')}"
+    return click.option(flag, metavar="N", callback=check, help=text)
+
+
+frozen_episodes_flag = frozen_flag(
+    "episodes", f"How many frozen episodes to play after training. [{FROZEN_EPISODES}]"
+)
 
 
 def open_for_play(run: Path, flags: dict[str, Any]) -> tuple["PursuitModel", dict[str, Any]]:
@@ -23,15 +42,26 @@ def open_for_play(run: Path, flags: dict[str, Any]) -> tuple["PursuitModel", dic
     play = {name: getattr(checked, name) for name in _OF_FROZEN_PLAY if name in given}
     from ..opening import load_for_play
 
-    return load_for_play(run, **{name: given[name] for name in given.keys() - play}), play
+    model = load_for_play(run, **{name: given[name] for name in given.keys() - play})
+    if flags["wander"] is not None and not _can_wander(model):
+        warnings.warn("wander changes nothing, as this evader has none.", PursuitWarning, 1)
+    return model, play
+
+
+def _can_wander(model: "PursuitModel") -> bool:
+    from ...model.settings.kinds import parameters_of
+
+    return any("wander" in parameters_of(type(agent.strategy)) for agent in model.evaders)
 
 
 def play_flags(seed: str, episodes: bool = True) -> Any:
     """The flags of frozen play, and then the other settings, which default to the run's."""
     options = [
-        click.option("--episodes", metavar="N", help="How many frozen episodes. [2000]"),
+        click.option(
+            "--episodes", metavar="N", help=f"How many frozen episodes. [{FROZEN_EPISODES}]"
+        ),
         click.option("--seed", metavar="N", help=f"{seed} [0]"),
-        click.option("--step-limit", metavar="N", help="The most steps in an episode. [200]"),
+        click.option("--step-limit", metavar="N", help="The most steps in an episode. [the run's]"),
         source_flags,
         setting_flags([name for name in SETTINGS if name not in _OF_FROZEN_PLAY], defaults=False),
     ]
@@ -55,29 +85,27 @@ def evaluate(run: Path, as_json: bool, **flags: Any) -> None:
     """
     model, play = open_for_play(run, flags)
     from ...model.exact.lower_bound import known_lower_bound
-    from ...model.play import evaluation
-    from ..progress import progress_bar
     from ..runs import matchup
 
-    with progress_bar("Episodes", play.get("episodes", evaluation.FROZEN_EPISODES)) as advance:
-        figures = evaluation.evaluate(model, **play, progress=advance)
-    limit = play.get("step_limit", evaluation.FROZEN_STEP_LIMIT)
+    figures = _evaluated(model, **play)
+    limit = play.get("step_limit", model.settings.step_limit)
     bound = known_lower_bound(model, limit)
     if as_json:
-        return say_json(figures | {"floor_steps": bound})
+        return say_json(figures | {"step_limit": limit, "floor_steps": bound})
     say(matchup(model))
     row = _row(f"Frozen ({figures['episodes']:,} episodes)", figures)
     say_table(_COLUMNS, [row, *_bound_rows(bound, limit)])
 
 
-def report_training(model: "PursuitModel", out: Path, as_json: bool) -> None:
-    """Say how a run did while learning, and how it does frozen."""
+def report_training(model: "PursuitModel", out: Path, episodes: int, as_json: bool) -> None:
+    """Say how a run did while learning, and how it does over so many frozen episodes."""
     from ...model.collector import RECENT, summarise
     from ...model.exact.lower_bound import known_lower_bound
-    from ...model.play.evaluation import evaluate
     from ..runs import matchup
 
-    learning, frozen = summarise(model.datacollector.model_vars), evaluate(model)
+    learning = summarise(model.datacollector.model_vars)
+    with advice_if_stopped(f"The run is finished, and saved in {out}."):
+        frozen = _evaluated(model, episodes=episodes)
     bound, seed, engine = known_lower_bound(model), model.settings.seed, model.engine_used
     if as_json:
         extra = {"frozen": frozen, "floor_steps": bound, "seed": seed, "engine": engine, "out": out}
@@ -87,18 +115,38 @@ def report_training(model: "PursuitModel", out: Path, as_json: bool) -> None:
         f"{learning['episodes']:,} episodes, {learning['total_steps']:,} steps"
         + (f", on the {engine} engine" if engine else ""),
     )
-    recent = min(RECENT, learning["episodes"])
+    recent = model.datacollector.model_vars["steps"][-RECENT:]
     rows = [
-        _row(f"While learning (last {recent:,})", learning),
+        _row(f"While learning (last {len(recent):,})", learning),
         _row(f"Frozen ({frozen['episodes']:,} episodes)", frozen),
     ]
     say_table(_COLUMNS, rows + _bound_rows(bound, model.settings.step_limit))
-    if any(agent.q_table is not None for agent in model.pursuers):
-        say(
-            "They differ because frozen play neither explores nor updates: a greedy policy can",
-            "circle for ever, where a learner's updates break the circle.",
-            "",
-        )
+    learns = any(agent.q_table is not None for agent in model.pursuers)
+    if learns and (explanation := explain_difference(recent, frozen)):
+        say(click.wrap_text(explanation, 90), "")
+
+
+def explain_difference(learning_steps: Sequence[int], frozen: dict[str, Any]) -> str | None:
+    """Why frozen play differs, if it does: by a tenth, and by more than chance accounts for."""
+    mean, deviation = statistics.fmean(learning_steps), statistics.pstdev(learning_steps)
+    error = deviation * (1 / len(learning_steps) + 1 / frozen["episodes"]) ** 0.5
+    gap = frozen["mean_steps"] - mean
+    if abs(gap) <= max(0.1 * mean, 3 * error):
+        return None
+    if gap < 0:
+        return "Frozen play is faster because it never explores, and uses all that was learned."
+    return (
+        "Frozen play is slower because it neither explores nor updates: a greedy policy can go "
+        "round in circles, where a learner's updates break the circle."
+    )
+
+
+def _evaluated(model: "PursuitModel", **play: Any) -> dict[str, Any]:
+    from ...model.play import evaluation
+    from ..progress import progress_bar
+
+    with progress_bar("Frozen episodes", play.get("episodes", FROZEN_EPISODES)) as advance:
+        return evaluation.evaluate(model, **play, progress=advance)
 
 
 def _row(label: str, figures: dict[str, Any]) -> list[str]:

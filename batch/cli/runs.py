@@ -9,8 +9,8 @@ import click
 
 from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
-from ...model.settings.declaration import Settings
-from .frozen import open_for_play, play_flags, report_training
+from ...model.settings.declaration import FROZEN_EPISODES, Settings
+from .frozen import frozen_episodes_flag, open_for_play, play_flags, report_training
 from .options import PATH, given_settings, json_flag, run_argument, setting_flags, source_flags
 from .output import FAILED, Command, advice_if_stopped, command_line, say, say_json
 
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     metavar="SECONDS",
     help="How often to save while training. [10]",
 )
+@frozen_episodes_flag
 @json_flag
 @source_flags
 @setting_flags()
@@ -37,9 +38,11 @@ def train(
     """Train a pursuer, and write a run folder."""
     given = given_settings(flags)
     Settings.create(**given)
+    frozen_episodes = flags["frozen_episodes"] or FROZEN_EPISODES
     if resume and not (out and out.is_dir()):
         raise InputError("--resume: name the run's folder, which must exist, with --out.")
     from ...model.compiled.training import choose_engine
+    from ...model.play.evaluation import bytes_with_frozen_play
     from ...model.pursuit_model import PursuitModel
     from ..files import locked
     from ..opening import load_to_resume
@@ -50,10 +53,12 @@ def train(
         if resume and out:
             stack.enter_context(locked(out))
             model = load_to_resume(out, **given)
+            bytes_with_frozen_play(model.settings, frozen_episodes)
         else:
             if out:
                 require_unused(out)
             model = PursuitModel(**given)
+            bytes_with_frozen_play(model.settings, frozen_episodes)
             if model.settings.engine == "compiled":
                 choose_engine(model)  # which may refuse, and must do so before a file is written
             out = out or new_folder(Path("runs"))
@@ -64,7 +69,7 @@ def train(
         advance = stack.enter_context(progress_bar("Episodes", model.settings.episodes))
         advance(model.episodes_done)  # so that the bar shows while the engine compiles
         train_into(model, out, checkpoint_every, advance)
-    report_training(model, out, as_json)
+    report_training(model, out, frozen_episodes, as_json)
     if not as_json:
         say(f"Saved in {out}. The learning curve is {out / 'curve.png'}.")
         say(f"Watch it: {command_line('serve', out, *code_flags(model))}")
@@ -88,13 +93,13 @@ def code_flags(model: "PursuitModel") -> list[str]:
 def replay(run: Path, out: Path, as_json: bool, **flags: Any) -> None:
     """Animate a frozen episode as a GIF."""
     model, play = open_for_play(run, flags)
-    from ...model.play.evaluation import FROZEN_STEP_LIMIT
-    from ..animation import animate
+    from ..animation import MOST_FRAMES, animate
 
-    episode = animate(model, out, play.get("seed", 0), play.get("step_limit", FROZEN_STEP_LIMIT))
+    limit = play.get("step_limit", min(model.settings.step_limit, MOST_FRAMES))
+    episode = animate(model, out, play.get("seed", 0), limit)
     if as_json:
         return say_json({"out": out, "steps": episode.steps, "caught": episode.caught})
-    say(f"Wrote {out}: {'caught' if episode.caught else 'missed'} after {episode.steps} steps.")
+    say(f"Wrote {out}: {'caught' if episode.caught else 'not caught'} after {episode.steps} steps.")
 
 
 @click.command(cls=Command)

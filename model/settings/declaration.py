@@ -41,6 +41,11 @@ ROLES = ("pursuer", "evader")
 UNLIMITED = "unlimited"
 PRACTICAL = ("episodes", "engine", "max_memory")
 """The settings that do not change what happens in an episode."""
+FROZEN_EPISODES = 2000
+COMMON_STEP_LIMIT = 200
+"""The step limit of frozen play in a sweep whose runs were trained under different ones."""
+_HANDED_ON = {"wander": "evader", "trace_decay": "pursuer"}
+"""Settings that are also a parameter of the strategies or learners on one side."""
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1, le=1000)]
@@ -118,8 +123,16 @@ class Settings(BaseModel):
         return {name: getattr(self, name) for name in SETTINGS} | self.parameters
 
     def replace(self, **changes: Any) -> Self:
-        """These settings with some changed. A new kind leaves the old one's parameters behind."""
+        """These settings with some changed.
+
+        A new kind leaves the old one's parameters behind, and a new `wander` or `trace_decay`
+        takes the place of any value that an agent had of its own.
+        """
         kept = self.keywords()
+        for name in self.parameters:
+            owner, *_, parameter = name.split(".")
+            if parameter in changes and _HANDED_ON.get(parameter) == owner:
+                del kept[name]
         for setting in REGISTRIES.keys() & changes.keys():
             kind = getattr(self.create(**{setting: changes[setting]}), setting)
             if kind != kept[setting]:
@@ -153,6 +166,14 @@ class Settings(BaseModel):
 
 SETTINGS = {name: field for name, field in Settings.model_fields.items() if name != "parameters"}
 ENGINES: tuple[str, ...] = get_args(SETTINGS["engine"].annotation)
+
+
+def checked_as(setting: str, name: str, value: Any) -> Any:
+    """A value that obeys a setting's rules, though it goes by another name."""
+    try:
+        return getattr(Settings.create(**{setting: value}), setting)
+    except InputError as error:
+        raise InputError(str(error).replace(setting, name, 1)) from None
 
 
 def check_name(name: str) -> None:

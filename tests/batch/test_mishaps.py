@@ -126,5 +126,6 @@ def test_a_sweep_of_format_1_opens_whole():
         folder.summary(), pd.read_csv("sweep/summary.csv"), check_dtype=False
     )
     assert len(folder.episodes()) == 4 * 20
-    result = result_of("sweep --vary alpha=0.5,0.9 --seeds 3 --episodes 20 --out sweep --workers 1")
+    line = "sweep --preset thesis --vary alpha=0.5,0.9 --seeds 3 --episodes 20 --out sweep"
+    result = result_of(f"{line} --workers 1")
     assert (result["runs"], result["skipped"]) == (6, 4)

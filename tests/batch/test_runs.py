@@ -35,9 +35,9 @@ def test_train_writes_a_run_folder_that_matches_its_summary():
     assert contents(folder) == before
 
 
-def test_the_summary_gives_both_results_and_why_they_differ():
+def test_the_summary_gives_both_results():
     text = pursuit("train --episodes 20").stdout
-    assert all(part in text for part in ("While learning", "Frozen", "They differ", "Lower bound"))
+    assert all(part in text for part in ("While learning", "Frozen", "Lower bound"))
 
 
 def test_a_flag_overrides_the_file_which_overrides_the_preset():

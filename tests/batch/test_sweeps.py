@@ -42,7 +42,7 @@ def test_each_run_equals_train_and_the_summary_has_t_intervals():
     row = runs.query("step_limit == 20 and evader == 'random' and seed == 2").iloc[0]
     for name in ("episodes", "total_steps", "mean_reward", "mean_steps", "capture_rate"):
         assert row[name] == alone[name]
-    assert row["frozen_steps"] == alone["frozen"]["mean_steps"] > 20
+    assert row["frozen_steps"] == alone["frozen"]["mean_steps"]
     first = runs["frozen_steps"][:3]
     expected = stats.t.interval(0.95, 2, first.mean(), first.sem())
     assert summary.loc[0, ["frozen_steps_low", "frozen_steps_high"]].tolist() == pytest.approx(

@@ -1,0 +1,92 @@
+"""Let a model be played with, and then put it back exactly as it was.
+
+The model and its agents stay the same objects. Their attributes are set aside, and copies stand in
+for them, so that whatever a strategy, a state or a subclass remembers is written to a copy.
+"""
+
+import copy
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import Any
+
+from mesa import Model
+
+from ...agents.learners import Learner
+from ...agents.states import StateEncoding
+from ...agents.strategy import Strategy
+from ...agents.wall import WallAgent
+from ..mesa_versions import start_without_events
+from ..pursuit_model import PursuitModel
+from ..snapshot import Snapshot
+
+Copies = dict[int, Any]
+"""What stands in for each object, by its id: the `memo` of `copy.deepcopy`."""
+
+
+@contextmanager
+def stand_ins(model: PursuitModel) -> Iterator[None]:
+    """Undo all that the block does. It must not learn, since Q-tables are too large to copy."""
+    agents = [agent for agent in model.agents if not isinstance(agent, WallAgent)]
+    bystanders = {agent: agent.pos for agent in agents if agent not in model.players}
+    originals = [(part, dict(vars(part))) for part in (model, *agents)]
+    snapshot, chance = Snapshot.of(model), model.random.getstate()
+    copies: Copies = {id(thing): thing for thing in _shared(model)}
+    try:
+        for part, attributes in originals:
+            kept = _mesas_attributes() if part is model else ()
+            vars(part).update(
+                _copied({n: v for n, v in attributes.items() if n not in kept}, copies)
+            )
+        start_without_events(model)
+        yield
+    finally:
+        snapshot.restore(model)  # which moves the players back on the grid
+        for agent, position in bystanders.items():
+            if agent.pos != position:
+                _put_back(model, agent, position)
+        model.random.setstate(chance)
+        for part, attributes in originals:
+            vars(part).clear()
+            vars(part).update(attributes)
+
+
+def _shared(model: PursuitModel) -> Iterator[Any]:
+    """What is not copied, even where a user's object refers to it."""
+    yield from (model, *model.agents, model.random, model.grid, model.datacollector)
+    yield from (model.board, *vars(model.board).values())
+    for agent in model.players:
+        yield from (agent.q_table, agent.visits)
+
+
+def _copied(attributes: dict[str, Any], copies: Copies) -> dict[str, Any]:
+    return {name: _stand_in(value, copies) for name, value in attributes.items()}
+
+
+def _stand_in(thing: Any, copies: Copies) -> Any:
+    if id(thing) in copies:
+        return copies[id(thing)]
+    built_in = type(thing).__module__.partition(".")[0] in ("pursuit", "mesa")
+    if isinstance(thing, Strategy | Learner | StateEncoding):
+        twin = copies[id(thing)] = copy.copy(thing)
+        # A built-in learner's arrays are large, and it writes to them only when it learns.
+        if not (built_in and isinstance(thing, Learner)):
+            vars(twin).update(_copied(vars(thing), copies))
+        return twin
+    if not built_in:
+        with suppress(TypeError):  # an open file or a lock has no copy
+            return copy.deepcopy(thing, copies)
+    copies[id(thing)] = thing
+    return thing
+
+
+def _put_back(model: PursuitModel, agent: Any, position: Any) -> None:
+    if agent.pos is not None:
+        model.grid.remove_agent(agent)
+    if position is not None:
+        model.grid.place_agent(agent, position)
+
+
+@cache
+def _mesas_attributes() -> frozenset[str]:
+    return frozenset(vars(Model(rng=0)))
