@@ -8,7 +8,7 @@ import hashlib
 import sys
 from collections.abc import Iterator
 from functools import lru_cache
-from types import CodeType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -47,7 +47,7 @@ def surroundings(function: FunctionType) -> dict[str, Any]:
     code, found = function.__code__, function.__globals__
     outer = {name: found[name] for name in sorted(names_in(code)) if name in found}
     cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
-    return outer | {name: cell.cell_contents for name, cell in cells}
+    return outer | {name: cell.cell_contents for name, cell in cells if cell != CellType()}
 
 
 def _parts(thing: Any, by_name: set[str], met: set[int], names: frozenset[str]) -> Iterator[Any]:

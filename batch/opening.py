@@ -1,18 +1,33 @@
 """Open a run folder, without ever running code that only the folder names."""
 
 import shlex
+import sys
+import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..agents.errors import InputError
+import tomli_w
+
+from ..agents.errors import InputError, PursuitWarning
+from ..agents.fingerprint import fingerprint
 from ..agents.learners import Learner
 from ..agents.registry import REGISTRIES
 from ..model.pursuit_model import PursuitModel
-from ..model.settings.config import ConfigFile
+from ..model.settings.config import ConfigFile, made_with_subclasses
 from ..model.settings.declaration import PRACTICAL, SET_BY_PRESETS, Settings
-from ..model.settings.kinds import build, class_of, in_text
-from .checkpoint import Checkpoint, open_checkpoint
+from ..model.settings.kinds import (
+    STARTED_WITH,
+    build,
+    build_team,
+    class_of,
+    in_text,
+    names_code,
+    parameters_of,
+)
+from ..model.settings.origins import is_ours
+from .checkpoint import Checkpoint, code_digests, open_checkpoint
+from .migration import with_built_ins_named, with_namesakes
 
 CONFIG, CHECKPOINT, EPISODES, CURVE = RUN_FILES = (
     "config.toml",
@@ -21,6 +36,8 @@ CONFIG, CHECKPOINT, EPISODES, CURVE = RUN_FILES = (
     "curve.png",
 )
 _OF_THE_EVADER = ("evader", "wander", "evader_speed")
+_ALWAYS_WRITTEN = {"map", "seed", "engine", "max_memory", "alpha_decay", "gamma_decay_after"}
+_STOCK = ("PursuitModel", "PursuerAgent", "EvaderAgent")
 
 
 def load_run(folder: str | Path, classes: Sequence[type] = (), **given: Any) -> PursuitModel:
@@ -31,8 +48,10 @@ def load_run(folder: str | Path, classes: Sequence[type] = (), **given: Any) -> 
     `episodes`, `engine` and `max_memory` may differ from the run's.
     """
     with open_checkpoint(_checkpoint_of(Path(folder))) as checkpoint:
-        settings = _same_run(checkpoint.header["settings"], given, folder)
-        return _restore(checkpoint, settings, classes)
+        saved = _saved(checkpoint, checkpoint.header["settings"], given, folder)
+        model = _restore(checkpoint, _same_run(saved, given, folder), classes)
+        _note(folder, _differences(checkpoint, model))
+    return model
 
 
 def load_for_play(folder: Path, **given: Any) -> PursuitModel:
@@ -45,7 +64,7 @@ def load_for_play(folder: Path, **given: Any) -> PursuitModel:
         if new_evader:
             stored = {name: value for name, value in stored.items() if "evader." not in name}
             stored["evader"] = "random"  # the run's own is not needed, so its code is not either
-        saved = vouched(stored, given, folder)
+        saved = _saved(checkpoint, stored, given, folder)
         settings = saved.replace(**_expanded(given))
         free = [*PRACTICAL, *_OF_THE_EVADER]
         if settings.map != saved.map and _is_portable(settings):
@@ -54,33 +73,93 @@ def load_for_play(folder: Path, **given: Any) -> PursuitModel:
         model = _construct(checkpoint, settings.replace(episodes=1), ())
         if new_evader and any(evader.q_table is not None for evader in model.evaders):
             raise InputError(f"evader: {folder} holds no trained table for this learning evader.")
-        for place, agent in enumerate(model.pursuers if new_evader else model.players):
-            checkpoint.load_agent(place, agent)
+        count = len(model.pursuers) if new_evader else None
+        checkpoint.load_players(model, count)
+        if not new_evader:
+            _apply_new_parameters(model, saved, settings)
+        _note(folder, _differences(checkpoint, model, count))
     return model
 
 
 def load_to_resume(folder: Path, **given: Any) -> PursuitModel:
     """A run's model, or a new one if the run was stopped before its first checkpoint."""
-    if not (folder / CONFIG).is_file():
-        raise InputError(f"{folder}: there is no run to resume; it has no {CONFIG}.")
-    settings = _same_run(ConfigFile(folder / CONFIG).settings(), given, folder)
-    if not any((folder / name).exists() for name in (CHECKPOINT, EPISODES)):
-        return PursuitModel(**settings.keywords())
+    if not holds_run(folder):
+        raise InputError(f"{folder}: there is no run to resume here. Nothing has been changed.")
+    stored = with_built_ins_named(ConfigFile(folder / CONFIG).settings())
+    if not (folder / CHECKPOINT).exists():
+        return PursuitModel(**_same_run(vouched(stored, given, folder), given, folder).keywords())
     with open_checkpoint(_checkpoint_of(folder)) as checkpoint:
-        if lost := [name for player in checkpoint.header["players"] for name in player["unsaved"]]:
-            raise InputError(
-                f"{folder}: cannot resume, as the attribute {lost[0]!r} was not saved."
-            )
-        settings = _same_run(checkpoint.header["settings"], settings.keywords(), folder)
-        model = _restore(checkpoint, settings, ())
-    if model.episodes_done > settings.episodes:
+        wanted = _same_run(_saved(checkpoint, stored, given, folder), given, folder).keywords()
+        saved = _saved(checkpoint, checkpoint.header["settings"], wanted, folder)
+        if checkpoint.version == 1:
+            model = _resumed_from_1(checkpoint, saved, wanted, folder)
+        else:
+            model = _restore(checkpoint, _same_run(saved, wanted, folder), ())
+        if differences := _differences(checkpoint, model):
+            raise InputError(f"{folder} cannot be resumed, since {differences[0]}.")
+        if (code := checkpoint.header["code"]) and _other_python(code) and any(code["players"]):
+            _note(folder, ["another version of Python saved it, so edits to your code go unseen"])
+    if model.episodes_done > model.settings.episodes:
         raise InputError(f"episodes: {folder} already has {model.episodes_done:,} episodes.")
     return model
 
 
-def _same_run(stored: dict[str, Any], given: dict[str, Any], folder: object) -> Settings:
-    """Stored settings under the given ones, which may change nothing about the game."""
-    saved = vouched(stored, given, folder)
+def _resumed_from_1(
+    checkpoint: Checkpoint, saved: Settings, wanted: dict[str, Any], folder: Path
+) -> PursuitModel:
+    """Its checkpoint has a user's parameters as play left them, and its config as they began."""
+    own = tuple(f"{setting}." for setting in _naming_code(checkpoint.header["settings"]))
+    first = Settings.create(**wanted)
+    others = {name: value for name, value in wanted.items() if not name.startswith(own)}
+    model = _restore(checkpoint, _same_run(saved, others, folder), ())
+    players = [*build_team(first, "pursuer"), *build_team(first, "evader")]
+    for agent, begun in zip(model.players, players, strict=True):
+        vars(agent.strategy)[STARTED_WITH] = vars(begun)[STARTED_WITH]
+    return model
+
+
+def holds_run(folder: Path) -> bool:
+    """Whether the files in a folder are a run's, and not a user's own under the same names."""
+    if not (folder / CONFIG).is_file():
+        return False
+    if (folder / CHECKPOINT).exists():
+        return True  # opening it will tell
+    if any((folder / name).exists() for name in (EPISODES, CURVE)):
+        return False  # a run writes these after its checkpoint
+    contents = ConfigFile(folder / CONFIG).contents
+    as_written = (folder / CONFIG).read_bytes() == tomli_w.dumps(contents).encode()
+    return as_written and contents.keys() >= _ALWAYS_WRITTEN
+
+
+def settings_to_repeat(
+    config: Path, stored: dict[str, Any], given: dict[str, Any]
+) -> dict[str, Any]:
+    """The settings that repeat a run, from those that `config`, in the run's folder, has."""
+    stored = with_built_ins_named(stored)
+    require_named(stored, given, config)
+    try:
+        with open_checkpoint(config.with_name(CHECKPOINT)) as checkpoint:
+            header, version = checkpoint.header, checkpoint.version
+    except InputError:
+        return stored  # repeating a run is the way to replace a checkpoint that cannot be read
+    names = [header["class"], *(player["class"] for player in header["players"])]
+    if own := [name for name in dict.fromkeys(names) if name not in _STOCK]:
+        raise made_with_subclasses(config, own)
+    if version == 1:
+        kinds = {name: given[name] for name in _naming_code(stored)}
+        return with_namesakes(Settings.create(**stored).replace(**kinds)).parameters | stored
+    return stored
+
+
+def _saved(
+    checkpoint: Checkpoint, stored: dict[str, Any], given: dict[str, Any], folder: object
+) -> Settings:
+    settings = vouched(stored, given, folder)
+    return with_namesakes(settings) if checkpoint.version == 1 else settings
+
+
+def _same_run(saved: Settings, given: dict[str, Any], folder: object) -> Settings:
+    """Saved settings under the given ones, which may change nothing about the game."""
     settings = saved.replace(**_expanded(given))
     refuse_differences(saved, settings, PRACTICAL, folder)
     return settings
@@ -88,10 +167,41 @@ def _same_run(stored: dict[str, Any], given: dict[str, Any], folder: object) -> 
 
 def _restore(checkpoint: Checkpoint, settings: Settings, classes: Sequence[type]) -> PursuitModel:
     model = _construct(checkpoint, settings, classes)
-    for place, agent in enumerate(model.players):
-        checkpoint.load_agent(place, agent)
     checkpoint.load_history(model)
+    checkpoint.load_players(model)  # last, so that nothing else touches what they remember
     return model
+
+
+def _apply_new_parameters(model: PursuitModel, saved: Settings, settings: Settings) -> None:
+    """Whatever an evader's constructor makes of a changed parameter overrides its saved memory."""
+    teams = (build_team(each, "evader") for each in (saved, settings))
+    for agent, old, new in zip(model.evaders, *teams, strict=True):
+        if vars(old)[STARTED_WITH] != vars(new)[STARTED_WITH]:
+            before = {name: fingerprint(value) for name, value in vars(old).items()}
+            for name, value in vars(new).items():
+                if fingerprint(value) != before.get(name):
+                    vars(agent.strategy)[name] = value
+
+
+def _differences(
+    checkpoint: Checkpoint, model: PursuitModel, count: int | None = None
+) -> list[str]:
+    """How the first `count` players of an opened model may differ from those that were saved."""
+    found = [f"the attribute {name!r} was not saved" for name in checkpoint.header["lost"]]
+    if (code := checkpoint.header["code"]) and not _other_python(code):
+        for before, now in zip(code["players"][:count], code_digests(model), strict=False):
+            edited = [name for name in before if now.get(name, before[name]) != before[name]]
+            found += [f"the code of {name} has been edited since it was saved" for name in edited]
+    return list(dict.fromkeys(found))
+
+
+def _other_python(code: dict[str, Any]) -> bool:
+    return code["python"] != sys.implementation.cache_tag  # the digests are of bytecode
+
+
+def _note(folder: object, differences: list[str]) -> None:
+    for difference in differences:
+        warnings.warn(f"{folder}: {difference}.", PursuitWarning, stacklevel=3)
 
 
 def require_named(stored: dict[str, Any], given: dict[str, Any], source: object) -> None:
@@ -116,7 +226,7 @@ def vouched(stored: dict[str, Any], given: dict[str, Any], source: object) -> Se
 
 
 def _naming_code(stored: dict[str, Any]) -> list[str]:
-    return [name for name in REGISTRIES if ":" in "".join(_listed(stored.get(name, "")))]
+    return [name for name in REGISTRIES if any(map(names_code, _listed(stored.get(name, ""))))]
 
 
 def refuse_differences(
@@ -160,7 +270,7 @@ def _saved_class_names(setting: str, specs: Any) -> list[str]:
     return _collapsed(
         [
             spec.rpartition(":")[2].rpartition(".")[2]
-            if ":" in spec
+            if names_code(spec)
             else class_of(setting, spec).__name__
             for spec in _listed(specs)
         ]
@@ -181,6 +291,12 @@ def _is_portable(settings: Settings) -> bool:
 
 def _construct(checkpoint: Checkpoint, settings: Settings, classes: Sequence[type]) -> PursuitModel:
     """A model and agents of the classes that were saved."""
+    if checkpoint.version == 1:
+        state = build(settings, "state", settings.state)
+        kept = vars(state).keys() - {STARTED_WITH, *parameters_of(type(state))}
+        if kept and not is_ours(type(state)):
+            name = f"{type(state).__name__}.{min(kept)}"
+            _note(name, ["a run of format 1 does not hold this attribute, so it starts afresh"])
     known = {cls.__name__: cls for cls in (PursuitModel, *classes)}
 
     def find(name: str) -> type:

@@ -6,22 +6,28 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
+import tomli_w
+
 from ..agents.errors import InputError
 from ..model.compiled.training import Aborted
 from ..model.exact.lower_bound import known_lower_bound
 from ..model.pursuit_model import PursuitModel
-from ..model.settings.config import settings_toml
+from ..model.settings.config import SUBCLASSES, settings_toml
 from ..model.settings.declaration import ROLES, kinds_label
-from .checkpoint import write_checkpoint
+from ..model.settings.origins import is_ours
+from .checkpoint import require_savable, write_checkpoint
 from .files import atomic, locked, write_bytes, write_csv
-from .opening import CHECKPOINT, CONFIG, CURVE, EPISODES, RUN_FILES
+from .opening import CHECKPOINT, CONFIG, CURVE, EPISODES, RUN_FILES, holds_run
 from .plots import learning_curve
 from .style import save_figure
+
+_EARLY_CHECKS = (1, 4, 16)  # batches after which to make sure of memory that play has made
 
 
 def save_run(model: PursuitModel, folder: str | Path) -> None:
     """Save a model as a new run folder, which `load_run` and the commands open."""
     folder = Path(folder)
+    require_savable(model)
     config = config_of(model, episodes=model.episodes_done or model.settings.episodes)
     with locked(folder):
         require_unused(folder)
@@ -30,7 +36,11 @@ def save_run(model: PursuitModel, folder: str | Path) -> None:
 
 
 def config_of(model: PursuitModel, episodes: int) -> bytes:
-    return settings_toml(model.current_settings().replace(episodes=episodes)).encode()
+    text = settings_toml(model.current_settings().replace(episodes=episodes))
+    classes = dict.fromkeys(type(part) for part in (model, *model.players))
+    if own := [cls.__name__ for cls in classes if not is_ours(cls)]:
+        text = tomli_w.dumps({SUBCLASSES: ", ".join(own)}) + text
+    return text.encode()
 
 
 def new_folder(parent: Path) -> Path:
@@ -49,9 +59,10 @@ def new_folder(parent: Path) -> Path:
 
 def require_unused(folder: Path) -> None:
     if found := [name for name in (*RUN_FILES, "sweep.json") if (folder / name).exists()]:
+        resume = ", or carry its run on with --resume" if holds_run(folder) else ""
         raise InputError(
             f"{folder} already holds {found[0]}, and is never overwritten. "
-            "Choose another --out, or carry a run on with --resume."
+            f"Choose another --out{resume}."
         )
 
 
@@ -63,16 +74,21 @@ def train_into(
     write_bytes(folder / CONFIG, config_of(model, goal))
     due = time.monotonic() + checkpoint_every
     try:
-        for done in model.training(goal - model.episodes_done):
+        for batch, done in enumerate(model.training(goal - model.episodes_done), start=1):
             progress(done)
+            if batch in _EARLY_CHECKS:
+                require_savable(model)
             if (started := time.monotonic()) >= due:
                 _write_checkpoint(model, folder)
                 # Large tables are saved less often: saving takes a tenth of the time at most.
                 due = time.monotonic() + max(checkpoint_every, 10 * (time.monotonic() - started))
+        require_savable(model)
     except Aborted:
         raise
-    except InputError:
-        if not (folder / CHECKPOINT).exists():  # an extension was refused, so there is no run
+    except InputError as error:
+        if (folder / CHECKPOINT).exists():
+            error.add_note(f"The last checkpoint in {folder} is kept.")
+        else:  # an extension was refused, so there is no run
             (folder / CONFIG).unlink()
         raise
     except KeyboardInterrupt:

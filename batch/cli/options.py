@@ -111,7 +111,7 @@ def given_settings(flags: dict[str, Any], besides: tuple[str, ...] = ()) -> dict
         if isinstance(getattr(Settings.create(**{role: given.get(role, "random")}), role), tuple):
             stored.pop(f"n_{role}s", None)  # a team on the command line sets its own size
     if path.name == "config.toml" and path.with_name("checkpoint.npz").exists():
-        from ..opening import require_named
+        from ..opening import settings_to_repeat
 
-        require_named(stored, given, path)
+        stored = settings_to_repeat(path, stored, given)
     return stored | given

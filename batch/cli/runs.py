@@ -41,7 +41,6 @@ def train(
     frozen_episodes = flags["frozen_episodes"] or FROZEN_EPISODES
     if resume and not (out and out.is_dir()):
         raise InputError("--resume: name the run's folder, which must exist, with --out.")
-    from ...model.compiled.training import choose_engine
     from ...model.play.evaluation import bytes_with_frozen_play
     from ...model.pursuit_model import PursuitModel
     from ..files import locked
@@ -59,8 +58,7 @@ def train(
                 require_unused(out)
             model = PursuitModel(**given)
             bytes_with_frozen_play(model.settings, frozen_episodes)
-            if model.settings.engine == "compiled":
-                choose_engine(model)  # which may refuse, and must do so before a file is written
+            _refuse_now_if_ever(model)
             out = out or new_folder(Path("runs"))
             stack.enter_context(locked(out))
             require_unused(out)
@@ -75,13 +73,28 @@ def train(
         say(f"Watch it: {command_line('serve', out, *code_flags(model))}")
 
 
+def _refuse_now_if_ever(model: "PursuitModel") -> None:
+    """Whatever would stop a new run later stops it now, before it trains or writes a file."""
+    from ...model.compiled.training import choose_engine
+    from ..checkpoint import require_savable
+    from ..runs import config_of
+
+    require_savable(model)
+    config_of(model, model.settings.episodes)
+    if model.settings.engine == "compiled":
+        choose_engine(model)
+
+
 def code_flags(model: "PursuitModel") -> list[str]:
     """The flags that name a run's own code, which opening the run will ask for."""
+    from ...model.settings.kinds import names_code
+
     settings, flags = model.current_settings(), []
     for setting in REGISTRIES:
         kinds = getattr(settings, setting)
-        if ":" in (text := "+".join(kinds) if isinstance(kinds, tuple) else kinds):
-            flags += [f"--{setting}", text]
+        specs = kinds if isinstance(kinds, tuple) else (kinds,)
+        if any(map(names_code, specs)):
+            flags += [f"--{setting}", "+".join(specs)]
     return flags
 
 

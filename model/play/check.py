@@ -15,7 +15,7 @@ from ..pursuit_model import PursuitModel
 from ..settings.declaration import Settings
 from ..settings.kinds import in_text
 from .evaluation import evaluate
-from .memory import memory_of
+from .memory import unsavable
 
 _EPISODES = 20
 
@@ -82,9 +82,4 @@ def _is_pure(keywords: dict[str, Any]) -> Iterator[str]:
 def _saves(keywords: dict[str, Any]) -> Iterator[str]:
     model = _trained(keywords)
     in_text(model.settings)
-    for agent in model.players:
-        for name in memory_of(agent.strategy, model).unsaved:
-            yield (
-                f"{type(agent.strategy).__name__}.{name} cannot be saved, so a run could not be "
-                "resumed. Keep memory in NumPy arrays, numbers, text, lists, dicts or sets."
-            )
+    yield from unsavable(model)

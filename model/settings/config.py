@@ -13,6 +13,17 @@ from ...agents.registry import REGISTRIES
 from ..maps.text import read_toml
 from .declaration import UNLIMITED, Settings, as_kinds, as_map, tidy_name
 
+SUBCLASSES = "made_with_subclasses"
+"""A run's file has this key if its settings alone do not describe its game."""
+
+
+def made_with_subclasses(path: Path, names: list[str]) -> InputError:
+    listed = ", ".join(names)
+    return InputError(
+        f"{path}: this run was made with your own {listed}, and its settings alone would play "
+        f"other rules. Open it from Python, with load_run(folder, classes=[{listed}])."
+    )
+
 
 class ConfigFile:
     """A TOML file of settings. Paths in it are relative to it, and messages give the line."""
@@ -24,6 +35,8 @@ class ConfigFile:
     def settings(self, besides: tuple[str, ...] = ()) -> dict[str, Any]:
         """The file's settings as checked keywords. The names in `besides` are not settings."""
         entries = self.entries(self.contents)
+        if SUBCLASSES in entries:
+            raise made_with_subclasses(self.path, str(entries[SUBCLASSES]).split(", "))
         return {
             name: self.checked(name, value)
             for name, value in entries.items()

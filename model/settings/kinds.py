@@ -13,7 +13,12 @@ from ...agents.registry import REGISTRIES
 from ...agents.states import StateEncoding
 from ...agents.strategy import Strategy
 from .declaration import ROLES, SETTINGS, Settings
+from .origins import first_met, is_ours
 
+HANDED_ON = ("wander", "trace_decay")
+"""The settings that go to any parameter of the same name."""
+STARTED_WITH = "_made_with"
+"""The attribute that keeps an object's parameters as they were before it played."""
 _SIMPLE_TYPES = {"bool": bool, "int": int, "float": float, "str": str}
 
 
@@ -29,7 +34,8 @@ def parameters_of(cls: type) -> dict[str, inspect.Parameter]:
 
 def class_of(setting: str, kind: Any) -> type:
     if isinstance(kind, str):
-        kind = REGISTRIES[setting].load(kind)
+        registry, spec = kind.split(":") if _is_borrowed(kind) else (setting, kind)
+        kind = REGISTRIES[registry].load(spec)
     cls = kind if isinstance(kind, type) else type(kind)
     bases = (StateEncoding,) if setting == "state" else (Strategy, Learner)
     if not issubclass(cls, bases):
@@ -38,9 +44,31 @@ def class_of(setting: str, kind: Any) -> type:
     return cls
 
 
+def spec_of(setting: str, cls: type) -> str:
+    """The text that names a class in a saved run. A built-in one goes by its registered name.
+
+    One that is registered for the other side alone is written as in `pursuer:q_learning`.
+    """
+    specs = {name: registry.spec_of(cls) for name, registry in REGISTRIES.items()}
+    lenders = [name for name, spec in specs.items() if spec in REGISTRIES[name].built_in]
+    borrowed = lenders and setting not in lenders
+    return f"{lenders[0]}:{specs[lenders[0]]}" if borrowed else specs[setting]
+
+
+def names_code(spec: str) -> bool:
+    """Whether loading this text would run a file or a module that it names."""
+    return ":" in spec and not _is_borrowed(spec)
+
+
+def _is_borrowed(spec: str) -> bool:
+    side, _, name = spec.partition(":")
+    return side in ROLES and name in REGISTRIES[side].built_in
+
+
 def build(settings: Settings, setting: str, kind: Any, number: int = 1) -> Any:
-    """The object for one agent. A parameter that is named after a setting gets its value."""
+    """The object for one agent. One that is given ready made is used as it is, if it can be."""
     cls = class_of(setting, kind)
+    first_met(cls)
     declared = parameters_of(cls)
     given = {
         name: _converted(f"{prefix}{name}", settings.parameters[prefix + name], parameter)
@@ -50,16 +78,36 @@ def build(settings: Settings, setting: str, kind: Any, number: int = 1) -> Any:
     }
     if isinstance(kind, cls):
         if not given:
-            return kind
+            return kind if STARTED_WITH in vars(kind) else note_start(kind)
         arguments = _arguments_of(kind) | given
     else:
-        arguments = {name: getattr(settings, name) for name in declared.keys() & SETTINGS} | given
+        arguments = {name: getattr(settings, name) for name in declared.keys() & HANDED_ON} | given
     try:
-        made = cls(**arguments)
+        made = cls(**_detached(arguments))
     except (TypeError, ValueError) as error:
         raise InputError(f"{setting}: cannot make {cls.__name__}: {error}") from error
-    vars(made)["_made_with"] = arguments
+    started = vars(note_start(made))[STARTED_WITH]
+    for name, parameter in declared.items():
+        # The attribute stands in for a default that is not plain, such as a dataclass's factory.
+        if name not in started or isinstance(parameter.default, int | float | str):
+            started[name] = parameter.default
+    started |= arguments
     return made
+
+
+def note_start(made: Any) -> Any:
+    """Keep an object's parameters as they are now. What it does to them in play is its memory."""
+    now = {name: getattr(made, name) for name in parameters_of(type(made)) if hasattr(made, name)}
+    vars(made)[STARTED_WITH] = vars(made).get(STARTED_WITH, {}) | _detached(now)
+    return made
+
+
+def _detached(arguments: dict[str, Any]) -> dict[str, Any]:
+    """With copies of any lists and tables, which the object may go on to change."""
+    return {
+        name: copy.deepcopy(value) if isinstance(value, list | dict) else value
+        for name, value in arguments.items()
+    }
 
 
 def build_team(settings: Settings, role: str) -> list[Any]:
@@ -88,15 +136,15 @@ def describe(settings: Settings, objects: dict[str, list[Any]]) -> Settings:
     """Settings that name these objects in text, with all their parameters, fit to be saved."""
     values = {name: getattr(settings, name) for name in SETTINGS}
     for setting, team in objects.items():
-        specs = [REGISTRIES[setting].spec_of(type(member)) for member in team]
+        specs = [spec_of(setting, type(member)) for member in team]
         values[setting] = specs[0] if len(set(specs)) == 1 else specs
         if setting in ROLES:
             values[f"n_{setting}s"] = len(team)
-        arguments = [_arguments_of(member) for member in team]
+        arguments = [_starting_arguments(member) for member in team]
         for number, own in enumerate(arguments, start=1):
             for name, value in own.items():
                 alike = all(other.get(name, value) == value for other in arguments)
-                if name not in SETTINGS or value != values[name]:
+                if name not in HANDED_ON or value != values[name]:
                     values[f"{setting}.{name}" if alike else f"{setting}.{number}.{name}"] = value
     return Settings.create(**values)
 
@@ -108,22 +156,25 @@ def in_text(settings: Settings) -> Settings:
 
 
 def _arguments_of(made: object) -> dict[str, Any]:
-    """What would make this object again: the attributes named after its parameters."""
-    remembered = vars(made).get("_made_with")
-    arguments = {}
-    for name, parameter in parameters_of(type(made)).items():
-        if hasattr(made, name):
-            arguments[name] = getattr(made, name)
-        elif remembered is not None:
-            arguments[name] = remembered.get(name, parameter.default)
-        else:
+    """What would make this object as it is now: the attributes named after its parameters."""
+    started, arguments = vars(made).get(STARTED_WITH, {}), {}
+    for name in parameters_of(type(made)):
+        if not hasattr(made, name) and name not in started:
             raise InputError(f"{type(made).__name__} must keep its parameter as `self.{name}`.")
+        arguments[name] = getattr(made, name, started.get(name))
     return arguments
+
+
+def _starting_arguments(made: object) -> dict[str, Any]:
+    """What would make this object as it was before it played."""
+    if is_ours(type(made)) or getattr(made, "pure", False):
+        return _arguments_of(made)  # play does not change these, so any change was the user's
+    return _arguments_of(made) | vars(made).get(STARTED_WITH, {})
 
 
 def _converted(key: str, value: Any, parameter: inspect.Parameter) -> Any:
     """A value as the type that the parameter's annotation, or else its default, calls for."""
-    if parameter.name in SETTINGS:
+    if parameter.name in HANDED_ON:
         return getattr(Settings.create(**{parameter.name: value}), parameter.name)
     kind = parameter.annotation
     if kind is parameter.empty or isinstance(kind, str):

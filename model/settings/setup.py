@@ -10,11 +10,12 @@ from ...agents.board import Board
 from ...agents.errors import InputError
 from ...agents.learners import Learner
 from ...agents.states import LastSeen, StateEncoding
+from ...agents.strategy import Strategy
 from ...agents.tabulate import declared_pure, is_scripted
 from ..maps.reading import MAX_CELLS, Map
 from ..maps.sight import sight_table
 from .declaration import ROLES, Settings
-from .kinds import build, build_team, check_parameters
+from .kinds import build, build_team, check_parameters, note_start
 
 GIB = 2**30
 # Bytes for each pair of cells.
@@ -50,6 +51,9 @@ class Setup:
         self.settings = settings
         self.board = board_for(settings)
         check_parameters(settings)
+        for kind in (*settings.team("pursuer"), *settings.team("evader"), settings.state):
+            if isinstance(kind, Strategy | Learner | StateEncoding):
+                note_start(kind)  # it may have played, or been changed, since another model had it
         self.encodings: dict[str, StateEncoding] = {
             "pursuer": build(settings, "state", settings.state),
             "evader": LastSeen(),

@@ -89,7 +89,7 @@ def rewritten(data, **changes):
         (lambda data: data[: len(data) // 2], "damaged"),
         (lambda data: data[:9000] + b"12345678" + data[9008:], "damaged"),
         (lambda data: rewritten(data, header=np.array([print], dtype=object)), "damaged"),
-        (lambda data: rewritten(data, format_version=2), "format version 2 is newer"),
+        (lambda data: rewritten(data, format_version=99), "format version 99 is newer"),
     ],
 )
 def test_a_spoilt_checkpoint_is_refused_by_name_and_left(spoil, message):

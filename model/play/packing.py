@@ -1,0 +1,277 @@
+"""Python values as JSON and arrays, and back again, without pickle.
+
+None, booleans, numbers and text stand for themselves. Any other value is a list that starts with
+a tag. Values that can change are numbered as they are met, and a second meeting is written as
+`["again", number]`, so that what was one object is one object when it is read.
+"""
+
+import random
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable
+from enum import Enum
+from functools import cached_property, partial
+from pathlib import Path, PurePath
+from types import CellType, FunctionType, MemberDescriptorType, MethodType, SimpleNamespace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...agents.errors import InputError
+from .vocabulary import CONTAINERS, Vocabulary, is_code
+
+_BIT_GENERATORS = ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
+_SMALL = 256  # bytes; a smaller array is written in the JSON, since there may be very many
+
+
+class Unsavable(Exception):
+    """A value cannot be packed. The text says what it is."""
+
+
+def generator_state(rng: Any) -> dict[str, Any]:
+    source = getattr(rng, "bit_generator", rng)
+    if type(source) not in [getattr(np.random, name) for name in _BIT_GENERATORS]:
+        raise Unsavable(f"a {type(source).__name__}, which is not one of NumPy's bit generators")
+    return source.state
+
+
+def generator_from(state: dict[str, Any]) -> np.random.Generator:
+    source = {name: getattr(np.random, name) for name in _BIT_GENERATORS}[state["bit_generator"]]()
+    source.state = state
+    return np.random.Generator(source)
+
+
+def state_of(thing: Any) -> Any:
+    """An object's attributes, slots included, or whatever its own `__getstate__` gives."""
+    state = thing.__getstate__()
+    if hasattr(thing, "__setstate__"):
+        return state
+    parts = state if isinstance(state, tuple) else [state]
+    return {name: value for part in parts for name, value in (part or {}).items()}
+
+
+def set_state(thing: Any, state: Any) -> None:
+    if hasattr(thing, "__setstate__"):
+        return thing.__setstate__(state)
+    for name, value in state.items():
+        if isinstance(slot := getattr(type(thing), name, None), MemberDescriptorType):
+            slot.__set__(thing, value)
+        else:
+            vars(thing)[name] = value
+
+
+class _Codec:
+    """What packing and unpacking share: the classes whose memory it is."""
+
+    def __init__(self, classes: Iterable[type]) -> None:
+        self._classes = list(classes)
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary(self._classes)
+
+    def _is_plain(self, cls: type) -> bool:
+        """Whether an object is no more than its attributes, or its items and its attributes."""
+        bases = [base for base in cls.__mro__[:-1] if base.__module__ not in ("abc", "typing")]
+        known = (*CONTAINERS, SimpleNamespace)
+        return all(base in known or self._vocabulary.is_open(base) for base in bases)
+
+
+class Packer(_Codec):
+    """`landmarks` are written by their names: they are there already when the memory is read."""
+
+    def __init__(self, classes: Iterable[type], landmarks: dict[str, Any]) -> None:
+        super().__init__(classes)
+        self.arrays: list[NDArray[Any]] = []
+        self._landmarks = {id(thing): name for name, thing in reversed(landmarks.items())}
+        self._met: dict[int, tuple[int, Any]] = {}  # it holds each value, so that no id is reused
+
+    def pack(self, value: Any) -> Any:
+        if value is None or type(value) in (bool, int, float, str):
+            return value
+        if id(value) in self._landmarks:
+            return ["landmark", self._landmarks[id(value)]]
+        if id(value) in self._met:
+            return ["again", self._met[id(value)][0]]
+        return self._fixed(value) or self._changing(value)
+
+    def _all(self, values: Iterable[Any]) -> list[Any]:
+        return [self.pack(value) for value in values]
+
+    def _label(self, thing: Any) -> str:
+        if label := self._vocabulary.label_of(thing):
+            return label
+        raise Unsavable(f"{getattr(thing, '__name__', 'code')}, which its class never mentions")
+
+    def _fixed(self, value: Any) -> list[Any] | None:
+        cls = type(value)
+        if cls is tuple or cls is frozenset:
+            return [cls.__name__, *self._all(value)]
+        if isinstance(value, np.generic) and value.dtype.kind in "biufc":
+            return ["number", value.dtype.str, value.tobytes().hex()]
+        if type(value) is bytes:
+            return ["bytes", value.hex()]
+        if type(value) is complex:
+            return ["complex", value.real, value.imag]
+        if type(value) is range:
+            return ["range", value.start, value.stop, value.step]
+        if isinstance(value, PurePath):
+            return ["path", str(value)]
+        if isinstance(value, tuple) and self._is_plain(cls):
+            return ["record", self._label(cls), *self._all(value)]
+        if isinstance(value, Enum) and value.name in cls.__members__:
+            return ["member", self._label(cls), value.name]
+        if isinstance(value, MethodType):
+            return ["method", *self._all([value.__func__, value.__self__])]
+        if type(value) is partial:
+            return ["partial", *self._all([value.func, value.args, value.keywords])]
+        if isinstance(value, FunctionType) and (label := self._vocabulary.label_of(value.__code__)):
+            parts = value.__defaults__, value.__closure__, value.__kwdefaults__
+            return ["inner", label, *self._all(parts)]
+        return ["code", self._label(value)] if is_code(value) else None
+
+    def _changing(self, value: Any) -> list[Any]:
+        cls = type(value)
+        self._met[id(value)] = len(self._met), value
+        if cls is np.ndarray and not value.dtype.hasobject:
+            return self._array(value)
+        if cls is list or cls is set:
+            return [cls.__name__, *self._all(value)]
+        if cls is dict:
+            return ["dict", *self._all(_flat(value))]
+        if cls is np.random.Generator:
+            return ["generator", self.pack(generator_state(value))]
+        if cls is random.Random:
+            return ["random", self.pack(value.getstate())]
+        if cls is CellType:
+            return ["cell", self.pack(value.cell_contents)]
+        if cls is object or isinstance(value, frozenset) or not self._is_plain(cls):
+            raise Unsavable(f"an object of the class {cls.__name__}")
+        items = _flat(value) if isinstance(value, dict) else ()
+        items = value if isinstance(value, list | set | deque) else items
+        extra = value.default_factory if isinstance(value, defaultdict) else None
+        extra = value.maxlen if isinstance(value, deque) else extra
+        return ["object", self._label(cls), *self._all([extra, state_of(value), *items])]
+
+    def _array(self, array: NDArray[Any]) -> list[Any]:
+        base = array.base
+        if type(base) is np.ndarray and base.dtype == array.dtype and base.flags.c_contiguous:
+            offset = array.ctypes.data - base.ctypes.data
+            return ["view", self.pack(base), array.shape, offset, array.strides]
+        if array.nbytes <= _SMALL and array.dtype.kind in "biufc":
+            return ["small", array.dtype.str, array.shape, array.tobytes().hex()]
+        self.arrays.append(array)
+        return ["array", len(self.arrays) - 1]
+
+
+def _flat(mapping: dict[Any, Any]) -> list[Any]:
+    return [part for item in mapping.items() for part in item]
+
+
+class Unpacker(_Codec):
+    """Reads values in the order in which they were packed."""
+
+    def __init__(
+        self, classes: Iterable[type], landmark: Callable[[str], Any], array: Callable[[Any], Any]
+    ) -> None:
+        super().__init__(classes)
+        self._landmark, self._array = landmark, array
+        self._met: list[Any] = []
+
+    def unpack(self, packed: Any) -> Any:
+        match packed:
+            case None | int() | float() | str():
+                return packed
+            case ["landmark", name]:
+                return self._landmark(name)
+            case ["again", number]:
+                return self._met[number]
+            case ["tuple", *items]:
+                return tuple(self._all(items))
+            case ["frozenset", *items]:
+                return frozenset(self._all(items))
+            case ["number", dtype, digits]:
+                return np.frombuffer(bytes.fromhex(digits), dtype)[0]
+            case ["bytes", digits]:
+                return bytes.fromhex(digits)
+            case ["complex", real, imaginary]:
+                return complex(real, imaginary)
+            case ["range", *bounds]:
+                return range(*bounds)
+            case ["path", text]:
+                return Path(text)
+            case ["record", label, *items]:
+                return tuple.__new__(self._plain_class(label), self._all(items))
+            case ["member", label, name]:
+                return self._code(label).__members__[name]
+            case ["method", *parts]:
+                return MethodType(*self._all(parts))
+            case ["partial", *parts]:
+                function, arguments, keywords = self._all(parts)
+                return partial(function, *arguments, **keywords)
+            case ["inner", label, *parts]:
+                (code, namespace), (defaults, cells, named) = self._code(label), self._all(parts)
+                function = FunctionType(code, namespace, None, defaults, cells)
+                function.__kwdefaults__ = named
+                return function
+            case ["code", label]:
+                return self._code(label)
+        number = len(self._met)
+        self._met.append(None)
+        self._met[number] = value = self._changing(packed, partial(self._met.__setitem__, number))
+        return value
+
+    def _all(self, items: Iterable[Any]) -> list[Any]:
+        return [self.unpack(item) for item in items]
+
+    def _code(self, label: str) -> Any:
+        if label not in self._vocabulary.things:
+            raise InputError(f"The run's memory needs {label}, which your code no longer mentions.")
+        return self._vocabulary.things[label]
+
+    def _plain_class(self, label: str) -> Any:
+        if not (isinstance(cls := self._code(label), type) and self._is_plain(cls)):
+            raise ValueError(f"{label} is not a class that can be saved")
+        return cls
+
+    def _changing(self, packed: Any, note: Callable[[Any], None]) -> Any:
+        """A container is given to `note` while it is empty, since it may hold itself."""
+        match packed:
+            case ["array", key]:
+                return self._array(key)
+            case ["small", dtype, shape, digits]:
+                return np.frombuffer(bytes.fromhex(digits), dtype).reshape(shape).copy()
+            case ["view", base, shape, offset, strides]:
+                base = self.unpack(base)
+                return np.ndarray(shape, base.dtype, base, offset, strides)
+            case ["generator", state]:
+                return generator_from(self.unpack(state))
+            case ["random", state]:
+                (value := random.Random()).setstate(self.unpack(state))
+            case ["cell", contents]:
+                note(value := CellType())
+                value.cell_contents = self.unpack(contents)
+            case ["list" | "set" | "dict" as tag, *items]:
+                note(value := {"list": list, "set": set, "dict": dict}[tag]())
+                _fill(value, self._all(items))
+            case ["object", label, extra, state, *items]:
+                cls = self._plain_class(label)
+                maker: Any = next(b for b in cls.__mro__ if not self._vocabulary.is_open(b))
+                note(value := maker.__new__(cls))
+                if isinstance(value, defaultdict):
+                    value.default_factory = self.unpack(extra)
+                elif isinstance(value, deque):
+                    deque.__init__(value, maxlen=extra)
+                set_state(value, self.unpack(state))
+                _fill(value, self._all(items))
+            case _:
+                raise ValueError(f"{str(packed)[:40]} is not a saved value")
+        return value
+
+
+def _fill(container: Any, items: list[Any]) -> None:
+    if isinstance(container, dict):
+        for key, value in zip(items[::2], items[1::2], strict=True):
+            container[key] = value
+    elif items:
+        (container.update if isinstance(container, set) else container.extend)(items)

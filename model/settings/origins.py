@@ -1,0 +1,55 @@
+"""A user's class as it was before it first played, since play may change what the class holds."""
+
+from collections import deque
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from ...agents.fingerprint import fingerprint, is_library
+
+_PACKAGE = __name__.partition(".")[0]
+
+
+class Origin(NamedTuple):
+    code: str
+    """The digest of the class, its bases, and the helpers and globals that they name."""
+    data: dict[str, str]
+    """The digest of each value that is held by the class, and so shared by its objects."""
+
+
+_ORIGINS: WeakKeyDictionary[type, Origin] = WeakKeyDictionary()
+
+
+def is_ours(cls: type) -> bool:
+    return cls.__module__.partition(".")[0] == _PACKAGE
+
+
+def first_met(cls: type) -> Origin:
+    if cls not in _ORIGINS:
+        data = {name: _digest(value) for name, value in _class_data(cls).items()}
+        _ORIGINS[cls] = Origin(fingerprint(cls, with_ours=False), data)
+    return _ORIGINS[cls]
+
+
+def changed_class_data(cls: type) -> dict[str, Any]:
+    """The values held by a class that have changed since it was first met."""
+    before, now = first_met(cls).data, _class_data(cls)
+    return {name: now[name] for name in before if _digest(now.get(name)) != before[name]}
+
+
+def holder_of(cls: type, name: str) -> type:
+    """The class, or the base of it, that holds a value."""
+    return next(base for base in cls.__mro__ if name in vars(base))
+
+
+def _class_data(cls: type) -> dict[str, Any]:
+    return {
+        name: value
+        for base in reversed(cls.__mro__)
+        if not (is_ours(base) or is_library(base))
+        for name, value in vars(base).items()
+        if not (name.startswith(("__", "_abc_")) or hasattr(value, "__get__"))
+    }
+
+
+def _digest(value: Any) -> str:
+    return fingerprint(list(value) if isinstance(value, deque) else value, with_ours=False)
