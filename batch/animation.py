@@ -1,9 +1,11 @@
 """Animate a frozen episode as a GIF."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageChops, ImageDraw, ImageFont
+from PIL.GifImagePlugin import getdata, getheader
 
 from ..agents.errors import InputError
 from ..model.drawing import palette
@@ -12,6 +14,7 @@ from ..model.episode import Episode
 from ..model.play.evaluation import frozen
 from ..model.pursuit_model import PursuitModel
 from .files import atomic
+from .pictures import require_free, signature
 
 MOST_FRAMES = 1000
 _CAPTION = 30  # pixels
@@ -20,25 +23,34 @@ _FRAME_MS, _PAUSE_MS = 220, 1400
 
 def animate(model: PursuitModel, path: Path, seed: int, step_limit: int) -> Episode:
     """Write the frozen episode that `seed` names."""
-    if path.suffix.lower() != ".gif" or not path.parent.is_dir():
-        raise InputError(f"--out: {path} must be a .gif file in a folder that exists.")
+    require_free(path, ".gif", "replay")
     if step_limit > MOST_FRAMES:
         raise InputError(f"step_limit: an animation has at most {MOST_FRAMES:,} steps.")
-    with frozen(model, seed, step_limit):
-        first, *rest = _frames(model)
-        episode = model.episode
-    durations = [_PAUSE_MS // 2, *[_FRAME_MS] * (len(rest) - 1), _PAUSE_MS]
-    with atomic(path) as file:
-        first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
-    return episode
+    with frozen(model, seed, step_limit), atomic(path) as file:
+        _write_gif(_frames(model), file)
+        return model.episode
 
 
-def _frames(model: PursuitModel) -> Iterator[Image.Image]:
+def _write_gif(frames: Iterable[tuple[Image.Image, int]], file: BinaryIO) -> None:
+    """Write each frame as it comes, with its milliseconds. Pillow's `save` would hold them all."""
+    previous = None
+    for frame, duration in frames:
+        box = (previous and ImageChops.difference(previous, frame).getbbox()) or (0, 0, *frame.size)
+        changed = frame.crop(box).quantize(128, dither=Image.Dither.NONE)
+        if previous is None:
+            header, _ = getheader(changed, info={"loop": 0, "comment": signature("replay")})
+            file.writelines(header)
+        file.writelines(getdata(changed, box[:2], duration=duration, include_color_table=True))
+        previous = frame
+    file.write(b";")  # the end of a GIF
+
+
+def _frames(model: PursuitModel) -> Iterator[tuple[Image.Image, int]]:
     model.start_episode()
-    yield _frame(model)
+    yield _frame(model), _PAUSE_MS // 2
     while not model.episode.over:
         model.step()
-        yield _frame(model)
+        yield _frame(model), _PAUSE_MS if model.episode.over else _FRAME_MS
 
 
 def _frame(model: PursuitModel) -> Image.Image:
@@ -48,4 +60,4 @@ def _frame(model: PursuitModel) -> Image.Image:
     ending = (": caught" if episode.caught else ": missed") if episode.over else ""
     caption, font = f"Step {episode.steps}{ending}", ImageFont.load_default(16)
     ImageDraw.Draw(frame).text((6, board.height + 6), caption, palette.INK, font)
-    return frame.quantize(128, dither=Image.Dither.NONE)
+    return frame

@@ -50,12 +50,13 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def write_csv(frame: pd.DataFrame, file: BinaryIO) -> None:
+def write_csv(frame: pd.DataFrame, file: BinaryIO, header: bool = True) -> None:
     """Write a table in which no text can be taken for a spreadsheet's formula."""
     frame = frame.rename(columns=_as_text)
     for name in frame.select_dtypes(exclude=["number", "bool"]):
         frame[name] = frame[name].map(_as_text, na_action="ignore")
-    frame.iloc[:0].to_csv(file, index=False, lineterminator="\n")
+    if header:
+        frame.iloc[:0].to_csv(file, index=False, lineterminator="\n")
     rows = pa.Table.from_pandas(frame, preserve_index=False)  # ten times as fast as pandas
     pyarrow.csv.write_csv(rows, file, pyarrow.csv.WriteOptions(include_header=False))
 

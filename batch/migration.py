@@ -6,8 +6,8 @@ from typing import Any
 
 from ..agents.registry import REGISTRIES
 from ..model.play.packing import Packer
-from ..model.settings.declaration import ROLES, SETTINGS, Settings
-from ..model.settings.kinds import HANDED_ON, class_of, parameters_of
+from ..model.settings.declaration import HANDED_ON, ROLES, SETTINGS, Settings
+from ..model.settings.kinds import class_of, parameters_of
 
 # Format 1 named a built-in class by its file if only the other side had a name for it.
 _BUILT_IN = {

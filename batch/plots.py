@@ -15,6 +15,7 @@ from .intervals import Interval, interval
 from .style import DASHES, label_episodes, styled
 
 _BINS = 100
+_MOST_DOTS = 50_000  # more would look no different, and Matplotlib takes 100 bytes for each
 
 
 def best_reward(least_steps: float) -> float:
@@ -27,15 +28,14 @@ def learning_curve(episodes: pd.DataFrame, title: str = "", bound: float | None 
     """Each episode's reward under a moving mean. `bound` is the lower bound on mean steps."""
     figure = Figure()
     axes = figure.subplots()
-    count = len(episodes)
-    draw_episodes(axes, np.asarray(episodes["reward"]), "One episode")
+    count, rewards = len(episodes), np.asarray(episodes["reward"])
+    draw_episodes(axes, rewards, "One episode")
     window = max(1, int(float(f"{count / 50:.1g}")))
-    mean = episodes["reward"].rolling(window, min_periods=max(1, window // 4)).mean()
-    shown = slice(None, None, max(1, count // 4000))
-    label = f"Mean of the last {window:,}"
-    axes.plot(
-        np.arange(1, count + 1)[shown], np.asarray(mean)[shown], "-", c=palette.BLUE, label=label
-    )
+    ends = np.arange(max(1, window // 4), count + 1, max(1, count // 4000))
+    totals, starts = np.zeros(count + 1), np.maximum(0, ends - window)
+    np.cumsum(rewards, out=totals[1:])
+    means = (totals[ends] - totals[starts]) / (ends - starts)
+    axes.plot(ends, means, "-", c=palette.BLUE, label=f"Mean of the last {window:,}")
     if bound is not None:
         label = f"Best possible mean (lower bound: {bound:.2f} steps)"
         axes.axhline(best_reward(bound), color=palette.VERMILION, ls="--", lw=1.4, label=label)
@@ -46,10 +46,11 @@ def learning_curve(episodes: pd.DataFrame, title: str = "", bound: float | None 
 
 
 def draw_episodes(axes: Axes, rewards: NDArray[Any], label: str) -> None:
-    opacity = float(np.clip(40 / max(1, len(rewards)) ** 0.5, 0.03, 0.9))
-    axes.plot(
-        np.arange(1, len(rewards) + 1), rewards, ".", c=palette.SKY, ms=3, mew=0, alpha=opacity
-    )
+    """A dot for each episode or, in a long run, for an evenly spaced sample."""
+    shown = np.arange(0, len(rewards), 1 + max(0, len(rewards) - 1) // _MOST_DOTS)
+    opacity = float(np.clip(40 / max(1, len(shown)) ** 0.5, 0.03, 0.9))
+    axes.plot(shown + 1, rewards[shown], ".", c=palette.SKY, ms=3, mew=0, alpha=opacity)
+    label += f" in every {shown[1]:,}" if len(shown) < len(rewards) else ""
     axes.plot([], [], ".", c=palette.SKY, label=label)
 
 

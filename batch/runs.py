@@ -5,7 +5,10 @@ import time
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+import pandas as pd
 import tomli_w
 
 from ..agents.errors import InputError
@@ -21,6 +24,7 @@ from .opening import CHECKPOINT, CONFIG, CURVE, EPISODES, RUN_FILES, holds_run
 from .plots import learning_curve
 from .style import save_figure
 
+_FIGURES_AT_ONCE = 500_000  # in a block of episodes.csv, so that no whole copy is made
 _EARLY_CHECKS = (1, 4, 16)  # batches after which to make sure of memory that play has made
 
 
@@ -105,11 +109,20 @@ def _write_checkpoint(model: PursuitModel, folder: Path) -> None:
 def _write_results(model: PursuitModel, folder: Path) -> None:
     """The checkpoint goes first, since the other files can be made again from it."""
     _write_checkpoint(model, folder)
-    episodes = model.datacollector.get_model_vars_dataframe()
+    columns = model.datacollector.model_vars
+    block = max(1, _FIGURES_AT_ONCE // len(columns))
     with atomic(folder / EPISODES) as file:
-        write_csv(episodes, file)
+        for start in range(0, max(1, len(model.datacollector)), block):
+            rows = {name: _sliced(values, start, block) for name, values in columns.items()}
+            write_csv(pd.DataFrame(rows, copy=False), file, header=start == 0)
+    episodes = pd.DataFrame({"reward": model.datacollector.column("reward")}, copy=False)
     title = f"{matchup(model)}, seed {model.settings.seed}"
     save_figure(learning_curve(episodes, title, known_lower_bound(model)), folder / CURVE)
+
+
+def _sliced(column: Any, start: int, length: int) -> Any:
+    part = column[start : start + length]
+    return part if isinstance(part, list) else np.asarray(part)
 
 
 def matchup(model: PursuitModel) -> str:

@@ -60,9 +60,9 @@ def styled(draw: Callable[P, R]) -> Callable[P, R]:
 
 
 @styled
-def save_figure(figure: Figure, path: Path) -> None:
+def save_figure(figure: Figure, path: Path, comment: str | None = None) -> None:
     with atomic(path) as file:
-        figure.savefig(file, format="png")
+        figure.savefig(file, format="png", metadata={"Comment": comment})
 
 
 def label_episodes(axes: Axes) -> None:

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from ...agents.errors import InputError
 from ...model.maps.reading import MAX_CELLS
 from ...model.settings.declaration import Settings
+from .frozen import open_for_play, play_flags
 from .options import PATH, given_settings, json_flag, run_argument, setting_flags, source_flags
 from .output import Command, command_line, say, say_json, say_table
-from .runs import code_flags, open_for_play, play_flags
+from .runs import code_flags
 
 _LARGEST_DRAWING = 100  # cells a side
 
@@ -97,18 +97,18 @@ def cops(as_json: bool, **flags: Any) -> None:
 @play_flags("The seed of the first episode; each later one has the next.")
 def diagnose(run: Path, out: Path | None, as_json: bool, **flags: Any) -> None:
     """Sort a trained pursuer's misses by cause, and draw where they happen."""
-    out = out or run / "misses.png"
     model, play = open_for_play(run, flags)
-    if out.suffix.lower() != ".png" or not out.parent.is_dir():
-        raise InputError(f"--out: {out} must be a .png file in a folder that exists.")
     from ...model.play.evaluation import FROZEN_EPISODES
     from .. import diagnosis
+    from ..pictures import first_free, require_free, signature
     from ..progress import progress_bar
     from ..style import save_figure
 
+    out = out or first_free(run / "misses.png", "diagnose")
+    require_free(out, ".png", "diagnose")
     with progress_bar("Episodes", play.get("episodes", FROZEN_EPISODES)) as advance:
         found = diagnosis.diagnose(model, **play, progress=advance)
-    save_figure(diagnosis.draw_misses(found), out)
+    save_figure(diagnosis.draw_misses(found), out, signature("diagnose"))
     causes = {
         cause: {
             "count": len(misses),

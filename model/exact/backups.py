@@ -31,6 +31,7 @@ class Chase(NamedTuple):
 
 
 CAUGHT = -1
+_STATES_A_CALL = 500_000  # Python hears Ctrl-C only between calls of compiled code
 
 
 @shared
@@ -50,20 +51,26 @@ def _successor(chase: Chase, pursuer: int, evader: int, action: int, reply: int)
     return chase.first[pursuer_after, evader_after], int(remembering)
 
 
-@compiled()
-def reachable(chase: Chase, slots: int) -> NDArray[np.bool_]:
+def reachable(chase: Chase, starts: NDArray[np.int64], slots: int) -> NDArray[np.bool_]:
     """Which states some play leads to. Everyone knows the start, so it is remembered rightly."""
     cells = len(chase.moves)
     found = np.zeros(slots, dtype=np.bool_)
+    found[starts] = True
     stack = np.empty(slots, dtype=np.int64)
-    size = 0
     for pursuer in range(cells):
-        for evader in range(cells):
-            if pursuer != evader:
-                found[_slot(chase, pursuer, evader, pursuer)] = True
-                stack[size] = (pursuer * cells + evader) * cells + pursuer
-                size += 1
-    while size:
+        evaders = np.delete(np.arange(cells), pursuer)
+        stack[: (size := cells - 1)] = (pursuer * cells + evaders) * cells + pursuer
+        while size:
+            size = _explore(chase, found, stack, size, _STATES_A_CALL)
+    return found
+
+
+@compiled()
+def _explore(chase: Chase, found: NDArray[np.bool_], stack: Table, size: int, most: int) -> int:
+    """Follow the moves from at most so many states of the stack. Returns its new size."""
+    cells = len(chase.moves)
+    while size and most:
+        most -= 1
         size -= 1
         pair, seen = divmod(stack[size], cells)
         pursuer, evader = divmod(pair, cells)
@@ -80,12 +87,7 @@ def reachable(chase: Chase, slots: int) -> NDArray[np.bool_]:
                     after = signed(chase.moves[evader, reply]) if reply < 4 else evader
                     stack[size] = (chase.moves[pursuer, action] * cells + after) * cells + seen
                     size += 1
-    return found
-
-
-@shared
-def _slot(chase: Chase, pursuer: int, evader: int, seen: int) -> int:
-    return chase.first[pursuer, evader] + (seen if _memories(chase, pursuer, evader) > 1 else 0)
+    return size
 
 
 @shared
@@ -113,14 +115,28 @@ def _action_values(
     return north, east, south, west
 
 
-@compiled()
 def back_up(
     chase: Chase, found: NDArray[np.bool_], saved: Table, into: Table
 ) -> tuple[float, float]:
     """Write the values with one more step left. Returns the least and the greatest gain."""
+    cells = len(chase.moves)
+    rows = max(1, _STATES_A_CALL * cells // len(found))
+    gains = [
+        _back_up_rows(chase, found, saved, into, first, min(first + rows, cells))
+        for first in range(0, cells, rows)
+    ]
+    into[CAUGHT] = saved[CAUGHT] + 1
+    return min(least for least, _ in gains), max(most for _, most in gains)
+
+
+@compiled()
+def _back_up_rows(
+    chase: Chase, found: NDArray[np.bool_], saved: Table, into: Table, first: int, last: int
+) -> tuple[float, float]:
+    """`back_up`, for the states whose pursuer stands on a cell from `first` up to `last`."""
     after = np.empty((5, 4, 2), dtype=np.int64)
     least, most = np.inf, 0.0
-    for pursuer in range(len(chase.moves)):
+    for pursuer in range(first, last):
         for evader in range(len(chase.moves)):
             _successors(chase, pursuer, evader, after)
             in_sight, memories = chase.sees[pursuer, evader], _memories(chase, pursuer, evader)
@@ -132,7 +148,6 @@ def back_up(
                     into[slot] = max(_action_values(chase, after, outcome, seen, saved))
                     gain = into[slot] - saved[slot]
                     least, most = min(least, gain), max(most, gain)
-    into[CAUGHT] = saved[CAUGHT] + 1
     return least, most
 
 

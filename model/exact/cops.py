@@ -13,7 +13,7 @@ from ..settings.declaration import Settings
 from ..settings.setup import GIB, board_for, too_much_memory
 
 _PLANAR_BOUND = 3  # three cops always win on a planar graph (Aigner and Fromme, 1984)
-_TABLES = 3  # how many tables over all positions exist at once
+_BLOCK = 2**20  # positions that are worked on at once
 
 
 class CopNumber(NamedTuple):
@@ -29,7 +29,8 @@ def cop_number(**settings: Any) -> CopNumber:
     # A grid has no triangles, so one cop wins exactly if it is a tree.
     is_tree = (moves != np.arange(len(moves))[:, None]).sum() == 2 * (len(moves) - 1)
     for cops in range(1 if is_tree else 2, _PLANAR_BOUND + 1):
-        needed = _TABLES * len(moves) ** (cops + 1)
+        positions = len(moves) ** (cops + 1)
+        needed = 2 * positions + 4 * min(positions, _BLOCK + len(moves) ** cops)
         if needed > checked.max_memory * GIB:
             if cops == _PLANAR_BOUND:
                 break
@@ -42,30 +43,36 @@ def cop_number(**settings: Any) -> CopNumber:
 
 def capture_time(moves: NDArray[np.uint32], cops: int) -> int | None:
     """The rounds that so many cops need from their best cells, or None if the robber escapes."""
-    cells = np.arange(len(moves))
+    cells = len(moves)
     # won[robber, cop, …]: the cops, to move, win within `rounds`.
-    won = np.zeros((len(cells),) * (cops + 1), dtype=bool)
-    _mark_captures(won)
+    won, earlier = (np.zeros((cells,) * (cops + 1), dtype=bool) for _ in range(2))
+    # Short calls of NumPy let Ctrl-C be heard, and their copies are small.
+    blocks = np.array_split(np.arange(cells), min(cells, 1 + won.size // _BLOCK))
     rounds, known = 0, 0
-    while not won.all(axis=0).any():
-        if known == (known := np.count_nonzero(won)):
+    while True:
+        everywhere, count = np.ones(won.shape[1:], dtype=bool), 0
+        for robbers in blocks:
+            won[robbers] = block = _won(earlier, robbers, moves, rounds)
+            everywhere &= block.all(axis=0)
+            count += np.count_nonzero(block)
+        if everywhere.any():
+            return rounds
+        if count == known:
             return None
-        _over_moves(np.logical_and, won, moves, axis=0)  # whatever the robber does next…
-        _mark_captures(won)
-        for axis in range(1, cops + 1):  # …after some move of each cop
-            _over_moves(np.logical_or, won, moves, axis)
-        rounds += 1
-    return rounds
+        won, earlier, rounds, known = earlier, won, rounds + 1, count
 
 
-def _mark_captures(won: NDArray[np.bool_]) -> None:
-    cells = np.arange(len(won))
-    for axis in range(1, won.ndim):
-        np.moveaxis(won, axis, 1)[cells, cells] = True
-
-
-def _over_moves(combine: np.ufunc, won: NDArray[np.bool_], moves: NDArray[Any], axis: int) -> None:
-    """Combine, in place, each position with those that one player's move leads to."""
-    before = won.copy()
-    for step in moves.T:
-        combine(won, before.take(step, axis=axis), out=won)
+def _won(
+    earlier: NDArray[np.bool_], robbers: NDArray[Any], moves: NDArray[Any], rounds: int
+) -> NDArray[np.bool_]:
+    """For some cells of the robber, where the cops win with one round more than in `earlier`."""
+    block = earlier[robbers]
+    for step in moves[robbers].T:  # whatever the robber does next…
+        block &= earlier[step]
+    for axis in range(1, block.ndim):  # …or at once, by standing on it…
+        np.moveaxis(block, axis, 1)[np.arange(len(robbers)), robbers] = True
+    for axis in range(1, block.ndim) if rounds else ():  # …after some move of each cop
+        before = block.copy()
+        for step in moves.T:
+            block |= before.take(step, axis=axis)
+    return block

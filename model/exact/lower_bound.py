@@ -119,10 +119,10 @@ def _slots(chase: Chase) -> int:
 
 
 def _solve(chase: Chase, limit: int, progress: Callable[[int], object] | None) -> Solution:
-    found = reachable(chase, _slots(chase))
     cells = np.arange(len(chase.moves))
     slots = chase.first + np.where(chase.sees, 0, cells[:, None] * chase.remembers)
     starts = slots[cells[:, None] != cells]
+    found = reachable(chase, starts, _slots(chase))
     saved, spare = np.zeros(len(found) + 1), np.zeros(len(found) + 1)
 
     for steps in range(1, limit + 1):
@@ -146,7 +146,7 @@ def _solve(chase: Chase, limit: int, progress: Callable[[int], object] | None) -
         path = _cache_file(chase, limit)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(float(bound)), encoding="utf-8")
-    return Solution(float(bound), hopeless, int(found.sum()), chase, saved)
+    return Solution(float(bound), hopeless, int(np.count_nonzero(found)), chase, saved)
 
 
 def _cache_file(chase: Chase, limit: int) -> Path:

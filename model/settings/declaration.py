@@ -44,7 +44,7 @@ PRACTICAL = ("episodes", "engine", "max_memory")
 FROZEN_EPISODES = 2000
 COMMON_STEP_LIMIT = 200
 """The step limit of frozen play in a sweep whose runs were trained under different ones."""
-_HANDED_ON = {"wander": "evader", "trace_decay": "pursuer"}
+HANDED_ON = {"wander": "evader", "trace_decay": "pursuer"}
 """Settings that are also a parameter of the strategies or learners on one side."""
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -131,7 +131,7 @@ class Settings(BaseModel):
         kept = self.keywords()
         for name in self.parameters:
             owner, *_, parameter = name.split(".")
-            if parameter in changes and _HANDED_ON.get(parameter) == owner:
+            if parameter in changes and HANDED_ON.get(parameter) == owner:
                 del kept[name]
         for setting in REGISTRIES.keys() & changes.keys():
             kind = getattr(self.create(**{setting: changes[setting]}), setting)

@@ -12,11 +12,9 @@ from ...agents.learners import Learner
 from ...agents.registry import REGISTRIES
 from ...agents.states import StateEncoding
 from ...agents.strategy import Strategy
-from .declaration import ROLES, SETTINGS, Settings
+from .declaration import HANDED_ON, ROLES, SETTINGS, Settings
 from .origins import first_met, is_ours
 
-HANDED_ON = ("wander", "trace_decay")
-"""The settings that go to any parameter of the same name."""
 STARTED_WITH = "_made_with"
 """The attribute that keeps an object's parameters as they were before it played."""
 _SIMPLE_TYPES = {"bool": bool, "int": int, "float": float, "str": str}

@@ -117,3 +117,13 @@ def test_cops_on_the_thesis_map():
     assert "differ" in pursuit("cops").stdout
     assert cop_number(map=TUNNEL) == (1, 4)
     assert "max_memory" in refusal("cops --max-memory 0.0001")
+
+
+def test_working_in_short_calls_changes_no_answer(monkeypatch):
+    """The calls are short so that Ctrl-C is heard."""
+    whole = solve(map=PILLARS), cop_number(map=PILLARS)
+    monkeypatch.setattr("pursuit.model.exact.backups._STATES_A_CALL", 7)
+    monkeypatch.setattr("pursuit.model.exact.cops._BLOCK", 500)
+    parts = solve(map=PILLARS)
+    assert (parts.floor_steps, parts.states) == (whole[0].floor_steps, whole[0].states)
+    assert cop_number(map=PILLARS) == whole[1]

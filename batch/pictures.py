@@ -1,0 +1,41 @@
+"""A command signs the pictures that it writes, so that it replaces those and no other file."""
+
+import itertools
+from pathlib import Path
+
+from PIL import Image
+
+from ..agents.errors import InputError
+
+
+def signature(command: str) -> str:
+    """The text for a picture's comment."""
+    return f"Written by pursuit {command}"
+
+
+def is_free(path: Path, command: str) -> bool:
+    """Whether there is no such file, or only one that this command wrote."""
+    if path.is_symlink() or not path.is_file():
+        return not (path.is_symlink() or path.exists())
+    try:
+        with Image.open(path, formats=["GIF", "PNG"]) as picture:
+            comment = picture.info.get("comment") or picture.info.get("Comment")
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return False
+    return comment in (signature(command), signature(command).encode())
+
+
+def require_free(path: Path, suffix: str, command: str) -> None:
+    if path.suffix.lower() != suffix or not path.parent.is_dir():
+        raise InputError(f"--out: {path} must be a {suffix} file in a folder that exists.")
+    if not is_free(path, command):
+        raise InputError(
+            f"--out: {path} exists, and {command} replaces only a picture of its own. "
+            "Choose another name, or delete the file."
+        )
+
+
+def first_free(path: Path, command: str) -> Path:
+    """The path or, if another's file has it, the same with a number."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(each for each in itertools.chain([path], numbered) if is_free(each, command))
