@@ -13,8 +13,8 @@ from pathlib import Path
 from common import PURSUIT
 from playwright.sync_api import Page, sync_playwright
 
-from pursuit.server.launch import OFFLINE
-
+# Left to itself, Solara sends telemetry from Mesa's page, and fetches its scripts from a CDN.
+_OFFLINE = {"SOLARA_TELEMETRY_MIXPANEL_ENABLE": "false", "SOLARA_ASSETS_CDN": "offline:///"}
 _SECONDS = 8
 # Counts the screen refreshes at which the board has changed.
 _COUNT = """([selector, seconds]) => new Promise((done) => {
@@ -36,7 +36,7 @@ def _serving(page: Page, *command: str) -> Iterator[None]:
         port = probe.getsockname()[1]
     server = subprocess.Popen(
         [*command, "--no-open", "--host", "127.0.0.1", "--port", str(port)],
-        env=os.environ | OFFLINE,
+        env=os.environ | _OFFLINE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )

@@ -70,7 +70,7 @@ class Lab:
                 getattr(self, f"on_{name}")(**arguments)
             except InputError as error:
                 self._fail(str(error))
-            except Exception as error:  # most likely in an extension
+            except (Exception, SystemExit) as error:  # most likely in an extension
                 _log.exception("The command %r failed", name)
                 self._fail(f"{type(error).__name__}: {error}")
             self.frame += 1
@@ -139,7 +139,7 @@ class Lab:
         self.training = None
         self._frozen.close()
         if not on:
-            self._frozen.enter_context(frozen(self.model))
+            self._frozen.enter_context(frozen(self.model, step_limit=self.settings.step_limit))
             self.model.start_episode()
 
     def on_replay(self, seed: Any) -> None:
@@ -226,7 +226,11 @@ class Lab:
     def lower_bound(self) -> float | None:
         """Worked out only once there is a curve to draw it on, to keep wall edits quick."""
         if not self._bound and len(self.history):
-            self._bound.append(known_lower_bound(self.model, self.settings.step_limit))
+            self._bound.append(None)
+            try:
+                self._bound[0] = known_lower_bound(self.model, self.settings.step_limit)
+            except Exception as error:  # the evader is asked about more than it meets in play
+                self.message = "note", f"There is no lower bound. {type(error).__name__}: {error}"
         return self._bound[0] if self._bound else None
 
     def _halt(self) -> None:

@@ -4,32 +4,18 @@ import ipaddress
 import os
 import socket
 import sys
-import warnings
 import webbrowser
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import uvicorn
+
 from ..agents.errors import InputError
 from ..model.exact.lower_bound import known_lower_bound
 from ..model.pursuit_model import PursuitModel
+from .app import make_app
 from .host import HOST
-
-# Left to itself, Solara sends telemetry and fetches its scripts from a CDN.
-OFFLINE = {
-    "SOLARA_TELEMETRY_MIXPANEL_ENABLE": "false",
-    "SOLARA_ASSETS_PROXY": "true",
-    "SOLARA_ASSETS_CDN": "offline:///",
-}
-_SOLARA = OFFLINE | {
-    "SOLARA_APP": f"{__package__}.page",
-    "SOLARA_MODE": "production",
-    # A closed tab says so and is freed at once. This is for one that only falls silent.
-    "SOLARA_KERNEL_CULL_TIMEOUT": "30m",
-    "SOLARA_THEME_SHOW_BANNER": "false",
-    "SOLARA_THEME_LOADER": "plain",
-    "SOLARA_THEME_TITLE": "sarsa-pursuit",
-}
 
 
 def launch(
@@ -45,40 +31,16 @@ def launch(
         rehearsal = PursuitModel()  # so that the first click does not wait for the compiler
         rehearsal.train(1)
         known_lower_bound(rehearsal)
-        os.environ.update(_SOLARA)
-        # Solara's advice on iframes and on Mesa's own page means nothing to our users.
-        warnings.filterwarnings("ignore", category=UserWarning, module="solara")
-        import uvicorn
-        from solara.server.starlette import app
-        from starlette.middleware.trustedhost import TrustedHostMiddleware
 
         address = ipaddress.ip_address(listener.getsockname()[0])
         name = "localhost" if address.is_unspecified else f"[{host}]" if ":" in host else host
-        if address.is_loopback and address.version == 4:  # so that no site can rebind a name to it
-            app.add_middleware(
-                TrustedHostMiddleware, allowed_hosts=[host, "127.0.0.1", "localhost"]
-            )
+        # On this machine alone, other names are refused, so that no site can rebind its own to us.
+        app = make_app([name, "localhost", "127.0.0.1", "[::1]"] if address.is_loopback else ["*"])
         say(f"Serving at http://{name}:{port}. Press Ctrl-C to stop.")
         if browse and sys.stderr.isatty():
             webbrowser.open(f"http://{name}:{port}")
-        config = uvicorn.Config(
-            _own_pages_only(app), log_level="warning", timeout_graceful_shutdown=2
-        )
+        config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
         uvicorn.Server(config).run(sockets=[listener])
-
-
-def _own_pages_only(app: Any) -> Any:
-    """Keep other sites' scripts from opening a model: browsers let any page open a WebSocket."""
-
-    async def guarded(scope: Any, receive: Any, send: Any) -> None:
-        headers = dict(scope.get("headers", ()))
-        origin = headers.get(b"origin") if scope["type"] == "websocket" else None
-        if origin is not None and origin.partition(b"://")[2] != headers.get(b"host"):
-            await send({"type": "websocket.close"})
-        else:
-            await app(scope, receive, send)
-
-    return guarded
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -116,7 +116,7 @@ def test_a_downloaded_run_opens_in_evaluate_and_in_the_page(episodes):
 
 
 def test_a_miss_from_diagnose_plays_and_the_page_calls_it_a_loop():
-    pursuit("train --seed 1 --out run")
+    pursuit("train --preset thesis --seed 1 --out run")
     seed = result_of("diagnose run --episodes 40")["causes"]["wall"]["seeds"][0]
     lab, said = open_lab(Path("run")), set()
     do(lab, "replay", seed=seed)
@@ -147,3 +147,9 @@ def test_the_curve_does_not_grow_with_the_episodes():
     curve = curve_of(model.datacollector)
     assert len(curve["reward"].split()) == 100
     assert len(str(curve)) < 15_000
+
+
+def test_frozen_play_keeps_to_the_runs_step_limit():
+    lab = open_lab(seed=0, step_limit=3, pursuer="random", evader="dodge")
+    do(lab, "learning", on=False)
+    assert "a miss, in step 3." in do(lab, "next_episode")[1]

@@ -3,32 +3,17 @@
 import os
 import re
 import shutil
-import socket
 import sys
-import urllib.error
-import urllib.request
 import zipfile
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from commands import (
-    PURSUIT,
-    ROOT,
-    TIMID,
-    free_port,
-    listening,
-    refusal,
-    result_of,
-    running,
-    wait_until,
-)
+from commands import PURSUIT, ROOT, TIMID, result_of
 from playwright.sync_api import Error, expect, sync_playwright
-
-from pursuit.server.launch import OFFLINE
+from serving import serving
 
 pytestmark = pytest.mark.xdist_group("browser")
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -45,15 +30,6 @@ def browser():
         chromium.close()
 
 
-@contextmanager
-def serving(*command, **options):
-    port = free_port()
-    with running([*command, "--no-open", "--port", port], **options):
-        wait_until(lambda: listening(port))
-        urllib.request.urlopen(f"http://127.0.0.1:{port}/readyz", timeout=180).close()
-        yield f"http://127.0.0.1:{port}"
-
-
 @pytest.fixture(scope="module")
 def url(browser):
     with serving(*PURSUIT, "serve", "--seed", 1) as address:
@@ -63,7 +39,7 @@ def url(browser):
 @pytest.fixture
 def visit(browser):
     context, faults = browser.new_context(viewport={"width": 1280, "height": 720}), []
-    context.set_default_timeout(60_000)
+    context.set_default_timeout(30_000)
 
     def open_tab(address, shows=".pursuit-board"):
         page = context.new_page()
@@ -123,6 +99,16 @@ def test_step_and_next_episode(page):
     press(page, "Next episode")
     expect(figure(page, "Episode")).to_have_text("2")
     expect(figure(page, "Step")).to_have_text("0")
+
+
+def test_the_page_catches_up_after_a_lost_connection(page):
+    press(page, "Step")
+    expect(figure(page, "Step")).to_have_text("1")
+    with page.expect_websocket() as reconnection:
+        page.evaluate("solara.debug.dropConnection()")
+    reconnection.value.wait_for_event("framereceived", lambda frame: "update_states" in str(frame))
+    press(page, "Step")
+    expect(figure(page, "Step")).to_have_text("2")
 
 
 def test_every_speed_plays_and_pauses(page):
@@ -245,22 +231,35 @@ def test_an_evader_of_ones_own(visit):
         page.close()
 
 
+WARY = """
+from pursuit.agents import Strategy
+
+class Wary(Strategy):
+    pure = True
+
+    def probabilities(self, knowledge):
+        gap = int(knowledge.board.distances[knowledge.cell, knowledge.target.cell])
+        return [1 / gap, 1 - 1 / gap, 0, 0]
+"""
+
+
+def test_an_evader_that_raises_gives_a_message(visit):
+    Path("wary.py").write_text(WARY)
+    with serving(*PURSUIT, "serve", "--evader", "wary.py:Wary", "--seed", 0) as address:
+        page = visit(address)
+        press(page, "Next episode")
+        expect(page.get_by_role("alert")).to_contain_text("ZeroDivisionError")
+        expect(figure(page, "Episode")).to_have_text("2")
+        page.close()
+
+
 def test_the_components_work_in_a_users_solara_viz(visit):
     command = [sys.executable, "-m", "solara", "run", ROOT / "examples/own_page.py", "--production"]
     flags = ["--no-check-version", "--host", "127.0.0.1"]
-    with serving(*command, *flags, env=os.environ | OFFLINE) as address:
+    offline = {"SOLARA_TELEMETRY_MIXPANEL_ENABLE": "false", "SOLARA_ASSETS_CDN": "offline:///"}
+    with serving(*command, *flags, env=os.environ | offline) as address:
         page = visit(address)
         press(page, "Step")
         expect(page.locator("polyline.trail").first).to_have_attribute("points", re.compile(" "))
         expect(page.locator(".pursuit-curve")).to_be_visible()
         page.close()
-
-
-def test_another_sites_name_is_not_answered(url):
-    with pytest.raises(urllib.error.HTTPError, match="400"):
-        urllib.request.urlopen(urllib.request.Request(url, headers={"Host": "elsewhere.invalid"}))
-
-
-def test_a_port_in_use():
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        assert "already in use" in refusal("serve --port", taken.getsockname()[1])

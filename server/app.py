@@ -1,0 +1,67 @@
+"""The web application: those of Solara's routes that the page needs, and no others."""
+
+import os
+import warnings
+
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.routing import Mount, Route, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+
+from .messages import OwnMessagesOnly
+
+
+def make_app(names: list[str]) -> Starlette:
+    """The application, which answers to these host names. It can be made once in a process."""
+    _set_up_solara()
+    from solara.server import server, settings
+    from solara.server import starlette as solara
+
+    def files(folder: os.PathLike[str]) -> StaticFiles:
+        return StaticFiles(directory=folder, follow_symlink=True)  # installers may link files
+
+    routes = [
+        Route("/", solara.root),
+        Route("/readyz", solara.readyz),
+        Route("/jupyter/api/kernels/{id}", solara.kernels),
+        WebSocketRoute(
+            "/jupyter/api/kernels/{kernel_id}/{name}",
+            solara.kernel_connection,
+            middleware=[Middleware(OwnMessagesOnly)],
+        ),
+        Route("/_solara/api/close/{kernel_id}", solara.close, methods=["POST"]),
+        # Solara's own route here downloads a file that is missing, and deletes a folder.
+        Mount("/_solara/cdn", files(settings.assets.proxy_cache_dir)),
+        Mount("/jupyter/nbextensions", solara.StaticNbFiles()),
+        Mount("/static/assets", files(server.solara_static.with_name("assets"))),
+        Mount("/static", files(server.solara_static)),
+    ]
+    middleware = [
+        Middleware(TrustedHostMiddleware, allowed_hosts=names),
+        Middleware(GZipMiddleware),
+    ]
+    return Starlette(routes=routes, middleware=middleware, lifespan=solara.lifespan)
+
+
+def _set_up_solara() -> None:
+    """Solara reads the environment only when first imported, which an extension may have done."""
+    # Solara's advice on iframes and on Mesa's own page means nothing to our users.
+    warnings.filterwarnings("ignore", category=UserWarning, module="solara")
+    os.environ.pop("SOLARA_APP", None)  # it would be served in place of our page
+    from solara.server import settings
+    from solara.settings import assets
+
+    settings.telemetry.mixpanel_enable = False
+    assets.proxy = True  # scripts come from us, and not from a CDN
+    settings.main.mode = "production"
+    settings.main.root_path = ""  # or the first visitor's headers say where all get their scripts
+    # A closed tab says so and is freed at once. This is for one that only falls silent.
+    settings.kernel.cull_timeout = "30m"
+    settings.theme.show_banner, settings.theme.loader = False, "plain"
+    settings.theme.title = "sarsa-pursuit"
+
+    from solara.server.app import AppScript, apps
+
+    apps["__default__"] = AppScript(f"{__package__}.page")
