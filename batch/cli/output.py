@@ -14,6 +14,7 @@ from typing import Any
 import click
 
 from ...agents.errors import InputError, PursuitWarning
+from .symbols import spell_out_symbols
 
 BAD_INPUT, FAILED, INTERRUPTED = 2, 1, 130
 _STDOUT = "pursuit.stdout"
@@ -21,6 +22,10 @@ _STDOUT = "pursuit.stdout"
 
 class Commands(click.Group):
     """Turns what is not a bug into a short message and an exit code."""
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        spell_out_symbols()
+        return super().main(*args, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
