@@ -70,6 +70,19 @@ def pursuers() -> None:
     table("Pursuers", ["Pursuer", "Episodes", "`flee`", "`random`"], [*lines, bounds])
 
 
+def presets() -> None:
+    set_ups = {
+        "Two pursuers against `dodge`": {"evader": "dodge", "n_pursuers": 2},
+        "One against `flee`, on `rooms`": {"map": "rooms"},
+    }
+    names = ("thesis", "standard")
+    rows = [
+        [label, *(shown(scores(200_000, SEEDS[:5], preset=name, **given)) for name in names)]
+        for label, given in set_ups.items()
+    ]
+    table("Presets", ["Set-up", *(f"`{name}`" for name in names)], rows)
+
+
 def maps() -> None:
     rows = []
     for game_map in (*BUILT_IN, *(scattered_map(11, 92, seed) for seed in (1, 2, 3))):
@@ -148,5 +161,5 @@ def _effects_of_gamma(model: PursuitModel) -> tuple[float, float, float]:
 
 
 if __name__ == "__main__":
-    for part in (pursuers, maps, kit, misses):
+    for part in (pursuers, presets, maps, kit, misses):
         part()

@@ -9,6 +9,8 @@ import click
 
 from ...agents.errors import InputError
 from ...model.settings.config import ConfigFile
+from ...model.settings.declaration import COMMON_STEP_LIMIT, checked_as
+from .frozen import frozen_episodes_flag, frozen_flag
 from .options import (
     PATH,
     given_settings,
@@ -22,6 +24,7 @@ from .output import FAILED, Command, advice_if_stopped, say, say_json, say_table
 
 _CARRY_ON = "The finished runs are saved. The same command carries on from there."
 _MOST_ROWS = 40
+_OF_THE_SWEEP = ("seeds", "frozen_episodes", "frozen_step_limit")
 
 workers_flag = click.option(
     "--workers", type=click.IntRange(min=1), metavar="N", help="How many runs at once. [all cores]"
@@ -33,6 +36,11 @@ scheduler_flag = click.option("--scheduler", metavar="ADDRESS", help="Run on thi
 @click.option("--vary", multiple=True, metavar="NAME=A,B,…", help="A setting and its values.")
 @click.option("--seeds", type=int, metavar="N", help="Use the seeds 0 to N − 1. [10]")
 @click.option("--out", type=PATH, required=True, help="The sweep folder.")
+@frozen_episodes_flag
+@frozen_flag(
+    "step_limit",
+    f"The step limit of frozen play. [the runs' own, or {COMMON_STEP_LIMIT} if that is varied]",
+)
 @workers_flag
 @scheduler_flag
 @json_flag
@@ -40,7 +48,6 @@ scheduler_flag = click.option("--scheduler", metavar="ADDRESS", help="Run on thi
 @setting_flags()
 def sweep(
     vary: tuple[str, ...],
-    seeds: int | None,
     out: Path,
     workers: int | None,
     scheduler: str | None,
@@ -49,10 +56,12 @@ def sweep(
 ) -> None:
     """Train every combination of some settings, over several seeds.
 
-    A --config file may also have `seeds` and a table [vary].
+    A --config file may also have `seeds`, `frozen_episodes`, `frozen_step_limit` and a
+    table [vary].
     """
-    varied, file_seeds = _sweep_file(flags["config"])
-    typed, fixed = typed_settings(flags), given_settings(flags, besides=("vary", "seeds"))
+    varied, own = _sweep_file(flags["config"])
+    own |= {name: flags[name] for name in _OF_THE_SWEEP if flags[name] is not None}
+    typed, fixed = typed_settings(flags), given_settings(flags, besides=("vary", *_OF_THE_SWEEP))
     varied = {name: values for name, values in varied.items() if name not in typed}
     assignments = [split_assignment("--vary", text) for text in vary]
     names = [name for name, _ in assignments]
@@ -64,15 +73,19 @@ def sweep(
     fixed = {name: value for name, value in fixed.items() if name in typed or name not in varied}
     from ..sweeps.plan import plan_grid
     from ..sweeps.run import run_sweep
+    from ..sweeps.scoring import Asked
 
-    plan = plan_grid(varied, file_seeds if seeds is None else seeds, fixed)
+    frozen = Asked(own.get("frozen_episodes"), own.get("frozen_step_limit"))
+    plan = plan_grid(varied, own.get("seeds", 10), fixed, frozen)
     with advice_if_stopped(_CARRY_ON):
         tally, _, summary = run_sweep(plan, out, workers, scheduler)
     for failure in tally.failures:
         click.echo(failure, err=True)
     counts = {"runs": tally.runs, "skipped": tally.skipped, "failed": len(tally.failures)}
     if as_json:
-        say_json(counts | {"failures": tally.failures, "out": out})
+        say_json(
+            counts | {"failures": tally.failures, "frozen": tally.frozen._asdict(), "out": out}
+        )
     else:
         say(
             "{runs:,} runs: {skipped:,} were already finished, and {failed:,} failed".format(
@@ -80,18 +93,22 @@ def sweep(
             )
         )
         _say_summary(summary.to_dict("records"), plan.varied)
-        say(f"The tables and plots are in {out}.")
+        say(f"Frozen play is {tally.frozen}.", f"The tables and plots are in {out}.")
     if tally.failures:
         sys.exit(FAILED)
 
 
-def _sweep_file(path: Path | None) -> tuple[dict[str, list[Any]], Any]:
-    """A settings file's varied values, and its number of seeds."""
+def _sweep_file(path: Path | None) -> tuple[dict[str, list[Any]], dict[str, Any]]:
+    """A settings file's varied values, and what it says of the sweep itself."""
     if path is None:
-        return {}, 10
+        return {}, {}
     file = ConfigFile(path)
     entries = file.entries(file.contents)
-    table, seeds = entries.get("vary", {}), entries.get("seeds", 10)
+    table = entries.get("vary", {})
+    own = {name: entries[name] for name in _OF_THE_SWEEP if name in entries}
+    for name in own.keys() - {"seeds"}:
+        with file.blaming(name):
+            own[name] = checked_as(name.removeprefix("frozen_"), name, own[name])
     with file.blaming("vary"):
         if not isinstance(table, dict):
             raise InputError("vary must be a table, with a list of values for each setting.")
@@ -99,7 +116,7 @@ def _sweep_file(path: Path | None) -> tuple[dict[str, list[Any]], Any]:
         name: [file.checked(name, v) for v in (values if isinstance(values, list) else [values])]
         for name, values in file.entries(table).items()
     }
-    return varied, seeds
+    return varied, own
 
 
 def _say_summary(rows: list[dict[Any, Any]], varied: list[str]) -> None:

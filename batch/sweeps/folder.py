@@ -7,94 +7,103 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError
-from ...model.settings.declaration import SET_BY_PRESETS
 from ..files import atomic, check_version, write_bytes, write_csv
-from ..intervals import interval
-from .job import FIGURES, Job
-from .plan import Combination, Labels, Plan
+from ..intervals import SHARE, interval
+from .identity import Entry, Experiment, Labels, code_name_in_format_1, digest
+from .job import Job
+from .plan import Plan
+from .records import read_episodes, read_figures
+from .scoring import FrozenPlay
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "sweep.json"
 SUMMARISED = ("mean_reward", "mean_steps", "capture_rate", "frozen_steps", "frozen_capture_rate")
+_FROZEN_IN_FORMAT_1 = FrozenPlay(episodes=2000, step_limit=200, seed=0)
 
 
 class SweepFolder:
     """Every run that a folder holds, from however many commands."""
 
+    frozen: FrozenPlay
+    """How its runs are played frozen. A new folder has this once it has adopted a plan."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.combinations: dict[str, dict[str, Any]] = {}
+        self.combinations: dict[str, Entry] = {}
         manifest = path / MANIFEST
         if manifest.exists():
             try:
-                contents = json.loads(manifest.read_bytes())
-                check_version(contents["format_version"], FORMAT_VERSION, manifest)
-                self.combinations = {
-                    key: {"labels": dict(entry["labels"]), "identity": dict(entry["identity"])}
-                    for key, entry in contents["combinations"].items()
-                }
+                self._read(manifest)
             except InputError:
                 raise
             except (ValueError, LookupError, TypeError, AttributeError) as error:
                 raise InputError(f"{manifest}: the file is damaged ({error}).") from error
 
+    def _read(self, manifest: Path) -> None:
+        contents = json.loads(manifest.read_bytes())
+        version = contents["format_version"]
+        check_version(version, FORMAT_VERSION, manifest)
+        self.frozen = FrozenPlay(**contents["frozen"]) if version > 1 else _FROZEN_IN_FORMAT_1
+        self.combinations = {
+            key: Entry(dict(entry["labels"]), dict(entry["identity"]))
+            for key, entry in contents["combinations"].items()
+        }
+
     @property
     def labels(self) -> dict[str, Labels]:
-        return {key: entry["labels"] for key, entry in self.combinations.items()}
+        return {key: entry.labels for key, entry in self.combinations.items()}
 
     @property
     def varied(self) -> list[str]:
         return list(next(iter(self.labels.values()), {}))
 
-    def adopt(self, plan: Plan) -> None:
-        """Add a plan's combinations, unless the folder holds a different experiment."""
+    def adopt(self, plan: Plan) -> list[str]:
+        """Add a plan's combinations and give their keys, unless this is a different experiment."""
+        known = {_sorted(labels): key for key, labels in self.labels.items()}
         if self.combinations:
-            self._require_same_experiment(plan)
+            self._rename_code_of_format_1(plan)
+            self._require_same_experiment(plan, known)
         elif found := [file.name for file in self.path.iterdir() if not file.name.startswith(".")]:
             raise InputError(f"{self.path} holds {found[0]}, and is not a sweep. Choose another.")
-        for combination in plan.combinations:
-            entry = {"labels": combination.labels, "identity": combination.identity}
-            self.combinations.setdefault(combination.key, entry)
-        contents = {"format_version": FORMAT_VERSION, "combinations": self.combinations}
+        else:
+            self.frozen = plan.frozen.for_new_sweep(plan.own_limit)
+        keys = []
+        for entry in (combination.entry for combination in plan.combinations):
+            keys.append(known.get(_sorted(entry.labels)) or digest(_sorted(entry).encode()))
+            self.combinations.setdefault(keys[-1], entry)
+        contents = {
+            "format_version": FORMAT_VERSION,
+            "frozen": self.frozen._asdict(),
+            "combinations": {key: entry._asdict() for key, entry in self.combinations.items()},
+        }
         write_bytes(self.path / MANIFEST, json.dumps(contents, indent=1).encode())
         (self.path / "episodes").mkdir(exist_ok=True)
+        return keys
 
-    def _require_same_experiment(self, plan: Plan) -> None:
+    def _rename_code_of_format_1(self, plan: Plan) -> None:
+        """Where a class's files are as format 1 knew them, give it the name that it has today."""
+        text = json.dumps(self.combinations)
+        for cls, name in plan.code.items():
+            text = text.replace(json.dumps(code_name_in_format_1(cls)), json.dumps(name))
+        self.combinations = {key: Entry(*entry) for key, entry in json.loads(text).items()}
+
+    def _require_same_experiment(self, plan: Plan, known: dict[str, str]) -> None:
         if set(plan.varied) != set(self.varied):
             raise self._different(f"it varies {', '.join(self.varied) or 'nothing'}")
-        stored = {_sorted(entry["labels"]): entry for entry in self.combinations.values()}
-        for combination in plan.combinations:
-            if twin := stored.get(_sorted(combination.labels)):
-                self._compare(twin["identity"], combination, ignoring=set())
-            else:
-                # A new combination may differ in what is varied, and in what follows from that.
-                follows = {f"n_{name}s" for name in plan.varied}
-                follows |= {name[2:-1] for name in plan.varied if name.startswith("n_")}
-                follows |= {*SET_BY_PRESETS} if "preset" in plan.varied else set()
-                first = next(iter(stored.values()))["identity"]
-                self._compare(first, combination, {*plan.varied, *follows})
-
-    def _compare(self, stored: dict[str, Any], new: Combination, ignoring: set[str]) -> None:
-        identity = json.loads(json.dumps(new.identity))
-        for name in stored | identity:
-            was, now = stored.get(name), identity.get(name)
-            if was != now and not {name, name.partition(".")[0]} & ignoring:
-                if name == "map":
-                    raise self._different("its map is another, or the file has changed")
-                edited = ", code " in str(was) and ", code " in str(now)
-                raise self._different(
-                    f"the code of its {name} has changed"
-                    if edited
-                    else f"its {name} is {was!r}, not {now!r}"
-                )
+        experiment = Experiment(self.combinations.values())
+        for entry in (combination.entry for combination in plan.combinations):
+            twin = self.combinations.get(known.get(_sorted(entry.labels), ""))
+            if objection := experiment.objection(entry, twin):
+                raise self._different(objection)
+        if not plan.frozen.allows(self.frozen):
+            raise self._different(f"its frozen play is {self.frozen}")
 
     def _different(self, how: str) -> InputError:
-        return InputError(f"{self.path} holds a different experiment: {how}. Choose another --out.")
+        advice = "For a new one, choose another --out."
+        return InputError(f"{self.path} holds a different experiment: {how}. {advice}")
 
     def file(self, key: str, seed: int) -> Path:
         return self.path / "episodes" / f"{key}-{seed}.parquet"
@@ -113,30 +122,29 @@ class SweepFolder:
                 seeds[key].append(int(seed))
         return {key: sorted(done) for key, done in seeds.items() if done}
 
-    def figures(self, key: str, seed: int) -> dict[str, Any]:
-        """One run's summary."""
-        file = self.file(key, seed)
-        try:
-            return json.loads(pq.read_schema(file).metadata[FIGURES])
-        except (pa.ArrowException, OSError, LookupError, TypeError) as error:
-            raise InputError(f"{file}: the file is damaged. Delete it to run it again.") from error
+    def files(self) -> list[Path]:
+        return [self.file(key, seed) for key, seeds in self.finished.items() for seed in seeds]
+
+    def verify(self) -> None:
+        """Read every run, so that a damaged file is named."""
+        for file in self.files():
+            read_episodes(file)
 
     def column(self, key: str, name: str) -> Iterator[NDArray[Any]]:
         """One column of each finished run of a combination."""
         for seed in self.finished[key]:
-            with pq.ParquetFile(self.file(key, seed)) as file:
-                yield file.read([name], use_threads=False)[name].to_numpy()
+            yield read_episodes(self.file(key, seed), [name])[name].to_numpy()
 
     def episodes(self) -> pd.DataFrame:
         """Every episode of every run."""
-        files = [self.file(key, seed) for key, seeds in self.finished.items() for seed in seeds]
-        return pd.concat(map(pd.read_parquet, files), ignore_index=True)
+        frames = [read_episodes(file).to_pandas() for file in self.files()]
+        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
 
     def runs(self) -> pd.DataFrame:
         """A row for each finished run: runs.csv."""
         labels = self.labels
         return pd.DataFrame(
-            labels[key] | {"seed": seed} | self.figures(key, seed)
+            labels[key] | {"seed": seed} | read_figures(self.file(key, seed))
             for key, seeds in self.finished.items()
             for seed in seeds
         )
@@ -148,7 +156,8 @@ class SweepFolder:
         for key, seeds in self.finished.items():
             row = labels[key] | {"seeds": len(seeds)}
             for name in SUMMARISED:
-                mean, low, high = interval(runs[name].iloc[start : start + len(seeds)])
+                samples = runs[name].iloc[start : start + len(seeds)]
+                mean, low, high = interval(samples, SHARE if name.endswith("_rate") else None)
                 row |= {name: mean, f"{name}_low": low, f"{name}_high": high}
             rows.append(row)
             start += len(seeds)
@@ -163,8 +172,8 @@ class SweepFolder:
         return runs, summary
 
 
-def _sorted(labels: Labels) -> str:
-    return json.dumps(labels, sort_keys=True)
+def _sorted(data: Labels | Entry) -> str:
+    return json.dumps(data, sort_keys=True)
 
 
 def load_sweep(folder: str | Path) -> SweepFolder:

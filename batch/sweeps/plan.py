@@ -1,6 +1,5 @@
 """A sweep's combinations, every one checked before the first run starts."""
 
-import hashlib
 import itertools
 import json
 import math
@@ -8,71 +7,92 @@ import pickle
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import cloudpickle
 
 from ...agents.errors import InputError
-from ...agents.registry import REGISTRIES, file_of
+from ...agents.fingerprint import fingerprint
+from ...agents.registry import REGISTRIES
+from ...model.play.evaluation import bytes_with_frozen_play
 from ...model.settings.config import plain_settings
-from ...model.settings.declaration import SET_BY_PRESETS, Settings, check_name, kinds_label
+from ...model.settings.declaration import (
+    FROZEN_EPISODES,
+    SET_BY_PRESETS,
+    Settings,
+    check_name,
+    kinds_label,
+)
 from ...model.settings.kinds import class_of, in_text
-from ...model.settings.setup import GIB, Setup
+from ...model.settings.setup import GIB
+from .identity import FIXED_PARAMETERS, Entry, Identity, Labels, code_name, digest
+from .scoring import Asked
 
 MOST_COMBINATIONS = 10_000
 MOST_RUNS = 100_000
 _NOT_THE_EXPERIMENT = ("seed", "engine", "max_memory")
 
-Labels = dict[str, Any]
-
 
 @dataclass(frozen=True)
 class Combination:
-    labels: Labels
-    """The varied settings' values, as they appear in tables."""
-    identity: dict[str, Any]
-    """All that decides the results, with digests in place of the map and of users' code."""
+    entry: Entry
     parcel: bytes
     """The settings, pickled with any code of the user's, so that a worker needs no files."""
     most_at_once: int
     """How many such runs fit in `max_memory` together."""
-
-    @property
-    def key(self) -> str:
-        return _digest(json.dumps([self.labels, self.identity], sort_keys=True).encode())
 
 
 @dataclass(frozen=True)
 class Plan:
     combinations: list[Combination]
     seeds: int
+    frozen: Asked
+    code: dict[type, str]
+    """The user's own classes, each with the name that stands for it in an identity."""
 
     @property
     def varied(self) -> list[str]:
-        return list(self.combinations[0].labels)
+        return list(self.combinations[0].entry.labels)
 
     @property
     def runs(self) -> int:
         return len(self.combinations) * self.seeds
 
+    @property
+    def own_limit(self) -> int | None:
+        """The step limit that the runs train under, unless it is varied."""
+        first = self.combinations[0].entry
+        return None if "step_limit" in first.labels else first.identity["step_limit"]
 
-def plan_grid(vary: Mapping[str, Any], seeds: int, fixed: dict[str, Any]) -> Plan:
+
+def plan_grid(vary: Mapping[str, Any], seeds: int, fixed: dict[str, Any], frozen: Asked) -> Plan:
     """Every combination of the values in `vary`, laid over the `fixed` settings."""
     if "seed" in vary or fixed.get("seed") is not None:
         raise InputError("seed: a sweep uses the seeds 0 to N − 1. Give N as seeds.")
     values = {name: _values(name, given, fixed) for name, given in vary.items()}
-    check_size(math.prod(map(len, values.values())), seeds)
-    combinations = {}
-    for chosen in itertools.product(*values.values()):
-        changes = dict(zip(values, chosen, strict=True))
-        combination = combine(fixed | changes, changes)
-        if (labels := json.dumps(combination.labels)) in combinations:
+    _check_size(math.prod(map(len, values.values())), seeds)
+    grid = (dict(zip(values, point, strict=True)) for point in itertools.product(*values.values()))
+    return plan_points([(fixed | changes, changes) for changes in grid], seeds, frozen)
+
+
+def plan_points(points: list[tuple[dict[str, Any], Labels]], seeds: int, frozen: Asked) -> Plan:
+    """A combination for each point, which is all its settings and then those that are varied.
+
+    A varied name that is not a setting is just a label.
+    """
+    _check_size(len(points), seeds)
+    combinations: dict[str, Combination] = {}
+    code: dict[type, str] = {}
+    for keywords, varied in points:
+        combination = _combine(keywords, varied, frozen, code)
+        if (labels := json.dumps(combination.entry.labels)) in combinations:
             raise InputError(f"vary: the combination {labels} is given twice.")
         combinations[labels] = combination
-    return Plan(list(combinations.values()), seeds)
+    return Plan(list(combinations.values()), seeds, frozen, code)
 
 
-def check_size(combinations: int, seeds: int) -> None:
+def _check_size(combinations: int, seeds: int) -> None:
     if isinstance(seeds, bool) or not isinstance(seeds, int) or seeds < 1:
         raise InputError(f"seeds: expected how many, as a whole number from 1, not {seeds!r}.")
     if combinations > MOST_COMBINATIONS or combinations * seeds > MOST_RUNS:
@@ -82,35 +102,49 @@ def check_size(combinations: int, seeds: int) -> None:
         )
 
 
-def combine(keywords: dict[str, Any], varied: Labels) -> Combination:
-    """Check one set-up. An entry of `varied` that is not a setting is taken as its own label."""
+def _combine(
+    keywords: dict[str, Any], varied: Labels, frozen: Asked, code: dict[type, str]
+) -> Combination:
+    """Check one set-up, and add any classes of the user's to `code`."""
     settings = Settings.create(**keywords)
-    needed = Setup(settings).bytes
-    named = in_text(settings)
-    identity = plain_settings(named) | {"map": _digest(settings.map.text().encode())}
-    kinds, modules = {}, set()
+    kinds, names, modules = {}, {}, set()
     for setting, registry in REGISTRIES.items():
-        team = [settings.state] if setting == "state" else settings.team(setting)
-        classes = [class_of(setting, kind) for kind in team]
-        # Names become classes here, so that workers run the code as it was when it was checked.
-        kinds[setting] = [
-            cls if isinstance(kind, str) else kind for kind, cls in zip(team, classes, strict=True)
-        ]
-        specs = [registry.spec_of(cls) for cls in classes]
-        identity[setting] = [
-            spec if spec in registry.built_in else f"{cls.__name__}, code {_code_digest(cls)}"
-            for spec, cls in zip(specs, classes, strict=True)
-        ]
-        modules |= {cls.__module__ for spec, cls in zip(specs, classes, strict=True) if ":" in spec}
-    if "preset" in varied:  # what is fixed over the presets must be the same for all of them
-        fixed = [name for name in SET_BY_PRESETS if name in keywords and name not in varied]
-        identity["overrides"] = {name: identity[name] for name in fixed}
+        kinds[setting], names[setting] = [], []
+        for kind in [settings.state] if setting == "state" else settings.team(setting):
+            cls = class_of(setting, kind)
+            spec = registry.spec_of(cls)
+            if spec not in registry.built_in and cls not in code:
+                code[cls] = code_name(cls, fingerprint(cls, with_ours=False))
+            if ":" in spec:
+                modules.add(cls.__module__)
+            # Names become classes here, so that workers run the code as it was when checked.
+            kinds[setting].append(cls if isinstance(kind, str) else kind)
+            names[setting].append(spec if spec in registry.built_in else code[cls])
+    needed = bytes_with_frozen_play(settings, frozen.episodes or FROZEN_EPISODES)
+    named = in_text(settings)
+    labels = {name: _label(name, given, named) for name, given in varied.items()}
     return Combination(
-        {name: _label(name, given, named) for name, given in varied.items()},
-        {name: value for name, value in identity.items() if name not in _NOT_THE_EXPERIMENT},
+        Entry(labels, _identity(named, names, keywords, varied)),
         _pickled(settings.keywords() | kinds, modules),
         int(settings.max_memory * GIB // needed),
     )
+
+
+def _identity(
+    named: Settings, kinds: dict[str, list[str]], keywords: dict[str, Any], varied: Labels
+) -> Identity:
+    identity = plain_settings(named) | {"map": digest(named.map.text().encode())} | kinds
+    fixed = [name for name in keywords if name not in varied]
+    if "preset" in varied:  # what is fixed over the presets must be the same for all of them
+        identity["overrides"] = {name: identity[name] for name in fixed if name in SET_BY_PRESETS}
+    if owners := varied.keys() & REGISTRIES:
+        identity[FIXED_PARAMETERS] = {
+            name: identity.get(name, keywords[name])
+            for name in fixed
+            if name.partition(".")[0] in owners
+        }
+    kept = {name: value for name, value in identity.items() if name not in _NOT_THE_EXPERIMENT}
+    return json.loads(json.dumps(kept, default=partial(fingerprint, with_ours=False)))
 
 
 def _values(name: str, given: Any, fixed: dict[str, Any]) -> list[Any]:
@@ -137,19 +171,6 @@ def _label(name: str, given: Any, settings: Settings) -> Any:
     if value is None:
         return math.inf if name == "sight_range" else "None"
     return value if isinstance(value, bool | int | float) else str(value)
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:12]
-
-
-def _code_digest(cls: type) -> str:
-    """A hash of the files that define a user's class and its bases, outside this package."""
-    own = [base for base in cls.__mro__[:-1] if not base.__module__.startswith("pursuit.")]
-    files = [file_of(base) for base in own]
-    if not all(files):
-        return _digest(cloudpickle.dumps(cls))
-    return _digest(b"".join(file.read_bytes() for file in files if file))
 
 
 def _pickled(keywords: dict[str, Any], by_value: set[str]) -> bytes:

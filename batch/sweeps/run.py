@@ -12,12 +12,14 @@ import pandas as pd
 
 from ...agents.errors import InputError, PursuitWarning
 from ...agents.jit import source_digest
+from ...model.settings.declaration import checked_as
 from ..files import locked
 from ..progress import progress_bar
 from .figures import draw_sweep
 from .folder import SweepFolder
 from .job import Job, Outcome
 from .plan import Plan, plan_grid
+from .scoring import Asked, FrozenPlay
 from .workers import run_jobs
 
 
@@ -27,6 +29,7 @@ class Tally:
     """How many the plan has."""
     skipped: int
     """How many of those were already finished."""
+    frozen: FrozenPlay
     failures: list[str] = field(default_factory=list)
 
 
@@ -38,21 +41,26 @@ def sweep(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: bool = True,
+    frozen_episodes: int | None = None,
+    frozen_step_limit: int | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """Train every combination in `vary` with the seeds 0 to `seeds` − 1, and evaluate it frozen.
 
     Returns a row for each run in the folder `out`. Without `out`, nothing is kept on disk.
     A run that fails has no row: it gets a warning, and is listed in `frame.attrs["failures"]`.
+    `frame.attrs["frozen"]` says how the runs were played frozen.
     """
-    plan = plan_grid(vary, seeds, settings)
+    asked = {"episodes": frozen_episodes, "step_limit": frozen_step_limit}
+    frozen = {n: checked_as(n, f"frozen_{n}", v) for n, v in asked.items() if v is not None}
+    plan = plan_grid(vary, seeds, settings, Asked(**frozen))
     with TemporaryDirectory() as scratch:
         tally, runs, _ = run_sweep(
             plan, Path(out or scratch), workers, scheduler, progress, bool(out)
         )
     for failure in tally.failures:
         warnings.warn(failure, PursuitWarning, stacklevel=2)
-    runs.attrs["failures"] = tally.failures
+    runs.attrs.update(failures=tally.failures, frozen=tally.frozen._asdict())
     return runs
 
 
@@ -69,34 +77,50 @@ def run_sweep(
         raise InputError(f"workers: expected a whole number from 1, not {workers!r}.")
     with locked(out):
         folder = SweepFolder(out)
-        folder.adopt(plan)
+        folder.verify()  # a damaged file is refused now, not after the runs
+        keys = folder.adopt(plan)
+        if note := _frozen_note(plan, folder.frozen):
+            warnings.warn(note, PursuitWarning, stacklevel=3)
         with progress_bar("Runs", plan.runs, shown=progress) as advance:
-            tally = _run_missing(plan, folder, workers, scheduler, advance)
+            tally = _run_missing(plan, keys, folder, workers, scheduler, advance)
         runs, summary = folder.write_tables()
         if plots and len(runs):
             draw_sweep(folder, summary)
     return tally, runs, summary
 
 
+def _frozen_note(plan: Plan, way: FrozenPlay) -> str | None:
+    """What the user would not expect of the sweep's frozen play."""
+    if way.seed is not None:
+        return f"This sweep keeps the frozen play that it began with: {way}."
+    if plan.frozen.step_limit is None and way.step_limit != plan.own_limit:
+        return (
+            f"So that they compare, all runs are played frozen under one step limit, "
+            f"{way.step_limit:,}. A new sweep takes another from --frozen-step-limit."
+        )
+    return None
+
+
 def _run_missing(
     plan: Plan,
+    keys: list[str],
     folder: SweepFolder,
     workers: int | None,
     scheduler: str | None,
     advance: Callable[[int], object],
 ) -> Tally:
-    jobs = []
-    for combination in plan.combinations:
-        key = combination.key
-        for seed in range(plan.seeds):
-            if folder.file(key, seed).exists():
-                folder.figures(key, seed)  # a damaged file is refused now, not after the runs
-            else:
-                jobs.append(Job(key, combination.labels, combination.parcel, seed, source_digest()))
-    tally, said = Tally(plan.runs, plan.runs - len(jobs)), set()
+    release = source_digest()
+    jobs = [
+        Job(key, combination.entry.labels, combination.parcel, seed, folder.frozen, release)
+        for key, combination in zip(keys, plan.combinations, strict=True)
+        for seed in range(plan.seeds)
+        if not folder.file(key, seed).exists()
+    ]
+    tally, said = Tally(plan.runs, plan.runs - len(jobs), folder.frozen), set()
     advance(tally.skipped)
     most = min(len(jobs), *(combination.most_at_once for combination in plan.combinations))
-    with closing(run_jobs(jobs, most, workers, scheduler if jobs else None)) as results:
+    results = run_jobs(jobs, most, workers, scheduler if jobs else None, bool(plan.code))
+    with closing(results):
         for done, (job, outcome) in enumerate(results, start=tally.skipped + 1):
             if isinstance(outcome, Outcome):
                 folder.save(job, outcome.parquet)
@@ -105,7 +129,7 @@ def _run_missing(
                     said.add(note)
             else:
                 which = ", ".join(f"{k}={v}" for k, v in (job.labels | {"seed": job.seed}).items())
-                reason = f"{type(outcome).__name__}: {outcome}".splitlines()[0]
+                reason = " ".join(f"{type(outcome).__name__}: {outcome}".split())
                 tally.failures.append(f"The run with {which} failed. {reason}")
             advance(done)
     return tally

@@ -1,27 +1,39 @@
 """Run jobs here, in local processes or on a Dask cluster, with only a few in hand at a time."""
 
 import os
+import pickle
 import signal
+import sys
 import threading
 import time
-from collections.abc import Generator, Iterable, Iterator
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from functools import partial
 from typing import Any
 
 import loky
 
-from ...agents.errors import InputError
+from ...agents.errors import InputError, PursuitWarning
 from .job import Job, Outcome, run_job
 
 Results = Generator[tuple[Job, Outcome | BaseException]]
+Lane = Callable[[Job], Future[Outcome]]
+"""Starts a job somewhere."""
 
 
-def run_jobs(jobs: Iterable[Job], most: int, workers: int | None, scheduler: str | None) -> Results:
-    """Each job with its outcome or its error, as they finish. At most `most` run at once."""
+def run_jobs(
+    jobs: Iterable[Job], most: int, workers: int | None, scheduler: str | None, users_code: bool
+) -> Results:
+    """Each job with its outcome or its error, as they finish. At most `most` run at once.
+
+    Users' code always gets a process of its own. Here it could end the sweep, and unpickling
+    a class where it was defined would cut its methods off from their module's globals.
+    """
     if scheduler is not None:
         return _on_cluster(iter(jobs), min(most, workers or most), scheduler)
     count = min(most, workers or loky.cpu_count())
-    return _here(jobs) if count <= 1 else _in_processes(iter(jobs), count)
+    return _in_processes(iter(jobs), count) if users_code or count > 1 else _here(jobs)
 
 
 def _here(jobs: Iterable[Job]) -> Results:
@@ -54,8 +66,9 @@ class _Process(Executor):
 
 
 def _follow(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+    """Leave Ctrl-C and the output to the parent, and do not outlive it if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.stdout = sys.stderr  # standard output is for the result, whatever an extension may print
 
     def watch() -> None:
         while os.getppid() == parent:
@@ -69,7 +82,7 @@ def _follow(parent: int) -> None:
 def _in_processes(jobs: Iterator[Job], count: int) -> Results:
     processes = [_Process() for _ in range(count)]
     try:
-        yield from _in_lanes(jobs, list(processes))
+        yield from _in_lanes(jobs, [partial(process.submit, run_job) for process in processes])
     finally:
         for process in processes:
             process.stop()
@@ -85,26 +98,64 @@ def _on_cluster(jobs: Iterator[Job], most: int, address: str) -> Results:
     except (OSError, ValueError) as error:
         raise InputError(f"scheduler: cannot reach {address}. {error}") from None
     with client:
+        watch = _Watch(client, address)
+        watch()
         try:
             client.wait_for_workers(1, timeout=60)
         except TimeoutError:
             raise InputError(f"scheduler: {address} has had no workers for a minute.") from None
         threads = sum(client.nthreads().values())  # pyright: ignore
-        yield from _in_lanes(jobs, [client.get_executor(pure=False)] * min(most, 2 * threads))
+        lane = partial(_submit_sealed, client.get_executor(pure=False))
+        yield from _in_lanes(jobs, [lane] * min(most, max(1, 2 * threads)), when_idle=watch)
 
 
-def _in_lanes(jobs: Iterator[Job], lanes: list[Executor]) -> Results:
-    """Keep one job running in each lane."""
-    running: dict[Future[Outcome], tuple[Job, Executor]] = {}
+def _submit_sealed(executor: Executor, job: Job) -> Future[Outcome]:
+    """Dask's scheduler unpickles each task, so it gets bytes and need not have this package."""
 
-    def feed(lane: Executor) -> None:
+    # A local function travels whole, and not by its name. It must mention nothing of ours.
+    def unseal(task: bytes) -> Any:
+        try:
+            run = pickle.loads(task)
+        except ImportError as error:
+            raise ImportError(f"A worker needs sarsa-pursuit installed. {error}") from None
+        return run()
+
+    return executor.submit(unseal, pickle.dumps(partial(run_job, job)))
+
+
+class _Watch:
+    """Says so, once each time, when a cluster is found to have no workers."""
+
+    def __init__(self, client: Any, address: str) -> None:
+        self._client, self._address, self._empty = client, address, False
+
+    def __call__(self) -> None:
+        if self._client.status != "running":
+            return  # the jobs are about to be cancelled
+        was_empty, self._empty = self._empty, not self._client.nthreads()
+        if self._empty and not was_empty:
+            since = time.strftime("%H:%M:%S")
+            note = f"At {since}, {self._address} has no workers. The sweep waits for one to join."
+            warnings.warn(note, PursuitWarning, stacklevel=2)
+
+
+def _in_lanes(
+    jobs: Iterator[Job], lanes: Iterable[Lane], when_idle: Callable[[], None] | None = None
+) -> Results:
+    """Keep one job running in each lane. `when_idle` is called each second that none finishes."""
+    running: dict[Future[Outcome], tuple[Job, Lane]] = {}
+
+    def feed(lane: Lane) -> None:
         if job := next(jobs, None):
-            running[lane.submit(run_job, job)] = job, lane
+            running[lane(job)] = job, lane
 
     for lane in lanes:
         feed(lane)
     while running:
-        for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+        done = wait(running, timeout=1, return_when=FIRST_COMPLETED).done
+        if when_idle and not done:
+            when_idle()
+        for future in done:
             job, lane = running.pop(future)
             if future.cancelled():
                 raise ConnectionError("The scheduler has gone")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from math import inf
 from typing import Any, NamedTuple
 
-from ..intervals import Interval, interval
+from ..intervals import PERCENTAGE, Interval, interval
 from .experiments import DEFAULT, Measurements, PerSeed
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided"
@@ -23,6 +23,8 @@ class Check(NamedTuple):
     low: float
     high: float
     measure: Callable[[Measurements], PerSeed]
+    within: tuple[float, float] | None = None
+    """The least and the most that the measurement can be."""
 
     @property
     def criterion(self) -> str:
@@ -95,7 +97,7 @@ CLAIMS = [
     Claim(
         "It still misses at times, late in training",
         (3,),
-        [Check("% missed of the last 1,000 episodes", 1, inf, _late_misses)],
+        [Check("% missed of the last 1,000 episodes", 1, inf, _late_misses, PERCENTAGE)],
     ),
     Claim(
         "A random evader is caught more often at first, and learning settles later",
@@ -144,7 +146,9 @@ def judge(number: int, claim: Claim, readings: dict[str, Measurements]) -> dict[
     """A claim with its measurements and verdicts, as plain data."""
     checks = []
     for check in claim.checks:
-        measured = {name: interval(check.measure(runs)) for name, runs in readings.items()}
+        measured = {
+            name: interval(check.measure(runs), check.within) for name, runs in readings.items()
+        }
         results = {
             name: figures._asdict() | {"verdict": check.verdict(figures)}
             for name, figures in measured.items()

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...model.settings.declaration import COMMON_STEP_LIMIT
 from ..sweeps.folder import SweepFolder
-from ..sweeps.plan import Plan, check_size, combine
+from ..sweeps.plan import Plan, plan_points
+from ..sweeps.scoring import Asked
 
 PerSeed = NDArray[Any]
 
@@ -41,16 +43,12 @@ def variant(setting: str, value: float) -> str:
 
 def thesis_plan(seeds: int) -> Plan:
     variants = {variant(name, v): {name: v} for name, values in FITTED.items() for v in values}
-    chosen = [
-        (name, reading, {"preset": "thesis"} | changes | form)
+    points = [
+        ({"preset": "thesis"} | changes | form, {"experiment": name, "reading": reading})
         for name, changes in (EXPERIMENTS | variants).items()
         for reading, form in READINGS.items()
     ]
-    check_size(len(chosen), seeds)
-    return Plan(
-        [combine(given, {"experiment": name, "reading": form}) for name, form, given in chosen],
-        seeds,
-    )
+    return plan_points(points, seeds, Asked(step_limit=COMMON_STEP_LIMIT))
 
 
 class Measurements:

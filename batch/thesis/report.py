@@ -7,21 +7,22 @@ import jinja2
 
 from ...agents.errors import InputError
 from ..files import locked, write_bytes
-from ..intervals import interval
+from ..intervals import PERCENTAGE, interval
 from ..style import save_figure
 from ..sweeps.folder import MANIFEST, SweepFolder
 from ..sweeps.run import run_sweep
+from ..sweeps.scoring import FrozenPlay
 from .claims import CLAIMS, MARGIN, judge
 from .experiments import EXPERIMENTS, READINGS, Measurements, thesis_plan
 from .figures import FIGURES, fitted_figure, thesis_figure
 
 REPORT = "report.html"
 _COLUMNS = {
-    "Final reward": ("mean_reward", 1),
-    "Final steps": ("mean_steps", 1),
-    "Final % caught": ("capture_rate", 100),
-    "Frozen steps": ("frozen_steps", 1),
-    "Frozen % caught": ("frozen_capture_rate", 100),
+    "Final reward": ("mean_reward", 1, None),
+    "Final steps": ("mean_steps", 1, None),
+    "Final % caught": ("capture_rate", 100, PERCENTAGE),
+    "Frozen steps": ("frozen_steps", 1, None),
+    "Frozen % caught": ("frozen_capture_rate", 100, PERCENTAGE),
 }
 
 
@@ -47,15 +48,16 @@ def reproduce(
         for number in FIGURES:
             save_figure(thesis_figure(number, readings), out / f"figure-{number:02}.png")
         save_figure(fitted_figure(readings), out / "fitted-defaults.png")
-        write_bytes(out / REPORT, _page(result, readings).encode())
+        write_bytes(out / REPORT, _page(result, readings, folder.frozen).encode())
     return result
 
 
-def _page(result: dict[str, Any], readings: dict[str, Measurements]) -> str:
+def _page(result: dict[str, Any], readings: dict[str, Measurements], frozen: FrozenPlay) -> str:
     table = {
         reading: {
             name: [
-                interval(scale * runs.figure(name, column)) for column, scale in _COLUMNS.values()
+                interval(scale * runs.figure(name, column), within)
+                for column, scale, within in _COLUMNS.values()
             ]
             for name in EXPERIMENTS
         }
@@ -66,6 +68,7 @@ def _page(result: dict[str, Any], readings: dict[str, Measurements]) -> str:
     return template.render(
         result,
         readings=list(readings),
+        frozen=frozen,
         margin=MARGIN,
         figures=FIGURES,
         table=table,

@@ -122,9 +122,9 @@ def test_a_sweep_of_format_1_opens_whole():
     shutil.copytree(STORED / "sweep", "sweep")
     folder = load_sweep("sweep")
     pd.testing.assert_frame_equal(folder.runs(), pd.read_csv("sweep/runs.csv"), check_dtype=False)
-    pd.testing.assert_frame_equal(
-        folder.summary(), pd.read_csv("sweep/summary.csv"), check_dtype=False
-    )
+    summary = pd.read_csv("sweep/summary.csv")
+    shares = summary.filter(like="rate").clip(0, 1)  # format 1 let their intervals stray outside
+    pd.testing.assert_frame_equal(folder.summary(), summary.assign(**shares), check_dtype=False)
     assert len(folder.episodes()) == 4 * 20
     line = "sweep --preset thesis --vary alpha=0.5,0.9 --seeds 3 --episodes 20 --out sweep"
     result = result_of(f"{line} --workers 1")

@@ -38,11 +38,11 @@ def test_each_run_equals_train_and_the_summary_has_t_intervals():
     result = result_of(f"{SMALL} --vary step-limit=20,300 --vary evader=flee,random --seeds 3")
     assert (result["runs"], result["skipped"]) == (12, 0)
     runs, summary = pd.read_csv("out/runs.csv"), pd.read_csv("out/summary.csv")
-    alone = result_of("train --episodes 40 --step-limit 20 --evader random --seed 2")
+    alone = result_of("train --episodes 40 --step-limit 20 --evader random --seed 2 --out run")
     row = runs.query("step_limit == 20 and evader == 'random' and seed == 2").iloc[0]
     for name in ("episodes", "total_steps", "mean_reward", "mean_steps", "capture_rate"):
         assert row[name] == alone[name]
-    assert row["frozen_steps"] == alone["frozen"]["mean_steps"]
+    assert row["frozen_steps"] == result_of("evaluate run --seed 2 --step-limit 200")["mean_steps"]
     first = runs["frozen_steps"][:3]
     expected = stats.t.interval(0.95, 2, first.mean(), first.sem())
     assert summary.loc[0, ["frozen_steps_low", "frozen_steps_high"]].tolist() == pytest.approx(
@@ -120,7 +120,7 @@ def test_an_extension_in_two_workers_gives_what_one_does_until_its_code_changes(
     assert Path("one/runs.csv").read_bytes() == Path("two/runs.csv").read_bytes()
     assert pd.read_csv("two/summary.csv")["frozen_steps"].nunique() == 2
     Path("timid.py").write_text(TIMID.replace("/ 4", "* 0.25"))
-    assert "code of its evader has changed" in refusal(f"{line} --out two")
+    assert "code of its evader Timid has changed" in refusal(f"{line} --out two")
 
 
 def test_objects_can_be_swept_from_python():
@@ -184,7 +184,7 @@ def test_damage_is_refused_by_name():
     file.write_bytes(b"junk")
     assert file.name in refusal(f"{SMALL} --seeds 1")
     manifest = Path("out/sweep.json")
-    manifest.write_text(manifest.read_text().replace('"format_version": 1', '"format_version": 2'))
+    manifest.write_text(manifest.read_text().replace('"format_version": 2', '"format_version": 3'))
     assert "newer" in refusal(f"{SMALL} --seeds 1")
 
 

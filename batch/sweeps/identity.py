@@ -1,0 +1,117 @@
+"""What decides a combination's results, and whether two combinations are of one experiment."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from ...agents.registry import REGISTRIES, file_of
+from ...model.settings.declaration import PRESETS, SET_BY_PRESETS, SETTINGS
+
+Labels = dict[str, Any]
+"""The varied settings' values, as they appear in tables."""
+Identity = dict[str, Any]
+"""All that decides the results, as JSON, with digests in place of the map and of users' code."""
+
+FIXED_PARAMETERS = "fixed parameters"
+"""In a sweep over pursuers, evaders or states: the parameters that were given for all of them."""
+_CODE = ", code "
+
+
+class Entry(NamedTuple):
+    labels: Labels
+    identity: Identity
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:12]
+
+
+def code_name(cls: type, code_digest: str) -> str:
+    """How a user's class stands in an identity."""
+    return f"{cls.__name__}{_CODE}{code_digest}"
+
+
+def code_name_in_format_1(cls: type) -> str:
+    """Format 1 took a digest of the files that define a class and its bases."""
+    own = [base for base in cls.__mro__[:-1] if not base.__module__.startswith("pursuit.")]
+    return code_name(cls, digest(b"".join(f.read_bytes() for f in map(file_of, own) if f)))
+
+
+class Experiment:
+    """The combinations that a folder holds, for new ones to be compared with."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self._entries = list(entries)
+        self._by_label: dict[tuple[str, Any], Entry] = {}
+        self._code: dict[str, set[str]] = {}
+        for entry in self._entries:
+            for label in entry.labels.items():
+                self._by_label.setdefault(label, entry)
+            for name, code in _code_in(entry.identity):
+                self._code.setdefault(name, set()).add(code)
+
+    def objection(self, new: Entry, twin: Entry | None) -> str | None:
+        """How a combination departs from the experiment. `twin` is the one with the same labels."""
+        for name, code in _code_in(new.identity):
+            if code not in self._code.get(name, {code}):
+                return f"the code of its {name} has changed"
+        # A label means one thing throughout, so look at a combination that shares each label.
+        alike = [self._by_label[label] for label in new.labels.items() if label in self._by_label]
+        for stored in [twin] if twin else [*alike, self._entries[0]]:
+            if differences := _differences(stored, new):
+                return _explained(differences)
+        return None
+
+
+def _code_in(identity: Identity) -> set[tuple[str, str]]:
+    """Each class of the user's, as in "evader Timid", with its digest."""
+    parts = (
+        (setting, kind.partition(_CODE)) for setting in REGISTRIES for kind in identity[setting]
+    )
+    return {(f"{setting} {name}", code) for setting, (name, _, code) in parts if code}
+
+
+def _differences(stored: Entry, new: Entry) -> dict[str, tuple[Any, Any]]:
+    """What differs between two combinations, beyond what their labels account for."""
+    free = {_for_any_agent(name) for name in new.labels if new.labels[name] != stored.labels[name]}
+    if "preset" in free:
+        free |= {*SET_BY_PRESETS}
+    for role in free & REGISTRIES.keys():
+        if "+" in f"{stored.labels.get(role)}{new.labels.get(role)}":
+            free.add(f"n_{role}s")  # a mixed team sets its own size
+    if FIXED_PARAMETERS not in stored.identity:
+        free.add(FIXED_PARAMETERS)  # format 1 did not record them
+
+    def accounted_for(name: str) -> bool:
+        owner, numbered = name.partition(".")[0], name != _for_any_agent(name)
+        return bool({owner, _for_any_agent(name)} & free) or (numbered and f"n_{owner}s" in free)
+
+    before, after = _comparable(stored.identity), _comparable(new.identity)
+    return {
+        name: (before.get(name), after.get(name))
+        for name in before | after
+        if before.get(name) != after.get(name) and not accounted_for(name)
+    }
+
+
+def _for_any_agent(name: str) -> str:
+    """`evader.2.fear` as `evader.fear`."""
+    return re.sub(r"\.\d+\.", ".", name)
+
+
+def _comparable(identity: Identity) -> Identity:
+    """With each team of one kind named once, whatever its size."""
+    teams = {setting: identity[setting] for setting in REGISTRIES}
+    return identity | {s: "+".join(t if len({*t}) > 1 else t[:1]) for s, t in teams.items()}
+
+
+def _explained(differences: dict[str, tuple[Any, Any]]) -> str:
+    name, (was, now) = next(iter(differences.items()))
+    if name == "map":
+        return "its map is another, or the file has changed"
+    how = f"its {name} {'are' if isinstance(was, dict) else 'is'} {was!r}, not {now!r}"
+    presets = {n: (value, SETTINGS[n].default) for n, value in PRESETS["thesis"].items()}
+    if all(presets.get(name) == pair for name, pair in differences.items()):
+        return f'{how}. To carry it on, give --preset thesis (in Python, preset="thesis")'
+    return how

@@ -1,0 +1,53 @@
+"""Sweeps on a Dask cluster whose parts may lack this package."""
+
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+from commands import PURSUIT, free_port, running, wait_until
+from distributed import Client
+
+from pursuit.batch import load_sweep
+
+DASK = [sys.executable, "-m", "dask"]
+WITHOUT_US = "import sys; sys.modules['pursuit'] = None; from dask.cli import run_cli; run_cli()"
+BARE_DASK = [sys.executable, "-c", WITHOUT_US]
+QUIET = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+STALLS = """
+import time
+from pathlib import Path
+from pursuit.agents import RandomWalk
+
+class Stalls(RandomWalk):
+    def reset(self):
+        if not Path("stalled").exists():
+            Path("stalled").touch()
+            time.sleep(600)
+"""
+
+
+def test_only_workers_need_the_package_and_a_sweep_says_when_it_has_none():
+    Path("stalls.py").write_text(STALLS)
+    address = f"tcp://127.0.0.1:{free_port()}"
+    worker = ["worker", address, "--host", "127.0.0.1", "--no-nanny", "--nthreads", 1, *QUIET]
+    line = "sweep --evader stalls.py:Stalls --seeds 1 --episodes 2 --frozen-episodes 2 --out out"
+    sweep = [*PURSUIT, *line.split(), "--scheduler", address]
+    with ExitStack() as stack:
+        stack.enter_context(running([*BARE_DASK, "scheduler", "--host", address, *QUIET]))
+        client = stack.enter_context(Client(address, timeout=120))
+        with running([*BARE_DASK, *worker]):
+            failed = subprocess.run(sweep, capture_output=True, text=True)
+        assert failed.returncode == 1
+        assert "A worker needs sarsa-pursuit installed" in failed.stderr
+
+        wait_until(lambda: not client.nthreads())
+        log = Path("log")
+        with running([*DASK, *worker]):
+            client.wait_for_workers(1, timeout=120)
+            process = stack.enter_context(running(sweep, stderr=stack.enter_context(log.open("w"))))
+            wait_until(Path("stalled").exists)
+        wait_until(lambda: "has no workers" in log.read_text("utf-8"))
+        stack.enter_context(running([*DASK, *worker]))
+        assert process.wait(timeout=180) == 0
+    assert len(load_sweep("out").runs()) == 1
