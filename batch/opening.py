@@ -1,6 +1,5 @@
 """Open a run folder, without ever running code that only the folder names."""
 
-import shlex
 import sys
 import warnings
 from collections.abc import Iterable, Sequence
@@ -12,7 +11,6 @@ import tomli_w
 from ..agents.errors import InputError, PursuitWarning
 from ..agents.fingerprint import fingerprint
 from ..agents.learners import Learner
-from ..agents.registry import REGISTRIES
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.config import ConfigFile, made_with_subclasses
 from ..model.settings.declaration import PRACTICAL, SET_BY_PRESETS, Settings
@@ -22,12 +20,12 @@ from ..model.settings.kinds import (
     build_team,
     class_of,
     in_text,
-    names_code,
     parameters_of,
 )
 from ..model.settings.origins import is_ours
 from .checkpoint import Checkpoint, code_digests, open_checkpoint
 from .migration import with_built_ins_named, with_namesakes
+from .trust import is_another, naming_code, require_named, vouched
 
 CONFIG, CHECKPOINT, EPISODES, CURVE = RUN_FILES = (
     "config.toml",
@@ -58,9 +56,7 @@ def load_for_play(folder: Path, **given: Any) -> PursuitModel:
     """A run's pursuers, for frozen play: maybe against another evader, or on another map."""
     with open_checkpoint(_checkpoint_of(folder)) as checkpoint:
         stored = dict(checkpoint.header["settings"])
-        new_evader = "evader" in given and _class_names("evader", given["evader"]) != (
-            _saved_class_names("evader", stored["evader"])
-        )
+        new_evader = "evader" in given and is_another("evader", stored["evader"], given["evader"])
         if new_evader:
             stored = {name: value for name, value in stored.items() if "evader." not in name}
             stored["evader"] = "random"  # the run's own is not needed, so its code is not either
@@ -108,7 +104,7 @@ def _resumed_from_1(
     checkpoint: Checkpoint, saved: Settings, wanted: dict[str, Any], folder: Path
 ) -> PursuitModel:
     """Its checkpoint has a user's parameters as play left them, and its config as they began."""
-    own = tuple(f"{setting}." for setting in _naming_code(checkpoint.header["settings"]))
+    own = tuple(f"{setting}." for setting in naming_code(checkpoint.header["settings"]))
     first = Settings.create(**wanted)
     others = {name: value for name, value in wanted.items() if not name.startswith(own)}
     model = _restore(checkpoint, _same_run(saved, others, folder), ())
@@ -146,7 +142,7 @@ def settings_to_repeat(
     if own := [name for name in dict.fromkeys(names) if name not in _STOCK]:
         raise made_with_subclasses(config, own)
     if version == 1:
-        kinds = {name: given[name] for name in _naming_code(stored)}
+        kinds = {name: given[name] for name in naming_code(stored)}
         return with_namesakes(Settings.create(**stored).replace(**kinds)).parameters | stored
     return stored
 
@@ -204,31 +200,6 @@ def _note(folder: object, differences: list[str]) -> None:
         warnings.warn(f"{folder}: {difference}.", PursuitWarning, stacklevel=3)
 
 
-def require_named(stored: dict[str, Any], given: dict[str, Any], source: object) -> None:
-    """Refuse stored settings that name code, unless the user has given each such setting."""
-    for setting in _naming_code(stored):
-        if setting not in given:
-            flag = shlex.quote("+".join(_listed(stored[setting])))
-            raise InputError(
-                f"{source} names code, which is never run on a folder's word alone. "
-                f"If you trust it, name it yourself: --{setting} {flag}"
-            )
-
-
-def vouched(stored: dict[str, Any], given: dict[str, Any], source: object) -> Settings:
-    """Stored settings, with any code that they name replaced by the user's own naming of it."""
-    require_named(stored, given, source)
-    for setting in _naming_code(stored):
-        names = _saved_class_names(setting, stored[setting])
-        if _class_names(setting, given[setting]) != names:
-            raise InputError(f"{setting}: {source} was trained with {'+'.join(names)}.")
-    return Settings.create(**stored | {name: given[name] for name in _naming_code(stored)})
-
-
-def _naming_code(stored: dict[str, Any]) -> list[str]:
-    return [name for name in REGISTRIES if any(map(names_code, _listed(stored.get(name, ""))))]
-
-
 def refuse_differences(
     saved: Settings, wanted: Settings, free: Iterable[str], folder: object
 ) -> None:
@@ -254,31 +225,6 @@ def _expanded(given: dict[str, Any]) -> dict[str, Any]:
         return given
     preset = Settings.create(preset=given["preset"])
     return {name: getattr(preset, name) for name in SET_BY_PRESETS} | given
-
-
-def _listed(kinds: Any) -> list[Any]:
-    return list(kinds) if isinstance(kinds, list | tuple) else [kinds]
-
-
-def _class_names(setting: str, kinds: Any) -> list[str]:
-    kinds = _listed(getattr(Settings.create(**{setting: kinds}), setting))
-    return _collapsed([class_of(setting, kind).__name__ for kind in kinds])
-
-
-def _saved_class_names(setting: str, specs: Any) -> list[str]:
-    """As `_class_names`, but without loading any file."""
-    return _collapsed(
-        [
-            spec.rpartition(":")[2].rpartition(".")[2]
-            if names_code(spec)
-            else class_of(setting, spec).__name__
-            for spec in _listed(specs)
-        ]
-    )
-
-
-def _collapsed(names: list[str]) -> list[str]:
-    return names[:1] if len(set(names)) == 1 else names
 
 
 def _is_portable(settings: Settings) -> bool:

@@ -37,7 +37,7 @@ def learning_curve(episodes: pd.DataFrame, title: str = "", bound: float | None 
     means = (totals[ends] - totals[starts]) / (ends - starts)
     axes.plot(ends, means, "-", c=palette.BLUE, label=f"Mean of the last {window:,}")
     if bound is not None:
-        label = f"Best possible mean (lower bound: {bound:.2f} steps)"
+        label = f"Best possible mean ({bound:.2f} steps)"
         axes.axhline(best_reward(bound), color=palette.VERMILION, ls="--", lw=1.4, label=label)
     axes.set_title(title)
     label_episodes(axes)

@@ -71,12 +71,14 @@ def known_lower_bound(model: PursuitModel, step_limit: int | None = None) -> flo
         return None  # the rules may have been changed
     if board.cells > 200 and not is_scripted(strategy):
         return None  # even looking in the cache would be slow
-    with suppress(NotPure):
+    try:
         chase = _chase(settings, board, strategy)
-        with suppress(OSError, ValueError):
-            return float(json.loads(_cache_file(chase, limit).read_bytes()))
-        if _slots(chase) * limit < _CHEAP and limit <= 1000:
-            return _solve(chase, limit, None).floor_steps
+    except Exception:  # the strategy is not pure, or fails in a situation that play may never meet
+        return None
+    with suppress(OSError, ValueError):
+        return float(json.loads(_cache_file(chase, limit).read_bytes()))
+    if _slots(chase) * limit < _CHEAP and limit <= 1000:
+        return _solve(chase, limit, None).floor_steps
     return None
 
 

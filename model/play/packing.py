@@ -141,6 +141,8 @@ class Packer(_Codec):
             return ["dict", *self._all(_flat(value))]
         if cls is np.random.Generator:
             return ["generator", self.pack(generator_state(value))]
+        if cls is np.random.RandomState:
+            return ["random_state", self.pack(value.get_state(legacy=False))]
         if cls is random.Random:
             return ["random", self.pack(value.getstate())]
         if cls is CellType:
@@ -246,6 +248,10 @@ class Unpacker(_Codec):
                 return np.ndarray(shape, base.dtype, base, offset, strides)
             case ["generator", state]:
                 return generator_from(self.unpack(state))
+            case ["random_state", state]:
+                state = self.unpack(state)
+                value = np.random.RandomState(generator_from(state).bit_generator)
+                value.set_state(state)
             case ["random", state]:
                 (value := random.Random()).setstate(self.unpack(state))
             case ["cell", contents]:

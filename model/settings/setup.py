@@ -22,6 +22,7 @@ GIB = 2**30
 _BOARD = 4  # sight, capture and distance
 _SCRIPTED = 10  # an outcome in sight and one out of it, and `hide`'s distances to cover
 _TABULATED = 72  # two outcomes, and at worst four probabilities for each
+_SQUARE, _WALL = 100, 800  # bytes for each square of Mesa's grid, and for each wall's agent
 _STATE = 40  # bytes for each state: four values and a count of visits
 
 _WORTH_COLLECTING = 200 * 2**20
@@ -74,15 +75,20 @@ class Setup:
         tables += sum(self._team_bytes(role, teams[role], pursuers + evaders) for role in ROLES)
         episodes = max(episodes, settings.episodes)
         record = 16 * (6 + 2 * evaders) * episodes  # 8 bytes a figure, and a copy while saving
-        if tables > (room := settings.max_memory * GIB - record):
+        squares = self.board.walls.size
+        grid = _SQUARE * squares + _WALL * (squares - cells)
+        needed = tables + record + grid
+        if tables > (room := settings.max_memory * GIB - record - grid):
             advice = f"Ask for fewer episodes than {episodes:,}"
-            if record < tables:
+            if grid > max(tables, record):
+                advice = f"Use a map with fewer walls (this one has {squares - cells:,})"
+            elif record < tables:
                 fits = int(cells * (max(0, room) / tables) ** 0.5)
                 advice = f"Use a map of at most about {fits:,} floor cells (this one has {cells:,})"
                 if (_BOARD + _SCRIPTED) * cells**2 < room / 2 and settings.state != "relative":
                     advice += ", the much smaller state `relative`"
-            raise too_much_memory("this set-up", tables + record, settings.max_memory, advice)
-        return tables + record
+            raise too_much_memory("this set-up", needed, settings.max_memory, advice)
+        return needed
 
     def _team_bytes(self, role: str, team: Sequence[Any], players: int) -> int:
         learners = [member for member in team if isinstance(member, Learner)]

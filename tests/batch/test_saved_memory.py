@@ -168,6 +168,12 @@ def test_a_value_comes_back_with_its_types(value):
     assert repr(through_json(value)) == repr(value)
 
 
+@pytest.mark.parametrize("make", [np.random.default_rng, np.random.RandomState])
+def test_a_generator_of_its_own_carries_on(make):
+    (rng := make(1)).normal()
+    assert through_json(rng).normal(size=3).tolist() == rng.normal(size=3).tolist()
+
+
 def test_what_was_one_object_stays_one():
     table, loop = np.zeros((2, 2)), []
     loop.append(loop)

@@ -127,3 +127,13 @@ def test_working_in_short_calls_changes_no_answer(monkeypatch):
     parts = solve(map=PILLARS)
     assert (parts.floor_steps, parts.states) == (whole[0].floor_steps, whole[0].states)
     assert cop_number(map=PILLARS) == whole[1]
+
+
+def test_a_strategy_that_fails_when_tabulated_only_has_no_bound():
+    class Fussy(Strategy):
+        pure = True
+
+        def probabilities(self, knowledge):
+            return [knowledge.cell / knowledge.cell, 0, 0, 0]
+
+    assert known_lower_bound(PursuitModel(evader=Fussy)) is None
