@@ -1,4 +1,4 @@
-"""Runs of format 1 that named their classes and parameters in ways that have since changed."""
+"""Stored runs, and those of format 1 that named classes and parameters in ways since changed."""
 
 import json
 import shutil
@@ -6,11 +6,12 @@ import tomllib
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import remembering
 import tomli_w
 from commands import pursuit, refusal
-from games import assert_same_run
+from games import assert_same_run, rows
 
 from pursuit.agents import QLearning
 from pursuit.agents.errors import PursuitWarning
@@ -79,3 +80,14 @@ def test_what_format_1_did_not_save_is_named():
 def test_the_config_of_a_subclass_is_refused():
     old_run({}, lambda header: header.update({"class": "Tired"}))
     assert "classes=[Tired]" in refusal("train --config run/config.toml")
+
+
+def test_a_run_of_format_2_opens_whole():
+    shutil.copytree(Path(__file__).with_name("format_2") / "run", "run")
+    model = load_run("run")
+    assert rows(model).equals(pd.read_csv("run/episodes.csv", engine="pyarrow"))
+    with np.load("run/checkpoint.npz") as archive:
+        assert np.array_equal(model.pursuers[0].strategy.memory, archive["memory.0"])
+    pursuit("train --out run --resume --episodes 60")
+    pursuit("train --config run/config.toml --out again")
+    assert_same_run(load_run("run"), load_run("again"))

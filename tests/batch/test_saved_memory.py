@@ -244,3 +244,12 @@ def test_a_folder_that_never_held_a_run_is_left_alone(curve):
     assert "--resume" not in refusal("train --out u")
     assert "no run to resume" in refusal("train --out u --resume")
     assert contents("u") == before
+
+
+def test_memory_as_format_2_writes_it_stays_readable():
+    text = """["list", ["object", "collections.Counter", null, ["dict"], "a", 2], ["again", 1],
+        ["record", "Pair", 1, ["small", "<i2", [2], "01000200"]], ["code", "builtins.max"],
+        ["object", "Slotted", null, ["list", 3]]]"""
+    value = Unpacker([Mentions], {}.get, {}.get).unpack(json.loads(text))
+    counts = Counter(a=2)
+    assert repr(value) == repr([counts, counts, Pair(1, np.int16([1, 2])), max, Slotted(3)])
