@@ -10,7 +10,14 @@ import click
 
 from ...agents.errors import PursuitWarning
 from ...model.settings.declaration import FROZEN_EPISODES, SETTINGS, Settings, checked_as
-from .options import given_settings, json_flag, run_argument, setting_flags, source_flags
+from .options import (
+    given_settings,
+    json_flag,
+    run_argument,
+    setting_flags,
+    source_flags,
+    typed_settings,
+)
 from .output import Command, advice_if_stopped, say, say_json, say_table
 
 if TYPE_CHECKING:
@@ -43,7 +50,7 @@ def open_for_play(run: Path, flags: dict[str, Any]) -> tuple["PursuitModel", dic
     from ..opening import load_for_play
 
     model = load_for_play(run, **{name: given[name] for name in given.keys() - play})
-    if flags["wander"] is not None and not _can_wander(model):
+    if "wander" in typed_settings(flags) and not _can_wander(model):
         warnings.warn("wander changes nothing, as this evader has none.", PursuitWarning, 1)
     return model, play
 

@@ -92,8 +92,9 @@ def sweep(
                 **counts
             )
         )
-        _say_summary(summary.to_dict("records"), plan.varied)
-        say(f"Frozen play is {tally.frozen}.", f"The tables and plots are in {out}.")
+        if len(summary):
+            _say_summary(summary.to_dict("records"), plan.varied)
+            say(f"Frozen play is {tally.frozen}.", f"The tables and plots are in {out}.")
     if tally.failures:
         sys.exit(FAILED)
 

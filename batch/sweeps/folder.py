@@ -61,19 +61,23 @@ class SweepFolder:
         return list(next(iter(self.labels.values()), {}))
 
     def adopt(self, plan: Plan) -> list[str]:
-        """Add a plan's combinations and give their keys, unless this is a different experiment."""
-        known = {_sorted(labels): key for key, labels in self.labels.items()}
-        if self.combinations:
-            self._rename_code_of_format_1(plan)
-            self._require_same_experiment(plan, known)
-        elif found := [file.name for file in self.path.iterdir() if not file.name.startswith(".")]:
+        """Add a plan's combinations and give their keys, unless this is a different experiment.
+
+        Only finished runs bind a folder, so an extension that has always failed may be mended.
+        """
+        found = [file.name for file in self.path.iterdir() if not file.name.startswith(".")]
+        if found and not self.combinations:
             raise InputError(f"{self.path} holds {found[0]}, and is not a sweep. Choose another.")
+        if self.finished:
+            self._rename_code_of_format_1(plan)
+            self._require_same_experiment(plan)
         else:
-            self.frozen = plan.frozen.for_new_sweep(plan.own_limit)
-        keys = []
+            self.combinations, self.frozen = {}, plan.frozen.for_new_sweep(plan.own_limit)
+        known, keys = {_sorted(labels): key for key, labels in self.labels.items()}, []
         for entry in (combination.entry for combination in plan.combinations):
-            keys.append(known.get(_sorted(entry.labels)) or digest(_sorted(entry).encode()))
-            self.combinations.setdefault(keys[-1], entry)
+            keys.append(key := known.get(_sorted(entry.labels)) or digest(_sorted(entry).encode()))
+            if key not in self.finished:
+                self.combinations[key] = entry
         contents = {
             "format_version": FORMAT_VERSION,
             "frozen": self.frozen._asdict(),
@@ -81,6 +85,7 @@ class SweepFolder:
         }
         write_bytes(self.path / MANIFEST, json.dumps(contents, indent=1).encode())
         (self.path / "episodes").mkdir(exist_ok=True)
+        vars(self).pop("finished", None)
         return keys
 
     def _rename_code_of_format_1(self, plan: Plan) -> None:
@@ -90,13 +95,13 @@ class SweepFolder:
             text = text.replace(json.dumps(code_name_in_format_1(cls)), json.dumps(name))
         self.combinations = {key: Entry(*entry) for key, entry in json.loads(text).items()}
 
-    def _require_same_experiment(self, plan: Plan, known: dict[str, str]) -> None:
+    def _require_same_experiment(self, plan: Plan) -> None:
         if set(plan.varied) != set(self.varied):
             raise self._different(f"it varies {', '.join(self.varied) or 'nothing'}")
-        experiment = Experiment(self.combinations.values())
+        stored = [self.combinations[key] for key in self.finished]
+        experiment, twins = Experiment(stored), {_sorted(entry.labels): entry for entry in stored}
         for entry in (combination.entry for combination in plan.combinations):
-            twin = self.combinations.get(known.get(_sorted(entry.labels), ""))
-            if objection := experiment.objection(entry, twin):
+            if objection := experiment.objection(entry, twins.get(_sorted(entry.labels))):
                 raise self._different(objection)
         if not plan.frozen.allows(self.frozen):
             raise self._different(f"its frozen play is {self.frozen}")

@@ -14,6 +14,8 @@ from pursuit.agents import InputError, Strategy
 from pursuit.batch import load_sweep, sweep
 from pursuit.batch.intervals import SHARE, interval
 from pursuit.batch.sweeps import records, run
+from pursuit.batch.sweeps.folder import SUMMARISED
+from pursuit.batch.sweeps.job import Outcome
 from pursuit.model import PursuitModel, evaluate
 
 SMALL = "sweep --episodes 5 --out out --workers 1"
@@ -24,8 +26,11 @@ OLD = "sweep --vary alpha=0.5,0.9 --seeds 3 --episodes 20 --out out --workers 1"
 
 @pytest.fixture
 def no_runs(monkeypatch):
-    """Sweeps plan and check, but play nothing."""
-    monkeypatch.setattr(run, "run_jobs", lambda *_: (job for job in ()))
+    """Sweeps plan and check, but every run is the same short one, and needs no worker."""
+    figures = dict.fromkeys(["episodes", *SUMMARISED], 1)
+    outcome = Outcome(records.to_parquet({"reward": [10]}, figures), [])
+    monkeypatch.setattr(run, "run_jobs", lambda jobs, *_: ((job, outcome) for job in jobs))
+    monkeypatch.setattr(run, "draw_sweep", lambda *_: None)
 
 
 def frozen_steps():
@@ -202,6 +207,15 @@ def test_an_extension_that_quits_is_a_failed_run_with_one_worker_too():
     result = json.loads(done.stdout)
     assert (done.returncode, result["failed"], len(frozen_steps())) == (1, 2, 1)
     assert "called sys.exit(0)" in result["failures"][0]
+
+
+@pytest.mark.parametrize("evaders", ["q.py:Quits", "flee,q.py:Quits"])
+def test_an_extension_that_never_finished_a_run_may_be_mended(evaders):
+    line = f"{SMALL} --vary evader={evaders} --seeds 1 --frozen-episodes 1"
+    Path("q.py").write_text(QUITS.replace("[0.25] * 4", "1 / 0"))
+    assert ("Frozen steps" in pursuit(line, code=1).stdout) == ("flee" in evaders)
+    Path("q.py").write_text(QUITS)
+    assert result_of(line)["failed"] == 0
 
 
 class Wordy(Strategy):
