@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from mesa import DataCollector, Model
 
 from ..model.collector import RECENT
+from ..model.mesa_versions import keep_last_row
 from ..model.pursuit_model import PursuitModel
 
 _AHEAD = 1024  # episodes
@@ -43,6 +44,7 @@ class EpisodeModel(Model):
         }
         self._reporters |= {name: name for name in ("recent_reward", "finished", "run_seed")}
         self.datacollector = DataCollector(self._reporters)
+        keep_last_row(self.datacollector)
 
     def step(self) -> None:
         while self.game.episodes_done <= self.episodes_done:

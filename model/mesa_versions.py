@@ -34,6 +34,23 @@ def start_without_events(model: Any) -> None:
         model._default_schedule = model.schedule_recurring(model._do_step, schedule, steps.priority)
 
 
+class _EndingWithTheLast(list[float]):
+    """A list in which every nth entry, `[::n]`, includes the last."""
+
+    def __getitem__(self, index: Any) -> Any:
+        chosen: Any = super().__getitem__(index)
+        thinned = isinstance(index, slice) and index.start is None and index.stop is None
+        if thinned and self and (index.step or 1) > 1 and (len(self) - 1) % index.step:
+            chosen.append(self[-1])
+        return chosen
+
+
+def keep_last_row(collector: Any) -> None:
+    """With a collection period, Mesa 3.5's batch_run drops the last row, which 3.3's keeps."""
+    if hasattr(collector, "_collection_steps"):
+        collector._collection_steps = _EndingWithTheLast(collector._collection_steps)
+
+
 def step_is_replaced(model: Any) -> bool:
     """Mesa puts a wrapper of its own on each instance, so only another one counts."""
     return getattr(model.step, "__func__", None) is not type(model)._wrapped_step

@@ -80,3 +80,12 @@ def test_pursuit_model_out_of_habit(period):
     else:
         with pytest.raises(InputError, match="EpisodeModel"):
             batch(PursuitModel, options, seed=[1], episodes=3)
+
+
+@pytest.mark.parametrize(("episodes", "kept"), [(30, [1, 11, 21, 30]), (21, [1, 11, 21])])
+def test_a_collection_period_keeps_the_last_episode(episodes, kept):
+    parameters = {"seed": 1, "episodes": episodes}
+    rows = mesa.batch_run(
+        EpisodeModel, parameters, data_collection_period=10, display_progress=False
+    )
+    assert [row["episode"] for row in rows] == kept
