@@ -67,7 +67,11 @@ def pursuers() -> None:
         for name, (episodes, given) in rows.items()
     ]
     bounds = ["The lower bound", "", *(f"{solve(evader=e).floor_steps:.2f}" for e in EVADERS)]
-    table("Pursuers", ["Pursuer", "Episodes", "`flee`", "`random`"], [*lines, bounds])
+    table(
+        "Pursuers",
+        ["Pursuer", "Episodes of training", "Against `flee`", "Against `random`"],
+        [*lines, bounds],
+    )
 
 
 def presets() -> None:
@@ -94,11 +98,11 @@ def maps() -> None:
         rows.append(row)
     header = [
         "Map",
-        "Cop number, and its rounds to capture",
+        "Cop number, and capture time",
         "Lower bound, `flee`",
-        "`tuned` ÷ it",
+        "`tuned` ÷ that bound",
         "Lower bound, `random`",
-        "`tuned` ÷ it",
+        "`tuned` ÷ that bound",
     ]
     table("Maps", header, rows)
 
