@@ -2,6 +2,7 @@
 
 import json
 import sys
+import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -14,13 +15,13 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from ..agents.errors import InputError
+from ..agents.errors import InputError, PursuitWarning
 from ..model.collector import EpisodeCollector
 from ..model.play.memory import classes_of, memory_of, recall
 from ..model.play.packing import Unsavable, generator_from, generator_state
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.config import plain_settings
-from ..model.settings.origins import first_met, is_ours
+from ..model.settings.origins import changed_globals, first_met, is_ours
 from ..model.snapshot import Snapshot
 from .files import check_version
 from .migration import header_from_1
@@ -68,6 +69,9 @@ def _contents(model: PursuitModel) -> tuple[dict[str, Any], dict[str, Any]]:
             arrays |= {f"q_table.{place}": agent.q_table, f"visits.{place}": agent.visits}
         saved = {"class": type(agent).__name__, "tables": owner, "memory": memory.players[place]}
         players.append(saved)
+    notes = _notes_on_globals(model)
+    for note in notes:
+        warnings.warn(f"{note}. Keep memory in attributes.", PursuitWarning, stacklevel=1)
     header = {
         "settings": plain_settings(model.current_settings()),
         "class": type(model).__name__,
@@ -76,8 +80,19 @@ def _contents(model: PursuitModel) -> tuple[dict[str, Any], dict[str, Any]]:
         "rng": rng,
         "random": model.random.getstate(),
         "lost": [],
+        "notes": notes,
     }
     return header, arrays
+
+
+def _notes_on_globals(model: PursuitModel) -> list[str]:
+    """These bar nothing, since a global that changes is as often a cache or a log as a memory."""
+    classes = dict.fromkeys(cls for agent in model.players for cls in classes_of(agent))
+    return [
+        f"{cls.__name__} uses the global variable {name}, whose changes are not saved"
+        for cls in classes
+        for name in changed_globals(cls)
+    ]
 
 
 def code_digests(model: PursuitModel) -> list[dict[str, str]]:

@@ -243,6 +243,7 @@ def _construct(checkpoint: Checkpoint, settings: Settings, classes: Sequence[typ
         if kept and not is_ours(type(state)):
             name = f"{type(state).__name__}.{min(kept)}"
             _note(name, ["a run of format 1 does not hold this attribute, so it starts afresh"])
+    _note("In this run", checkpoint.header.get("notes", []))
     known = {cls.__name__: cls for cls in (PursuitModel, *classes)}
 
     def find(name: str) -> type:

@@ -253,3 +253,20 @@ def test_memory_as_format_2_writes_it_stays_readable():
     value = Unpacker([Mentions], {}.get, {}.get).unpack(json.loads(text))
     counts = Counter(a=2)
     assert repr(value) == repr([counts, counts, Pair(1, np.int16([1, 2])), max, Slotted(3)])
+
+
+def test_a_global_that_changes_is_named_on_saving_and_on_opening():
+    Path("counting.py").write_text(
+        "from pursuit.agents import Strategy\n"
+        "calls, seen, CHANCES = 0, [], [0.25] * 4\n"
+        "class Counting(Strategy):\n"
+        "    def probabilities(self, knowledge):\n"
+        "        global calls\n"
+        "        calls += 1\n"
+        "        seen.append(knowledge.cell)\n"
+        "        return CHANCES\n"
+    )
+    for command in (f"train {QUICK} --episodes 1 --out run", "evaluate run --episodes 1"):
+        said = pursuit(command, "--evader", "counting.py:Counting").stderr
+        assert said.count("global variable calls") == said.count("global variable seen") == 1
+        assert "CHANCES" not in said
