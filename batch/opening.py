@@ -2,7 +2,8 @@
 
 import sys
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ from ..model.settings.origins import is_ours
 from .checkpoint import Checkpoint, code_digests, open_checkpoint
 from .migration import with_built_ins_named, with_namesakes
 from .trust import is_another, naming_code, require_named, vouched
+from .zipped import unzipped
 
 CONFIG, CHECKPOINT, EPISODES, CURVE = RUN_FILES = (
     "config.toml",
@@ -39,13 +41,13 @@ _STOCK = ("PursuitModel", "PursuerAgent", "EvaderAgent")
 
 
 def load_run(folder: str | Path, classes: Sequence[type] = (), **given: Any) -> PursuitModel:
-    """The model that a run folder holds, exactly as it was saved.
+    """The model that a run folder or its zip holds, exactly as it was saved.
 
     If the run used your own code, name it again, as in `evader="my_file.py:MyEvader"`, and list
     any subclasses of the model and its agents in `classes`. Of the other settings, only
     `episodes`, `engine` and `max_memory` may differ from the run's.
     """
-    with open_checkpoint(_checkpoint_of(Path(folder))) as checkpoint:
+    with open_run(Path(folder), given) as checkpoint:
         saved = _saved(checkpoint, checkpoint.header["settings"], given, folder)
         model = _restore(checkpoint, _same_run(saved, given, folder), classes)
         _note(folder, _differences(checkpoint, model))
@@ -54,7 +56,7 @@ def load_run(folder: str | Path, classes: Sequence[type] = (), **given: Any) -> 
 
 def load_for_play(folder: Path, **given: Any) -> PursuitModel:
     """A run's pursuers, for frozen play: maybe against another evader, or on another map."""
-    with open_checkpoint(_checkpoint_of(folder)) as checkpoint:
+    with open_run(folder, given) as checkpoint:
         stored = dict(checkpoint.header["settings"])
         new_evader = "evader" in given and is_another("evader", stored["evader"], given["evader"])
         if new_evader:
@@ -211,6 +213,18 @@ def refuse_differences(
                 raise InputError(f"map: {folder} was trained on another map. {hint}")
             was, now = before.get(name), after.get(name)
             raise InputError(f"{name}: {folder} was trained with {was!r}, not {now!r}.")
+
+
+@contextmanager
+def open_run(run: Path, given: dict[str, Any]) -> Iterator[Checkpoint]:
+    """The checkpoint of a run folder, or of a zip of one."""
+    if run.is_file() and run.suffix.lower() == ".zip":
+        limit = Settings.create(**{name: given[name] for name in given.keys() & {"max_memory"}})
+        source = unzipped(run, CHECKPOINT, limit.max_memory)
+    else:
+        source = nullcontext(_checkpoint_of(run))
+    with source as path, open_checkpoint(path) as checkpoint:
+        yield checkpoint
 
 
 def _checkpoint_of(folder: Path) -> Path:

@@ -5,11 +5,12 @@ import time
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
 import tomli_w
+from matplotlib.figure import Figure
 
 from ..agents.errors import InputError
 from ..model.compiled.training import Aborted
@@ -109,15 +110,22 @@ def _write_checkpoint(model: PursuitModel, folder: Path) -> None:
 def _write_results(model: PursuitModel, folder: Path) -> None:
     """The checkpoint goes first, since the other files can be made again from it."""
     _write_checkpoint(model, folder)
+    with atomic(folder / EPISODES) as file:
+        write_episodes(model, file)
+    save_figure(curve_figure(model, known_lower_bound(model)), folder / CURVE)
+
+
+def write_episodes(model: PursuitModel, file: BinaryIO) -> None:
     columns = model.datacollector.model_vars
     block = max(1, _FIGURES_AT_ONCE // len(columns))
-    with atomic(folder / EPISODES) as file:
-        for start in range(0, max(1, len(model.datacollector)), block):
-            rows = {name: _sliced(values, start, block) for name, values in columns.items()}
-            write_csv(pd.DataFrame(rows, copy=False), file, header=start == 0)
+    for start in range(0, max(1, len(model.datacollector)), block):
+        rows = {name: _sliced(values, start, block) for name, values in columns.items()}
+        write_csv(pd.DataFrame(rows, copy=False), file, header=start == 0)
+
+
+def curve_figure(model: PursuitModel, bound: float | None) -> Figure:
     episodes = pd.DataFrame({"reward": model.datacollector.column("reward")}, copy=False)
-    title = f"{matchup(model)}, seed {model.settings.seed}"
-    save_figure(learning_curve(episodes, title, known_lower_bound(model)), folder / CURVE)
+    return learning_curve(episodes, f"{matchup(model)}, seed {model.settings.seed}", bound)
 
 
 def _sliced(column: Any, start: int, length: int) -> Any:
