@@ -13,12 +13,12 @@ from typing import Any
 from mesa import Model
 
 from ...agents.learners import Learner
+from ...agents.player import PlayerAgent
 from ...agents.states import StateEncoding
 from ...agents.strategy import Strategy
 from ...agents.wall import WallAgent
 from ..mesa_versions import start_without_events
 from ..pursuit_model import PursuitModel
-from ..snapshot import Snapshot
 
 Copies = dict[int, Any]
 """What stands in for each object, by its id: the `memo` of `copy.deepcopy`."""
@@ -28,9 +28,8 @@ Copies = dict[int, Any]
 def stand_ins(model: PursuitModel) -> Iterator[None]:
     """Undo all that the block does. It must not learn, since Q-tables are too large to copy."""
     agents = [agent for agent in model.agents if not isinstance(agent, WallAgent)]
-    bystanders = {agent: agent.pos for agent in agents if agent not in model.players}
-    originals = [(part, dict(vars(part))) for part in (model, *agents)]
-    snapshot, chance = Snapshot.of(model), model.random.getstate()
+    positions, chance = {agent: agent.pos for agent in agents}, model.random.getstate()
+    originals = [(part, dict(vars(part))) for part in (model, model.schedule, *agents)]
     copies: Copies = {id(thing): thing for thing in _shared(model)}
     try:
         for part, attributes in originals:
@@ -41,10 +40,7 @@ def stand_ins(model: PursuitModel) -> Iterator[None]:
         start_without_events(model)
         yield
     finally:
-        snapshot.restore(model)  # which moves the players back on the grid
-        for agent, position in bystanders.items():
-            if agent.pos != position:
-                _put_back(model, agent, position)
+        _put_back(model, positions)
         model.random.setstate(chance)
         for part, attributes in originals:
             vars(part).clear()
@@ -53,7 +49,7 @@ def stand_ins(model: PursuitModel) -> Iterator[None]:
 
 def _shared(model: PursuitModel) -> Iterator[Any]:
     """What is not copied, even where a user's object refers to it."""
-    yield from (model, *model.agents, model.random, model.grid, model.datacollector)
+    yield from (model, *model.agents, model.random, model.grid, model.schedule, model.datacollector)
     yield from (model.board, *vars(model.board).values())
     for agent in model.players:
         yield from (agent.q_table, agent.visits)
@@ -80,11 +76,15 @@ def _stand_in(thing: Any, copies: Copies) -> Any:
     return thing
 
 
-def _put_back(model: PursuitModel, agent: Any, position: Any) -> None:
-    if agent.pos is not None:
-        model.grid.remove_agent(agent)
-    if position is not None:
-        model.grid.place_agent(agent, position)
+def _put_back(model: PursuitModel, positions: dict[Any, Any]) -> None:
+    for agent, position in positions.items():
+        if isinstance(agent, PlayerAgent):
+            model.put(agent, position or model.board.positions[agent.cell], position is None)
+        elif agent.pos != position:
+            if agent.pos is not None:
+                model.grid.remove_agent(agent)
+            if position is not None:
+                model.grid.place_agent(agent, position)
 
 
 @cache
