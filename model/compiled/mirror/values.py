@@ -1,0 +1,79 @@
+"""Numbers, arrays and generators as words, laid out as Numba lays them out."""
+
+import ctypes
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.core.runtime.nrt import MemInfo
+from numba.np.numpy_support import as_dtype
+from numpy.lib.array_utils import byte_bounds
+from numpy.typing import NDArray
+
+from .words import ARRAY_HEAD
+
+Words = list[int]
+_GENERATOR = numba.typeof(np.random.default_rng(0))
+_NUMBERS = {bool: types.boolean, int: types.int64, float: types.float64}
+
+
+class Unusable(Exception):
+    """Compiled code cannot hold a value. The message follows the attribute's name."""
+
+
+def number_words(value: Any) -> tuple[Any, Words]:
+    if type(value) is int:
+        if not -(2**63) <= value < 2**63:
+            raise Unusable("does not fit in 64 bits")
+        return types.int64, [value]
+    kind = _NUMBERS.get(type(value)) or numba.typeof(value)
+    return kind, [int.from_bytes(np.asarray(value).tobytes(), "little", signed=True)]
+
+
+def number_from(kind: Any, words: NDArray[np.int64]) -> Any:
+    number = words.view(as_dtype(kind))[0]
+    return number.item() if kind in _NUMBERS.values() else number
+
+
+def array_words(array: NDArray[Any]) -> tuple[Any, Words]:
+    """The array stays where it is, so both sides see every change to it."""
+    if array.dtype.kind not in "biuf" or not array.dtype.isnative or array.dtype == np.float16:
+        raise Unusable(f"is an array of {array.dtype}, which compiled code cannot hold")
+    head = [0, 0, array.size, array.itemsize, array.ctypes.data]
+    return numba.typeof(array), [*head, *array.shape, *array.strides]
+
+
+def array_from(kind: Any, words: Sequence[int], known: Iterable[NDArray[Any]]) -> NDArray[Any]:
+    """An array that compiled code has assigned: a new one, or a view of one that it was given."""
+    owner, _, size, _, data = words[:ARRAY_HEAD]
+    shape, strides = words[ARRAY_HEAD : ARRAY_HEAD + kind.ndim], words[ARRAY_HEAD + kind.ndim :]
+    if not size:
+        return np.empty(shape, as_dtype(kind.dtype))
+    # MemInfo takes over the reference that the attribute held.
+    bases = (array for array in known if byte_bounds(array)[0] <= data < byte_bounds(array)[1])
+    base = MemInfo(owner) if owner else next(bases)
+    return np.asarray(_View(base, data, shape, strides, as_dtype(kind.dtype)))
+
+
+class _View:
+    """Memory that NumPy can adopt, with the object that keeps it alive."""
+
+    def __init__(self, base: Any, data: int, shape: Any, strides: Any, dtype: Any) -> None:
+        self.base = base
+        self.__array_interface__ = {
+            "version": 3,
+            "data": (data, False),
+            "shape": tuple(shape),
+            "strides": tuple(strides),
+            "typestr": dtype.str,
+        }
+
+
+def generator_words(rng: np.random.Generator) -> tuple[Any, Words]:
+    """The generator's state stays where it is, so both sides draw from one stream."""
+    bits: Any = rng.bit_generator.ctypes
+    pointers = bits.state, bits.next_uint64, bits.next_uint32, bits.next_double, bits.bit_generator
+    addresses = [ctypes.cast(pointer, ctypes.c_void_p).value or 0 for pointer in pointers]
+    return _GENERATOR, [0, bits.state_address, *addresses, 0, 0]
