@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,14 +14,6 @@ Position = tuple[int, int]
 NORTH, EAST, SOUTH, WEST = ACTIONS = (0, 1, 2, 3)
 ACTION_NAMES = ("north", "east", "south", "west")
 OFFSETS = ((0, 1), (1, 0), (0, -1), (-1, 0))
-
-
-class Sighting(NamedTuple):
-    """Where an opponent was last seen, and whether it is in sight now."""
-
-    cell: int
-    pos: Position
-    in_sight: bool
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
@@ -42,7 +34,7 @@ class Board:
         walls: `walls[x, y]` is true on a wall.
         positions: the position of each cell; `xy` is the same as an array.
         cell_at: the cell at each floor position.
-        exits: `exits[cell][action]` is the position that the action leads to, or None if blocked.
+        actions: the numbers of the actions in force.
         moves: `moves[cell, action]` is the cell that the action leads to.
 
     The tables over pairs of cells are made on first use, so a board is cheap until it is played.
@@ -53,23 +45,20 @@ class Board:
     ) -> None:
         self.walls = read_only(walls)
         self.width, self.height = walls.shape
-        self.xy = read_only(np.ascontiguousarray(np.argwhere(~walls), dtype=np.int32))
+        self.xy = read_only(np.ascontiguousarray(np.argwhere(~walls), dtype=np.int64))
         self.positions: tuple[Position, ...] = tuple((x, y) for x, y in self.xy.tolist())
         self.cells = len(self.positions)
         self.cell_at = {position: cell for cell, position in enumerate(self.positions)}
-        neighbours = ([(x + dx, y + dy) for dx, dy in OFFSETS] for x, y in self.positions)
-        self.exits = tuple(
-            tuple(p if p in self.cell_at else None for p in row) for row in neighbours
-        )
+        self.actions: tuple[int, ...] = ACTIONS
         moves = [
-            [cell if pos is None else self.cell_at[pos] for pos in row]
-            for cell, row in enumerate(self.exits)
+            [self.cell_at.get((x + dx, y + dy), cell) for dx, dy in OFFSETS]
+            for cell, (x, y) in enumerate(self.positions)
         ]
-        self.moves = read_only(np.array(moves, dtype=np.uint32))
+        self.moves = read_only(np.array(moves, dtype=np.int64))
         self._sight = sight
         self.capture_range = capture_range
-        self.derived: dict[object, NDArray[Any]] = {}
-        """Tables that built-in strategies work out from this board, kept as long as it is."""
+        self.derived: dict[object, Any] = {}
+        """Tables that others work out from this board, kept as long as it is."""
 
     @cached_property
     def sees(self) -> NDArray[np.bool_]:
@@ -77,19 +66,11 @@ class Board:
         return read_only(self._sight())
 
     @cached_property
-    def sightings(self) -> tuple[tuple[Sighting, Sighting], ...]:
-        """`sightings[cell][in_sight]`, made once since agents need one at every step."""
-        return tuple(
-            (Sighting(cell, pos, False), Sighting(cell, pos, True))
-            for cell, pos in enumerate(self.positions)
-        )
-
-    @cached_property
-    def distances(self) -> NDArray[np.uint16]:
+    def distances(self) -> NDArray[np.int32]:
         """`distances[a, b]` is the number of moves on a shortest path."""
-        sources = np.repeat(np.arange(self.cells), len(ACTIONS))
+        sources = np.repeat(np.arange(self.cells), len(self.actions))
         graph = csr_array((np.ones(sources.size), (sources, self.moves.ravel())))
-        table = np.empty((self.cells, self.cells), dtype=np.uint16)
+        table = np.empty((self.cells, self.cells), dtype=np.int32)
         for rows in row_blocks(self.cells):
             table[rows] = dijkstra(graph, indices=np.arange(self.cells)[rows], unweighted=True)
         return read_only(table)
@@ -100,6 +81,27 @@ class Board:
         if self.capture_range == 0:
             return read_only(np.eye(self.cells, dtype=bool))
         return read_only(self.sees & (self.distances <= min(self.capture_range, self.cells)))
+
+    @cached_property
+    def to_cover(self) -> NDArray[np.int32]:
+        """`to_cover[a, b]` is the number of moves from `a` to cover from a pursuer on `b`.
+
+        Cover is floor that the pursuer cannot see, now or after one move. The way there keeps out
+        of the pursuer's reach. Where there is none, the entry is `cells`.
+        """
+        table = np.empty((self.cells, self.cells), dtype=np.int32)
+        for rows in row_blocks(self.cells):
+            exposed = self.sees[rows] | self.sees[self.moves[rows]].any(axis=1)
+            barred = self.distances[rows] <= min(self.capture_range + 1, self.cells)
+            moves = np.where(exposed, self.cells, 0).astype(np.int32)
+            while True:
+                onward = np.minimum.reduce([moves[:, step] for step in self.moves.T]) + 1
+                shorter = (onward < moves) & ~barred
+                if not shorter.any():
+                    break
+                moves[shorter] = onward[shorter]
+            table[:, rows] = moves.T
+        return read_only(table)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self  # it never changes, and can be large

@@ -1,15 +1,19 @@
 """The evader."""
 
+from .built_in import built_in
 from .player import PlayerAgent
-from .stock import stock
+from .pursuer import PursuerAgent
 
 
-@stock
+@built_in
 class EvaderAgent(PlayerAgent):
     """Tries to stay free, as its `strategy` object tells it to."""
 
     role = "evader"
-    reward_sign = -1
+
+    # It chooses, and if its strategy is a learner it learns, just as a pursuer does.
+    decide = PursuerAgent.decide
+    learn = PursuerAgent.learn
 
     def move(self) -> None:
         speed = self.model.settings.evader_speed

@@ -13,7 +13,20 @@ from typing import Any
 
 import numpy as np
 
-_LIBRARIES = {*sys.stdlib_module_names, "mesa", "numba", "numpy", "scipy"} - {"__main__"}
+_NUMERICAL = [
+    "jax",
+    "keras",
+    "mesa",
+    "numba",
+    "numpy",
+    "pandas",
+    "pydantic",
+    "scipy",
+    "sklearn",
+    "tensorflow",
+    "torch",
+]
+_LIBRARIES = {*sys.stdlib_module_names, *_NUMERICAL} - {"__main__"}
 _PLAIN = type(None) | bool | int | float | complex | str | bytes | range | np.generic
 
 

@@ -2,10 +2,17 @@
 
 from typing import NamedTuple
 
-from .board import Board, Position, Sighting
-from .jit import shared
+from .board import Board, Position
 
 _OUT_OF_SIGHT = 1 << 40  # more than any squared distance on a map
+
+
+class Sighting(NamedTuple):
+    """Where an opponent was last seen, and whether it is in sight now."""
+
+    cell: int
+    pos: Position
+    in_sight: bool
 
 
 class Knowledge(NamedTuple):
@@ -22,12 +29,11 @@ class Knowledge(NamedTuple):
     """The opponent to attend to: the nearest in sight or, failing that, the nearest last seen."""
 
 
-@shared
-def remoteness(dx: int, dy: int, in_sight: bool) -> int:
-    """Rank an opponent at this offset. The lowest is the target; on a tie, the one made first."""
-    return dx * dx + dy * dy + (0 if in_sight else _OUT_OF_SIGHT)
+def remoteness(sighting: Sighting, pos: Position) -> int:
+    """Rank an opponent from here. The lowest is the target; on a tie, the one made first."""
+    dx, dy = sighting.pos[0] - pos[0], sighting.pos[1] - pos[1]
+    return dx * dx + dy * dy + (0 if sighting.in_sight else _OUT_OF_SIGHT)
 
 
-def nearest(sightings: tuple[Sighting, ...], pos: Position) -> Sighting:
-    x, y = pos
-    return min(sightings, key=lambda s: remoteness(s.pos[0] - x, s.pos[1] - y, s.in_sight))
+def sighting_at(board: Board, cell: int, in_sight: bool) -> Sighting:
+    return Sighting(cell, board.positions[cell], in_sight)

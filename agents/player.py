@@ -1,54 +1,52 @@
-"""What pursuers and evaders have in common: the five stages of a step."""
+"""What pursuers and evaders have in common: a place on the board, a strategy, and senses."""
 
 from __future__ import annotations
 
 from collections import deque
-from operator import attrgetter
 from typing import Any, ClassVar
 
 import numpy as np
 from mesa import Agent
 from numpy.typing import NDArray
 
-from .board import ACTIONS, Position, Sighting
+from .board import Position
+from .built_in import built_in
 from .errors import InputError
 from .game import Game
-from .knowledge import Knowledge, nearest
-from .learners import Learner, QTable, Transition
-from .states import BUILT_IN_STATES, State, StateEncoding, checked_state
-from .stock import stock
-from .strategy import Strategy, checked_probabilities, sample
+from .knowledge import Knowledge, Sighting, remoteness, sighting_at
+from .learners.learner import Learner, QTable
+from .states.encoding import State, StateEncoding, checked_state
+from .strategies.strategy import Strategy
 from .tracking import track
 
 TRAIL = 60
-_CELL = attrgetter("cell")
-_make: Any = tuple.__new__  # makes a named tuple in a third of the time that its class takes
 
 
-@stock
+@built_in
 class PlayerAgent(Agent):
     """An agent that plays. Making one adds it to the model, which must be between episodes.
 
     `strategy` is a `Strategy`, a `Learner`, or the name of one; by default, the model's setting.
+    A step has five stages: `decide`, `move`, `capture`, `observe` and `learn`.
     """
 
     role: ClassVar[str]
-    reward_sign: ClassVar[int]
     model: Game  # pyright: ignore[reportIncompatibleVariableOverride]
+
+    number: int
+    """The agent's place on its side, from 1."""
+    knowledge: Knowledge
+    """What the agent knew at the end of the last step."""
+    previous_knowledge: Knowledge
 
     # A learner's, set by the model.
     encoding: StateEncoding | None = None
-    q_table: QTable | None = None
-    """Q-values, indexed by the parts of the state and then by the action."""
+    state: State = ()
+    """The encoding of `knowledge`: `q_table[state]` holds the values of its actions."""
+    previous_state: State = ()
     visits: NDArray[np.int64] | None = None
     """How many updates each state has had, so that an untried value is not taken as learned."""
-
-    knowledge: Knowledge
-    """What the agent knew at the end of the last step."""
-    state: State = ()
-    """A learner's encoding of that: `q_table[state]` holds the values of its four actions."""
-    number: int
-    """The agent's place on its side, from 1."""
+    _q_table: QTable | None = None
 
     def __init__(self, model: Any, strategy: Any = None) -> None:
         self.cell = self.previous_cell = 0
@@ -85,123 +83,97 @@ class PlayerAgent(Agent):
     def strategy(self, strategy: Any) -> None:
         self.model.equip(self, strategy)
 
+    @property
+    def q_table(self) -> QTable | None:
+        """A learner's Q-values, indexed by the parts of the state and then by the action.
+
+        A table that is assigned is copied, unless it is a writeable float64 array in C order.
+        """
+        return self._q_table
+
+    @q_table.setter
+    def q_table(self, table: QTable | None) -> None:
+        if table is not None:
+            table = np.require(table, np.float64, ["C", "W", "A", "E"])
+            if self._q_table is not None and table.shape != self._q_table.shape:
+                raise InputError(f"q_table: its shape is {self._q_table.shape}, not {table.shape}.")
+        self._q_table = table
+
     def begin(self) -> None:
         """Start an episode, once everyone is placed. Everyone knows everyone's starting cell."""
         self.previous_cell, self.action, self.exploring, self.plan = self.cell, None, False, None
         self.beliefs.clear()
         self.trail = deque([self.cell], TRAIL)
-        catalogue = self.model.board.sightings
-        self.sightings = {
-            other: catalogue[other.cell][self.sees(other)] for other in self.opponents
-        }
-        self.take_stock()
-        self._strategy.reset()
+        board = self.model.board
+        self.sightings = {o: sighting_at(board, o.cell, self.sees(o)) for o in self.opponents}
+        self.start_afresh()
 
-    def decide(self) -> None:
-        """Stage 1: fix the action, from what was known at the end of the last step."""
-        if self.q_table is None:
-            chances = checked_probabilities(self._strategy, self.knowledge)
-            self.action = sample(chances, self.model.rng.random())
-        else:
-            self.action, self.exploring = self.plan or self._choose(self.q_table)
+    def start_afresh(self) -> None:
+        """Clear the memories of the state and the strategy, and take in the situation."""
+        if self.encoding:
+            self.encoding.reset()
+        self.gather_knowledge()
+        self.encode_state()
+        self._strategy.reset()
 
     def move(self) -> None:
         """Stage 2: carry the action out."""
-        model = self.model
-        self.previous_cell = cell = self.cell
-        if (after := model.board.exits[cell][self.action or 0]) is not None:
-            model.grid.remove_agent(self)
-            model.grid.place_agent(self, after)
+        board, self.previous_cell = self.model.board, self.cell
+        if (after := board.moves.item(self.cell, self.action or 0)) != self.cell:
+            self.model.grid.move_agent(self, board.positions[after])
 
     def capture(self) -> None:
         """Stage 3: a pursuer catches what it can."""
 
-    def observe(self) -> None:
-        """Stage 4: note where the opponents in sight are."""
-        self.trail.append(self.cell)
-        encoding, opponents, sightings = self.encoding, self.opponents, self.sightings
-        if encoding is not None:
-            self._before = self.knowledge, self.state
-        if self.caught or not opponents:
-            return
-        catalogue = self.model.board.sightings
-        for other in opponents:
-            in_sight = self.sees(other)
-            if encoding is not None and encoding.tracks:
-                cell = self._guess(other, in_sight)
-            elif in_sight or (encoding is not None and encoding.omniscient):
-                cell = other.cell
-            else:
-                cell = sightings[other].cell
-            sightings[other] = catalogue[cell][in_sight]
-        self.take_stock()
+    def get_caught(self, pursuer: PlayerAgent) -> None:
+        raise InputError(f"A {self.role} cannot be caught.")
 
-    def learn(self) -> None:
-        """Stage 5: pick the next action A′, then update Q(S, A) with it."""
-        if (q := self.q_table) is None or (visits := self.visits) is None:
+    def observe(self) -> None:
+        """Stage 4: note where the opponents in sight are, which gives the next state."""
+        self.trail.append(self.cell)
+        self.previous_knowledge, self.previous_state = self.knowledge, self.state
+        if self.caught or not self.opponents:
             return
-        model, terminal = self.model, self.caught or not self.opponents
-        self.plan = plan = None if terminal else self._choose(q)
-        if model.learning:
-            (before, state), episode = self._before, model.episode
-            step = (
-                state,
-                self.action,
-                self.reward_sign * episode.last_reward,
-                self.state,
-                plan[0] if plan else 0,
-                terminal,
-                model.alpha,
-                episode.gamma,
-                model.epsilon,
-                before,
-                self.knowledge,
-                model.rng,
-            )
-            self._strategy.update(q, _make(Transition, step))
-            visits[state] = visits.item(state) + 1
+        for other in self.opponents:
+            in_sight = self.sees(other)
+            cell = self._locate(other, in_sight)
+            self.sightings[other] = sighting_at(self.model.board, cell, in_sight)
+        self.gather_knowledge()
+        self.encode_state()
 
     def sees(self, other: PlayerAgent) -> bool:
         """Whether an opponent is in sight."""
         return self.model.board.sees.item(self.cell, other.cell)
 
-    def take_stock(self) -> None:
-        """Gather the sightings into `knowledge`, and a learner's `state`."""
-        board, cell, others, encoding = self.model.board, self.cell, self.opponents, self.encoding
-        pos = board.positions[cell]
-        if len(others) == 1:
-            target = self.sightings[others[0]]
-            opponents = (target,)
-        else:
-            opponents = tuple(map(self.sightings.__getitem__, others))
-            target = nearest(opponents, pos)
-        teammates = tuple(map(_CELL, self.teammates)) if self.teammates else ()
-        self.knowledge = known = _make(Knowledge, (board, cell, pos, teammates, opponents, target))
-        if encoding is not None:
-            trusted = type(encoding) in BUILT_IN_STATES
-            self.state = encoding.encode(known) if trusted else checked_state(encoding, known)
+    def gather_knowledge(self) -> None:
+        """Put the sightings together as `knowledge`."""
+        board = self.model.board
+        pos = board.positions[self.cell]
+        teammates = tuple(mate.cell for mate in self.teammates)
+        opponents = tuple(self.sightings[other] for other in self.opponents)
+        target = min(opponents, key=lambda sighting: remoteness(sighting, pos))
+        self.knowledge = Knowledge(board, self.cell, pos, teammates, opponents, target)
+
+    def encode_state(self) -> None:
+        """Turn a learner's `knowledge` into its `state`. An encoding sees each situation once."""
+        if self.encoding:
+            self.state = checked_state(self.encoding, self.knowledge)
 
     def remove(self) -> None:
         """Leave the model, between episodes."""
         self.model.dismiss(self)
         super().remove()
 
-    def _guess(self, other: PlayerAgent, in_sight: bool) -> int:
-        if in_sight:
+    def _locate(self, other: PlayerAgent, in_sight: bool) -> int:
+        """The cell on which the agent takes an opponent to be."""
+        board, encoding, last_seen = self.model.board, self.encoding, self.sightings[other].cell
+        if in_sight or (encoding and encoding.omniscient and not encoding.tracks):
             self.beliefs.pop(other, None)
             return other.cell
-        board = self.model.board
+        if not (encoding and encoding.tracks):
+            return last_seen
         if other not in self.beliefs:
             self.beliefs[other] = np.zeros(board.cells)
-            self.beliefs[other][self.sightings[other].cell] = 1.0
+            self.beliefs[other][last_seen] = 1.0
         own = self.cell
         return track(self.beliefs[other], board.moves, board.sees[own], board.distances[own])
-
-    def _choose(self, q: QTable) -> tuple[int, bool]:
-        model = self.model
-        epsilon = model.epsilon if model.learning else 0.0
-        choice = self._strategy.choose(q[self.state].tolist(), epsilon, model.rng)
-        if not (type(choice) is tuple and len(choice) == 2 and choice[0] in ACTIONS):
-            name = type(self._strategy).__name__
-            raise InputError(f"{name}.choose returned {choice!r}, not (an action, exploring).")
-        return choice

@@ -1,35 +1,90 @@
-"""The pursuer."""
+"""The pursuer. With the default learner, `learners/sarsa.py`, it is the thesis's algorithm:
 
-from .evader import EvaderAgent
+Start every Q(S, A) at random, and those of terminal states at 0.
+In each episode, observe S and choose A from Q(S, ·), ε-greedily. Then, at each step:
+    take A, and observe the reward R and the next state S′;
+    choose A′ from Q(S′, ·), ε-greedily;
+    Q(S, A) ← Q(S, A) + α [R + γ Q(S′, A′) − Q(S, A)];
+    S ← S′ and A ← A′.
+"""
+
+from math import isfinite
+
+from .built_in import built_in
+from .errors import InputError
+from .learners.learner import Learner, Transition, values_in
 from .player import PlayerAgent
-from .stock import stock
+from .strategies.strategy import checked_probabilities, sample
 
 
-@stock
+@built_in
 class PursuerAgent(PlayerAgent):
     """Tries to catch the evaders. If its `strategy` is a learner, it holds a `q_table`."""
 
     role = "pursuer"
-    reward_sign = 1
+
+    def decide(self: PlayerAgent) -> None:
+        """Stage 1: fix the action A. A learner chose it in the last step, as A′."""
+        if isinstance(self.strategy, Learner):
+            self.action, self.exploring = self.plan or _choose(self, self.strategy)
+        else:
+            chances = checked_probabilities(self.strategy, self.knowledge)
+            self.action = sample(chances, self.model.rng.random())
 
     def capture(self) -> None:
+        """Stage 3, once everyone has moved: catch what is within reach."""
         for evader in tuple(self.opponents):
-            if isinstance(evader, EvaderAgent) and self.catches(evader):
+            if self.catches(evader):
                 evader.get_caught(self)
 
-    def catches(self, evader: EvaderAgent) -> bool:
+    def learn(self: PlayerAgent) -> None:
+        """Stage 5, once S′ has been observed: choose A′, and then update Q(S, A)."""
+        model, learner, q = self.model, self.strategy, self.q_table
+        if not isinstance(learner, Learner) or q is None or self.visits is None:
+            return
+        terminal = self.caught or not self.opponents
+        self.plan = None if terminal else _choose(self, learner)
+        if not model.learning:
+            return
+        step = Transition(
+            state=self.previous_state,
+            action=self.action or 0,
+            reward=model.reward_for(self),
+            next_state=self.state,
+            next_action=self.plan[0] if self.plan else 0,
+            terminal=terminal,
+            alpha=model.alpha,
+            gamma=model.episode.gamma,
+            epsilon=model.epsilon,
+            before=self.previous_knowledge,
+            after=self.knowledge,
+            rng=model.rng,
+            truncated=not terminal and model.episode.steps >= model.settings.step_limit,
+        )
+        self.visits[step.state] += 1
+        learner.update(q, step)
+        if not isfinite(q[step.state][step.action]):
+            raise InputError(f"{type(learner).__name__} put NaN or infinity in the Q-table.")
+
+    def catches(self, evader: PlayerAgent) -> bool:
         """Whether this step's moves have brought an evader into this pursuer's grasp."""
+        swapped = self.cell == evader.previous_cell and evader.cell == self.previous_cell
         return self.model.board.catches.item(self.cell, evader.cell) or (
-            self.cell == evader.previous_cell
-            and evader.cell == self.previous_cell
-            and self.model.settings.swap_captures
+            swapped and self.model.settings.swap_captures
         )
 
     def sees(self, other: PlayerAgent) -> bool:
-        return self.model.board.sees.item(self.cell, other.cell) or (
-            bool(self.teammates) and self.model.settings.share_sight and self._teammate_sees(other)
-        )
+        watchers = (self, *self.teammates) if self.model.settings.share_sight else (self,)
+        return any(self.model.board.sees.item(watcher.cell, other.cell) for watcher in watchers)
 
-    def _teammate_sees(self, other: PlayerAgent) -> bool:
-        sees = self.model.board.sees
-        return any(sees.item(mate.cell, other.cell) for mate in self.teammates)
+
+def _choose(agent: PlayerAgent, learner: Learner) -> tuple[int, bool]:
+    """The action for the agent's state, and whether it is exploring. Frozen, ε is 0."""
+    model = agent.model
+    assert agent.q_table is not None
+    epsilon = model.epsilon if model.learning else 0.0
+    choice = learner.choose(values_in(agent.q_table, agent.state), epsilon, model.rng)
+    if not (type(choice) is tuple and len(choice) == 2 and choice[0] in model.board.actions):
+        name = type(learner).__name__
+        raise InputError(f"{name}.choose returned {choice!r}, not (an action, exploring).")
+    return int(choice[0]), bool(choice[1])

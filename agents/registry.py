@@ -124,33 +124,35 @@ def load_file(path: Path) -> ModuleType:
 PURSUERS = Registry(
     "pursuer",
     {
-        "sarsa": "learners:Sarsa",
-        "expected_sarsa": "learners:ExpectedSarsa",
-        "q_learning": "learners:QLearning",
-        "sarsa_lambda": "learners:SarsaLambda",
-        "replay_sarsa": "replay:ReplaySarsa",
-        "chase": "scripted:Chase",
-        "random": "scripted:RandomWalk",
+        "sarsa": "learners.sarsa:Sarsa",
+        "expected_sarsa": "learners.expected_sarsa:ExpectedSarsa",
+        "q_learning": "learners.q_learning:QLearning",
+        "sarsa_lambda": "learners.sarsa_lambda:SarsaLambda",
+        "n_step_sarsa": "learners.n_step_sarsa:NStepSarsa",
+        "double_q": "learners.double_q:DoubleQ",
+        "replay_sarsa": "learners.replay_sarsa:ReplaySarsa",
+        "chase": "strategies.scripted:Chase",
+        "random": "strategies.scripted:RandomWalk",
     },
 )
 EVADERS = Registry(
     "evader",
     {
-        "flee": "scripted:Flee",
-        "random": "scripted:RandomWalk",
-        "dodge": "scripted:Dodge",
-        "hide": "scripted:Hide",
-        "learner": "learners:Sarsa",
+        "flee": "strategies.scripted:Flee",
+        "random": "strategies.scripted:RandomWalk",
+        "dodge": "strategies.scripted:Dodge",
+        "hide": "strategies.scripted:Hide",
+        "learner": "learners.sarsa:Sarsa",
     },
 )
 STATES = Registry(
     "state",
     {
-        "last_seen": "states:LastSeen",
-        "full": "states:Full",
-        "relative": "states:Relative",
-        "team": "states:Team",
-        "guess": "states:Guess",
+        "last_seen": "states.last_seen:LastSeen",
+        "full": "states.last_seen:Full",
+        "relative": "states.relative:Relative",
+        "team": "states.team:Team",
+        "guess": "states.last_seen:Guess",
     },
 )
 REGISTRIES = {registry.setting: registry for registry in (PURSUERS, EVADERS, STATES)}

@@ -11,9 +11,9 @@ _LINGER = 0.1  # the chance given to staying put, so that a slow opponent is not
 @compiled()
 def track(
     belief: NDArray[np.float64],
-    moves: NDArray[np.uint32],
+    moves: NDArray[np.int64],
     visible: NDArray[np.bool_],
-    distances: NDArray[np.uint16],
+    distances: NDArray[np.int32],
 ) -> int:
     """Age a belief by one step in which the opponent was not seen. Returns the cell to search.
 
@@ -22,8 +22,9 @@ def track(
     """
     spread = belief * _LINGER
     for cell in range(len(belief)):
-        for action in range(4):
-            spread[moves[cell, action]] += belief[cell] * (1 - _LINGER) / 4
+        share = belief[cell] * (1 - _LINGER) / moves.shape[1]
+        for action in range(moves.shape[1]):
+            spread[moves[cell, action]] += share
     total = 0.0
     for cell in range(len(belief)):
         # The tiny share keeps every hidden cell possible, even after a long search.

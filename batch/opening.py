@@ -11,7 +11,7 @@ import tomli_w
 
 from ..agents.errors import InputError, PursuitWarning
 from ..agents.fingerprint import fingerprint
-from ..agents.learners import Learner
+from ..agents.learners.learner import Learner
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.config import ConfigFile, made_with_subclasses
 from ..model.settings.declaration import PRACTICAL, SET_BY_PRESETS, Settings

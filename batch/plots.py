@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike, NDArray
 
-from ..agents.rules import CAPTURE_REWARD, STEP_REWARD
+from ..agents.rewards import CAPTURE_REWARD, STEP_REWARD
 from ..model.drawing import palette
 from .intervals import Interval, interval
 from .style import DASHES, label_episodes, styled

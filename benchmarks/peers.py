@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pettingzoo.sisl.pursuit import pursuit
 
 from pursuit.agents import Board, Flee
-from pursuit.agents.tabulate import tabulate
+from pursuit.model.compiled.tabulate import tabulate
 from pursuit.model.schedule import STAGES
 
 

@@ -10,8 +10,8 @@ import pandas as pd
 from mesa import DataCollector
 from numpy.typing import NDArray
 
+from ..agents.built_in import built_in
 from ..agents.errors import InputError
-from ..agents.stock import stock
 from .settings.declaration import SETTINGS
 
 RECENT = 1000
@@ -51,7 +51,7 @@ _REPORTERS: dict[str, Callable[[Any], float]] = {
 }
 
 
-@stock
+@built_in
 class EpisodeCollector(DataCollector):
     """Holds the built-in columns compactly. Other reporters work as they do anywhere in Mesa."""
 

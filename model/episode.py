@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..agents.player import PlayerAgent
-from ..agents.rules import CAPTURE_REWARD
+from ..agents.rewards import CAPTURE_REWARD
 
 
 @dataclass

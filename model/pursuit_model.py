@@ -12,16 +12,18 @@ from mesa import Agent, Model
 from mesa.space import MultiGrid
 
 from ..agents.board import Position
+from ..agents.built_in import built_in
 from ..agents.errors import InputError, PursuitWarning
 from ..agents.evader import EvaderAgent
-from ..agents.learners import Learner, Task
+from ..agents.learners.learner import Learner, Task
 from ..agents.player import PlayerAgent
 from ..agents.pursuer import PursuerAgent
-from ..agents.rules import STEP_REWARD, decayed
-from ..agents.stock import stock
+from ..agents.rewards import STEP_REWARD
+from ..agents.states.encoding import StateEncoding
 from ..agents.wall import WallAgent
 from .collector import EpisodeCollector
 from .compiled.training import slow_note, train_in_batches
+from .decay import decayed
 from .episode import Episode
 from .mesa_versions import forget_id_counter
 from .schedule import StagedSchedule
@@ -30,7 +32,7 @@ from .settings.kinds import build, describe
 from .settings.setup import Setup, collect_old_models
 
 
-@stock
+@built_in
 class PursuitModel(Model):
     """Pursuers chase evaders on a walled grid. The keywords are the settings; `rng` is Mesa's.
 
@@ -101,6 +103,10 @@ class PursuitModel(Model):
             self.line_up()
         if episode.steps >= settings.step_limit or (episode.last_reward > 0 and episode.caught):
             self.end_episode()
+
+    def reward_for(self, agent: PlayerAgent) -> float:
+        """What the last step paid an agent."""
+        return self.episode.last_reward if agent.role == "pursuer" else -self.episode.last_reward
 
     def start_episode(self, positions: Sequence[Position] | None = None) -> None:
         """Set up an episode, dropping any in progress. `positions` follows `players`."""
@@ -219,18 +225,20 @@ class PursuitModel(Model):
             strategy = build(settings, role, as_kinds(role, strategy), agent.number)
         if self._assembled:
             self.check_memory(newcomer=(agent, strategy))
-        agent._strategy, agent.plan = strategy, None
+        agent._strategy, agent.plan, is_new = strategy, None, agent.encoding is None
         if not isinstance(strategy, Learner):
             agent.encoding = agent.q_table = agent.visits = None
         else:
             self._prepare_learner(agent, strategy)
         if agent.opponents and not self.episode.over:
-            agent.take_stock()
-            strategy.reset()
+            if is_new:
+                agent.start_afresh()
+            else:  # its state has seen this situation already
+                strategy.reset()
 
     def _prepare_learner(self, agent: PlayerAgent, strategy: Learner) -> None:
         settings, role = self.settings, agent.role
-        agent.encoding = self._setup.encodings[role]
+        agent.encoding = agent.encoding or self._encoding_for(role)
         task = Task(role, self.board, agent.encoding, settings, self.rng)
         strategy.prepare(task)
         if agent.q_table is None:
@@ -239,8 +247,14 @@ class PursuitModel(Model):
                 agent.q_table, agent.visits = owner.q_table, owner.visits
             else:
                 agent.visits = np.zeros(agent.encoding.shape(self.board), dtype=np.int64)
-                agent.q_table = np.zeros((*agent.visits.shape, 4))
+                agent.q_table = np.zeros((*agent.visits.shape, len(self.board.actions)))
                 strategy.initialise(agent.q_table, task)
+
+    def _encoding_for(self, role: str) -> StateEncoding:
+        """A state object of the agent's own, since it may remember things."""
+        given = self._setup.encodings[role]
+        taken = any(agent.encoding is given for agent in self.players)
+        return copy.deepcopy(given, {id(self): self}) if taken else given
 
     def check_memory(self, episodes: int = 0, newcomer: tuple[Any, Any] | None = None) -> int:
         """The bytes needed for `episodes` in all, or with an agent's new strategy, if they fit."""

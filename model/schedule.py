@@ -5,12 +5,12 @@ from random import Random
 
 from mesa.agent import Agent, AgentSet
 
-from ..agents.stock import stock
+from ..agents.built_in import built_in
 
 STAGES = ("decide", "move", "capture", "observe", "learn")
 
 
-@stock
+@built_in
 class StagedSchedule:
     """Every agent finishes one stage before any agent starts the next."""
 

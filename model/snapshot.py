@@ -1,18 +1,15 @@
 """A model's position in the game as plain data: all that changes, but for tables and chance."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ..agents.board import ACTIONS
+from ..agents.knowledge import sighting_at
 from .episode import Episode
 from .mesa_versions import set_clock
-
-if TYPE_CHECKING:
-    from .pursuit_model import PursuitModel
+from .playable import Playable
 
 
 class PlayerSnapshot(NamedTuple):
@@ -25,6 +22,8 @@ class PlayerSnapshot(NamedTuple):
     sightings: list[tuple[int, int, bool]]
     """For each opponent: its place in `model.players`, its last-seen cell, and "in sight"."""
     beliefs: list[tuple[int, list[float]]]
+    state: Sequence[int] | None = None
+    """A learner's. It is kept, since an encoding with a memory must not be asked twice."""
 
 
 @dataclass
@@ -37,7 +36,7 @@ class Snapshot:
     players: list[PlayerSnapshot]
 
     @classmethod
-    def of(cls, model: PursuitModel) -> Snapshot:
+    def of(cls, model: Playable) -> Self:
         place = {agent: index for index, agent in enumerate(model.players)}
         players = [
             PlayerSnapshot(
@@ -49,6 +48,7 @@ class Snapshot:
                 agent.plan and (int(agent.plan[0]), bool(agent.plan[1])),
                 [(place[o], s.cell, s.in_sight) for o, s in agent.sightings.items() if o in place],
                 [(place[o], belief.tolist()) for o, belief in agent.beliefs.items() if o in place],
+                agent.state or None,
             )
             for agent in place
         ]
@@ -57,13 +57,13 @@ class Snapshot:
         )
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Snapshot:
+    def from_json(cls, data: dict[str, Any]) -> Self:
         players = [PlayerSnapshot(*player) for player in data["players"]]
-        if any(player.plan and player.plan[0] not in ACTIONS for player in players):
-            raise ValueError("a planned action is out of range")
         return cls(**data | {"episode": Episode(**data["episode"]), "players": players})
 
-    def restore(self, model: PursuitModel) -> None:
+    def restore(self, model: Playable) -> None:
+        if any(saved.plan and saved.plan[0] not in model.board.actions for saved in self.players):
+            raise ValueError("a planned action is out of range")
         set_clock(model, self.steps)
         model.episodes_done, model.episode = self.episodes_done, self.episode
         model.running = self.episodes_done < model.settings.episodes
@@ -77,15 +77,16 @@ class Snapshot:
             agent.action, agent.exploring = saved.action, saved.exploring
             agent.plan = saved.plan and (saved.plan[0], saved.plan[1])
             agent.sightings = {
-                players[other]: model.board.sightings[cell][in_sight]
+                players[other]: sighting_at(model.board, cell, in_sight)
                 for other, cell, in_sight in saved.sightings
             }
             agent.beliefs = {players[other]: np.array(belief) for other, belief in saved.beliefs}
         model.line_up()
-        for agent in players:
-            if (
-                not agent.caught
-                and agent.opponents
-                and agent.sightings.keys() >= {*agent.opponents}
-            ):
-                agent.take_stock()
+        for agent, saved in zip(players, self.players, strict=True):
+            in_play = agent.opponents and not agent.caught
+            if in_play and agent.sightings.keys() >= {*agent.opponents}:
+                agent.gather_knowledge()
+                if saved.state is None:
+                    agent.encode_state()
+            if saved.state is not None:
+                agent.state = tuple(saved.state)

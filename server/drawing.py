@@ -11,8 +11,9 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from ..agents.board import OFFSETS, Board, Position
+from ..agents.knowledge import sighting_at
 from ..agents.player import PlayerAgent
-from ..agents.states import checked_state
+from ..agents.states.encoding import checked_state
 from ..batch.plots import best_reward
 from ..batch.style import HEAT
 from ..model.collector import EpisodeCollector
@@ -79,7 +80,7 @@ def policy_of(pursuer: PlayerAgent, evader: int, as_hidden: bool) -> dict[str, A
     tried: dict[Position, NDArray[np.float64]] = {}
     for cell, pos in enumerate(board.positions):
         in_sight = board.sees.item(cell, evader) and not as_hidden
-        target = board.sightings[evader][in_sight]
+        target = sighting_at(board, evader, in_sight)
         view = pursuer.knowledge._replace(cell=cell, pos=pos, target=target, opponents=(target,))
         if visits[state := checked_state(encoding, view)]:
             tried[pos] = q[state]

@@ -10,6 +10,7 @@ import runpy
 import shlex
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -78,3 +79,14 @@ def test_imports_run_one_way(layer):
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.ImportFrom) and node.level == depth:
                 assert node.module.split(".")[0] in allowed, file
+
+
+def test_agents_and_model_have_no_import_circle():
+    files = [file for layer in LAYERS[:2] for file in (ROOT / layer).rglob("*.py")]
+    imports = {file.with_suffix(""): set() for file in files}
+    for file in files:
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                target = file.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+                imports[file.with_suffix("")] |= {target, *(target / n.name for n in node.names)}
+    assert len(list(TopologicalSorter(imports).static_order())) > len(files)

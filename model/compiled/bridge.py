@@ -1,174 +1,184 @@
-"""Carry a model's state into the compiled engine's records, and back again."""
+"""Carry a model's position into the compiled engine, and back again."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...agents.learners import Learner, SarsaLambda
+from ...agents.errors import InputError
+from ...agents.fingerprint import fingerprint
+from ...agents.learners.learner import Learner
 from ...agents.player import PlayerAgent
-from ...agents.replay import ReplaySarsa
-from ...agents.states import LastSeen
-from ...agents.stock import stock_class
-from ...agents.strategy import Strategy
-from ...agents.tabulate import NotPure, StrategyTable, tabulate
+from ...agents.promises import declared_compiled, declared_pure
 from ..episode import Episode
+from ..playable import Playable
 from ..snapshot import PlayerSnapshot, Snapshot
-from . import layout as lay
-from .eligibility import Unsupported, require_stock
-from .engine import World, play
-from .layout import NO_ACTION, Record
+from .engine import COLUMNS, World
+from .mirror.faults import CannotCompile
+from .mirror.packing import Call
+from .obstacles import Unsupported, require_built_in_rules, require_compiled, require_tables
+from .players import NO_ACTION, Moment, Player
+from .seats import LearnerSeat, Misbehaved, States, StateSeat, StrategySeat, TableSeat
+from .tabulate import NotPure, StrategyTable, tabulate
 
-if TYPE_CHECKING:
-    from ..pursuit_model import PursuitModel
+_MOST_FIGURES = 500_000  # in the record of one batch, which bounds its memory
+_MOST_TABULATED_CELLS = 600  # beyond this, asking a compiled strategy each time is quicker
 
-_MOST_ROWS = 100_000  # in one call, which bounds the buffers
-_NO_DISTANCES = np.zeros((0, 0), dtype=np.uint16)
-_NO_DISTANCES.setflags(write=False)
+Tables = dict[str, StrategyTable | NotPure]
+"""The tables of pure strategies, by their fingerprints."""
 
 
-class CompiledEngine:
-    """Plays a model's game for one call of `train`, with the strategies as they were at first."""
+class Batch:
+    """One stretch of play, with the model exactly as it is now. Making it may compile code."""
 
-    def __init__(self, model: PursuitModel) -> None:
+    def __init__(self, model: Playable, episodes: int, tables: Tables) -> None:
         if not (model.pursuers and model.evaders):
             model.start_episode()  # which says what is missing
-        require_stock(model)
-        self.model = model
-        self._tables: dict[int, tuple[Strategy, StrategyTable]] = {}
+        require_built_in_rules(model)
+        self.model, self.moment = model, Moment(model)
+        self.states: dict[PlayerAgent, States] = {}
+        self._old_tables, self.tables = tables, Tables()
+        players = [self._seated(agent) for agent in model.players]
+        if not model.episode.over:
+            for player, saved in zip(players, Snapshot.of(model).players, strict=True):
+                self._place(player, saved)
+        most = max(1, _MOST_FIGURES // (len(COLUMNS) + 2 * len(model.evaders)))
+        self.world = World(model, players, self.moment, min(episodes, most))
         try:
-            world = self._pack()
-        except NotPure as fault:
-            raise Unsupported(str(fault)) from None
-        if not play.signatures:  # pyright: ignore[reportFunctionMemberAccess]
-            self._call(world, 0, 0)  # compile now, while Ctrl-C is not being held back
+            self._call = Call(self.world.play)
+        except CannotCompile as fault:
+            raise Unsupported(str(fault).removesuffix(".")) from None
 
-    def play(self, episodes: int, steps: int) -> None:
-        world = self._pack()
-        rows, captures = self._call(world, min(episodes, steps, _MOST_ROWS), steps)
-        self._record(rows[: world.score.finished], captures[: world.score.finished])
-        self._unpack(world)
+    def play(self, stretches: Iterable[int]) -> None:
+        """Make so many steps, and so many more, until the episodes are played."""
+        half_made = False
+        try:
+            for steps in stretches:
+                self.world.steps_left[0] = steps
+                self._call.run()
+                if self.world.steps_left[0]:
+                    break
+        except Exception as error:
+            half_made, culprit = True, self._call.failed()
+            if isinstance(error, Misbehaved):
+                raise InputError(f"{culprit}{error}") from None
+            error.add_note(f"It was raised in {culprit}. With engine=mesa, Python names the line.")
+            raise
+        finally:
+            self._call.copy_back()
+            self.moment.over |= half_made  # an episode cannot go on from half a step
+            self._record()
+            self._hand_back()
 
-    def _call(self, world: World, episodes: int, steps: int) -> tuple[NDArray[Any], NDArray[Any]]:
-        model = self.model
-        rows = np.zeros(episodes, lay.ROW)
-        tracked = len(model.evaders) * ("evader_1_caught_by" in model.datacollector.model_vars)
-        captures = np.zeros((episodes, tracked, 2), np.int64)
-        play(world, model.rng, model.start_rng or model.rng, steps, rows, captures)
-        return rows, captures
-
-    def _pack(self) -> World:
-        model, board, episode = self.model, self.model.board, self.model.episode
-        agents, pursuers = model.players, len(model.pursuers)
-        tracking = any(agent.encoding and agent.encoding.tracks for agent in agents)
-        world = World(
-            lay.new_record(lay.RULES, vars(model.settings) | {"n_pursuers": pursuers}),
-            lay.new_record(lay.SCORE, vars(model) | vars(episode)),
-            np.zeros(len(agents), lay.PLAYER),
-            np.zeros((len(agents), len(agents)), lay.SIGHTING),
-            np.zeros((len(agents), len(agents), board.cells * tracking)),
-            board.xy,
-            board.moves,
-            board.sees,
-            board.catches,
-            board.distances if tracking else _NO_DISTANCES,
-        )
-        world.score["free"] = episode.caught_by.count(0)
-        for me, agent in enumerate(agents):
-            player = world.players[me]
-            opponents = (pursuers, len(agents)) if me < pursuers else (0, pursuers)
-            player["first_opponent"], player["last_opponent"] = opponents
-            player["shares_sight"] = me < pursuers > 1 and model.settings.share_sight
-            self._pack_strategy(agent, player)
-        if not episode.over:
-            for me, saved in enumerate(Snapshot.of(model).players):
-                self._pack_position(world, me, saved)
-        return world
-
-    def _pack_strategy(self, agent: PlayerAgent, player: Record) -> None:
-        strategy = agent.strategy
-        if isinstance(strategy, Learner):
-            values, index = agent.q_table, agent.visits
-            player["kind"] = lay.LEARNERS[stock_class(strategy)]
-            player["encoding"] = lay.ENCODINGS[stock_class(agent.encoding)]
+    def _seated(self, agent: PlayerAgent) -> Player:
+        model, strategy = self.model, agent.strategy
+        sides = len(model.pursuers), len(model.evaders)
+        team, others = sides if agent.role == "pursuer" else sides[::-1]
+        player = Player(agent, team - 1, others, model.board.cells)
+        around = player, self.moment, model.board
+        if isinstance(strategy, Learner) and agent.encoding:
+            shape = tuple(map(int, agent.encoding.shape(model.board)))
+            require_compiled(strategy)
+            require_compiled(agent.encoding)
+            require_tables(agent, shape)
+            learner, state = LearnerSeat(strategy, *around), StateSeat(agent.encoding, *around)
+            learner.q, learner.visits, state.shape = agent.q_table, agent.visits, shape
+            learner.states = state.states = self.states[agent] = States(self._state(agent, shape))
+            player.reset, player.decide, player.learn = learner.reset, learner.decide, learner.learn
+            player.reset_state, player.encode = state.reset, state.encode
         else:
-            if id(strategy) not in self._tables:
-                self._tables[id(strategy)] = strategy, tabulate(strategy, self.model.board)
-            index, values = self._tables[id(strategy)][1]
-        assert values is not None and index is not None
-        player["values"], player["index"] = values.ctypes.data, index.ctypes.data
-        player["states"] = index.size
-        if isinstance(strategy, lay.REMEMBERING):
-            player["memory"], player["count"] = strategy.memory.ctypes.data, strategy.count
-            player["memory_rows"] = len(strategy.memory)
-        if isinstance(strategy, SarsaLambda):
-            player["trace_decay"] = strategy.trace_decay
-        if isinstance(strategy, ReplaySarsa):
-            player["replays"] = strategy.replays
-            player["imagines"] = strategy.all_actions and strategy.can_imagine
+            table = self._table(strategy)
+            player.reads_lists &= not table
+            seat = (
+                TableSeat(table, player, self.moment) if table else StrategySeat(strategy, *around)
+            )
+            # It is never asked to learn, but all players must have the same attributes.
+            player.reset, player.decide, player.learn = seat.reset, seat.decide, seat.reset
+            player.reset_state, player.encode = seat.reset, seat.reset
+        return player
 
-    def _pack_position(self, world: World, me: int, saved: PlayerSnapshot) -> None:
-        agent, player, episode = self.model.players[me], world.players[me], self.model.episode
-        for name in ("cell", "previous_cell", "caught", "exploring"):
-            player[name] = getattr(saved, name)
-        player["action"] = saved.action or 0
-        player["plan"], player["plan_exploring"] = saved.plan or (NO_ACTION, False)
-        if saved.caught:
-            player["caught_by"] = episode.caught_by[agent.number - 1]
-            player["caught_step"] = episode.caught_step[agent.number - 1]
-        else:
-            encoding = agent.encoding or LastSeen()
-            state = encoding.encode(agent.knowledge)
-            player["state"] = np.ravel_multi_index(state, encoding.shape(self.model.board))
+    def _state(self, agent: PlayerAgent, shape: tuple[int, ...]) -> tuple[int, ...]:
+        if self.model.episode.over or agent.caught:
+            return (0,) * len(shape)
+        state = tuple(map(int, agent.state))
+        if len(state) != len(shape) or not all(map(range.__contains__, map(range, shape), state)):
+            raise Unsupported(f"a {agent.role}'s `state` is outside its table")
+        return state
+
+    def _table(self, strategy: Any) -> StrategyTable | None:
+        """A strategy's table, or None if it is to be compiled and asked at each step."""
+        compiled, board = declared_compiled(strategy), self.model.board
+        if not declared_pure(strategy) or (compiled and board.cells > _MOST_TABULATED_CELLS):
+            return require_compiled(strategy)
+        if (key := fingerprint(strategy)) not in self.tables:
+            try:
+                self.tables[key] = self._old_tables.get(key) or tabulate(strategy, board)
+            except NotPure as fault:
+                self.tables[key] = fault
+        if not isinstance(table := self.tables[key], NotPure):
+            return table
+        if not compiled:
+            raise Unsupported(str(table))
+        return None
+
+    def _place(self, player: Player, saved: PlayerSnapshot) -> None:
+        episode = self.model.episode
+        player.cell, player.previous_cell = saved.cell, saved.previous_cell
+        player.caught, player.exploring = bool(saved.caught), bool(saved.exploring)
+        player.action = int(saved.action or 0)
+        if saved.plan and player.learns and not saved.caught:
+            player.plan, player.plan_exploring = saved.plan
+            if player.plan not in self.model.board.actions:
+                raise Unsupported("an agent's `plan` is not an action")
+        if saved.caught and not player.is_pursuer:
+            player.caught_by = episode.caught_by[player.number - 1]
+            player.caught_step = episode.caught_step[player.number - 1]
+        first = self._first_opponent(player)
         for other, cell, in_sight in saved.sightings:
-            world.sightings[me, other] = cell, in_sight, False
-        for other, belief in saved.beliefs if world.beliefs.size else ():
-            world.sightings[me, other]["tracked"], world.beliefs[me, other] = True, belief
+            player.last_seen[other - first] = range(self.model.board.cells)[cell]
+            player.in_sight[other - first] = in_sight
+        for other, belief in saved.beliefs if player.tracks else ():
+            player.has_belief[other - first], player.beliefs[other - first] = True, belief
 
-    def _record(self, rows: NDArray[Any], captures: NDArray[Any]) -> None:
-        model = self.model
-        columns = {name: rows[name] for name in lay.ROW.names or ()}
-        columns["episode"] = model.episodes_done + 1 + np.arange(len(rows))
-        for evader in range(captures.shape[1]):
-            columns[f"evader_{evader + 1}_caught_by"] = captures[:, evader, 0]
-            columns[f"evader_{evader + 1}_caught_step"] = captures[:, evader, 1]
+    def _first_opponent(self, player: Player) -> int:
+        return len(self.model.pursuers) if player.is_pursuer else 0
+
+    def _record(self) -> None:
+        model, finished = self.model, self.world.finished
+        columns: dict[str, Any] = dict(zip(COLUMNS, self.world.rows[:finished].T, strict=True))
+        columns["episode"] = model.episodes_done + 1 + np.arange(finished)
+        for number, captures in enumerate(self.world.captures[:finished].transpose(1, 2, 0), 1):
+            columns[f"evader_{number}_caught_by"] = captures[0]
+            columns[f"evader_{number}_caught_step"] = captures[1]
         started_at = model.steps - (0 if model.episode.over else model.episode.steps)
-        model.datacollector.extend(columns, started_at + rows["steps"].cumsum())
+        model.datacollector.extend(columns, started_at + columns["steps"].cumsum())
 
-    def _unpack(self, world: World) -> None:
-        model, score = self.model, lay.as_dict(world.score)
-        players = [lay.as_dict(player) for player in world.players]
-        evaders = players[len(model.pursuers) :]
-        for agent, player in zip(model.players, players, strict=True):
-            if isinstance(agent.strategy, lay.REMEMBERING):
-                agent.strategy.count = player["count"]
+    def _hand_back(self) -> None:
+        model, moment, world = self.model, self.moment, self.world
         episode = Episode(
-            caught_by=[evader["caught_by"] for evader in evaders],
-            caught_step=[evader["caught_step"] for evader in evaders],
-            **{name: score[name] for name in ("gamma", "steps", "reward", "last_reward", "over")},
+            moment.gamma,
+            [evader.caught_by for evader in world.evaders],
+            [evader.caught_step for evader in world.evaders],
+            moment.steps,
+            int(moment.reward),
+            int(moment.last_reward),
+            moment.over,
         )
-        Snapshot(
-            model.steps + score["played"],
-            model.episodes_done + score["finished"],
-            score["alpha"],
-            score["epsilon"],
-            episode,
-            [_position(world, me, player) for me, player in enumerate(players)],
-        ).restore(model)
+        players = [*map(self._position, model.players, world.players)]
+        done, steps = model.episodes_done + world.finished, model.steps + world.played
+        Snapshot(steps, done, moment.alpha, moment.epsilon, episode, players).restore(model)
 
-
-def _position(world: World, me: int, player: dict[str, Any]) -> PlayerSnapshot:
-    opponents = range(player["first_opponent"], player["last_opponent"])
-    sightings = world.sightings[me].tolist()
-    return PlayerSnapshot(
-        player["cell"],
-        player["previous_cell"],
-        player["caught"],
-        player["action"],
-        player["exploring"],
-        None if player["plan"] == NO_ACTION else (player["plan"], player["plan_exploring"]),
-        [(other, *sightings[other][:2]) for other in opponents],
-        [(other, world.beliefs[me, other].tolist()) for other in opponents if sightings[other][2]],
-    )
+    def _position(self, agent: PlayerAgent, player: Player) -> PlayerSnapshot:
+        first = self._first_opponent(player)
+        others = range(first, first + len(player.last_seen))
+        return PlayerSnapshot(
+            player.cell,
+            player.previous_cell,
+            player.caught,
+            player.action,
+            player.exploring,
+            None if player.plan == NO_ACTION else (player.plan, player.plan_exploring),
+            [*zip(others, player.last_seen.tolist(), player.in_sight.tolist(), strict=True)],
+            [(others[i], player.beliefs[i].tolist()) for i in np.flatnonzero(player.has_belief)],
+            self.states[agent].now if player.learns else None,
+        )

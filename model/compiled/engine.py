@@ -1,317 +1,247 @@
-"""The game's loop, compiled. Each stage mirrors the `PlayerAgent` method of the same name.
+"""The game's loop, which is compiled. Each stage does what the agents' method of that name does.
 
 Chance is drawn in the same order as there, which is what makes the two engines agree.
 """
 
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...agents.jit import Table, compiled, shared, signed
-from ...agents.knowledge import remoteness
-from ...agents.replay import TERMINAL, replay_update
-from ...agents.rules import (
-    CAPTURE_REWARD,
-    STEP_REWARD,
-    best_value,
-    decayed,
-    epsilon_greedy,
-    expected_value,
-    td_update,
-    trace_update,
-)
-from ...agents.states import (
-    ALONE,
-    DIRECTIONS,
-    SPAN,
-    WALL_PATTERNS,
-    direction,
-    offset_index,
-    wall_pattern,
-)
-from ...agents.strategy import sample
+from ...agents.board import read_only
+from ...agents.knowledge import Sighting, remoteness
+from ...agents.rewards import CAPTURE_REWARD, STEP_REWARD
 from ...agents.tracking import track
-from . import layout as lay
-from .layout import NO_ACTION, Record, table_at
+from ..decay import decayed
+from .mirror.packing import Fixed
+from .mirror.sequences import empty, put_last
+from .players import NO_ACTION, Moment, Player, position
 
-Generator = np.random.Generator
-
-
-class World(NamedTuple):
-    """Everything that the engine reads and writes. Pursuers come first in `players`."""
-
-    rules: Record
-    score: Record
-    players: Table
-    sightings: Table  # [observer, observed]
-    beliefs: NDArray[np.float64]  # [observer, observed, cell]; empty unless someone tracks
-    xy: NDArray[np.int32]
-    moves: NDArray[np.uint32]
-    sees: Table
-    catches: NDArray[np.bool_]
-    distances: NDArray[np.uint16]  # empty unless someone tracks
-
-
-@compiled(allocates=False)
-def play(
-    world: World,
-    rng: Generator,
-    start_rng: Generator,
-    steps: int,
-    rows: Table,
-    captures: NDArray[np.int64],
-) -> None:
-    """Play until `rows` is full of finished episodes, or `steps` steps have been made."""
-    rules, score = world.rules, world.score
-    while score.finished < len(rows) and score.played < steps:
-        if score.over:
-            _start_episode(world, start_rng)
-        score.steps += 1
-        score.played += 1
-        score.last_reward = STEP_REWARD
-        _decide(world, rng)
-        _move(world, rng)
-        _capture(world)
-        _observe(world)
-        _learn(world, rng)
-        score.reward += score.last_reward
-        if score.steps > rules.gamma_decay_after:
-            score.gamma = decayed(score.gamma, rules.gamma_decay, 0.0)
-        if score.steps >= rules.step_limit or score.free == 0:
-            _end_episode(world, rows, captures)
+RULES = {
+    "step_limit": int,
+    "gamma": float,
+    "gamma_decay": float,
+    "gamma_decay_after": int,
+    "alpha_decay": float,
+    "alpha_min": float,
+    "epsilon_decay": float,
+    "epsilon_min": float,
+    "evader_speed": float,
+    "capture_range": int,
+    "swap_captures": bool,
+    "share_sight": bool,
+}
+"""The settings that the loop reads."""
+COLUMNS: tuple[str, ...] = ("reward", "steps", "caught", "epsilon_now", "alpha_now")
 
 
-@shared
-def _start_episode(world: World, rng: Generator) -> None:
-    players, score = world.players, world.score
-    placed = 0
-    while placed < len(players):
-        players[placed].cell = int(rng.random() * len(world.moves))
-        taken = False
-        for earlier in range(placed):
-            taken |= players[earlier].cell == players[placed].cell
-        placed += not taken
-    score.over, score.steps, score.reward, score.gamma = False, 0, 0, world.rules.gamma
-    score.free = len(players) - world.rules.n_pursuers
-    for me in range(len(players)):
-        player = players[me]
-        player.caught_by = player.caught_step = 0
-        player.caught, player.plan = False, NO_ACTION
-        if player.kind == lay.SARSA_LAMBDA:
-            player.count = 0
-        for other in range(player.first_opponent, player.last_opponent):
-            world.sightings[me, other].cell = players[other].cell
-    for me in range(len(players)):
-        _look(world, me, True)
+class Rules:
+    def __init__(self, settings: Any) -> None:
+        vars(self).update({name: kind(getattr(settings, name)) for name, kind in RULES.items()})
 
 
-@shared
-def _end_episode(world: World, rows: Table, captures: NDArray[np.int64]) -> None:
-    rules, score = world.rules, world.score
-    row = rows[score.finished]
-    row.reward, row.steps, row.caught = score.reward, score.steps, score.free == 0
-    for evader in range(captures.shape[1]):
-        player = world.players[rules.n_pursuers + evader]
-        captures[score.finished, evader, 0] = player.caught_by
-        captures[score.finished, evader, 1] = player.caught_step
-    if score.learning:
-        row.epsilon_now, row.alpha_now = score.epsilon, score.alpha
-        score.alpha = decayed(score.alpha, rules.alpha_decay, rules.alpha_min)
-        score.epsilon = decayed(score.epsilon, rules.epsilon_decay, rules.epsilon_min)
-    score.over = True
-    score.finished += 1
+class World:
+    """A game, with room for the record of so many episodes."""
 
+    _FIXED_WIDTH = ("xy",)
+    _CHANGING = ("free", "finished", "played")
 
-@shared
-def _decide(world: World, rng: Generator) -> None:
-    for me in range(len(world.players)):
-        player = world.players[me]
-        if player.caught:
-            continue
-        if player.kind == lay.SCRIPTED:
-            outcome = table_at(player.index, (player.states,), np.uint32)[player.state]
-            chances = table_at(player.values, (outcome + 1, 4), np.float64)
-            player.action = sample(chances[outcome], rng.random())
-        else:
-            if player.plan == NO_ACTION:
-                _choose(world, player, rng)
-            player.action, player.exploring = player.plan, player.plan_exploring
-
-
-@shared
-def _move(world: World, rng: Generator) -> None:
-    speed = world.rules.evader_speed
-    for me in range(len(world.players)):
-        player = world.players[me]
-        if player.caught:
-            continue
-        player.previous_cell = player.cell
-        if speed == 1 or me < world.rules.n_pursuers or rng.random() < speed:
-            player.cell = world.moves[player.cell, player.action]
-
-
-@shared
-def _capture(world: World) -> None:
-    rules, score = world.rules, world.score
-    for me in range(rules.n_pursuers):
-        pursuer = world.players[me]
-        for other in range(pursuer.first_opponent, pursuer.last_opponent):
-            evader = world.players[other]
-            if not evader.caught and (
-                world.catches[pursuer.cell, evader.cell]
-                or (
-                    rules.swap_captures
-                    and pursuer.cell == evader.previous_cell
-                    and evader.cell == pursuer.previous_cell
-                )
-            ):
-                evader.caught, evader.caught_by, evader.caught_step = True, me + 1, score.steps
-                score.last_reward = max(score.last_reward, 0) + CAPTURE_REWARD
-                score.free -= 1
-
-
-@shared
-def _observe(world: World) -> None:
-    for me in range(len(world.players)):
-        player = world.players[me]
-        player.previous_state = player.state
-        if not player.caught and world.score.free:
-            _look(world, me, False)
-
-
-@shared
-def _look(world: World, me: int, starting: bool) -> None:
-    """Update one player's sightings, and its state."""
-    player = world.players[me]
-    if player.last_opponent == player.first_opponent + 1:  # there is nothing to choose
-        target, in_sight = _sight(world, me, player.first_opponent, starting)
-    else:
-        target, in_sight, nearest = 0, False, 1 << 62
-        for other in range(player.first_opponent, player.last_opponent):
-            if not world.players[other].caught:
-                cell, visible = _sight(world, me, other, starting)
-                dx, dy = _offset(world, player.cell, cell)
-                if remoteness(dx, dy, visible) < nearest:
-                    target, in_sight, nearest = cell, visible, remoteness(dx, dy, visible)
-    player.state = _encode(world, me, target, in_sight)
-
-
-@shared
-def _sight(world: World, me: int, other: int, starting: bool) -> tuple[int, bool]:
-    player, seen, cell = world.players[me], world.sightings[me, other], world.players[other].cell
-    in_sight = world.sees[player.cell, cell]
-    if player.shares_sight:
-        for mate in range(world.rules.n_pursuers):
-            in_sight |= world.sees[world.players[mate].cell, cell]
-    # Arithmetic, where a branch on sight would often be mispredicted.
-    informed = signed(in_sight) | signed(player.encoding == lay.FULL)
-    known = signed(seen.cell) + (signed(cell) - signed(seen.cell)) * informed
-    if player.encoding == lay.GUESS:
-        if in_sight or starting:
-            seen.tracked = False
-        else:
-            known = _guess(world, me, other)
-    seen.cell, seen.in_sight = known, in_sight
-    return known, in_sight
-
-
-@shared
-def _guess(world: World, me: int, other: int) -> int:
-    seen, belief, own = world.sightings[me, other], world.beliefs[me, other], world.players[me].cell
-    if not seen.tracked:
-        for cell in range(len(belief)):
-            belief[cell] = cell == seen.cell
-        seen.tracked = True
-    return track(belief, world.moves, world.sees[own], world.distances[own])
-
-
-@shared
-def _encode(world: World, me: int, target: int, in_sight: bool) -> int:
-    """The state's place in a flat table."""
-    player = world.players[me]
-    if player.encoding == lay.RELATIVE:
-        dx, dy = _offset(world, player.cell, target)
-        state = (offset_index(dx) * SPAN + offset_index(dy)) * 2 + in_sight
-        return state * WALL_PATTERNS + wall_pattern(world.moves, player.cell)
-    state = (player.cell * len(world.moves) + target) * 2 + in_sight
-    if player.encoding == lay.TEAM:
-        side, nearest = ALONE, 1 << 62
-        for mate in range(world.rules.n_pursuers):
-            dx, dy = _offset(world, target, world.players[mate].cell)
-            if mate != me and dx * dx + dy * dy < nearest:
-                side, nearest = direction(dx, dy), dx * dx + dy * dy
-        return state * DIRECTIONS + side
-    return state
-
-
-@shared
-def _learn(world: World, rng: Generator) -> None:
-    score = world.score
-    for me in range(len(world.players)):
-        player = world.players[me]
-        if player.kind == lay.SCRIPTED or (player.caught and player.caught_step < score.steps):
-            continue
-        terminal = player.caught or score.free == 0
-        if terminal:
-            player.plan = NO_ACTION
-        else:
-            _choose(world, player, rng)
-        if score.learning:
-            reward = score.last_reward if me < world.rules.n_pursuers else -score.last_reward
-            _update(world, player, reward, terminal, rng)
-            table_at(player.index, (player.states,), np.int64)[player.previous_state] += 1
-
-
-@shared
-def _update(world: World, player: Record, reward: int, terminal: bool, rng: Generator) -> None:
-    score, q = world.score, table_at(player.values, (player.states, 4), np.float64)
-    state, action = signed(player.previous_state), player.action
-    if player.kind == lay.REPLAY_SARSA:
-        alone = world.rules.n_pursuers == 1 and score.free + max(reward, 0) // CAPTURE_REWARD == 1
-        player.count = replay_update(
-            q,
-            table_at(player.memory, (player.memory_rows, 3), np.int64),
-            player.count,
-            (state, signed(action), reward, TERMINAL if terminal else signed(player.state)),
-            (score.alpha, score.gamma, score.epsilon),
-            (player.replays, player.imagines and alone, player.encoding == lay.GUESS),
-            world.moves,
-            world.sees,
-            rng,
+    def __init__(self, model: Any, players: list[Player], moment: Moment, episodes: int) -> None:
+        board, pursuers = model.board, len(model.pursuers)
+        self.rules: Any = Rules(model.settings)
+        self.moment, self.start_rng = moment, model.start_rng or model.rng
+        listed = Fixed if len(players) == 2 else list  # one against one gets a loop of its own
+        self.players = listed(players)
+        self.pursuers, self.evaders = listed(players[:pursuers]), listed(players[pursuers:])
+        self.free = sum(not evader.caught for evader in self.evaders)
+        self.xy, self.moves, self.sees, self.catches = (
+            board.xy,
+            board.moves,
+            board.sees,
+            board.catches,
         )
-        return
+        tracking = any(player.tracks for player in players)
+        self.distances = board.distances if tracking else read_only(np.zeros((0, 0), np.int32))
+        self.rows = np.zeros((episodes, len(COLUMNS)))
+        tracked = "evader_1_caught_by" in model.datacollector.model_vars
+        self.captures = np.zeros((episodes, len(self.evaders) * tracked, 2), np.int64)
+        self.finished = self.played = 0
+        self.steps_left = np.zeros(1, np.int64)  # an array, so that Python can set it between calls
 
-    if terminal:
-        onward = 0.0
-    elif player.kind == lay.EXPECTED_SARSA:
-        onward = expected_value(q[player.state], score.epsilon)
-    elif player.kind == lay.Q_LEARNING:
-        onward = best_value(q[player.state])
-    else:
-        onward = q[player.state, player.plan]
+    def __str__(self) -> str:
+        return "the game's rules"
 
-    if player.kind == lay.SARSA_LAMBDA:
-        player.count = trace_update(
-            table_at(player.values, (4 * player.states,), np.float64),
-            table_at(player.memory, (player.memory_rows, 2), np.float64),
-            player.count,
-            4 * state + action,
-            score.alpha,
-            reward + score.gamma * onward - q[state, action],
-            score.gamma * player.trace_decay,
+    def play(self) -> None:
+        """Play until the record is full, or the steps are spent."""
+        moment, rules = self.moment, self.rules
+        for player in self.players:
+            if not (moment.over or player.caught):
+                self._gather_knowledge(player)
+        while self.finished < len(self.rows) and self.steps_left[0]:
+            if moment.over:
+                self._start_episode()
+            moment.steps += 1
+            self.played += 1
+            self.steps_left[0] -= 1
+            moment.out_of_time = moment.steps >= rules.step_limit
+            self._decide()
+            self._move()
+            self._capture()
+            self._observe()
+            self._learn()
+            moment.reward += moment.last_reward
+            if moment.steps > rules.gamma_decay_after:
+                moment.gamma = decayed(moment.gamma, rules.gamma_decay, 0.0)
+            if moment.out_of_time or self.free == 0:
+                self._end_episode()
+
+    def _start_episode(self) -> None:
+        moment, players, placed = self.moment, self.players, 0
+        while placed < len(players):
+            cell = players[placed].cell = int(self.start_rng.random() * len(self.moves))
+            taken = False
+            for earlier in range(placed):
+                taken |= players[earlier].cell == cell
+            placed += not taken
+        moment.over, moment.steps, moment.reward, moment.gamma = False, 0, 0.0, self.rules.gamma
+        self.free = len(self.evaders)
+        for player in players:
+            player.caught_by = player.caught_step = 0
+            player.caught, player.exploring, player.plan = False, False, NO_ACTION
+        self._share_sight()
+        for player in players:
+            for index, other in enumerate(self._opponents(player)):
+                player.last_seen[index], player.has_belief[index] = other.cell, False
+                player.in_sight[index] = self._sees(player, other)
+            self._gather_knowledge(player)
+            if player.learns:
+                player.reset_state()
+                player.encode()
+            player.reset()
+
+    def _end_episode(self) -> None:
+        rules, moment, row = self.rules, self.moment, self.rows[self.finished]
+        row[0], row[1], row[2] = moment.reward, moment.steps, self.free == 0
+        for index in range(self.captures.shape[1]):
+            self.captures[self.finished, index, 0] = self.evaders[index].caught_by
+            self.captures[self.finished, index, 1] = self.evaders[index].caught_step
+        if moment.learning:
+            row[3], row[4] = moment.epsilon, moment.alpha
+            moment.alpha = decayed(moment.alpha, rules.alpha_decay, rules.alpha_min)
+            moment.epsilon = decayed(moment.epsilon, rules.epsilon_decay, rules.epsilon_min)
+        moment.over = True
+        self.finished += 1
+
+    def _decide(self) -> None:
+        for player in self.players:
+            if player.plan == NO_ACTION and not player.caught:
+                player.decide()
+            if player.plan != NO_ACTION:
+                player.action, player.exploring = player.plan, player.plan_exploring
+
+    def _move(self) -> None:
+        speed = self.rules.evader_speed
+        for player in self.players:
+            if not player.caught:
+                player.previous_cell = player.cell
+                if speed == 1 or player.is_pursuer or self.moment.rng.random() < speed:
+                    player.cell = self.moves[player.cell, player.action]
+
+    def _capture(self) -> None:
+        moment, captures = self.moment, 0
+        for pursuer in self.pursuers:
+            for evader in self.evaders:
+                if not evader.caught and self._catches(pursuer, evader):
+                    evader.caught, evader.caught_step = True, moment.steps
+                    evader.caught_by = pursuer.number
+                    captures += 1
+        self.free -= captures
+        moment.last_reward = CAPTURE_REWARD * captures if captures else STEP_REWARD
+
+    def _catches(self, pursuer: Player, evader: Player) -> bool:
+        in_range = self.rules.capture_range > 0 and self.catches[pursuer.cell, evader.cell]
+        return (
+            in_range
+            or pursuer.cell == evader.cell
+            or (
+                self.rules.swap_captures
+                and pursuer.cell == evader.previous_cell
+                and evader.cell == pursuer.previous_cell
+            )
         )
-    else:
-        q[state, action] = td_update(q[state, action], score.alpha, reward, score.gamma, onward)
 
+    def _observe(self) -> None:
+        self._share_sight()
+        for player in self.players:
+            player.before, player.terminal = player.now, player.caught or self.free == 0
+            if player.terminal:
+                continue
+            player.now, player.spare = player.spare, player.now
+            for index, other in enumerate(self._opponents(player)):
+                if not other.caught:
+                    self._locate(player, index, other)
+            self._gather_knowledge(player)
+            if player.learns:
+                player.encode()
 
-@shared
-def _choose(world: World, player: Record, rng: Generator) -> None:
-    epsilon = world.score.epsilon if world.score.learning else 0.0
-    q = table_at(player.values, (player.states, 4), np.float64)
-    player.plan, player.plan_exploring = epsilon_greedy(q[player.state], epsilon, rng.random())
+    def _learn(self) -> None:
+        moment = self.moment
+        for player in self.players:
+            if player.learns and not (player.caught and player.caught_step < moment.steps):
+                player.reward = moment.last_reward if player.is_pursuer else -moment.last_reward
+                player.learn()
 
+    def _opponents(self, player: Player) -> list[Player]:
+        return self.evaders if player.is_pursuer else self.pursuers
 
-@shared
-def _offset(world: World, start: int, end: int) -> tuple[int, int]:
-    return world.xy[end, 0] - world.xy[start, 0], world.xy[end, 1] - world.xy[start, 1]
+    def _share_sight(self) -> None:
+        if self.rules.share_sight and len(self.pursuers) > 1:
+            for evader in self.evaders:
+                spotted = False
+                for pursuer in self.pursuers:
+                    spotted |= self.sees[pursuer.cell, evader.cell]
+                evader.spotted = spotted
+
+    def _sees(self, player: Player, other: Player) -> bool:
+        return self.sees[player.cell, other.cell] | (len(self.players) > 2 and other.spotted)
+
+    def _locate(self, player: Player, index: int, other: Player) -> None:
+        in_sight = player.in_sight[index] = self._sees(player, other)
+        known, own = player.last_seen[index], player.cell
+        if player.tracks:
+            belief = player.beliefs[index]
+            if not in_sight:
+                if not player.has_belief[index]:
+                    for cell in range(len(belief)):
+                        belief[cell] = cell == known
+                known = track(belief, self.moves, self.sees[own], self.distances[own])
+            player.has_belief[index] = not in_sight
+        # Arithmetic, where a branch on sight would often be mispredicted.
+        player.last_seen[index] = known + (other.cell - known) * (in_sight | player.omniscient)
+
+    def _gather_knowledge(self, player: Player) -> None:
+        view, target = player.now, 0
+        if player.reads_lists:
+            self._write_lists(player)
+        if len(self._opponents(player)) > 1:
+            pos, nearest = position(self.xy, player.cell), 1 << 62
+            for index, other in enumerate(self._opponents(player)):
+                rank = remoteness(self._sighting(player, index), pos)
+                is_nearer = (rank < nearest) & (not other.caught)
+                target, nearest = index if is_nearer else target, rank if is_nearer else nearest
+        view.cell, view.target = player.cell, player.last_seen[target]
+        view.in_sight = player.in_sight[target]
+
+    def _write_lists(self, player: Player) -> None:
+        teammates, opponents = player.now.teammates, player.now.opponents
+        empty(teammates)
+        empty(opponents)
+        for mate in self.pursuers if player.is_pursuer else self.evaders:
+            if mate.number != player.number and not mate.caught:
+                put_last(teammates, len(teammates), mate.cell)
+        for index, other in enumerate(self._opponents(player)):
+            if not other.caught:
+                put_last(opponents, len(opponents), self._sighting(player, index))
+
+    def _sighting(self, player: Player, index: int) -> Sighting:
+        cell = player.last_seen[index]
+        return Sighting(cell, position(self.xy, cell), player.in_sight[index])

@@ -1,7 +1,5 @@
 """Choose an engine, and run it in batches that are short enough to show progress and to stop."""
 
-from __future__ import annotations
-
 import signal
 import threading
 import time
@@ -10,72 +8,88 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from numbers import Integral
-from typing import TYPE_CHECKING
 
 from ...agents.errors import InputError, PursuitWarning
-from .bridge import CompiledEngine
-from .eligibility import Unsupported
+from ..playable import Playable
+from .bridge import Batch, Tables
+from .obstacles import Unsupported
 
-if TYPE_CHECKING:
-    from ..pursuit_model import PursuitModel
-
-Engine = Callable[[int, int], None]
-"""Plays until it has finished so many episodes or made so many steps."""
-
-_BATCH_SECONDS = 0.1
+_BATCH_SECONDS = 0.25
+_FIRST_WORK = 500  # in a batch's first stretch: its steps, times the pairs of agents
 
 
 class Aborted(KeyboardInterrupt):
     """A second Ctrl-C stopped the model in the middle of a step, so it is not fit to be saved."""
 
 
-def train_in_batches(model: PursuitModel, episodes: int, batch: int | None) -> Iterator[int]:
+def train_in_batches(model: Playable, episodes: int, batch: int | None) -> Iterator[int]:
+    """Each batch looks at the model afresh, so a change that is made between two has its effect."""
     if not isinstance(episodes, Integral) or episodes < 0:
         raise InputError(f"episodes: expected a whole number, 0 or more, not {episodes!r}.")
     goal = model.episodes_done + int(episodes)
     model.check_memory(goal)
-    play = choose_engine(model)
-    steps = 2048 if model.engine_used == "compiled" else 16
+    engines = Engines(model)
+    if not episodes:
+        engines.choose(0)
     while (left := goal - model.episodes_done) > 0:
-        started, steps_before = time.perf_counter(), model.steps
+        play = engines.choose(min(left, batch or left))  # Ctrl-C still stops the compiler
         with interrupt_deferred():
-            play(min(left, batch or left), steps)
-        pace = (model.steps - steps_before) / max(time.perf_counter() - started, 1e-6)
-        steps = max(1, min(1000 * steps, int(pace * _BATCH_SECONDS)))
+            play()
         yield model.episodes_done
 
 
-def choose_engine(model: PursuitModel) -> Engine:
-    wanted, reason = model.settings.engine, None
-    if wanted != "mesa":
-        try:
-            engine = CompiledEngine(model)
-        except Unsupported as obstacle:
-            if wanted == "compiled":
-                raise InputError(
-                    f"engine: the compiled engine cannot play this, because {obstacle}. "
-                    "Use engine auto or mesa."
-                ) from None
-            reason = str(obstacle)
-            if reason != model.engine_reason:
-                warnings.warn(slow_note(reason), PursuitWarning, stacklevel=4)
-        else:
-            model.engine_used, model.engine_reason = "compiled", None
-            return engine.play
-    model.engine_used, model.engine_reason = "mesa", reason
-    return partial(_play_on_mesa, model)
+class Engines:
+    """Picks the engine for each batch of one call of `train`."""
+
+    def __init__(self, model: Playable) -> None:
+        self.model, self.tables = model, Tables()
+
+    def choose(self, episodes: int) -> Callable[[], None]:
+        """What plays the next batch, of at most this many episodes."""
+        model, reason = self.model, None
+        if model.settings.engine != "mesa":
+            try:
+                batch = Batch(model, episodes, self.tables)
+            except Unsupported as obstacle:
+                reason = str(obstacle)
+            else:
+                self.tables = batch.tables
+                model.engine_used, model.engine_reason = "compiled", None
+                return partial(batch.play, self._stretches())
+        if reason and model.settings.engine == "compiled":
+            raise InputError(
+                f"engine: the compiled engine cannot play this, because {reason}. "
+                "Use engine auto or mesa."
+            )
+        if reason and reason != model.engine_reason:
+            warnings.warn(slow_note(reason), PursuitWarning, stacklevel=4)
+        model.engine_used, model.engine_reason = "mesa", reason
+        return partial(self._play_on_mesa, episodes)
+
+    def _stretches(self) -> Iterator[int]:
+        """Numbers of steps that fill a batch's time. They double, as the pace is not yet known."""
+        steps = max(1, _FIRST_WORK // len(self.model.players) ** 2)
+        started = time.perf_counter()
+        yield steps
+        while (spent := time.perf_counter() - started) < _BATCH_SECONDS:
+            steps *= 2 if spent < _BATCH_SECONDS / 8 else 1
+            yield steps
+
+    def _play_on_mesa(self, episodes: int) -> None:
+        model = self.model
+        goal, deadline = model.episodes_done + episodes, time.perf_counter() + _BATCH_SECONDS
+        model.step()
+        while model.episodes_done < goal and time.perf_counter() < deadline:
+            model.step()
+
+
+def choose_engine(model: Playable) -> None:
+    """Set `engine_used` and `engine_reason` without playing, and compile what is needed."""
+    Engines(model).choose(0)
 
 
 def slow_note(reason: str) -> str:
     return f"Using the slower Mesa engine, because {reason}."
-
-
-def _play_on_mesa(model: PursuitModel, episodes: int, steps: int) -> None:
-    goal = model.episodes_done + episodes
-    for _ in range(steps):
-        model.step()
-        if model.episodes_done >= goal:
-            break
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from ...agents.board import ACTIONS
 from ...agents.errors import InputError, suggestion
 from ...agents.knowledge import Knowledge
 from ...agents.player import PlayerAgent
-from ...agents.strategy import Strategy
+from ...agents.strategies.strategy import Strategy
 from ..drawing.render import draw_board
 from ..pursuit_model import PursuitModel
 from ..settings.declaration import ROLES, Settings
@@ -91,10 +91,7 @@ class PursuitParallelEnv(ParallelEnv):
         self.agents = [] if episode.over else [name for name in acting if not terminated[name]]
         return (
             {name: self._observe(name) for name in acting},
-            {
-                name: float(agent.reward_sign * episode.last_reward)
-                for name, agent in acting.items()
-            },
+            {name: float(self.model.reward_for(agent)) for name, agent in acting.items()},
             terminated,
             {name: episode.over and not terminated[name] for name in acting},
             {name: {} for name in acting},

@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from ...agents.board import Board
+from ...agents.built_in import overridden
 from ...agents.errors import InputError
 from ...agents.jit import source_digest
-from ...agents.stock import overridden
-from ...agents.strategy import Strategy
-from ...agents.tabulate import NotPure, declared_pure, is_scripted, tabulate
+from ...agents.promises import declared_pure, is_scripted
+from ...agents.strategies.strategy import Strategy
+from ..compiled.tabulate import NotPure, tabulate
 from ..maps.sight import visible_pairs
 from ..pursuit_model import PursuitModel
 from ..settings.declaration import Settings

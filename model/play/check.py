@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from ...agents.errors import InputError, PursuitWarning
-from ...agents.learners import Learner
-from ...agents.strategy import Strategy
-from ...agents.tabulate import declared_pure, tabulate
+from ...agents.learners.learner import Learner
+from ...agents.promises import declared_pure
+from ...agents.strategies.strategy import Strategy
+from ..compiled.tabulate import tabulate
 from ..pursuit_model import PursuitModel
 from ..settings.declaration import Settings
 from ..settings.kinds import in_text

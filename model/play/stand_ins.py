@@ -12,10 +12,10 @@ from typing import Any
 
 from mesa import Model
 
-from ...agents.learners import Learner
+from ...agents.learners.learner import Learner
 from ...agents.player import PlayerAgent
-from ...agents.states import StateEncoding
-from ...agents.strategy import Strategy
+from ...agents.states.encoding import StateEncoding
+from ...agents.strategies.strategy import Strategy
 from ...agents.wall import WallAgent
 from ..mesa_versions import start_without_events
 from ..pursuit_model import PursuitModel

@@ -15,10 +15,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...agents.board import Sighting
 from ...agents.fingerprint import is_library, names_in, surroundings
-from ...agents.knowledge import Knowledge
-from ...agents.learners import Task, Transition
+from ...agents.knowledge import Knowledge, Sighting
+from ...agents.learners.learner import Task, Transition
 
 CONTAINERS = (list, tuple, set, frozenset, dict, deque, Counter, OrderedDict, defaultdict)
 _ALWAYS = (*CONTAINERS, SimpleNamespace, Sighting, Knowledge, Task, Transition)

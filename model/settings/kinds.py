@@ -8,10 +8,10 @@ from typing import Any
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from ...agents.errors import InputError, suggestion
-from ...agents.learners import Learner
+from ...agents.learners.learner import Learner
 from ...agents.registry import REGISTRIES
-from ...agents.states import StateEncoding
-from ...agents.strategy import Strategy
+from ...agents.states.encoding import StateEncoding
+from ...agents.strategies.strategy import Strategy
 from .declaration import HANDED_ON, ROLES, SETTINGS, Settings
 from .origins import first_met, is_ours
 

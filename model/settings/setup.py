@@ -8,10 +8,11 @@ from typing import Any
 
 from ...agents.board import Board
 from ...agents.errors import InputError
-from ...agents.learners import Learner
-from ...agents.states import LastSeen, StateEncoding
-from ...agents.strategy import Strategy
-from ...agents.tabulate import declared_pure, is_scripted
+from ...agents.learners.learner import Learner
+from ...agents.promises import declared_pure, is_scripted
+from ...agents.states.encoding import StateEncoding
+from ...agents.states.last_seen import LastSeen
+from ...agents.strategies.strategy import Strategy
 from ..maps.reading import MAX_CELLS, Map
 from ..maps.sight import sight_table
 from .declaration import ROLES, Settings
@@ -19,10 +20,11 @@ from .kinds import build, build_team, check_parameters, note_start
 
 GIB = 2**30
 # Bytes for each pair of cells.
-_BOARD = 4  # sight, capture and distance
-_SCRIPTED = 10  # an outcome in sight and one out of it, and `hide`'s distances to cover
+_BOARD = 6  # sight, capture and distance
+_SCRIPTED = 12  # an outcome in sight and one out of it, and `hide`'s distances to cover
 _TABULATED = 72  # two outcomes, and at worst four probabilities for each
 _SQUARE, _WALL = 100, 800  # bytes for each square of Mesa's grid, and for each wall's agent
+_PAIR = 400  # bytes for what one player keeps about another, in both engines and in a checkpoint
 _STATE = 40  # bytes for each state: four values and a count of visits
 
 _WORTH_COLLECTING = 200 * 2**20
@@ -71,7 +73,7 @@ class Setup:
                 f"n_pursuers and n_evaders: {pursuers + evaders} agents need a cell each, "
                 f"but the map has only {cells} floor cells."
             )
-        tables = _BOARD * cells**2
+        tables = _BOARD * cells**2 + _PAIR * (pursuers + evaders) ** 2 // 2
         tables += sum(self._team_bytes(role, teams[role], pursuers + evaders) for role in ROLES)
         episodes = max(episodes, settings.episodes)
         record = 16 * (6 + 2 * evaders) * episodes  # 8 bytes a figure, and a copy while saving
@@ -82,6 +84,8 @@ class Setup:
             advice = f"Ask for fewer episodes than {episodes:,}"
             if grid > max(tables, record):
                 advice = f"Use a map with fewer walls (this one has {squares - cells:,})"
+            elif _PAIR * (pursuers + evaders) ** 2 > max(tables, 2 * record):
+                advice = f"Use fewer agents than {pursuers + evaders:,}"
             elif record < tables:
                 fits = int(cells * (max(0, room) / tables) ** 0.5)
                 advice = f"Use a map of at most about {fits:,} floor cells (this one has {cells:,})"

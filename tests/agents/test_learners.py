@@ -1,12 +1,14 @@
 """Each update, worked by hand."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
-from games import Always, game, rows
+from games import Always, assert_same_run, game, rows
 
-from pursuit.agents import EAST, NORTH, SOUTH, WEST, Sarsa, Transition
-from pursuit.agents.rules import decayed, epsilon_greedy
+from pursuit.agents import EAST, NORTH, SOUTH, WEST, Sarsa, Transition, epsilon_greedy
 from pursuit.model import PursuitModel, parse_map
+from pursuit.model.decay import decayed
 
 RATES = {"alpha": 0.5, "gamma": 0.9, "epsilon": 0}
 
@@ -52,6 +54,41 @@ def test_traces_carry_an_error_back():
     model.start_episode([(4, 0), (5, 0)])
     model.run_episode()
     assert q[0, 2, 1, EAST] == learned  # the traces were cleared
+
+
+def test_double_q_lets_one_estimate_choose_and_the_other_value():
+    model, q = duel(pursuer="double_q")
+    learner, here, there = model.pursuers[0].strategy, (0, 6, 1), (1, 6, 1)
+    first, second = np.array([1, 6, 2, 0]), np.array([9, 3, 2, 0])
+    for coin, updated, onward in (0.1, 1, second[1]), (0.9, -1, first[0]):
+        q[there], learner.gap[there] = (first + second) / 2, (first - second) / 2
+        q[here], learner.gap[here] = -2, 0
+        rng = SimpleNamespace(random=lambda coin=coin: coin)
+        learner.update(q, Transition(here, EAST, -1, there, 0, False, 0.5, 0.9, 0, None, None, rng))
+        mean, gap = q[here][EAST], learner.gap[here][EAST]
+        assert mean + updated * gap == pytest.approx(-2 + 0.5 * (-1 + 0.9 * onward + 2))
+        assert mean - updated * gap == pytest.approx(-2)
+
+
+@pytest.mark.parametrize(
+    ("limit", "targets"),
+    [
+        (9, [-1 - 0.9 + 0.81 * -2, -1 + 0.9 * 10, 10]),  # the capture settles the last two steps
+        (2, [-1 - 0.9 + 0.81 * -2, -1 + 0.9 * -2, -2]),  # and so does the limit, from Q(S′, A′)
+    ],
+)
+def test_two_step_sarsa(limit, targets):
+    model, q = duel(3, pursuer="n_step_sarsa", step_limit=limit, **{"pursuer.n": 2})
+    model.run_episode()
+    assert q[:3, 3, 1, EAST] == pytest.approx([-2 + 0.5 * (target + 2) for target in targets])
+
+
+def test_one_step_sarsa_is_sarsa():
+    one_step = PursuitModel(pursuer="n_step_sarsa", seed=0, **{"pursuer.n": 1})
+    plain = PursuitModel(seed=0)
+    for model in one_step, plain:
+        model.train(30)
+    assert_same_run(one_step, plain)
 
 
 def test_a_trace_is_replaced_and_not_added_to():

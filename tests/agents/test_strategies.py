@@ -2,7 +2,7 @@ import pytest
 from games import Always, game
 
 from pursuit.agents import EAST, NORTH, SOUTH, WEST, InputError, StateEncoding, Strategy
-from pursuit.agents.states import ALONE
+from pursuit.agents.states.team import ALONE
 from pursuit.model import PursuitModel, parse_map
 
 OPEN = parse_map(".....\n" * 5)

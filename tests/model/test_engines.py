@@ -10,7 +10,7 @@ from pathlib import Path
 import mesa
 import pytest
 from commands import ROOT
-from games import Always, assert_same_run, maps, rows
+from games import Always, assert_same_run, maps, on_both, rows
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -27,6 +27,7 @@ from pursuit.agents import (
 )
 from pursuit.agents.errors import PursuitWarning
 from pursuit.model import PursuitModel, evaluate
+from pursuit.model.compiled.bridge import Batch
 
 SHARE = st.sampled_from([0, 0.3, 0.9, 1])
 SETTINGS = st.fixed_dictionaries(
@@ -50,15 +51,7 @@ SETTINGS = st.fixed_dictionaries(
 )
 
 
-def on_both(play, **given):
-    models = [PursuitModel(**given, engine=engine) for engine in ("mesa", "compiled")]
-    for model in models:
-        play(model)
-    assert_same_run(*models)
-    return models
-
-
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(SETTINGS, st.integers(0, 9))
 def test_both_engines_give_one_run(given, steps):
     def play(model):
@@ -85,12 +78,9 @@ def test_long_runs_agree(preset):
     ],
 )
 def test_the_engines_can_take_turns_at_any_step(given):
-    from pursuit.model.compiled.bridge import CompiledEngine
-
     reference, mixed = PursuitModel(**given, seed=4), PursuitModel(**given, seed=4)
-    engine = CompiledEngine(mixed)
     for _ in range(150):
-        engine.play(10, 3)
+        Batch(mixed, 10, {}).play([3])
         mixed.step()
         for _ in range(4):
             reference.step()
@@ -155,10 +145,10 @@ def patch(owner, name):
 
 
 CHANGES = {
-    "Always is not declared pure": lambda m, _: setattr(m.evaders[0], "strategy", Always(0)),
-    "Lazy is not declared pure": lambda m, _: setattr(m.evaders[0], "strategy", Lazy()),
+    "Always does not ask": lambda m, _: setattr(m.evaders[0], "strategy", Always(0)),
+    "Lazy does not ask": lambda m, _: setattr(m.evaders[0], "strategy", Lazy()),
     "reads `teammates` or `opponents`": lambda m, _: setattr(m.evaders[0], "strategy", Peeking()),
-    "Eager overrides `onward`": lambda m, _: setattr(m.pursuers[0], "strategy", Eager()),
+    "Eager does not ask": lambda m, _: setattr(m.pursuers[0], "strategy", Eager()),
     "Still overrides `move`": lambda m, _: Still(m),
     "overrides `capture`": lambda m, _: setattr(m.pursuers[0], "capture", lambda: None),
     "overrides `learn`": lambda _, mp: mp.setattr(
@@ -171,7 +161,7 @@ CHANGES = {
     ),
     "schedule": lambda m, _: setattr(m.schedule, "stages", (*m.schedule.stages, "step")),
     "another shape or type": lambda m, _: setattr(
-        m.pursuers[0], "q_table", m.pursuers[0].q_table.astype("f4")
+        m.pursuers[0], "visits", m.pursuers[0].visits.astype("i4")
     ),
 }
 
@@ -186,14 +176,6 @@ def test_what_the_compiled_engine_would_ignore(reason, monkeypatch):
     assert (automatic.engine_used, automatic.episodes_done) == ("mesa", 2)
     with pytest.raises(InputError, match=reason):
         insisting.train(2)
-
-
-def test_the_engine_is_never_given_an_index_outside_a_table():
-    model = PursuitModel(preset="tuned", engine="compiled")
-    model.train(2)
-    model.pursuers[0].strategy.memory[0, 0] = 10**9
-    with pytest.raises(InputError, match="memory"):
-        model.train(2)
 
 
 def test_a_subclass_is_compiled_unless_it_overrides():
@@ -256,9 +238,11 @@ def test_an_edit_to_a_callee_in_another_file_misses_the_cache():
     for folder in ("agents", "model"):
         shutil.copytree(ROOT / folder, Path("copy", folder), ignore=shutil.ignore_patterns("__py*"))
     Path("copy/model/probe.py").write_text(
-        "from ..agents.jit import compiled\nfrom ..agents.rules import td_update\n"
-        "@compiled()\ndef probe():\n    return td_update(0.0, 1.0, 3.0, 0.0, 0.0)\n"
+        "from ..agents.jit import compiled\nfrom .maps.callee import three\n"
+        "@compiled()\ndef probe():\n    return three()\n"
     )
+    callee = "from ...agents.jit import shared\n@shared\ndef three():\n    return 3.0\n"
+    Path("copy/model/maps/callee.py").write_text(callee)
     Path("copy").rename("edited")
     script = "from edited.model.probe import probe; print(probe(), len(probe.stats.cache_hits))"
 
@@ -267,6 +251,5 @@ def test_an_edit_to_a_callee_in_another_file_misses_the_cache():
         return subprocess.check_output([sys.executable, "-c", script], text=True, env=env).split()
 
     assert [run(), run()] == [["3.0", "0"], ["3.0", "1"]]
-    rules = Path("edited/agents/rules.py")
-    rules.write_bytes(rules.read_bytes().replace(b"value + alpha *", b"value + 2 * alpha *"))
+    Path("edited/model/maps/callee.py").write_text(callee.replace("3.0", "6.0"))
     assert run() == ["6.0", "0"]

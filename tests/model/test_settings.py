@@ -6,6 +6,7 @@ from commands import refusal
 
 from pursuit.agents import InputError, PursuerAgent
 from pursuit.model import PursuitModel, Settings, parse_map
+from pursuit.model.compiled.tabulate import tabulate
 from pursuit.model.settings.config import ConfigFile, settings_toml
 from pursuit.model.settings.setup import Setup
 
@@ -29,7 +30,7 @@ from pursuit.model.settings.setup import Setup
         ({"n_pursuers": 60, "n_evaders": 31}, "91 agents.*90 floor cells"),
         ({"max_memory": 0.0001}, "max_memory.*needs"),
         ({"episodes": 100_000_000}, "fewer episodes"),
-        ({"map": parse_map(("." * 200 + "\n") * 200)}, "needs 140.* GiB.*at most about"),
+        ({"map": parse_map(("." * 200 + "\n") * 200)}, "needs 146.* GiB.*at most about"),
     ],
 )
 def test_bad_settings_are_named(given, message):
@@ -56,11 +57,12 @@ def test_max_memory_counts_at_least_the_tables_that_are_made():
     model = PursuitModel(**given, episodes=1)
     model.train(1)
     board = model.board
-    tables = [board.sees, board.catches, board.distances, *board.derived.values()]
+    tables = [board.sees, board.catches, board.distances, board.to_cover]
+    tables += [tabulate(agent.strategy, board).outcomes for agent in model.players[2:4]]
     for agent in model.players:
         tables += [agent.q_table, agent.visits, getattr(agent.strategy, "memory", None)]
     made = sum(table.nbytes for table in tables if table is not None)
-    assert 0.9 < made / Setup(model.settings).bytes < 1.05  # the board may hold older tables
+    assert 0.9 < made / Setup(model.settings).bytes <= 1
 
 
 def test_max_memory_holds_for_what_comes_later():

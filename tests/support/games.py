@@ -45,6 +45,15 @@ def assert_same_run(first, second):
         assert np.array_equal(one.visits, other.visits)
 
 
+def on_both(play, **given):
+    """Do the same to a model on each engine, and check that they gave one run."""
+    models = [PursuitModel(**given, engine=engine) for engine in ("mesa", "compiled")]
+    for model in models:
+        play(model)
+    assert_same_run(*models)
+    return models
+
+
 @st.composite
 def maps(draw, least=1, side=7):
     width, height = draw(st.integers(1, side)), draw(st.integers(1, side))

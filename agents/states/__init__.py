@@ -1,0 +1,1 @@
+"""State encodings: what a Q-table is indexed by."""

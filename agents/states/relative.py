@@ -1,0 +1,47 @@
+"""A small state that means the same on every map."""
+
+from typing import Any
+
+from ..board import ACTIONS, Board
+from ..built_in import built_in
+from ..knowledge import Knowledge
+from .encoding import State, StateEncoding
+
+REACH = 9  # offsets are exact up to here, which covers the thesis's map, and clipped beyond
+SPAN = 2 * REACH + 1
+WALL_PATTERNS = 16
+
+
+@built_in
+class Relative(StateEncoding):
+    """The offset to the last-seen cell, the sight flag, and which neighbours are walls."""
+
+    compiled = True
+    portable = True
+
+    def shape(self, board: Board) -> tuple[int, ...]:
+        return SPAN, SPAN, 2, WALL_PATTERNS
+
+    def encode(self, knowledge: Knowledge) -> State:
+        (x, y), target = knowledge.pos, knowledge.target
+        return (
+            offset_index(target.pos[0] - x),
+            offset_index(target.pos[1] - y),
+            int(target.in_sight),
+            wall_pattern(knowledge.board, knowledge.cell),
+        )
+
+    def terminal(self, board: Board) -> Any:
+        return offset_index(0), offset_index(0), 1
+
+
+def offset_index(offset: int) -> int:
+    return min(max(offset, -REACH), REACH) + REACH
+
+
+def wall_pattern(board: Board, cell: int) -> int:
+    """A bit for each of north, east, south and west that leads nowhere."""
+    pattern = 0
+    for action in range(len(ACTIONS)):
+        pattern |= int(board.moves[cell, action] == cell) << action
+    return pattern

@@ -1,0 +1,1 @@
+"""Strategies: fixed ways to choose a move, which learn nothing."""

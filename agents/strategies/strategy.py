@@ -1,0 +1,76 @@
+"""The strategy: an object that turns what an agent knows into probabilities over the actions."""
+
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
+
+from ..board import ACTIONS
+from ..built_in import built_in
+from ..errors import InputError
+from ..knowledge import Knowledge
+
+
+@built_in
+class Strategy:
+    """Subclass this and write `probabilities`. Constructor arguments are its parameters."""
+
+    compiled: ClassVar[bool] = False
+    """Set this to have the class's methods compiled. A subclass that replaces one says it again."""
+    pure: ClassVar[bool] = False
+    """Set this in the class that defines `probabilities` if the result depends only on the board,
+    the agent's own cell and `knowledge.target`. The solver needs it."""
+
+    def probabilities(self, knowledge: Knowledge) -> Sequence[float]:
+        """A chance for each of `board.actions`, or for north, east, south and west alone."""
+        raise NotImplementedError(f"{type(self).__name__} must define probabilities(knowledge)")
+
+    def reset(self) -> None:
+        """Called at the start of each episode: the place to clear any memory."""
+
+
+def best_of(scores: Iterable[float]) -> list[float]:
+    """Probabilities that choose the action with the highest score, ties being equally likely."""
+    listed = [float(score) for score in scores]
+    best = max(listed)
+    share = 1 / listed.count(best)
+    return [share if score == best else 0.0 for score in listed]
+
+
+def is_distribution(chances: Sequence[float], actions: int) -> bool:
+    total, sound = 0.0, len(chances) == actions or len(chances) == len(ACTIONS)
+    for chance in chances:
+        total += chance
+        sound &= chance >= 0
+    return sound and 0.999999 < total < 1.000001
+
+
+def checked_probabilities(strategy: Strategy, knowledge: Knowledge) -> tuple[float, ...]:
+    """Ask a strategy, and refuse an answer that is not a distribution over the actions."""
+    answer, actions = strategy.probabilities(knowledge), len(knowledge.board.actions)
+    try:
+        chances = tuple(map(float, answer))
+    except (TypeError, ValueError):
+        chances = ()
+    if is_distribution(chances, actions):
+        return chances
+    if len(chances) not in (actions, len(ACTIONS)):
+        fault = "is not four numbers" + (f", or {actions}" if actions > len(ACTIONS) else "")
+    elif all(chance >= 0 for chance in chances):
+        fault = f"sums to {sum(chances):g}, not 1"
+    else:
+        fault = "has a negative or NaN probability"
+    raise InputError(
+        f"{type(strategy).__name__}.probabilities returned {answer!r} at {knowledge.pos}, "
+        f"which {fault}."
+    )
+
+
+def sample(chances: Sequence[float], uniform: float) -> int:
+    """The action that a uniform number in [0, 1) selects."""
+    total = 0.0
+    for chance in chances:
+        total += chance
+    point, so_far, passed = uniform * total, 0.0, 0
+    for chance in chances:
+        so_far += chance
+        passed += point >= so_far
+    return min(passed, len(chances) - 1)

@@ -1,0 +1,60 @@
+"""Find anything that a user has added and the compiled engine would ignore."""
+
+import numpy as np
+
+from ...agents.built_in import overridden
+from ...agents.player import PlayerAgent
+from ...agents.promises import declared_compiled
+from ..collector import EpisodeCollector
+from ..mesa_versions import has_scheduled_events, step_is_replaced
+from ..playable import Playable
+from ..schedule import STAGES, StagedSchedule
+
+
+class Unsupported(Exception):
+    """The compiled engine cannot play this model. The message completes "because…"."""
+
+
+def require_built_in_rules(model: Playable) -> None:
+    """The engine has its own copy of the rules, so the model and its agents must be unchanged."""
+    _require_unchanged(model, ignoring=("step",))
+    if step_is_replaced(model):
+        raise Unsupported("the model's `step` has been replaced")
+    if has_scheduled_events(model):
+        raise Unsupported("the model has scheduled events")
+    if type(model.rng) is not np.random.Generator:
+        raise Unsupported("the model's `rng` is not a NumPy Generator")
+    if not isinstance(model.schedule, StagedSchedule) or tuple(model.schedule.stages) != STAGES:
+        raise Unsupported("the schedule has been changed")
+    if not isinstance(model.datacollector, EpisodeCollector):
+        raise Unsupported("the DataCollector has been replaced")
+    if added := model.datacollector.additions():
+        raise Unsupported(f"the DataCollector has the reporter {added[0]!r}")
+    for part in (model.schedule, model.datacollector, *model.players):
+        _require_unchanged(part)
+    if type(model.datacollector) is not EpisodeCollector or "collect" in vars(model.datacollector):
+        raise Unsupported("the DataCollector has been customised")
+
+
+def _require_unchanged(part: object, ignoring: tuple[str, ...] = ()) -> None:
+    if names := overridden(part, ignoring):
+        raise Unsupported(f"{type(part).__name__} overrides `{names[0]}`")
+
+
+def require_compiled(part: object) -> None:
+    if not declared_compiled(part):
+        name = type(part).__name__
+        raise Unsupported(f"{name} does not ask to be compiled. Add `compiled = True` to its class")
+
+
+def require_tables(agent: PlayerAgent, shape: tuple[int, ...]) -> None:
+    """The learner's seat indexes these without a check, so they must fit the state's shape."""
+    q, visits = agent.q_table, agent.visits
+    if not (
+        type(visits) is np.ndarray
+        and (visits.shape, visits.dtype, visits.flags.carray) == (shape, np.int64, True)
+        and q is not None
+        and (q.shape, q.dtype) == ((*shape, len(agent.model.board.actions)), np.float64)
+        and q.flags.carray
+    ):
+        raise Unsupported(f"a {agent.role}'s `q_table` or `visits` has another shape or type")

@@ -1,0 +1,102 @@
+"""An agent as the compiled loop sees it: one record, whatever its strategy, learner or state."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ...agents.built_in import built_in_class
+from ...agents.knowledge import Knowledge, Sighting
+from .mirror.packing import Roster
+from .mirror.reach import reach_of
+
+NO_ACTION = 255  # and not −1, as the whole numbers of this package's objects are never negative
+_NOBODY = Sighting(0, (0, 0), False)
+_reads_lists: dict[type, bool] = {}
+
+
+class View:
+    """What a player knew at the end of one step: `Knowledge`, in room that is used again."""
+
+    _CHANGING = ("cell", "target", "in_sight")
+
+    def __init__(self, teammates: int, opponents: int) -> None:
+        self.cell, self.target, self.in_sight = 0, 0, False
+        self.teammates: Any = Roster(0, np.zeros(1 + teammates, np.int64))
+        self.opponents: Any = Roster(_NOBODY, np.zeros(1 + 4 * opponents, np.int64))
+
+    def knowledge(self, board: Any) -> Knowledge:
+        target = Sighting(self.target, position(board.xy, self.target), self.in_sight)
+        pos = position(board.xy, self.cell)
+        return Knowledge(board, self.cell, pos, self.teammates, self.opponents, target)
+
+
+def position(xy: Any, cell: int) -> tuple[int, int]:
+    return xy[cell, 0], xy[cell, 1]
+
+
+class Player:
+    """The attributes that share a name with `PlayerAgent`'s mean the same.
+
+    The callbacks are the player's seats' methods, and are all that the loop knows of its kind.
+    """
+
+    _CHANGING = (
+        *("cell", "previous_cell", "action", "exploring", "plan", "plan_exploring", "reward"),
+        *("caught", "caught_by", "caught_step", "terminal", "spotted", "now", "before", "spare"),
+    )
+    reset: Callable[[], None]
+    decide: Callable[[], None]
+    reset_state: Callable[[], None]
+    encode: Callable[[], None]
+    learn: Callable[[], None]
+
+    def __init__(self, agent: Any, teammates: int, opponents: int, believed_cells: int) -> None:
+        self.number, self.is_pursuer = int(agent.number), agent.role == "pursuer"
+        self.learns = agent.encoding is not None
+        self.tracks = self.learns and bool(agent.encoding.tracks)
+        self.omniscient = self.learns and bool(agent.encoding.omniscient) and not self.tracks
+        self.reads_lists = _may_read_lists(agent.strategy) or _may_read_lists(agent.encoding)
+        self.cell = self.previous_cell = self.action = self.caught_by = self.caught_step = 0
+        self.caught = self.exploring = self.plan_exploring = self.terminal = False
+        self.spotted = False  # whether any pursuer sees this evader
+        self.plan, self.reward = NO_ACTION, 0.0
+        # For each opponent, caught or not.
+        self.last_seen = np.zeros(opponents, np.int64)
+        self.in_sight = np.zeros(opponents, bool)
+        self.has_belief = np.zeros(opponents, bool)
+        self.beliefs = np.zeros((opponents, believed_cells * self.tracks))
+        self.now = self.before = View(teammates, opponents)
+        self.spare = View(teammates, opponents)
+
+
+def _may_read_lists(part: object) -> bool:
+    """Whether `teammates` and `opponents` must be written out for a strategy, learner or state."""
+    if part is None or built_in_class(part) is not type(part):
+        return part is not None
+    if type(part) not in _reads_lists:
+        _reads_lists[type(part)] = bool({"teammates", "opponents"} & reach_of(part).names)
+    return _reads_lists[type(part)]
+
+
+class Moment:
+    """What the loop and every seat share: the chance, the rates, and the episode's score."""
+
+    _CHANGING = (
+        "alpha",
+        "epsilon",
+        "gamma",
+        "steps",
+        "over",
+        "reward",
+        "last_reward",
+        "out_of_time",
+    )
+
+    def __init__(self, model: Any) -> None:
+        episode = model.episode
+        self.rng, self.learning = model.rng, bool(model.learning)
+        self.alpha, self.epsilon = float(model.alpha), float(model.epsilon)
+        self.gamma, self.steps, self.over = float(episode.gamma), episode.steps, bool(episode.over)
+        self.reward, self.last_reward = float(episode.reward), float(episode.last_reward)
+        self.out_of_time = False

@@ -1,0 +1,146 @@
+"""Write down a pure strategy's answers as a table, for the compiled engine and the exact solver."""
+
+import itertools
+import math
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...agents.board import Board, row_blocks
+from ...agents.errors import InputError
+from ...agents.fingerprint import fingerprint
+from ...agents.knowledge import Knowledge, Sighting, sighting_at
+from ...agents.promises import declared_compiled, declared_pure, is_scripted
+from ...agents.strategies.strategy import Strategy, checked_probabilities
+from .mirror.packing import Call
+from .players import View
+from .seats import ask
+
+_KEPT = 8  # tables of built-in strategies, for each board
+_RECENT = 64  # answers, among which an equal one is looked for
+
+
+class NotPure(InputError):
+    """A strategy cannot be tabulated."""
+
+
+class StrategyTable(NamedTuple):
+    """`chances[outcomes[own, other, in_sight]]` are the probabilities of the actions."""
+
+    outcomes: NDArray[np.uint32]
+    chances: NDArray[np.float64]
+
+
+class _PureKnowledge(Knowledge):
+    """Knowledge that objects when asked for more than a pure strategy may use."""
+
+    def _refuse(self) -> Any:
+        raise NotPure("reads `teammates` or `opponents`")
+
+    teammates = opponents = property(_refuse)  # pyright: ignore[reportAssignmentType, reportIncompatibleVariableOverride]
+
+
+def tabulate(strategy: Strategy, board: Board) -> StrategyTable:
+    """Ask a strategy about every situation, as it behaves at this moment."""
+    name = type(strategy).__name__
+    if not declared_pure(strategy):
+        raise NotPure(f"the strategy {name} is not declared pure")
+    if is_scripted(strategy):
+        kept, key = board.derived.setdefault(StrategyTable, {}), fingerprint(strategy)
+        kept[key] = kept.pop(key, None) or _ask_about_everything(strategy, board)
+        if len(kept) > _KEPT:
+            del kept[next(iter(kept))]
+        return kept[key]
+    try:
+        # Asking first in Python finds a false promise before compiled code can act on it.
+        sampled = np.random.default_rng(0).integers((board.cells, board.cells, 2), size=(500, 3))
+        situations = [(own, other, seen) for own, other, seen in sampled.tolist() if own != other]
+        answers = {situation: _answer(strategy, board, *situation) for situation in situations}
+        strategy.reset()
+        table = _ask_about_everything(strategy, board)
+        for situation, answer in answers.items():
+            if math.dist(table.chances[table.outcomes[situation], : len(answer)], answer) > 1e-12:
+                raise NotPure("gave two answers in the same situation")
+    except NotPure as fault:
+        raise NotPure(f"the strategy {name} is declared pure, but it {fault}") from None
+    return table
+
+
+def _answer(strategy: Strategy, board: Board, own: int, other: int, in_sight: int) -> Any:
+    target = sighting_at(board, other, bool(in_sight))
+    try:
+        return checked_probabilities(
+            strategy, _PureKnowledge(board, own, board.positions[own], (), (), target)
+        )
+    except InputError:
+        raise
+    except Exception as error:
+        seen = "in sight" if in_sight else "last seen"
+        where = f"on {board.positions[own]} with its target {seen} on {target.pos}"
+        raise NotPure(f"raised {type(error).__name__} ({error}) when asked {where}") from error
+
+
+def _ask_about_everything(strategy: Strategy, board: Board) -> StrategyTable:
+    interview, cells = _Interview(strategy, board), range(board.cells)
+    if declared_compiled(strategy):
+        with suppress(Exception):  # Python is asked instead, which can say where the fault is
+            for rows in row_blocks(board.cells):
+                interview.first, interview.last = rows.start, min(rows.stop, board.cells)
+                call = Call(interview.ask_block)
+                call.run()
+                call.copy_back()
+            return StrategyTable(interview.outcomes, interview.chances[: interview.answers].copy())
+    rows, recent = 0, {}
+    for situation in itertools.product(cells, cells, (0, 1)):
+        if not (situation[2] and situation[0] == situation[1]):
+            answer = _answer(strategy, board, *situation)
+            if answer not in recent:
+                if len(recent) > 10_000:
+                    recent.clear()
+                interview.chances[rows] = (*answer, *[0] * (len(board.actions) - len(answer)))
+                recent[answer], rows = rows, rows + 1
+            interview.outcomes[situation] = recent[answer]
+    return StrategyTable(interview.outcomes, interview.chances[:rows])
+
+
+class _Interview:
+    """Asks a compiled strategy about the situations in which it is on cells `first` to `last`."""
+
+    _CHANGING = ("answers",)
+
+    def __init__(self, strategy: Strategy, board: Board) -> None:
+        self.strategy, self.board, self.nobody = strategy, board, View(0, 0)
+        self.outcomes = np.zeros((board.cells, board.cells, 2), np.uint32)
+        # Pages that are never written take no memory.
+        self.chances = np.zeros((self.outcomes.size, len(board.actions)))
+        self.first = self.last = self.answers = 0
+
+    def __str__(self) -> str:
+        return type(self.strategy).__name__
+
+    def ask_block(self) -> None:
+        board, nobody = self.board, self.nobody
+        for own in range(self.first, self.last):
+            for other in range(board.cells):
+                # On one cell and in sight is a capture, so nobody is asked about that.
+                for in_sight in range(1 if own == other else 2):
+                    target = Sighting(other, board.positions[other], in_sight == 1)
+                    known = Knowledge(
+                        board, own, board.positions[own], nobody.teammates, nobody.opponents, target
+                    )
+                    self.outcomes[own, other, in_sight] = self._note(ask(self.strategy, known))
+
+    def _note(self, answer: Any) -> int:
+        """The row that holds an answer. Equal answers share one, which keeps the table small."""
+        for row in range(self.answers - 1, max(-1, self.answers - _RECENT), -1):
+            for action in range(self.chances.shape[1]):
+                if self.chances[row, action] != (answer[action] if action < len(answer) else 0):
+                    break
+            else:
+                return row
+        for action in range(len(answer)):
+            self.chances[self.answers, action] = answer[action]
+        self.answers += 1
+        return self.answers - 1
