@@ -103,5 +103,12 @@ class Board:
             table[:, rows] = moves.T
         return read_only(table)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds only what the board was made from."""
+        return {"walls": self.walls, "sight": self._sight, "capture_range": self.capture_range}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__init__(**state)
+
     def __deepcopy__(self, memo: object) -> Self:
         return self  # it never changes, and can be large

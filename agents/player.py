@@ -47,6 +47,7 @@ class PlayerAgent(Agent):
     visits: NDArray[np.int64] | None = None
     """How many updates each state has had, so that an untried value is not taken as learned."""
     _q_table: QTable | None = None
+    _pos: Position | None = None
 
     def __init__(self, model: Any, strategy: Any = None) -> None:
         self.cell = self.previous_cell = 0
@@ -70,9 +71,13 @@ class PlayerAgent(Agent):
 
     @pos.setter
     def pos(self, pos: Position | None) -> None:  # pyright: ignore[reportIncompatibleVariableOverride]
-        self._pos = pos
-        if pos is not None:
-            self.cell = self.model.board.cell_at[pos]
+        # The grid sets this once it has added or removed the agent.
+        where = pos if pos is not None else self._pos
+        if where is not None and (self in self.model.grid[where]) == (pos is None):
+            raise InputError("An agent's `pos` follows the grid. Use grid.move_agent.")
+        self._pos = pos if pos is None else (int(pos[0]), int(pos[1]))
+        if self._pos is not None:
+            self.cell = self.model.board.cell_at[self._pos]
 
     @property
     def strategy(self) -> Strategy | Learner:
@@ -132,8 +137,11 @@ class PlayerAgent(Agent):
         """Stage 4: note where the opponents in sight are, which gives the next state."""
         self.trail.append(self.cell)
         self.previous_knowledge, self.previous_state = self.knowledge, self.state
-        if self.caught or not self.opponents:
-            return
+        if not self.caught and self.opponents:
+            self.look()
+
+    def look(self) -> None:
+        """Bring the sightings, the knowledge and the state up to date."""
         for other in self.opponents:
             in_sight = self.sees(other)
             cell = self._locate(other, in_sight)
@@ -158,11 +166,6 @@ class PlayerAgent(Agent):
         """Turn a learner's `knowledge` into its `state`. An encoding sees each situation once."""
         if self.encoding:
             self.state = checked_state(self.encoding, self.knowledge)
-
-    def remove(self) -> None:
-        """Leave the model, between episodes."""
-        self.model.dismiss(self)
-        super().remove()
 
     def _locate(self, other: PlayerAgent, in_sight: bool) -> int:
         """The cell on which the agent takes an opponent to be."""

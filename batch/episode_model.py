@@ -46,6 +46,10 @@ class EpisodeModel(Model):
         self.datacollector = DataCollector(self._reporters)
         keep_last_row(self.datacollector)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A generator has no copy. `step` makes a new one when it needs to."""
+        return vars(self) | {"_training": iter(())}
+
     def step(self) -> None:
         while self.game.episodes_done <= self.episodes_done:
             if next(self._training, None) is None:

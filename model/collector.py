@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Callable, Mapping
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,12 @@ RECENT = 1000
 
 class _Column(array):
     """Eight bytes a figure, where a list takes about forty."""
+
+    def __copy__(self) -> "_Column":  # `array`'s own copies would be plain arrays
+        return _Column(self.typecode, self)
+
+    def __deepcopy__(self, memo: object) -> "_Column":
+        return self.__copy__()
 
     def __getitem__(self, index: Any) -> Any:
         try:
@@ -41,13 +48,22 @@ def _capture_figure(field: str, evader: int, model: Any) -> int:
     return figures[evader] if evader < len(figures) else 0
 
 
+def _rate(name: str, model: Any) -> float:
+    return getattr(model, name) if model.learning else 0.0
+
+
+def _nothing(_: Any) -> None:
+    return None
+
+
+# No lambdas, so that a model can be pickled.
 _REPORTERS: dict[str, Callable[[Any], float]] = {
-    "episode": lambda model: model.episodes_done,
-    "reward": lambda model: model.episode.reward,
-    "steps": lambda model: model.episode.steps,
-    "caught": lambda model: model.episode.caught,
-    "epsilon_now": lambda model: model.epsilon if model.learning else 0.0,
-    "alpha_now": lambda model: model.alpha if model.learning else 0.0,
+    "episode": partial(attrgetter("episodes_done")),
+    "reward": partial(attrgetter("episode.reward")),
+    "steps": partial(attrgetter("episode.steps")),
+    "caught": partial(attrgetter("episode.caught")),
+    "epsilon_now": partial(_rate, "epsilon"),
+    "alpha_now": partial(_rate, "alpha"),
 }
 
 
@@ -69,6 +85,16 @@ class EpisodeCollector(DataCollector):
     def __bool__(self) -> bool:
         return True
 
+    def collect(self, model: Any) -> None:
+        """Add the row of the episode that has just ended. The model calls this."""
+        last = self.model_vars["episode"][-1] if len(self) else 0
+        if not model.episode.over or model.episodes_done == last:
+            raise InputError(
+                "datacollector.collect: the model collects by itself, one row at the end of each "
+                "episode. Leave this call out, or make it on a second DataCollector of your own."
+            )
+        super().collect(model)
+
     def add_reporter(self, name: str, reporter: Any) -> None:
         """Add a column, from any of Mesa's model reporters. Earlier rows hold None."""
         if name in self.model_vars or name in SETTINGS:
@@ -78,7 +104,7 @@ class EpisodeCollector(DataCollector):
 
     def keep_column(self, name: str) -> None:
         """Make room for a saved column whose reporter is gone. Later rows hold None."""
-        self.add_reporter(name, lambda _: None)
+        self.add_reporter(name, partial(_nothing))
         self.built_in[name] = self.model_reporters[name]
 
     def track_captures(self, evaders: int) -> None:

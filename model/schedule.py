@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from random import Random
+from typing import Any
 
 from mesa.agent import Agent, AgentSet
 
@@ -21,7 +22,7 @@ class StagedSchedule:
 
     def activate(self, agents: Iterable[Agent]) -> None:
         """Set who acts. The order is fixed, so that one seed gives one run."""
-        self.agents = AgentSet(agents, random=self.random)
+        self.agents: Any = AgentSet(agents, random=self.random)
 
     def step(self) -> None:
         for stage in self.stages:

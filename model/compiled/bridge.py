@@ -35,6 +35,7 @@ class Batch:
         if not (model.pursuers and model.evaders):
             model.start_episode()  # which says what is missing
         require_built_in_rules(model)
+        model.notice_changes()
         self.model, self.moment = model, Moment(model)
         self.states: dict[PlayerAgent, States] = {}
         self._old_tables, self.tables = tables, Tables()

@@ -1,0 +1,51 @@
+"""Mesa's grid, which refuses what would put it at odds with the map."""
+
+from typing import Any
+
+import numpy as np
+from mesa import Agent
+from mesa.space import MultiGrid
+
+from ..agents.board import Board
+from ..agents.errors import InputError
+from ..agents.player import PlayerAgent
+from ..agents.wall import FIXED_WALLS, WallAgent
+
+
+class WalledGrid(MultiGrid):
+    """Walls stay where the map has them, and a player stands on one floor cell."""
+
+    def __init__(self, model: Any, board: Board) -> None:
+        super().__init__(board.width, board.height, torus=False)
+        self.disturbed = False
+        """Whether a player has been placed since the model last cleared this."""
+        self._walls = board.walls
+        for x, y in np.argwhere(board.walls).tolist():
+            super().place_agent(WallAgent(model), (x, y))
+
+    def place_agent(self, agent: Agent, pos: Any) -> None:
+        self._check(agent, pos)
+        if isinstance(agent, PlayerAgent) and agent.pos is not None:
+            raise InputError(f"The {agent.role} is on the grid already. Use grid.move_agent.")
+        self.disturbed |= isinstance(agent, PlayerAgent)
+        super().place_agent(agent, pos)
+
+    def move_agent(self, agent: Agent, pos: Any) -> None:
+        self._check(agent, pos)  # before Mesa takes the agent off the grid
+        super().move_agent(agent, pos)
+
+    def swap_pos(self, agent_a: Agent, agent_b: Agent) -> None:
+        for agent, other in (agent_a, agent_b), (agent_b, agent_a):
+            self._check(agent, other.pos)
+        super().swap_pos(agent_a, agent_b)
+
+    def remove_agent(self, agent: Agent) -> None:
+        self._check(agent, None)
+        super().remove_agent(agent)
+
+    def _check(self, agent: Agent, pos: Any) -> None:
+        if isinstance(agent, WallAgent):
+            raise InputError(FIXED_WALLS)
+        is_placed = isinstance(agent, PlayerAgent) and pos is not None
+        if is_placed and (self.out_of_bounds(pos) or self._walls[pos[0], pos[1]]):
+            raise InputError(f"{tuple(pos)} is not floor, so no pursuer or evader can stand there.")

@@ -1,0 +1,151 @@
+"""Who plays: the part of the model that agents call as they are made, changed and removed."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from mesa import Agent, Model
+
+from ..agents.built_in import built_in
+from ..agents.errors import InputError
+from ..agents.evader import EvaderAgent
+from ..agents.learners.learner import Learner, Task
+from ..agents.player import PlayerAgent
+from ..agents.pursuer import PursuerAgent
+from ..agents.states.encoding import StateEncoding
+from ..agents.wall import FIXED_WALLS, WallAgent
+from .collector import EpisodeCollector
+from .episode import Episode
+from .grid import WalledGrid
+from .mesa_versions import forget_id_counter
+from .settings.declaration import Settings, as_kinds
+from .settings.kinds import build, describe
+from .settings.setup import Setup
+
+
+@built_in
+class TeamModel(Model):
+    """A walled grid with two teams on it. `PursuitModel` adds the game."""
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(rng=setup.settings.seed)
+        self._setup, self.settings, self.board = setup, setup.settings, setup.board
+        self._agents_made = 0
+        self._assembled = self._in_step = False
+        self.datacollector = EpisodeCollector()
+        self.episode = Episode(self.settings.gamma, [], [], over=True)
+        self.grid = WalledGrid(self, self.board)
+        self.pursuers: list[PursuerAgent] = []
+        self.evaders: list[EvaderAgent] = []
+
+    @property
+    def players(self) -> list[PlayerAgent]:
+        """The pursuers and then the evaders: the order in which they act and draw chance."""
+        return [*self.pursuers, *self.evaders]
+
+    def register_agent(self, agent: Agent) -> None:
+        if isinstance(agent, WallAgent) and hasattr(self, "pursuers"):
+            raise InputError(FIXED_WALLS)
+        super().register_agent(agent)
+        agent.unique_id = self._agents_made = self._agents_made + 1
+        forget_id_counter(self)
+
+    def deregister_agent(self, agent: Agent) -> None:
+        if isinstance(agent, WallAgent):
+            raise InputError(FIXED_WALLS)
+        if isinstance(agent, PlayerAgent) and agent in self._team(agent.role):
+            self._dismiss(agent)
+        super().deregister_agent(agent)
+
+    def enrol(self, agent: Any, strategy: Any) -> None:
+        team = self._team(agent.role)
+        agent.number = len(team) + 1
+        try:
+            if not self.episode.over and self.episode.steps:
+                raise InputError("Agents can join only between episodes. Call run_episode() first.")
+            if strategy is None:
+                kind = self.settings.team(agent.role)[-1]
+                named = isinstance(kind, str | type)
+                strategy = kind if named else copy.deepcopy(kind)
+            self.equip(agent, strategy)
+        except InputError:
+            self.deregister_agent(agent)
+            raise
+        team.append(agent)
+        self.episode.over = True
+        if len(self.players) > 2 and isinstance(self.datacollector, EpisodeCollector):
+            self.datacollector.track_captures(len(self.evaders))
+
+    def _dismiss(self, agent: PlayerAgent) -> None:
+        """Take an agent out of the game. An episode in progress is dropped."""
+        if self._in_step:
+            raise InputError(
+                "Agents can be removed only between steps. A caught evader leaves the grid by "
+                "itself, and comes back for the next episode."
+            )
+        team = self._team(agent.role)
+        team.remove(agent)
+        if agent.pos is not None:
+            self.grid.remove_agent(agent)
+        for number, mate in enumerate(team, start=1):
+            mate.number = number
+        self.episode.over = True
+
+    def equip(self, agent: Any, strategy: Any) -> None:
+        """Give an agent a strategy and, if that is its first learner, a Q-table."""
+        settings, role = self.settings, agent.role
+        if isinstance(strategy, str | type) or self._assembled:
+            strategy = build(settings, role, as_kinds(role, strategy), agent.number)
+        if self._assembled:
+            self.check_memory(newcomer=(agent, strategy))
+        agent._strategy, agent.plan, is_new = strategy, None, agent.encoding is None
+        if not isinstance(strategy, Learner):
+            agent.encoding = agent.q_table = agent.visits = None
+        else:
+            self._prepare_learner(agent, strategy)
+        if agent.opponents and not self.episode.over:
+            if is_new:
+                agent.start_afresh()
+            else:  # its state has seen this situation already
+                strategy.reset()
+
+    def _prepare_learner(self, agent: PlayerAgent, strategy: Learner) -> None:
+        settings, role = self.settings, agent.role
+        agent.encoding = agent.encoding or self._encoding_for(role)
+        task = Task(role, self.board, agent.encoding, settings, self.rng)
+        strategy.prepare(task)
+        if agent.q_table is None:
+            owner = next((mate for mate in self.pursuers if mate.q_table is not None), None)
+            if owner and role == "pursuer" and settings.share_q:
+                agent.q_table, agent.visits = owner.q_table, owner.visits
+            else:
+                agent.visits = np.zeros(agent.encoding.shape(self.board), dtype=np.int64)
+                agent.q_table = np.zeros((*agent.visits.shape, len(self.board.actions)))
+                strategy.initialise(agent.q_table, task)
+
+    def _encoding_for(self, role: str) -> StateEncoding:
+        """A state object of the agent's own, since it may remember things."""
+        given = self._setup.encodings[role]
+        taken = any(agent.encoding is given for agent in self.players)
+        return copy.deepcopy(given, {id(self): self}) if taken else given
+
+    def check_memory(self, episodes: int = 0, newcomer: tuple[Any, Any] | None = None) -> int:
+        """The bytes needed for `episodes` in all, or with an agent's new strategy, if they fit."""
+        strategies = {agent: agent.strategy for agent in self.players}
+        strategies |= dict([newcomer] if newcomer else [])
+        teams: dict[str, list[Any]] = {"pursuer": [], "evader": []}
+        for agent, strategy in strategies.items():
+            teams[agent.role].append(strategy)
+        return self._setup.check(teams, episodes)
+
+    def current_settings(self) -> Settings:
+        """The settings, with the agents as they are now, each kind named in text."""
+        objects = {
+            "pursuer": [agent.strategy for agent in self.pursuers],
+            "evader": [agent.strategy for agent in self.evaders],
+            "state": [self._setup.encodings["pursuer"]],
+        }
+        return describe(self.settings, objects)
+
+    def _team(self, role: str) -> list[Any]:
+        return self.pursuers if role == "pursuer" else self.evaders
