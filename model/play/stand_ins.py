@@ -29,6 +29,7 @@ def stand_ins(model: PursuitModel) -> Iterator[None]:
     """Undo all that the block does. It must not learn, since Q-tables are too large to copy."""
     agents = [agent for agent in model.agents if not isinstance(agent, WallAgent)]
     positions, chance = {agent: agent.pos for agent in agents}, model.random.getstate()
+    disturbed = model.grid.disturbed
     originals = [(part, dict(vars(part))) for part in (model, model.schedule, *agents)]
     copies: Copies = {id(thing): thing for thing in _shared(model)}
     try:
@@ -41,6 +42,7 @@ def stand_ins(model: PursuitModel) -> Iterator[None]:
         yield
     finally:
         _put_back(model, positions)
+        model.grid.disturbed = disturbed
         model.random.setstate(chance)
         for part, attributes in originals:
             vars(part).clear()
