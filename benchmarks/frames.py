@@ -59,9 +59,9 @@ def frame_rates() -> tuple[float, float]:
     solara = [sys.executable, "-m", "solara", "run", board, "--production", "--no-check-version"]
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        with _serving(page, *PURSUIT, "serve", "--seed", "0"):
-            page.get_by_role("slider").fill("8")
-            page.get_by_role("button", name="Play").click()
+        with _serving(page, *PURSUIT, "serve", "--seed", "0", "--evader", "dodge"):
+            page.get_by_label("Speed", exact=True).fill("8")
+            page.get_by_role("button", name="Play", exact=True).click()
             ours = page.evaluate(_COUNT, [".pursuit-board svg", _SECONDS])
         theirs = 0.0
         for _ in range(3):  # at full speed its page sometimes freezes, so it gets its best try

@@ -12,4 +12,5 @@ def portray(agent: Agent) -> AgentPortrayalStyle:
     return AgentPortrayalStyle(color=colours.get(getattr(agent, "role", ""), "black"))
 
 
-page = SolaraViz(PursuitModel(seed=0), components=[make_space_component(portray)], play_interval=1)
+model = PursuitModel(seed=0, evader="dodge")
+page = SolaraViz(model, components=[make_space_component(portray)], play_interval=1)

@@ -1,5 +1,6 @@
 """The Mesa model of the game: the readable reference for its rules."""
 
+import io
 import secrets
 import warnings
 from collections.abc import Iterator, Sequence
@@ -16,6 +17,7 @@ from ..agents.pursuer import PursuerAgent
 from ..agents.rewards import STEP_REWARD
 from .compiled.training import slow_note, train_in_batches
 from .decay import decayed
+from .drawing.render import draw_board
 from .episode import Episode
 from .schedule import StagedSchedule
 from .settings.declaration import Settings
@@ -193,6 +195,11 @@ class PursuitModel(TeamModel):
         """Free the tables now, without waiting for the garbage collector. The model is spent."""
         for part in (*self.players, self):
             vars(part).clear()
+
+    def _repr_png_(self) -> bytes:
+        """A notebook shows a model as its board."""
+        draw_board(self).save(file := io.BytesIO(), "png")
+        return file.getvalue()
 
 
 def seeded_settings(rng: Any, keywords: dict[str, Any]) -> Settings:

@@ -1,4 +1,4 @@
-"""The browser page, and its board and curve as components for any SolaraViz."""
+"""The browser page, the same in a notebook, and its board and curve for any SolaraViz."""
 
 import lazy_loader
 

@@ -10,12 +10,13 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
+from .lab.keeper import Keeper
 from .messages import OwnMessagesOnly
 
 
-def make_app(names: list[str]) -> Starlette:
+def make_app(keeper: Keeper, names: list[str]) -> Starlette:
     """The application, which answers to these host names. It can be made once in a process."""
-    _set_up_solara()
+    _set_up_solara(keeper)
     from solara.server import server, settings
     from solara.server import starlette as solara
 
@@ -45,7 +46,7 @@ def make_app(names: list[str]) -> Starlette:
     return Starlette(routes=routes, middleware=middleware, lifespan=solara.lifespan)
 
 
-def _set_up_solara() -> None:
+def _set_up_solara(keeper: Keeper) -> None:
     """Solara reads the environment only when first imported, which an extension may have done."""
     # Solara's advice on iframes and on Mesa's own page means nothing to our users.
     warnings.filterwarnings("ignore", category=UserWarning, module="solara")
@@ -57,11 +58,15 @@ def _set_up_solara() -> None:
     assets.proxy = True  # scripts come from us, and not from a CDN
     settings.main.mode = "production"
     settings.main.root_path = ""  # or the first visitor's headers say where all get their scripts
-    # A closed tab says so and is freed at once. This is for one that only falls silent.
-    settings.kernel.cull_timeout = "30m"
+    # A page that falls silent is closed after this. Its lab is kept, and it finds that again.
+    settings.kernel.cull_timeout = "60s"
+    settings.state.auto_remount = settings.theme.force_refresh = True
     settings.theme.show_banner, settings.theme.loader = False, "plain"
     settings.theme.title = "sarsa-pursuit"
 
     from solara.server.app import AppScript, apps
 
-    apps["__default__"] = AppScript(f"{__package__}.page")
+    from . import site
+
+    site.keeper = keeper
+    apps["__default__"] = AppScript(site.__name__)

@@ -7,23 +7,27 @@ import solara
 from mesa.visualization.utils import update_counter
 
 from ..model.pursuit_model import PursuitModel
-from .drawing import COLOURS, curve_of, frame_of, terrain_of
+from .lab import curves
+from .lab.moment import Moment
+from .views.board import COLOURS, frame_of, terrain_of
+from .views.chart import chart_of
 
 Data = dict[str, Any]
 Handler = Callable[[Data], None]
 
 
-@solara.component_vue("board.vue")
+@solara.component_vue("templates/board.vue")
 def BoardView(
     colours: Data,
     terrain: Data,
     frame: Data,
     policy: Data | None = None,
-    event_clicked: Handler | None = None,
+    interactive: bool = False,
+    event_command: Handler | None = None,
 ) -> None: ...
 
 
-@solara.component_vue("curve.vue")
+@solara.component_vue("templates/curve.vue")
 def CurveView(colours: Data, curve: Data) -> None: ...
 
 
@@ -31,9 +35,9 @@ def CurveView(colours: Data, curve: Data) -> None: ...
 def Board(model: PursuitModel) -> None:
     """Walls, agents, their trails, and what the pursuers see and remember."""
     update_counter.get()
-    terrain = solara.use_memo(lambda: terrain_of(model.board), [model.board])
+    terrain = solara.use_memo(lambda: terrain_of(model.settings.map), [model.board])
     with solara.Div(style={"height": "400px"}):
-        BoardView(colours=COLOURS, terrain=terrain, frame=frame_of(model))
+        BoardView(colours=COLOURS, terrain=terrain, frame=frame_of(model.board, Moment.of(model)))
 
 
 @solara.component
@@ -41,6 +45,6 @@ def Curve(model: PursuitModel) -> None:
     """The reward and the capture rate, by episode."""
     update_counter.get()
     history = model.datacollector
-    curve = solara.use_memo(lambda: curve_of(history), [history, len(history)])
+    curve = solara.use_memo(lambda: chart_of(curves.Curve.of(history)), [history, len(history)])
     with solara.Div(style={"height": "400px"}):
         CurveView(colours=COLOURS, curve=curve)

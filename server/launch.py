@@ -15,7 +15,8 @@ from ..agents.errors import InputError
 from ..model.exact.lower_bound import known_lower_bound
 from ..model.pursuit_model import PursuitModel
 from .app import make_app
-from .host import HOST
+from .lab.host import Host
+from .lab.keeper import Keeper
 
 
 def launch(
@@ -27,7 +28,7 @@ def launch(
     say: Callable[[str], None],
 ) -> None:
     with _listen(host, port) as listener:
-        HOST.configure(run, settings)
+        keeper = Keeper(Host.of(run, settings))
         rehearsal = PursuitModel()  # so that the first click does not wait for the compiler
         rehearsal.train(1)
         known_lower_bound(rehearsal)
@@ -35,7 +36,8 @@ def launch(
         address = ipaddress.ip_address(listener.getsockname()[0])
         name = "localhost" if address.is_unspecified else f"[{host}]" if ":" in host else host
         # On this machine alone, other names are refused, so that no site can rebind its own to us.
-        app = make_app([name, "localhost", "127.0.0.1", "[::1]"] if address.is_loopback else ["*"])
+        names = [name, "localhost", "127.0.0.1", "[::1]"] if address.is_loopback else ["*"]
+        app = make_app(keeper, names)
         say(f"Serving at http://{name}:{port}. Press Ctrl-C to stop.")
         if browse and sys.stderr.isatty():
             webbrowser.open(f"http://{name}:{port}")

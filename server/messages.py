@@ -64,11 +64,6 @@ def _request(data: Any) -> dict[str, Any] | None:
             return {"method": "run", "args": {"path": "/", "dark": False}}
         case {"method": "app-status" | "request_states" as method}:  # after a lost connection
             return {"method": method}
-        case {"method": "update", "state": {"request_download": bool(wanted)}}:
-            return {"method": "update", "state": {"request_download": wanted}}
-        case {
-            "method": "custom",
-            "content": {"event": "command" | "clicked" | "choose" as event, "data": value},
-        }:
-            return {"method": "custom", "content": {"event": event, "data": value}}
+        case {"method": "custom", "content": {"event": "command", "data": dict(command)}}:
+            return {"method": "custom", "content": {"event": "command", "data": command}}
     return None

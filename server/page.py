@@ -1,154 +1,123 @@
-"""The page that `pursuit serve` shows."""
+"""The page: its panels, each a small template that is given plain data and sends commands."""
 
+import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import solara
 
-from ..agents.errors import InputError
-from ..batch.runs import matchup
-from ..model.maps.reading import MAX_FILE_BYTES
 from .components import BoardView, CurveView, Data, Handler
-from .drawing import COLOURS, curve_of, frame_of, policy_of, terrain_of
-from .host import HOST
-from .lab import Lab
-from .readouts import happening, insight_of, status_of
+from .lab.commands import handle, reporting, settle
+from .lab.lab import Lab
+from .views import panels
+from .views.board import COLOURS, frame_of, terrain_of
+from .views.chart import chart_of, runs_of
+from .views.form import form_of
+from .views.insight import insight_of
+from .views.policy import policy_of
 
-_CSS = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
-
-
-@solara.component_vue("transport.vue")
-def Transport(pulse: Data, event_command: Handler | None = None) -> None: ...
-
-
-@solara.component_vue("trainer.vue")
-def Trainer(status: Data, episodes: int, event_command: Handler | None = None) -> None: ...
+_CSS = (Path(__file__).parent / "templates/page.css").read_text(encoding="utf-8")
+_QUICK_POLICY = 1000  # cells; on a larger map it is drawn anew only every few seconds of play
 
 
-@solara.component_vue("insight.vue")
-def Insight(insight: Data, event_command: Handler | None = None) -> None: ...
-
-
-@solara.component_vue("settings.vue")
-def SettingsForm(form: Data, event_command: Handler | None = None) -> None: ...
-
-
-@solara.component_vue("header.vue")
+@solara.component_vue("templates/header.vue")
 def Header(state: Data, event_command: Handler | None = None) -> None: ...
 
 
-@solara.component_vue("tools.vue")
-def Tools(tools: list[Data], tool: str, event_choose: Any = None) -> None: ...
+@solara.component_vue("templates/welcome.vue")
+def Welcome(state: Data, event_command: Handler | None = None) -> None: ...
+
+
+@solara.component_vue("templates/clock.vue")
+def Clock(pulse: Data, event_command: Handler | None = None) -> None: ...
+
+
+@solara.component_vue("templates/tools.vue")
+def Tools(state: Data, event_command: Handler | None = None) -> None: ...
+
+
+@solara.component_vue("templates/duel.vue")
+def DuelPanel(duel: Data, event_command: Handler | None = None) -> None: ...
+
+
+@solara.component_vue("templates/trainer.vue")
+def Trainer(status: Data, event_command: Handler | None = None) -> None: ...
+
+
+@solara.component_vue("templates/runs.vue")
+def Runs(runs: list[Data], event_command: Handler | None = None) -> None: ...
+
+
+@solara.component_vue("templates/insight.vue")
+def Insight(insight: Data, event_command: Handler | None = None) -> None: ...
+
+
+@solara.component_vue("templates/settings.vue")
+def SettingsForm(form: Data, event_command: Handler | None = None) -> None: ...
 
 
 @solara.component
-def Layout(children: Any = ()) -> None:
-    """In place of Solara's app bar and padding."""
-    solara.Div(children=list(children), style=COLOURS)
-
-
-def _open_lab() -> Lab | str:
-    try:
-        return Lab(HOST)
-    except InputError as error:
-        return str(error)
-
-
-@solara.component
-def Page() -> None:
-    lab = solara.use_memo(_open_lab, [])  # made here, so that each tab has its own
-    solara.use_effect(lambda: lab.close if isinstance(lab, Lab) else None, [])
-    solara.Style(_CSS)
-    solara.Title("sarsa-pursuit")
-    if isinstance(lab, Lab):
-        Laboratory(lab)
-    else:
-        solara.Text(lab, classes=["refusal"])
-
-
-@solara.component
-def Laboratory(lab: Lab) -> None:
+def LabPage(lab: Lab, is_ours: Callable[[], bool] = lambda: True) -> None:
     _, redraw = solara.use_state(0)
-    tool, set_tool = solara.use_state("pick")
+    solara.use_memo(lambda: settle(lab), [])
 
     def send(command: Data) -> None:
-        lab.handle(command)
-        redraw(lab.frame)
+        if is_ours():
+            handle(lab, command)
+            redraw(lab.frame)
 
-    def click(cell: Data) -> None:
-        name, _, agent = tool.partition(" ")
-        send({"do": name} | cell | ({"agent": int(agent)} if agent else {}))
-
-    with lab.lock, solara.Div(classes=["lab"]):
-        model, history, goal = lab.model, lab.history, lab.training.goal if lab.training else 0
-        title = solara.use_memo(lambda: matchup(model), [model])
-        terrain = solara.use_memo(lambda: terrain_of(model.board), [model])
-        curve = solara.use_memo(
-            lambda: curve_of(history, goal, lab.lower_bound), [model, len(history), goal]
+    with lab.lock, solara.Div(classes=["pursuit-page"], style=COLOURS):
+        experiment, goal = lab.experiment, lab.job.goal if lab.job else 0
+        board, stage = experiment.model.board, experiment.stage
+        policy = _use_policy(lab)
+        terrain = solara.use_memo(lambda: terrain_of(experiment.settings.map), [experiment])
+        welcome = solara.use_memo(lambda: panels.welcome_of(experiment), [experiment])
+        form = solara.use_memo(lambda: form_of(lab), [lab.form_version, lab.faults, lab.draft])
+        curves = [experiment, experiment.episodes, [earlier.hidden for earlier in lab.earlier]]
+        chart = solara.use_memo(
+            lambda: chart_of(experiment.curve, lab.earlier, goal, experiment.lower_bound),
+            [*curves, goal, experiment.lower_bound],
         )
-        header = {
-            "title": title,
-            "message": lab.message,
-            "discards": lab.pending and f"{len(history):,}",
-            "most_bytes": MAX_FILE_BYTES,
-        }
-        pulse = {
-            "frame": lab.frame,
-            "playing": lab.playing,
-            "training": lab.training is not None,
-            "over": model.episode.over,
-            "happening": "" if lab.training else happening(model),
-        }
-        tools = _tools(lab)
-        if tool not in (entry["id"] for entry in tools):
-            tool = "pick"
-        pursuer = model.pursuers[lab.inspected]
-        policy = None if lab.picked is None else policy_of(pursuer, lab.picked, lab.as_hidden)
+        runs = solara.use_memo(lambda: runs_of(lab), [*curves, experiment.evaluation])
 
-        with solara.Div(classes=["top"]):
-            Header(state=header, event_command=send)
-            Downloads(lab)
-        with solara.Div(classes=["card", "watch"]):
-            Transport(pulse=pulse, event_command=send)
-            BoardView(
-                colours=COLOURS,
-                terrain=terrain,
-                frame=frame_of(model),
-                policy=policy,
-                event_clicked=click,
-            )
-            Tools(tools=tools, tool=tool, event_choose=set_tool)
-        with solara.Div(classes=["card", "learn"]):
-            Trainer(status=status_of(lab), episodes=lab.settings.episodes, event_command=send)
-            CurveView(colours=COLOURS, curve=curve)
-        with solara.Div(classes=["card", "understand"]):
-            Insight(insight=insight_of(lab), event_command=send)
-        with solara.Div(classes=["card", "change"]):
-            SettingsForm(form=lab.form, event_command=send)
+        solara.Style(_CSS)
+        with solara.Div(classes=["lab"]):
+            Header(state=panels.header_of(lab), event_command=send)
+            Welcome(state=welcome, event_command=send)
+            with solara.Div(classes=["card", "watch"]):
+                Clock(pulse=panels.pulse_of(lab), event_command=send)
+                BoardView(
+                    colours=COLOURS,
+                    terrain=terrain,
+                    frame=frame_of(board, stage.moment, panels.seen_label(stage)),
+                    policy=policy,
+                    event_command=send,
+                    interactive=True,
+                )
+                if experiment.duel:
+                    DuelPanel(duel=panels.duel_of(lab, experiment.duel), event_command=send)
+                else:
+                    Tools(state=panels.tools_of(lab), event_command=send)
+            with solara.Div(classes=["card", "learn"]):
+                Trainer(status=panels.status_of(lab), event_command=send)
+                CurveView(colours=COLOURS, curve=chart)
+                Runs(runs=runs, event_command=send)
+            with solara.Div(classes=["card", "understand"]):
+                Insight(insight=insight_of(experiment), event_command=send)
+            with solara.Div(classes=["card", "change"]):
+                SettingsForm(form=form, event_command=send)
 
 
-@solara.component
-def Downloads(lab: Lab) -> None:
-    files = {
-        "Map": ("map.txt", lab.map_file),
-        "Episodes": ("episodes.csv", lab.episodes_file),
-        "Run": ("pursuit-run.zip", lab.run_file),
-    }
-    with solara.Div(classes=["downloads"]):
-        solara.Text("Download")
-        for label, (name, make) in files.items():
-            button = solara.v.Html(tag="button", children=[label], attributes={"title": name})
-            solara.FileDownload(make, name, children=[button])
+def _use_policy(lab: Lab) -> Data | None:
+    experiment = lab.experiment
+    picked, inspected, as_hidden = experiment.picked, experiment.inspected, experiment.as_hidden
 
+    def draw() -> Data | None:
+        if picked is not None:
+            with reporting(lab, "The policy cannot be shown. "):
+                return policy_of(experiment.stage.model.pursuers[inspected], picked, as_hidden)
+        return None
 
-def _tools(lab: Lab) -> list[Data]:
-    """What a click on the board can do."""
-    players = lab.model.players
-    placing = [
-        {
-            "id": f"place {place}",
-            "label": f"Place {agent.role}" + (f" {agent.number}" if len(players) > 2 else ""),
-        }
-        for place, agent in enumerate(players)
-    ]
-    return [{"id": "pick", "label": "Show policy"}, {"id": "wall", "label": "Edit walls"}, *placing]
+    slow = experiment.model.board.cells > _QUICK_POLICY and (lab.playing or lab.job)
+    age = time.monotonic() // 5 if slow else lab.frame
+    return solara.use_memo(draw, [experiment, picked, inspected, as_hidden, age])

@@ -3,7 +3,7 @@
 from PIL import Image, ImageDraw
 
 from ...agents.board import Position
-from ..pursuit_model import PursuitModel
+from ..playable import Playable
 from . import palette
 from .scene import scene_of
 
@@ -12,7 +12,7 @@ _LARGEST = 1024  # pixels a side, which a large map may take so that its cells c
 _SMALLEST_TOKEN = 10  # pixels
 
 
-def draw_board(model: PursuitModel, pixels: int = 440) -> Image.Image:
+def draw_board(model: Playable, pixels: int = 440) -> Image.Image:
     """The board, about `pixels` along its longer side, with north at the top."""
     board, scene = model.board, scene_of(model)
     side = max(board.width, board.height)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...agents.board import Position
-from ..pursuit_model import PursuitModel
+from ..playable import Playable
 
 _SHOWN_TRAIL = 14
 _LONGEST_LOOP = 16
@@ -29,7 +29,7 @@ class Scene(NamedTuple):
     tokens: list[Token]
 
 
-def scene_of(model: PursuitModel) -> Scene:
+def scene_of(model: Playable) -> Scene:
     board, positions = model.board, model.board.positions
     lit = board.sees[[pursuer.cell for pursuer in model.pursuers]].any(axis=0)
     remembered = {

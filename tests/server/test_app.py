@@ -85,12 +85,18 @@ class Client:
         self.send("comm_msg", comm_id="control", data={"method": "run", "args": args})
         return self.answers()
 
-    def widget_with(self, name):
-        opened = (answer for answer in self.run(path="/", dark=False) if "target_name" in answer)
-        return next(answer["comm_id"] for answer in opened if name in answer["data"]["state"])
+    def enter(self):
+        """Open the page, and return its clock."""
+        self.custom(widget_with("state", self.run()), event="command", data={"key": ""})
+        return widget_with("pulse", self.answers())
 
     def custom(self, widget, **content):
         self.send("comm_msg", comm_id=widget, data={"method": "custom", "content": content})
+
+
+def widget_with(name, answers):
+    opened = (answer for answer in answers if "target_name" in answer)
+    return next(answer["comm_id"] for answer in opened if name in answer["data"]["state"])
 
 
 @contextmanager
@@ -106,7 +112,7 @@ STEP = {"event": "command", "data": {"do": "step"}}
 @pytest.mark.parametrize("disguise", [{}, STEP])
 def test_a_visitor_cannot_call_a_function(url, folder, disguise):
     with client_of(url) as client:
-        widget = client.widget_with("pulse")
+        widget = client.enter()
         client.custom(widget, create_widget=["bait", "call"], props={}, id="a", **disguise)
         stepped = '["Step", "1"]' in json.dumps(client.answers())
     assert not (folder / "called").exists()
@@ -115,7 +121,7 @@ def test_a_visitor_cannot_call_a_function(url, folder, disguise):
 
 def test_a_visitor_cannot_set_an_attribute(url):
     with client_of(url) as client:
-        widget = client.widget_with("pulse")
+        widget = client.enter()
         client.custom(widget, update_ref="planted", id=widget, prop="css")
         client.send(
             "comm_msg", comm_id=widget, data={"method": "update", "state": {"css": "planted"}}
@@ -124,7 +130,7 @@ def test_a_visitor_cannot_set_an_attribute(url):
         assert "planted" not in json.dumps(client.answers())
     with client_of(url) as client:
         said = json.dumps(client.run(path="/", dark=False, themes={"light": {"info": "#123456"}}))
-        assert "pulse" in said
+        assert "pursuit-door" in said
         assert "#123456" not in said
 
 
@@ -142,7 +148,7 @@ def test_a_visitor_cannot_make_a_widget(url):
 
 def test_nonsense_does_not_cost_a_tab_its_model(url):
     with client_of(url) as client:
-        widget = client.widget_with("pulse")
+        widget = client.enter()
         for nonsense in ("{", "[]", '{"header": 1}', "[" * 100_000, b"\x00"):
             client.connection.send(nonsense)
         client.send("execute_request", code="1")

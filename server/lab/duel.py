@@ -1,0 +1,100 @@
+"""A person in one agent's place, against the trained side, and how others do in that place."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ...agents import InputError, Knowledge, Strategy
+from ...agents.registry import REGISTRIES
+from ...model.pursuit_model import PursuitModel
+from ...model.settings.declaration import kinds_label
+from .stage import Stage, frozen_twin
+
+YOU = "You"
+TRIES = 10
+"""How many times each rival plays from each of the person's starts."""
+
+
+class Keys(Strategy):
+    """Takes the action that the person chose."""
+
+    action = 0
+
+    def probabilities(self, knowledge: Knowledge) -> Sequence[float]:
+        return [action == self.action for action in range(knowledge.board.moves.shape[1])]
+
+
+@dataclass
+class Score:
+    episodes: int = 0
+    steps: int = 0
+    caught: int = 0
+
+    def add(self, steps: int, caught: int, episodes: int = 1) -> None:
+        self.episodes += episodes
+        self.steps += steps
+        self.caught += caught
+
+
+class Duel:
+    """Rounds played on a frozen twin, with the person as the first agent of `role`."""
+
+    def __init__(self, trained: PursuitModel, role: str, seed: int) -> None:
+        self._trained, self.role, self._seed = trained, role, seed
+        self.scores = {YOU: Score()}
+        model = frozen_twin(trained, seed)
+        self._seat = [agent.role for agent in model.players].index(role)
+        self.you = model.players[self._seat]
+        self.you.strategy = self._keys = Keys()
+        model.start_episode()
+        self.stage = Stage(model, self.you)
+        self._note_start()
+
+    def next_round(self) -> None:
+        self.stage.start_episode()
+        self._note_start()
+
+    def move(self, action: int) -> None:
+        self._keys.action = action
+        self.stage.step()
+
+    def finish(self) -> Iterator[None]:
+        """Let the others play a finished round, a step at a time. Then add it to every score."""
+        model, episode = self.stage.model, self.stage.model.episode
+        while not episode.over:  # you are caught, and your teammates play on
+            self.stage.step()
+            yield
+        scores = {YOU: Score(1, *self._result(model))}
+        twin = frozen_twin(self._trained, self._seed + model.episodes_done)
+        for name in self._seat_rivals(twin):
+            scores[name] = Score()
+            for _ in range(TRIES):
+                twin.start_episode(self._start)
+                while not (twin.episode.over or twin.players[self._seat].caught):
+                    twin.step()
+                    yield
+                scores[name].add(*self._result(twin))
+        for name, score in scores.items():
+            self.scores.setdefault(name, Score()).add(score.steps, score.caught, score.episodes)
+
+    def _seat_rivals(self, twin: PursuitModel) -> Iterator[str]:
+        """Put each rival in the person's place in turn: its usual player, then the built-in."""
+        agent, registry = twin.players[self._seat], REGISTRIES[self.role]
+        usual = kinds_label(registry.spec_of(type(agent.strategy)))
+        yield usual if isinstance(agent.strategy, Strategy) else f"{usual}, as trained"
+        for name in registry.built_in:
+            if name != usual and issubclass(registry.load(name), Strategy):
+                with suppress(InputError):  # its tables do not fit in the memory
+                    agent.strategy = name
+                    yield name
+
+    def _result(self, model: PursuitModel) -> tuple[int, int]:
+        """The steps, and whether there was a capture. An evader answers only for itself."""
+        episode = model.episode
+        if self.role == "evader":
+            return episode.caught_step[0] or episode.steps, bool(episode.caught_step[0])
+        return episode.steps, episode.caught
+
+    def _note_start(self) -> None:
+        model = self.stage.model
+        self._start = [model.board.positions[agent.cell] for agent in model.players]

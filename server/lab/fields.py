@@ -1,0 +1,68 @@
+"""Which settings a visitor may change, and what comes of changes that are trusted in nothing."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Literal, get_args, get_origin
+
+from ...agents.errors import InputError
+from ...model.maps.reading import Map
+from ...model.settings.declaration import SETTINGS, Settings
+from .host import Host, label_of
+
+Choices = dict[str, dict[str, Any]]
+_NOT_OFFERED = ("max_memory", "episodes")
+_GROUPED_DIGITS = re.compile(r"\d{1,3}([,.'\s])\d{3}(\1\d{3})*")
+
+
+def choices_for(host: Host, settings: Settings, maps: Mapping[str, Map]) -> Choices:
+    """The values that each setting with a list of them can take, by label."""
+    choices = host.choices(settings)
+    choices["map"] |= maps
+    for name, field in SETTINGS.items():
+        if get_origin(field.annotation) is Literal:
+            choices[name] = {str(value): value for value in get_args(field.annotation)}
+    return choices
+
+
+def offered(settings: Settings, choices: Choices) -> dict[str, type]:
+    """The type of each field. Free text is left out, since it might be opened as a path."""
+    kinds: dict[str, type] = {}
+    for name, value in settings.keywords().items():
+        declared = SETTINGS[name].annotation if name in SETTINGS else type(value)
+        types = (str,) if name in choices else (declared, *get_args(declared))
+        allowed = (str,) if name in choices else (bool, float, int)
+        if name not in _NOT_OFFERED and (found := [kind for kind in allowed if kind in types]):
+            kinds[name] = found[0]
+    return kinds
+
+
+def shown(settings: Settings, name: str) -> str | bool:
+    """A field's value. Numbers travel as text, since JavaScript would round a large seed."""
+    value = settings.keywords().get(name)
+    if name in ("map", "pursuer", "evader", "state"):
+        return label_of(settings, name)
+    return value if isinstance(value, bool) else "" if value is None else str(value)
+
+
+def as_typed(value: Any, kind: type) -> Any:
+    """A whole number may have its thousands marked in any of the usual ways."""
+    if kind is int and isinstance(value, str) and _GROUPED_DIGITS.fullmatch(value.strip()):
+        return value if value.strip().startswith("0") else re.sub(r"\D", "", value)
+    return value
+
+
+def with_changes(settings: Settings, changes: Mapping[str, Any], choices: Choices) -> Settings:
+    """Settings with a visitor's changes. A kind that is replaced takes its parameters with it."""
+    kinds, checked = offered(settings, choices), {}
+    for name, value in changes.items():
+        owner, dot, _ = name.partition(".")
+        if name not in kinds or not isinstance(value, str | bool | int | float):
+            raise InputError(f"{name}: this cannot be set from the page.")
+        if name in choices:
+            if value not in choices[name]:
+                raise InputError(f"{name}: pick one of the choices.")
+            checked[name] = choices[name][str(value)]
+        elif not (dot and changes.get(owner, shown(settings, owner)) != shown(settings, owner)):
+            optional = name in SETTINGS and SETTINGS[name].default is None
+            checked[name] = None if value == "" and optional else as_typed(value, kinds[name])
+    return settings.replace(**checked)

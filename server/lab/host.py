@@ -1,0 +1,65 @@
+"""What whoever started the server has decided, and no visitor can change."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+from ...agents.registry import REGISTRIES
+from ...batch.opening import load_run
+from ...model.maps.reading import BUILT_IN
+from ...model.pursuit_model import PursuitModel
+from ...model.settings.declaration import Settings, kinds_label
+from .budget import Budget
+
+
+class Host:
+    """What each tab opens with, which files and code it may use, and the memory that tabs share.
+
+    Attributes:
+        open: makes the model for a new tab.
+        settings, opening_bytes: that model's settings, and the memory that it takes.
+        frees_models: whether a model that is replaced is spent. A notebook may still hold it.
+    """
+
+    def __init__(self, open_model: Callable[[], PursuitModel], sample: PursuitModel) -> None:
+        self.open = open_model
+        self.settings, self.opening_bytes = sample.current_settings(), sample.check_memory()
+        self.budget = Budget(self.settings.max_memory)
+        self.frees_models = True
+
+    @classmethod
+    def lending(cls, model: PursuitModel) -> Self:
+        """A host for one page, which works on this very model."""
+        host = cls(lambda: model, model)
+        host.frees_models = False
+        return host
+
+    @classmethod
+    def of(cls, run: Path | None, keywords: dict[str, Any]) -> Self:
+        """A host for a run, or for settings. They are tried now, so that a mistake shows early."""
+        if run:
+            open_model = partial(load_run, run, **keywords)
+        else:
+            open_model = partial(PursuitModel, **Settings.create(**keywords).keywords())
+        host = cls(open_model, sample := open_model())
+        sample.release()
+        return host
+
+    def choices(self, current: Settings) -> dict[str, dict[str, Any]]:
+        """The maps and kinds that a visitor may pick, by label. No path is ever taken from them."""
+        offered: dict[str, dict[str, Any]] = {"map": {name: name for name in BUILT_IN}}
+        for name, registry in REGISTRIES.items():
+            offered[name] = {kind: kind for kind in registry.names()}
+        for settings in (self.settings, current):
+            for name in offered:
+                offered[name][label_of(settings, name)] = getattr(settings, name)
+        return offered
+
+
+def label_of(settings: Settings, name: str) -> str:
+    """How a map or a kind is shown. It gives away no path on the server."""
+    value = getattr(settings, name)
+    if name == "map":
+        return value.name if value.is_built_in or value.name not in BUILT_IN else f"{value.name}*"
+    return kinds_label(value)

@@ -1,0 +1,74 @@
+"""Set-ups that show what the laboratory is for, each in one click."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...model.maps.reading import Map
+from ...model.settings.declaration import Settings
+from . import changing, playing, training, watching
+from .lab import Lab
+
+
+class Scene(NamedTuple):
+    title: str
+    summary: str
+    settings: dict[str, Any]
+    episodes: int
+    """How long it trains, before `then`."""
+    then: Callable[[Lab], None] = watching.play
+
+
+def _town(blocks: int = 8, block: int = 6) -> Map:
+    """Streets on a grid, between houses of chance sizes."""
+    rng = np.random.default_rng(3)
+    marks = np.full((blocks * block + 1,) * 2, ".")
+    for row, column in np.ndindex(blocks, blocks):
+        top, left = row * block + 1, column * block + 1
+        height, width = rng.integers(2, block, size=2)
+        marks[top : top + height, left : left + width] = "#"
+    return Map(tuple(map("".join, marks)), "town")
+
+
+SCENES = {
+    "thesis": Scene(
+        "The thesis",
+        "One SARSA pursuer learns for 10,000 episodes to catch an evader that flees.",
+        {"preset": "thesis"},
+        10_000,
+    ),
+    "corner": Scene(
+        "Two corner a dodger",
+        "One pursuer never catches the evader dodge. Two learn to corner it.",
+        {"preset": "research", "n_pursuers": 2, "evader": "dodge"},
+        200_000,
+    ),
+    "town": Scene(
+        "A large map",
+        "Three pursuers search a town by shortest paths. Zoom in, and drag the board.",
+        {"map": _town(), "pursuer": "chase", "n_pursuers": 3, "evader": "random"},
+        0,
+    ),
+    "run": Scene(
+        "Run from it yourself",
+        "A pursuer is trained, and then you are the evader.",
+        {"preset": "tuned"},
+        2_000,
+        lambda lab: playing.take_over(lab, "evader"),
+    ),
+}
+
+
+def scene(lab: Lab, name: str) -> None:
+    chosen, host = SCENES[name], lab.host.settings
+    settings = Settings.create(**chosen.settings, seed=host.seed, max_memory=host.max_memory)
+
+    def begin() -> None:
+        changing.undo(lab)
+        if chosen.episodes:
+            training.start_training(lab, chosen.episodes, lambda: chosen.then(lab))
+        else:
+            chosen.then(lab)
+
+    changing.propose(lab, f"The scene “{chosen.title}”", settings, begin)

@@ -1,0 +1,95 @@
+"""Maps and runs that a visitor sends. They run no code, name no file, and keep to the limits."""
+
+import base64
+from collections.abc import Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ...agents.errors import InputError
+from ...batch.opening import load_run, open_run
+from ...batch.trust import naming_code, vouched
+from ...model.maps.reading import BUILT_IN, MAX_FILE_BYTES, map_from_bytes
+from ...model.settings.declaration import SETTINGS
+from ...model.settings.setup import Setup
+from . import changing
+from .host import Host
+from .lab import Lab, Upload
+
+
+def upload(lab: Lab, name: str, size: int, offset: int, data: str) -> None:
+    """Take the next part of a file, and open the file once it is whole."""
+    if offset == 0:
+        lab.upload = None
+        lab.upload = _announced(lab.host, str(name)[-80:], int(size))
+    file = lab.upload
+    if file is None or offset != file.received:
+        return  # a part that was sent again, or one of an upload that was stopped
+    with file.path.open("ab") as stored:
+        file.received += stored.write(base64.b64decode(data)[: file.size - offset])
+    if file.received == file.size:
+        lab.upload = None
+        lab.host.budget.release(file)
+        if _is_run(file.name):
+            _open_run(lab, file)
+        else:
+            changing.use_map(lab, map_from_bytes(file.path.read_bytes(), file.name))
+
+
+def _is_run(name: str) -> bool:
+    return name.lower().endswith(".zip")
+
+
+def _announced(host: Host, name: str, size: int) -> Upload:
+    if size > MAX_FILE_BYTES and not _is_run(name):
+        raise InputError(f"{name}: a map's file has at most {MAX_FILE_BYTES // 2**20} MiB.")
+    file = Upload(name, max(0, size), TemporaryDirectory())
+    host.budget.claim(file, file.size)
+    return file
+
+
+def _open_run(lab: Lab, file: Upload) -> None:
+    host = lab.host
+    given: dict[str, Any] = {"max_memory": host.settings.max_memory}
+    with _named(file), open_run(file.path, given) as checkpoint:
+        stored = checkpoint.header["settings"]
+        given |= _hosts_own(host, stored, file.name)
+        settings = vouched(stored, given, file.name).replace(max_memory=given["max_memory"])
+        trained = checkpoint.header["position"]["episodes_done"]
+        given["episodes"] = trained or settings.episodes
+        needed = Setup(settings.replace(episodes=given["episodes"])).bytes
+
+    def replace() -> None:
+        with _named(file):
+            changing.adopt(lab, needed, lambda: load_run(file.path, **given))
+        changing.undo(lab)
+        lab.note(f"Opened {file.name}. Episodes trained: {lab.experiment.episodes:,}.")
+
+    lab.ask(f"Opening {file.name}", replace)
+
+
+def _hosts_own(host: Host, stored: dict[str, Any], name: str) -> dict[str, Any]:
+    """The host's kinds, in place of any code that a run names. Paths of its own are refused."""
+    if isinstance(stored["map"], str) and stored["map"] not in BUILT_IN:
+        raise InputError(f"{name}: its map is a path, and an upload cannot name a file.")
+    ours = host.settings.keywords()
+    for key, value in stored.items():
+        is_text = not isinstance(value, int | float)
+        if key not in SETTINGS and is_text and value != ours.get(key):
+            raise InputError(f"{name}: an upload cannot set the text parameter {key}.")
+    for setting in naming_code(stored):
+        if setting not in naming_code(ours):
+            raise InputError(
+                f"{name} was trained with your own {setting}, and an upload runs no code. "
+                f"Start the server with that --{setting}, and upload it again."
+            )
+    return {setting: ours[setting] for setting in naming_code(stored)}
+
+
+@contextmanager
+def _named(file: Upload) -> Iterator[None]:
+    """Let messages call the file what the visitor does."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(str(error).replace(str(file.path), file.name)) from None

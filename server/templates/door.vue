@@ -1,0 +1,43 @@
+<template>
+  <div v-if="state.refusal" class="pursuit-door refusal">
+    <p>{{ state.refusal }}</p>
+    <button @click="enter(kept())">Try again</button>
+  </div>
+  <div v-else-if="state.elsewhere" class="pursuit-door">
+    <p>This model is now open in another tab.</p>
+    <button @click="enter(kept())">Bring it back here</button>
+    <button @click="enter('')">Start a new one</button>
+  </div>
+  <div v-else></div>
+</template>
+
+<script>
+// Session storage belongs to one tab, and outlasts a reload. So the key is in no address.
+const NAME = "sarsa-pursuit key";
+
+module.exports = {
+  watch: {
+    state({ key }) {
+      if (key) sessionStorage.setItem(NAME, key);
+    },
+  },
+  mounted() {
+    // Solara closes its connection on leaving, so a page that Back has kept in memory is dead.
+    window.onpageshow = (event) => event.persisted && location.reload();
+    this.enter(this.kept());
+  },
+  methods: {
+    kept: () => sessionStorage.getItem(NAME),
+    enter(key) {
+      this.command({ key });
+    },
+  },
+};
+</script>
+
+<style id="pursuit-door">
+html { overflow-y: auto !important; font-size: clamp(15px, min(1.75vh, 1.1vw), 20px) !important; }
+body { --page-height: 100vh; }
+.pursuit-door { max-width: 40rem; margin: 3rem; font: 1rem/1.4 system-ui, sans-serif; }
+.pursuit-door button { margin-right: .5rem; padding: .4rem .8rem; border: 1px solid #BCC3CE; border-radius: .4rem; }
+</style>

@@ -1,0 +1,1 @@
+"""A lab, as the plain data that the templates draw."""

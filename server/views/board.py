@@ -1,0 +1,73 @@
+"""The board: its terrain, which stays, and a frame for each moment. SVG's y runs downwards."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...agents.board import Board, Position
+from ...model.drawing import palette
+from ...model.maps.reading import Map
+from ..lab.moment import Moment
+
+COLOURS = {
+    f"--{name.lower()}": colour for name, colour in vars(palette).items() if name.isupper()
+    if isinstance(colour, str)
+}  # fmt: skip
+"""The palette as CSS variables."""
+_SHOWN_TRAIL = 14
+
+
+def corner(board: Board, cell: int) -> Position:
+    x, y = board.positions[cell]
+    return x, board.height - 1 - y
+
+
+def squares(board: Board, cells: Any) -> str:
+    """A path that covers these cells, given as numbers or as a mask."""
+    covered = np.zeros((board.width, board.height), dtype=bool)
+    covered[tuple(board.xy[cells].T)] = True
+    return _path(covered)
+
+
+def _path(covered: NDArray[np.bool_]) -> str:
+    """A rectangle for each run along a row, which keeps a large map's path short."""
+    rows, edges = np.nonzero(np.diff(covered.T[::-1], prepend=False, append=False))
+    runs = zip(rows[::2].tolist(), edges[::2].tolist(), edges[1::2].tolist(), strict=True)
+    return "".join(f"M{left} {y}H{right}v1H{left}z" for y, left, right in runs)
+
+
+def terrain_of(game_map: Map) -> dict[str, Any]:
+    drawn = (np.array([list(row) for row in game_map.rows]) == "#")[::-1].T
+    return {
+        "width": game_map.width,
+        "height": game_map.height,
+        "walls": _path(drawn),
+        "cut_off": _path(game_map.walls & ~drawn),
+    }
+
+
+def frame_of(board: Board, moment: Moment, seen_label: str = "Last seen") -> dict[str, Any]:
+    numbered = any(pose.number > 1 for pose in moment.poses)
+    tokens = [
+        {
+            "id": f"{pose.role} {pose.number}",
+            "role": pose.role,
+            "label": pose.number if numbered else "",
+            "at": corner(board, pose.trail[-1]),
+            "trail": " ".join(
+                "{},{}".format(*corner(board, c)) for c in pose.trail[-_SHOWN_TRAIL:]
+            ),
+            "caught": pose.caught,
+            "you": pose.is_viewer,
+        }
+        for pose in moment.poses
+    ]
+    return {
+        "time": [moment.episode, moment.step],
+        "over": moment.over,
+        "lit": squares(board, board.sees[moment.eyes].any(axis=0)),
+        "seen": [corner(board, cell) for cell in moment.last_seen],
+        "seen_label": seen_label,
+        "tokens": tokens,
+    }

@@ -1,0 +1,137 @@
+"""The chart of this run and the earlier ones, and the table that names them."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
+
+from ...batch.plots import best_reward
+from ...model.drawing import palette
+from ...model.settings.declaration import PRACTICAL, PRESETS, SET_BY_PRESETS, Settings
+from ..lab.curves import Curve, Earlier, Evaluation
+from ..lab.fields import shown
+from ..lab.lab import Lab
+from .text import number
+
+_COLOURS = [colour for colour in palette.SERIES if colour != palette.BLUE]
+_DASHES = ("7 3", "2 3")
+
+
+def chart_of(
+    curve: Curve, earlier: Sequence[Earlier] = (), goal: int = 0, bound: float | None = None
+) -> dict[str, Any]:
+    """Both axes run from 0 to 100. During a long run, the span grows tenfold at a time."""
+    others = [run for run in earlier if not run.hidden]
+    ahead = min(goal, 10 ** math.ceil(math.log10(max(10, curve.episodes))))
+    span = max(10, ahead, curve.episodes, *(run.curve.episodes for run in others))
+    drawn = [curve.sampled_reward, curve.reward, *(run.curve.reward for run in others)]
+    best = None if bound is None else best_reward(bound)
+    low = min(values.min(initial=-10) for values in drawn)
+    high = max(best or 0, *(values.max(initial=10) for values in drawn))
+
+    def height(values: Any) -> Any:
+        return 100 * (high - values) / (high - low)
+
+    def line(of: Curve, style: dict[str, str]) -> dict[str, str]:
+        xs = 100 * of.middles / span
+        reward, caught = _points(xs, height(of.reward)), _points(xs, 100 - 100 * of.caught)
+        return style | {"reward": " ".join(reward), "caught": " ".join(caught)}
+
+    dots = _points(100 * curve.sampled / span, height(curve.sampled_reward))
+    return {
+        "empty": not (curve.episodes or others),
+        "bin": curve.width,
+        "dots": "".join(f"M{point}h0" for point in dots),
+        "lines": [*(line(run.curve, _style(run)) for run in others), line(curve, _style(None))],
+        "x_ticks": [(100 * tick / span, _short(tick)) for tick in _ticks(0, span)],
+        "y_ticks": [(float(height(tick)), _short(tick)) for tick in _ticks(low, high)],
+        "bound": bound and {"y": float(height(best)), "steps": number(bound, 1)},
+    }
+
+
+def runs_of(lab: Lab) -> list[dict[str, Any]]:
+    """A row for this run, and one for each earlier one, newest first."""
+    now = lab.experiment
+    labels = labels_of([now.settings, *(run.settings for run in reversed(lab.earlier))])
+    name = f"Now: {labels[0]}" if labels[0] else "This run"
+    rows = [_style(None) | {"label": name} | _figures(now.curve, now.evaluation)]
+    for run, label in zip(reversed(lab.earlier), labels[1:], strict=True):
+        row = {"number": run.number, "shown": not run.hidden}
+        row |= {"label": f"{run.number}: {label or 'the same settings'}"}
+        rows.append(row | _style(run) | _figures(run.curve, run.evaluation))
+    return rows
+
+
+def labels_of(runs: Sequence[Settings]) -> list[str]:
+    """For each run, its values of the settings in which the runs differ."""
+    values = [run.keywords() for run in runs]
+    names = [
+        name
+        for name in dict.fromkeys(name for run in values for name in run)
+        if name not in PRACTICAL and _varies([run[name] for run in values if name in run])
+    ]
+    presets = [_preset_of(run) for run in runs]
+    by_preset = all(presets) and _varies(presets)
+    labels = []
+    for run, own, preset in zip(runs, values, presets, strict=True):
+        listed = [n for n in names if n in own and not (by_preset and n in SET_BY_PRESETS)]
+        parts = [f"preset {preset}"] * by_preset + [f"{n} {_worded(run, n)}" for n in listed]
+        labels.append(", ".join(parts))
+    maps = {(run.map.name, run.map) for run in runs}
+    if len(maps) > len({name for name, _ in maps}):  # one drawing, at several stages
+        walls = ["".join(run.map.rows).count("#") for run in runs]
+        labels = [f"{label}, {count:,} walls" for label, count in zip(labels, walls, strict=True)]
+    return labels
+
+
+def _varies(values: list[Any]) -> bool:
+    return any(value != values[0] for value in values)
+
+
+def _worded(settings: Settings, name: str) -> str:
+    value = shown(settings, name)
+    return ("on" if value else "off") if isinstance(value, bool) else value or "unlimited"
+
+
+def _preset_of(settings: Settings) -> str | None:
+    for name in PRESETS:
+        preset = Settings.create(preset=name)
+        if all(getattr(preset, key) == getattr(settings, key) for key in SET_BY_PRESETS):
+            return name
+    return None
+
+
+def _figures(curve: Curve, evaluation: Evaluation | None) -> dict[str, str]:
+    figures = {"learning": "", "frozen": ""}
+    if curve.recent:
+        _, reward, caught = curve.recent
+        figures["learning"] = f"{number(reward, 1)} · {caught:.1%}"
+    if evaluation and evaluation.trained == curve.episodes:
+        steps, caught = evaluation.figures["mean_steps"], evaluation.figures["capture_rate"]
+        figures["frozen"] = f"{number(steps, 1)} · {caught:.1%}"
+    return figures
+
+
+def _style(run: Earlier | None) -> dict[str, str]:
+    if run is None:
+        return {"colour": palette.BLUE, "dashes": "none"}
+    lap, place = divmod(run.number - 1, len(_COLOURS))
+    return {"colour": _COLOURS[place], "dashes": _DASHES[lap % len(_DASHES)]}
+
+
+def _points(xs: NDArray[Any], ys: NDArray[Any]) -> list[str]:
+    return [f"{x:.2f},{y:.1f}" for x, y in zip(xs.tolist(), ys.tolist(), strict=True)]
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    ticks = MaxNLocator(5, integer=True, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high)
+    return [float(tick) for tick in ticks if low <= tick <= high]
+
+
+def _short(tick: float) -> str:
+    """A tick's label, short enough to fit beside the next."""
+    if abs(tick) >= 100_000:
+        return f"{number(tick / 1e6)}M" if abs(tick) >= 1e6 else f"{number(tick / 1e3)}k"
+    return number(tick + 0)

@@ -1,0 +1,109 @@
+"""The settings form, made from the declaration of the settings."""
+
+import inspect
+import re
+from typing import Any
+
+from ...model.settings.declaration import PRESETS, SET_BY_PRESETS, SETTINGS, Settings
+from ...model.settings.kinds import class_of
+from ..lab.fields import choices_for, offered, shown
+from ..lab.lab import Lab
+
+_GROUPS = {
+    "Players and map": {
+        "map": "Map",
+        "pursuer": "Pursuer",
+        "n_pursuers": "How many pursuers",
+        "evader": "Evader",
+        "n_evaders": "How many evaders",
+    },
+    "Learning": {
+        "state": "What it learns from",
+        "alpha": "Learning rate α",
+        "gamma": "Discount γ",
+        "epsilon": "Exploration ε",
+    },
+    "More on learning": {
+        "trace_decay": "Trace decay λ",
+        "share_q": "One shared table",
+        "alpha_decay": "Decay of α",
+        "alpha_min": "Lowest α",
+        "epsilon_decay": "Decay of ε",
+        "epsilon_min": "Lowest ε",
+        "gamma_decay": "Decay of γ",
+        "gamma_decay_after": "Steps before γ decays",
+    },
+    "Rules": {
+        "step_limit": "Most steps",
+        "sight_range": "Range of sight",
+        "capture_range": "Range of capture",
+        "evader_speed": "Evader's speed",
+        "wander": "Evader's wandering",
+        "swap_captures": "A swap is a capture",
+        "share_sight": "Shared sight",
+    },
+    "Running": {"seed": "Seed", "engine": "Engine"},
+}
+"""Each group's settings, with their labels. A setting that is not listed joins the rules."""
+_GROUP_OF = {name: group for group, labels in _GROUPS.items() for name in labels}
+_OPEN = ("Players and map", "Learning")
+_WHEN_EMPTY = {"sight_range": "unlimited", "seed": "new"}
+
+
+def form_of(lab: Lab) -> dict[str, Any]:
+    settings = lab.experiment.settings
+    choices = choices_for(lab.host, settings, lab.maps)
+    groups: dict[str, list[dict[str, Any]]] = {group: [] for group in _GROUPS}
+    for name in sorted(offered(settings, choices), key=_place):
+        owner, dot, _ = name.partition(".")
+        group = _GROUP_OF.get(owner, "Rules")
+        groups[group].append(
+            {
+                "name": name,
+                "label": _GROUPS[group].get(name) or _label(name),
+                "value": shown(settings, name),
+                "choices": list(choices.get(name, [])),
+                "help": _parameter_help(settings, name) if dot else SETTINGS[name].description,
+                "empty": _WHEN_EMPTY.get(name, ""),
+                "owner": owner if dot else None,
+                "fault": lab.faults.get(name, ""),
+            }
+        )
+    return {
+        "version": lab.form_version,
+        "draft": lab.draft,
+        "groups": [
+            {"title": title, "open": title in _OPEN, "fields": fields}
+            for title, fields in groups.items()
+        ],
+        "presets": {preset: _shown_preset(preset) for preset in PRESETS},
+    }
+
+
+def _place(name: str) -> tuple[int, bool]:
+    """As listed above, with a kind's parameters right after it."""
+    order, (owner, dot, _) = list(_GROUP_OF), name.partition(".")
+    return order.index(owner) if owner in order else len(order), bool(dot)
+
+
+def _label(name: str) -> str:
+    *owner, own = name.split(".")
+    words = own.replace("_", " ").capitalize()
+    return f"{words} ({' '.join(owner)})" if len(owner) > 1 else words
+
+
+def _parameter_help(settings: Settings, key: str) -> str:
+    """The line `name: …` of the class's docstring, if it has one."""
+    owner, *number, name = key.split(".")
+    kinds = (settings.state,) if owner == "state" else settings.team(owner)
+    for kind in kinds[int(number[0]) - 1 :] if number else kinds:
+        manual = inspect.getdoc(class_of(owner, kind)) or ""
+        if found := re.search(rf"^( *){name}: (.+(\n\1 +\S.*)*)", manual, re.MULTILINE):
+            text = " ".join(found[2].split())
+            return text[0].upper() + text[1:]
+    return f"A parameter of {shown(settings, owner)}."
+
+
+def _shown_preset(preset: str) -> dict[str, str | bool]:
+    settings = Settings.create(preset=preset)
+    return {name: shown(settings, name) for name in SET_BY_PRESETS}

@@ -1,0 +1,44 @@
+"""Taking an agent's place, in Chromium."""
+
+import pytest
+from browsing import applied, button, figure, press, upload
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.xdist_group("browser")
+
+
+def column(page, role):
+    return int(page.locator(f".token.{role}").get_attribute("data-at").split(",")[0])
+
+
+def test_catch_the_evader_with_the_arrow_keys(page):
+    applied(page, evader_speed=0)
+    upload(page, "corridor.txt", "......")
+    expect(page.locator(".matchup")).to_contain_text("corridor")
+    press(page, "the pursuer")
+    expect(page.locator(".surface")).to_be_focused()
+    gap = column(page, "evader") - column(page, "pursuer")
+    for _ in range(abs(gap)):
+        page.keyboard.press("ArrowRight" if gap > 0 else "ArrowLeft")
+    names, steps = (page.locator(".score tr").nth(row).locator("> *") for row in (0, 1))
+    expect(names).to_have_text(["", "You", "sarsa, as trained", "chase", "random"])
+    for place in (1, 3):
+        expect(steps.nth(place)).to_have_text(f"{abs(gap)}.0")
+    expect(button(page, "Next round")).to_be_enabled()
+    page.keyboard.press("Enter")
+    expect(figure(page, "Round")).to_have_text("2")
+    page.keyboard.press("Escape")
+    expect(figure(page, "Episode")).to_have_text("1")
+    expect(figure(page, "Step")).to_have_text("0")
+
+
+def test_run_by_touch_from_a_pursuer_that_you_cannot_see(phone):
+    applied(phone, sight_range=0)
+    button(phone, "the evader").tap()
+    expect(phone.locator("path.seen.pursuer")).to_have_count(1)
+    expect(phone.locator(".token")).to_have_count(1)
+    expect(phone.locator(".value")).to_have_count(0)
+    for part in (".surface", ".pad"):
+        expect(phone.locator(part)).to_be_in_viewport(ratio=0.99)
+    button(phone, "north").tap()
+    expect(figure(phone, "Step")).to_have_text("1")
