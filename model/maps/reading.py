@@ -20,7 +20,7 @@ MAX_FILE_BYTES = 8 * 2**20
 _FOLDER = Path(__file__).with_name("built_in")
 BUILT_IN = ("thesis", "open", "rooms", "maze", "ring")
 
-_DRAWN = {".": "."} | dict.fromkeys("#*X@", "#")
+_DRAWN = {".": ".", "P": "P", "E": "E"} | dict.fromkeys("#*X@", "#")
 _MOVING_AI = dict.fromkeys(".GS", ".") | dict.fromkeys("@OTW", "#")
 _NUMERIC = {"0": ".", "1": "#"}
 _HEADER = re.compile(r"\s*(?:(type|height|width)[\s:=]+(\S.*?)|(map))\s*", re.IGNORECASE)
@@ -31,7 +31,10 @@ Line = tuple[int, str]  # its number in the file, and its text
 
 @dataclass(frozen=True)
 class Map:
-    """Rows of `.` for floor and `#` for wall, north first. Maps with the same rows are equal."""
+    """Rows of marks, north first. Maps with the same rows are equal.
+
+    `#` is wall and `.` is floor. `P` and `E` are floor on which pursuers and evaders start.
+    """
 
     rows: tuple[str, ...]
     name: str = field(default="custom", compare=False)
@@ -50,11 +53,25 @@ class Map:
         import numpy as np
         from scipy.ndimage import label
 
-        floor = np.array([[mark == "." for mark in row] for row in self.rows])
+        floor = np.array([[mark != "#" for mark in row] for row in self.rows])
         regions = np.empty(floor.shape, dtype=np.int32)
         label(floor, output=regions)  # numbered in reading order, which settles a tie
         largest = 1 + np.bincount(regions.ravel(), minlength=2)[1:].argmax()
         return np.ascontiguousarray((regions != largest)[::-1].T)
+
+    @cached_property
+    def pursuer_starts(self) -> tuple[tuple[int, int], ...]:
+        """The positions marked `P`, by x and then y."""
+        return self._marked("P")
+
+    @cached_property
+    def evader_starts(self) -> tuple[tuple[int, int], ...]:
+        """The positions marked `E`, by x and then y."""
+        return self._marked("E")
+
+    def _marked(self, mark: str) -> tuple[tuple[int, int], ...]:
+        rows = enumerate(reversed(self.rows))
+        return tuple(sorted((at.start(), y) for y, row in rows for at in re.finditer(mark, row)))
 
     @property
     def free_cells(self) -> int:
@@ -63,7 +80,7 @@ class Map:
     @property
     def cut_off_cells(self) -> int:
         """Floor that is not played, since it cannot be reached from the largest region."""
-        return sum(row.count(".") for row in self.rows) - self.free_cells
+        return sum(len(row) - row.count("#") for row in self.rows) - self.free_cells
 
     @property
     def cut_off_note(self) -> str | None:
@@ -123,9 +140,16 @@ def parse_map(text: str, name: str = "custom", where: str | None = None) -> Map:
         raise InputError(f"{where}, line {fault.args[0]}: {fault.args[1]}") from None
     if max(len(rows), len(rows[0])) > MAX_SIDE:
         raise _too_large(where)
-    if not any("." in row for row in rows):
+    if not any(row.strip("#") for row in rows):
         raise InputError(f"{where}: the map has no floor.")
-    return Map(tuple(rows), name)
+    game_map = Map(tuple(rows), name)
+    for x, y in (*game_map.pursuer_starts, *game_map.evader_starts):
+        if game_map.walls[x, y]:
+            raise InputError(
+                f"{where}: the start mark {rows[-1 - y][x]} in row {len(rows) - y}, column {x + 1} "
+                "is cut off from the largest region of floor, which is the one that is played."
+            )
+    return game_map
 
 
 class _BadLine(Exception):
