@@ -12,8 +12,19 @@ from scipy.sparse.csgraph import dijkstra
 Position = tuple[int, int]
 
 NORTH, EAST, SOUTH, WEST = ACTIONS = (0, 1, 2, 3)
-ACTION_NAMES = ("north", "east", "south", "west")
-OFFSETS = ((0, 1), (1, 0), (0, -1), (-1, 0))
+_STRAIGHT = {"north": (0, 1), "east": (1, 0), "south": (0, -1), "west": (-1, 0)}
+_DIAGONAL = {
+    "north-east": (1, 1),
+    "south-east": (1, -1),
+    "south-west": (-1, -1),
+    "north-west": (-1, 1),
+}
+
+
+def actions_under(settings: Any) -> dict[str, Position]:
+    """The name and the offset of each action, in the order of their numbers."""
+    diagonal = _DIAGONAL if settings.diagonal else {}
+    return _STRAIGHT | diagonal | ({"stay": (0, 0)} if settings.stay else {})
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
@@ -34,31 +45,45 @@ class Board:
         walls: `walls[x, y]` is true on a wall.
         positions: the position of each cell; `xy` is the same as an array.
         cell_at: the cell at each floor position.
-        actions: the numbers of the actions in force.
+        numbers: the same as an array, with −1 on walls.
+        actions: the numbers of the actions in force. Each has its `action_names` and `offsets`.
         moves: `moves[cell, action]` is the cell that the action leads to.
 
     The tables over pairs of cells are made on first use, so a board is cheap until it is played.
     """
 
     def __init__(
-        self, walls: NDArray[np.bool_], sight: Callable[[], NDArray[np.bool_]], capture_range: int
+        self,
+        walls: NDArray[np.bool_],
+        sight: Callable[[], NDArray[np.bool_]],
+        capture_range: int,
+        actions: dict[str, Position],
     ) -> None:
+        self._made_from = walls, sight, capture_range, actions
         self.walls = read_only(walls)
         self.width, self.height = walls.shape
         self.xy = read_only(np.ascontiguousarray(np.argwhere(~walls), dtype=np.int64))
         self.positions: tuple[Position, ...] = tuple((x, y) for x, y in self.xy.tolist())
         self.cells = len(self.positions)
         self.cell_at = {position: cell for cell, position in enumerate(self.positions)}
-        self.actions: tuple[int, ...] = ACTIONS
-        moves = [
-            [self.cell_at.get((x + dx, y + dy), cell) for dx, dy in OFFSETS]
-            for cell, (x, y) in enumerate(self.positions)
-        ]
-        self.moves = read_only(np.array(moves, dtype=np.int64))
+        numbers = np.full(walls.shape, -1)
+        numbers[~walls] = np.arange(self.cells)
+        self.numbers = read_only(numbers)
+        self.actions = tuple(range(len(actions)))
+        self.action_names, self.offsets = tuple(actions), tuple(actions.values())
+        self.moves = read_only(np.column_stack([self._move(*offset) for offset in self.offsets]))
         self._sight = sight
         self.capture_range = capture_range
         self.derived: dict[object, Any] = {}
         """Tables that others work out from this board, kept as long as it is."""
+
+    def _move(self, dx: int, dy: int) -> NDArray[np.int64]:
+        """Where an offset leads from each cell. A diagonal needs floor on both sides of it."""
+        fenced, (x, y) = np.pad(self.numbers, 1, constant_values=-1), self.xy.T + 1
+        is_open = (
+            (fenced[x + dx, y + dy] >= 0) & (fenced[x + dx, y] >= 0) & (fenced[x, y + dy] >= 0)
+        )
+        return np.where(is_open, fenced[x + dx, y + dy], fenced[x, y])
 
     @cached_property
     def sees(self) -> NDArray[np.bool_]:
@@ -103,12 +128,8 @@ class Board:
             table[:, rows] = moves.T
         return read_only(table)
 
-    def __getstate__(self) -> dict[str, Any]:
-        """A pickle holds only what the board was made from."""
-        return {"walls": self.walls, "sight": self._sight, "capture_range": self.capture_range}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__init__(**state)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Board, self._made_from
 
     def __deepcopy__(self, memo: object) -> Self:
         return self  # it never changes, and can be large

@@ -7,15 +7,12 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy as np
 from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 Table = Any
 """An array in compiled code, where indexing gives plain numbers. NumPy's types cannot say that."""
-signed: Any = np.int64
-"""Widens a cell's number, since Numba makes a float of a mix of signed and unsigned integers."""
 
 
 @cache

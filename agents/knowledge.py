@@ -29,10 +29,10 @@ class Knowledge(NamedTuple):
     """The opponent to attend to: the nearest in sight or, failing that, the nearest last seen."""
 
 
-def remoteness(sighting: Sighting, pos: Position) -> int:
+def remoteness(sighting: Sighting, pos: Position, never_noticed: bool) -> int:
     """Rank an opponent from here. The lowest is the target; on a tie, the one made first."""
     dx, dy = sighting.pos[0] - pos[0], sighting.pos[1] - pos[1]
-    return dx * dx + dy * dy + (0 if sighting.in_sight else _OUT_OF_SIGHT)
+    return dx * dx + dy * dy + _OUT_OF_SIGHT * (1 - int(sighting.in_sight) + int(never_noticed))
 
 
 def sighting_at(board: Board, cell: int, in_sight: bool) -> Sighting:

@@ -55,6 +55,9 @@ class PlayerAgent(Agent):
         self.opponents: list[PlayerAgent] = []
         self.sightings: dict[PlayerAgent, Sighting] = {}
         self.beliefs: dict[PlayerAgent, NDArray[np.float64]] = {}  # for states that track
+        self.overlooked: set[PlayerAgent] = set()  # opponents not noticed in this step, if in view
+        self.never_noticed: set[PlayerAgent] = set()  # those whose cell it has never known
+        self.captures = 0  # that it made or suffered in this step
         self.trail: deque[int] = deque(maxlen=TRAIL)  # the latest cells, ending with this one
         self.caught = False
         self.action: int | None = None
@@ -73,7 +76,8 @@ class PlayerAgent(Agent):
     def pos(self, pos: Position | None) -> None:  # pyright: ignore[reportIncompatibleVariableOverride]
         # The grid sets this once it has added or removed the agent.
         where = pos if pos is not None else self._pos
-        if where is not None and (self in self.model.grid[where]) == (pos is None):
+        is_there = where is not None and self in self.model.grid.iter_cell_list_contents([where])
+        if is_there == (pos is None) and where is not None:
             raise InputError("An agent's `pos` follows the grid. Use grid.move_agent.")
         self._pos = pos if pos is None else (int(pos[0]), int(pos[1]))
         if self._pos is not None:
@@ -105,13 +109,23 @@ class PlayerAgent(Agent):
         self._q_table = table
 
     def begin(self) -> None:
-        """Start an episode, once everyone is placed. Everyone knows everyone's starting cell."""
+        """Start an episode, once everyone is placed."""
         self.previous_cell, self.action, self.exploring, self.plan = self.cell, None, False, None
         self.beliefs.clear()
         self.trail = deque([self.cell], TRAIL)
-        board = self.model.board
-        self.sightings = {o: sighting_at(board, o.cell, self.sees(o)) for o in self.opponents}
+        board, encoding = self.model.board, self.encoding
+        told = self.model.settings.known_start or (
+            encoding and encoding.omniscient and not encoding.tracks
+        )
+        self.sightings, self.never_noticed = {}, set()
+        for other in self.opponents:
+            in_sight = self.sees(other)
+            self.sightings[other] = sighting_at(board, other.cell, in_sight)
+            if not (in_sight or told):
+                self.sightings[other] = sighting_at(board, self.cell, False)
+                self.never_noticed.add(other)
         self.start_afresh()
+        self.previous_knowledge, self.previous_state = self.knowledge, self.state
 
     def start_afresh(self) -> None:
         """Clear the memories of the state and the strategy, and take in the situation."""
@@ -130,6 +144,10 @@ class PlayerAgent(Agent):
     def capture(self) -> None:
         """Stage 3: a pursuer catches what it can."""
 
+    def shaping(self, terminal: bool) -> float:
+        """What is added to the reward in a learner's update."""
+        return 0.0
+
     def get_caught(self, pursuer: PlayerAgent) -> None:
         raise InputError(f"A {self.role} cannot be caught.")
 
@@ -145,13 +163,24 @@ class PlayerAgent(Agent):
         for other in self.opponents:
             in_sight = self.sees(other)
             cell = self._locate(other, in_sight)
+            if in_sight:
+                self.never_noticed.discard(other)
             self.sightings[other] = sighting_at(self.model.board, cell, in_sight)
         self.gather_knowledge()
         self.encode_state()
 
     def sees(self, other: PlayerAgent) -> bool:
         """Whether an opponent is in sight."""
-        return self.model.board.sees.item(self.cell, other.cell)
+        return self.notices(other)
+
+    def notices(self, other: PlayerAgent) -> bool:
+        """Whether an opponent is in this agent's own line of sight, and has caught its eye."""
+        return self.model.board.sees.item(self.cell, other.cell) and other not in self.overlooked
+
+    def glance(self) -> None:
+        """Draw which opponents would go unnoticed in this step."""
+        detection, rng = self.model.settings.detection, self.model.rng
+        self.overlooked = {o for o in self.opponents if detection < 1 and rng.random() >= detection}
 
     def gather_knowledge(self) -> None:
         """Put the sightings together as `knowledge`."""
@@ -159,7 +188,11 @@ class PlayerAgent(Agent):
         pos = board.positions[self.cell]
         teammates = tuple(mate.cell for mate in self.teammates)
         opponents = tuple(self.sightings[other] for other in self.opponents)
-        target = min(opponents, key=lambda sighting: remoteness(sighting, pos))
+        nearest = min(
+            self.opponents,
+            key=lambda o: remoteness(self.sightings[o], pos, o in self.never_noticed),
+        )
+        target = self.sightings[nearest]
         self.knowledge = Knowledge(board, self.cell, pos, teammates, opponents, target)
 
     def encode_state(self) -> None:
@@ -176,7 +209,9 @@ class PlayerAgent(Agent):
         if not (encoding and encoding.tracks):
             return last_seen
         if other not in self.beliefs:
-            self.beliefs[other] = np.zeros(board.cells)
-            self.beliefs[other][last_seen] = 1.0
-        own = self.cell
-        return track(self.beliefs[other], board.moves, board.sees[own], board.distances[own])
+            anywhere = other in self.never_noticed
+            self.beliefs[other] = 1.0 * (anywhere | (np.arange(board.cells) == last_seen))
+        sees, distances = board.sees[self.cell], board.distances[self.cell]
+        return track(
+            self.beliefs[other], board.moves, sees, distances, self.model.settings.detection
+        )

@@ -10,6 +10,7 @@ In each episode, observe S and choose A from Q(S, ·), ε-greedily. Then, at eac
 
 from math import isfinite
 
+from .board import ACTIONS
 from .built_in import built_in
 from .errors import InputError
 from .learners.learner import Learner, Transition, values_in
@@ -34,7 +35,9 @@ class PursuerAgent(PlayerAgent):
     def capture(self) -> None:
         """Stage 3, once everyone has moved: catch what is within reach."""
         for evader in tuple(self.opponents):
-            if self.catches(evader):
+            if self.catches(evader) and (captors := self.captors_of(evader)):
+                for agent in (*captors, evader):
+                    agent.captures += 1
                 evader.get_caught(self)
 
     def learn(self: PlayerAgent) -> None:
@@ -42,14 +45,14 @@ class PursuerAgent(PlayerAgent):
         model, learner, q = self.model, self.strategy, self.q_table
         if not isinstance(learner, Learner) or q is None or self.visits is None:
             return
-        terminal = self.caught or not self.opponents
+        terminal = self.caught or not self.opponents or model.is_terminal()
         self.plan = None if terminal else _choose(self, learner)
         if not model.learning:
             return
         step = Transition(
             state=self.previous_state,
             action=self.action or 0,
-            reward=model.reward_for(self),
+            reward=model.reward_for(self) + self.shaping(terminal),
             next_state=self.state,
             next_action=self.plan[0] if self.plan else 0,
             terminal=terminal,
@@ -66,16 +69,40 @@ class PursuerAgent(PlayerAgent):
         if not isfinite(q[step.state][step.action]):
             raise InputError(f"{type(learner).__name__} put NaN or infinity in the Q-table.")
 
+    def shaping(self, terminal: bool) -> float:
+        """γ Φ(S′) − Φ(S), where Φ falls with the moves to the target (Ng and others, 1999)."""
+        if not (weight := self.model.settings.shaping):
+            return 0.0
+        distances, then, now = self.model.board.distances, self.previous_knowledge, self.knowledge
+        before = -weight * int(distances[then.cell, then.target.cell])
+        after = 0.0 if terminal else -weight * int(distances[now.cell, now.target.cell])
+        return self.model.episode.gamma * after - before
+
     def catches(self, evader: PlayerAgent) -> bool:
         """Whether this step's moves have brought an evader into this pursuer's grasp."""
+        board, settings = self.model.board, self.model.settings
+        if settings.surround:
+            return self.cell in _ways_out(evader)
         swapped = self.cell == evader.previous_cell and evader.cell == self.previous_cell
-        return self.model.board.catches.item(self.cell, evader.cell) or (
-            swapped and self.model.settings.swap_captures
-        )
+        return board.catches.item(self.cell, evader.cell) or (swapped and settings.swap_captures)
+
+    def captors_of(self, evader: PlayerAgent) -> list[PlayerAgent]:
+        """This pursuer and the others that have an evader in their grasp, if they are enough."""
+        settings = self.model.settings
+        mates = [mate for mate in self.teammates if isinstance(mate, PursuerAgent)]
+        captors: list[PlayerAgent] = [self, *(mate for mate in mates if mate.catches(evader))]
+        if settings.surround:
+            return captors if {captor.cell for captor in captors} >= _ways_out(evader) else []
+        return captors if len(captors) >= settings.captors else []
 
     def sees(self, other: PlayerAgent) -> bool:
         watchers = (self, *self.teammates) if self.model.settings.share_sight else (self,)
-        return any(self.model.board.sees.item(watcher.cell, other.cell) for watcher in watchers)
+        return any(watcher.notices(other) for watcher in watchers)
+
+
+def _ways_out(evader: PlayerAgent) -> set[int]:
+    """The floor cells north, east, south and west of an evader."""
+    return set(evader.model.board.moves[evader.cell, ACTIONS].tolist()) - {evader.cell}
 
 
 def _choose(agent: PlayerAgent, learner: Learner) -> tuple[int, bool]:

@@ -14,11 +14,13 @@ def track(
     moves: NDArray[np.int64],
     visible: NDArray[np.bool_],
     distances: NDArray[np.int32],
+    detection: float,
 ) -> int:
     """Age a belief by one step in which the opponent was not seen. Returns the cell to search.
 
     The belief spreads as a random walk would, whatever the opponent's real strategy, and the
-    cells that are `visible` are ruled out. The best cell is the likeliest for its distance.
+    `visible` cells keep only the chance that it went unnoticed.
+    The best cell is the likeliest for its distance.
     """
     spread = belief * _LINGER
     for cell in range(len(belief)):
@@ -28,7 +30,7 @@ def track(
     total = 0.0
     for cell in range(len(belief)):
         # The tiny share keeps every hidden cell possible, even after a long search.
-        spread[cell] = 0.0 if visible[cell] else spread[cell] + 1e-30
+        spread[cell] = (spread[cell] + 1e-30) * (1 - detection if visible[cell] else 1.0)
         total += spread[cell]
     best, best_score = 0, -1.0
     for cell in range(len(belief)):

@@ -37,6 +37,7 @@ class Moment(NamedTuple):
 
     cell: int
     moved: bool
+    """False if it pushed against a wall."""
     swapped: bool
     in_sight: bool
     visits: float
@@ -120,10 +121,14 @@ def _tail(model: PursuitModel) -> list[Moment]:
 def _moment(model: PursuitModel, place: int) -> Moment:
     pursuer = model.pursuers[place]
     move = pursuer.previous_cell, pursuer.cell
+    # It may also stand still by choice, or because a teammate is in its way.
+    board, action = model.board, pursuer.action or 0
+    pushed = any(board.offsets[action]) and board.moves[move[0], action] == move[0]
     return Moment(
         pursuer.cell,
-        move[0] != move[1],
-        any((evader.cell, evader.previous_cell) == move for evader in pursuer.opponents),
+        not pushed,
+        move[0] != move[1]
+        and any((evader.cell, evader.previous_cell) == move for evader in pursuer.opponents),
         pursuer.knowledge.target.in_sight,
         np.inf if pursuer.visits is None else pursuer.visits[pursuer.state],
     )

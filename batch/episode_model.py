@@ -36,8 +36,8 @@ class EpisodeModel(Model):
         self.episodes_done = 0
         self.recent_reward = 0.0
         self.finished = False
-        self._recent: deque[int] = deque()
-        self._recent_total = 0
+        self._recent: deque[float] = deque()
+        self._recent_total: float = 0
         self._training: Iterator[int] = iter(())
         self._reporters = {
             name: partial(_figure, name) for name in self.game.datacollector.model_vars

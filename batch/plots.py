@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike, NDArray
 
-from ..agents.rewards import CAPTURE_REWARD, STEP_REWARD
 from ..model.drawing import palette
+from ..model.settings.declaration import Settings
 from .intervals import Interval, interval
 from .style import DASHES, label_episodes, styled
 
@@ -18,13 +18,20 @@ _BINS = 100
 _MOST_DOTS = 50_000  # more would look no different, and Matplotlib takes 100 bytes for each
 
 
-def best_reward(least_steps: float) -> float:
-    """No mean reward can pass this, since a capture in step n returns 11 − n."""
-    return CAPTURE_REWARD + STEP_REWARD * (least_steps - 1)
+def best_reward(least_steps: float, settings: Settings | None = None) -> float | None:
+    """No mean reward passes this. It is None unless an early capture is what pays best."""
+    settings = settings or Settings.create()
+    step, capture = settings.step_reward, settings.capture_reward
+    return capture + step * (least_steps - 1) if step <= min(0, capture) else None
 
 
 @styled
-def learning_curve(episodes: pd.DataFrame, title: str = "", bound: float | None = None) -> Figure:
+def learning_curve(
+    episodes: pd.DataFrame,
+    title: str = "",
+    bound: float | None = None,
+    settings: Settings | None = None,
+) -> Figure:
     """Each episode's reward under a moving mean. `bound` is the lower bound on mean steps."""
     figure = Figure()
     axes = figure.subplots()
@@ -36,9 +43,9 @@ def learning_curve(episodes: pd.DataFrame, title: str = "", bound: float | None 
     np.cumsum(rewards, out=totals[1:])
     means = (totals[ends] - totals[starts]) / (ends - starts)
     axes.plot(ends, means, "-", c=palette.BLUE, label=f"Mean of the last {window:,}")
-    if bound is not None:
+    if bound is not None and (best := best_reward(bound, settings)) is not None:
         label = f"Best possible mean ({bound:.2f} steps)"
-        axes.axhline(best_reward(bound), color=palette.VERMILION, ls="--", lw=1.4, label=label)
+        axes.axhline(best, color=palette.VERMILION, ls="--", lw=1.4, label=label)
     axes.set_title(title)
     label_episodes(axes)
     legend_below(figure, axes)

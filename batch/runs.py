@@ -125,7 +125,9 @@ def write_episodes(model: PursuitModel, file: BinaryIO) -> None:
 
 def curve_figure(model: PursuitModel, bound: float | None) -> Figure:
     episodes = pd.DataFrame({"reward": model.datacollector.column("reward")}, copy=False)
-    return learning_curve(episodes, f"{matchup(model)}, seed {model.settings.seed}", bound)
+    return learning_curve(
+        episodes, f"{matchup(model)}, seed {model.settings.seed}", bound, model.settings
+    )
 
 
 def _sliced(column: Any, start: int, length: int) -> Any:

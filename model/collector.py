@@ -93,6 +93,7 @@ class EpisodeCollector(DataCollector):
                 "datacollector.collect: the model collects by itself, one row at the end of each "
                 "episode. Leave this call out, or make it on a second DataCollector of your own."
             )
+        self._admit_reward([model.episode.reward])
         super().collect(model)
 
     def add_reporter(self, name: str, reporter: Any) -> None:
@@ -120,6 +121,7 @@ class EpisodeCollector(DataCollector):
 
     def extend(self, rows: Mapping[str, NDArray[Any]], ended_at: NDArray[Any]) -> None:
         """Add many episodes. `ended_at` is the model's step count at the end of each."""
+        self._admit_reward(rows.get("reward", []))
         for name, values in self.model_vars.items():
             if isinstance(values, array):
                 figures = rows[name] if name in rows else np.zeros(len(ended_at))
@@ -146,6 +148,15 @@ class EpisodeCollector(DataCollector):
             n for n, rule in self.model_reporters.items() if rule is not self.built_in.get(n)
         ]
         return [*changed, *self.agent_reporters, *map(str, self.agenttype_reporters)]
+
+    def _admit_reward(self, rewards: Any) -> None:
+        """The rewards are kept as whole numbers until one is not."""
+        column, rewards = self.model_vars["reward"], np.asarray(rewards, float)
+        if (
+            getattr(column, "typecode", "") == "q"
+            and ((rewards % 1 != 0) | (abs(rewards) >= 2**53)).any()
+        ):
+            self.model_vars["reward"] = _Column("d", column)
 
     def _add_column(self, name: str, reporter: Any, typecode: str) -> None:
         self._new_model_reporter(name, reporter)

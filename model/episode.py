@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from ..agents.player import PlayerAgent
-from ..agents.rewards import CAPTURE_REWARD
 
 
 @dataclass
@@ -17,8 +16,8 @@ class Episode:
     caught_step: list[int]
     """For each evader, the step in which it was caught, or 0."""
     steps: int = 0
-    reward: int = 0
-    last_reward: int = 0
+    reward: float = 0
+    last_reward: float = 0
     over: bool = False
 
     @property
@@ -26,7 +25,16 @@ class Episode:
         """1 if every evader has been caught."""
         return int(all(self.caught_by))
 
+    @property
+    def captures(self) -> int:
+        """How many evaders were caught in the last step."""
+        return self.caught_step.count(self.steps) if self.steps else 0
+
     def note_capture(self, evader: PlayerAgent, pursuer: PlayerAgent) -> None:
         self.caught_by[evader.number - 1] = pursuer.number
         self.caught_step[evader.number - 1] = self.steps
-        self.last_reward = max(self.last_reward, 0) + CAPTURE_REWARD
+
+
+def plain_number(number: float) -> float:
+    """A whole reward as an `int`, so that a record of whole rewards stays whole."""
+    return int(number) if abs(number) < 2**53 and number == int(number) else float(number)

@@ -46,6 +46,7 @@ class WalledGrid(MultiGrid):
     def _check(self, agent: Agent, pos: Any) -> None:
         if isinstance(agent, WallAgent):
             raise InputError(FIXED_WALLS)
-        is_placed = isinstance(agent, PlayerAgent) and pos is not None
-        if is_placed and (self.out_of_bounds(pos) or self._walls[pos[0], pos[1]]):
+        if pos is None or not isinstance(agent, PlayerAgent):
+            return
+        if self.out_of_bounds(pos) or self._walls[pos[0], pos[1]]:
             raise InputError(f"{tuple(pos)} is not floor, so no pursuer or evader can stand there.")

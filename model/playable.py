@@ -15,6 +15,7 @@ class Playable(Protocol):
 
     settings: Any
     board: Board
+    start_cells: dict[str, Any]
     episode: Episode
     datacollector: Any
     schedule: Any

@@ -4,6 +4,8 @@ import io
 import secrets
 import warnings
 from collections.abc import Iterator, Sequence
+from math import isfinite
+from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,11 +16,10 @@ from ..agents.errors import InputError, PursuitWarning
 from ..agents.evader import EvaderAgent
 from ..agents.player import PlayerAgent
 from ..agents.pursuer import PursuerAgent
-from ..agents.rewards import STEP_REWARD
 from .compiled.training import slow_note, train_in_batches
 from .decay import decayed
 from .drawing.render import draw_board
-from .episode import Episode
+from .episode import Episode, plain_number
 from .schedule import StagedSchedule
 from .settings.declaration import Settings
 from .settings.setup import Setup, collect_old_models
@@ -51,7 +52,7 @@ class PursuitModel(TeamModel):
         self.start_rng: np.random.Generator | None = None  # frozen play's stream of starting cells
         self.engine_used: str | None = None
         self.engine_reason: str | None = None
-        self.schedule = StagedSchedule(self.random)
+        self.schedule = StagedSchedule(self.random, {"move": self.block, "capture": self.settle})
         for note in self.notes():
             warnings.warn(note, PursuitWarning, stacklevel=2)
 
@@ -69,15 +70,59 @@ class PursuitModel(TeamModel):
             self.start_episode()
         episode, settings = self.episode, self.settings
         episode.steps += 1
-        episode.last_reward = STEP_REWARD
+        for agent in self.players:
+            agent.captures = 0
         self._play_stages()
-        episode.reward += episode.last_reward
+        episode.reward = plain_number(episode.reward + episode.last_reward)
         if episode.steps > settings.gamma_decay_after:
             episode.gamma = decayed(episode.gamma, settings.gamma_decay, 0.0)
-        if episode.last_reward > 0:
+        if episode.captures:
             self.line_up()
-        if episode.steps >= settings.step_limit or (episode.last_reward > 0 and episode.caught):
+        if episode.steps >= settings.step_limit or episode.caught or self.is_terminal():
             self.end_episode()
+
+    def block(self) -> None:
+        """Once all have moved: put back any two that may not share or swap cells, until none do."""
+        settings, agents = self.settings, list(self.schedule.agents)
+        while settings.blocking:
+            clashing = [
+                agent
+                for agent in agents
+                for other in agent.teammates + (agent.opponents if settings.surround else [])
+                if agent.cell != agent.previous_cell and _collide(agent, other)
+            ]
+            if not clashing:
+                return
+            for agent in clashing:
+                self.grid.move_agent(agent, self.board.positions[agent.previous_cell])
+
+    def settle(self) -> None:
+        """Once the captures are made: work out the step's reward, and who will notice whom."""
+        reward = self.reward()
+        if not (isinstance(reward, Real) and isfinite(reward)):
+            raise InputError(f"{type(self).__name__}.reward returned {reward!r}, not a number.")
+        self.episode.last_reward = plain_number(float(reward))
+        for agent in self.schedule.agents:
+            if not agent.caught:
+                agent.glance()
+
+    def reward(self) -> float:
+        """What the step pays the pursuers as a team. Override this for a reward of your own."""
+        return self._pay(self.episode.captures)
+
+    def reward_for(self, agent: PlayerAgent) -> float:
+        """What the last step paid one agent. The evaders get the negative of the pursuers' pay."""
+        reward = self.episode.last_reward
+        if not self.settings.shared_reward:  # whatever a subclass has added is still shared
+            reward = self._pay(agent.captures) + (reward - self._pay(self.episode.captures))
+        return reward if agent.role == "pursuer" else -reward
+
+    def is_terminal(self) -> bool:
+        """Whether the step has decided the game. Override this to add another way for it to end."""
+        return bool(self.episode.caught)
+
+    def _pay(self, captures: int) -> float:
+        return self.settings.capture_reward * captures if captures else self.settings.step_reward
 
     def _play_stages(self) -> None:
         self._in_step = True
@@ -103,13 +148,10 @@ class PursuitModel(TeamModel):
             raise InputError("An evader can be caught only in a step, by a pursuer's `capture`.")
         if self.grid.disturbed:
             self.line_up()
+            self.schedule.agents.do("glance")
             for agent in self.schedule.agents:
                 agent.plan = None
                 agent.look()
-
-    def reward_for(self, agent: PlayerAgent) -> float:
-        """What the last step paid an agent."""
-        return self.episode.last_reward if agent.role == "pursuer" else -self.episode.last_reward
 
     def start_episode(self, positions: Sequence[Position] | None = None) -> None:
         """Set up an episode, dropping any in progress. `positions` follows `players`."""
@@ -117,7 +159,7 @@ class PursuitModel(TeamModel):
             raise InputError("An episode needs at least one pursuer and one evader.")
         players = self.players
         if positions is None:
-            positions = self._draw_positions(len(players))
+            positions = self._draw_positions()
         elif len({*positions} & self.board.cell_at.keys()) != len(players) or (
             len(positions) != len(players)
         ):
@@ -128,6 +170,7 @@ class PursuitModel(TeamModel):
         for agent, position in zip(players, positions, strict=True):
             self.put(agent, position)
         self.line_up()
+        self.schedule.agents.do("glance")
         for agent in players:
             agent.begin()
 
@@ -177,10 +220,12 @@ class PursuitModel(TeamModel):
         self.schedule.activate([*self.pursuers, *free])
         self.grid.disturbed = False
 
-    def _draw_positions(self, count: int) -> list[Position]:
+    def _draw_positions(self) -> list[Position]:
         rng, drawn = self.start_rng or self.rng, {}
-        while len(drawn) < count:
-            drawn[self.board.positions[int(rng.random() * self.board.cells)]] = None
+        for place, agent in enumerate(self.players):
+            cells = self.start_cells[agent.role]
+            while len(drawn) == place:
+                drawn[self.board.positions[cells[int(rng.random() * len(cells))]]] = None
         return list(drawn)
 
     def notes(self) -> list[str]:
@@ -200,6 +245,11 @@ class PursuitModel(TeamModel):
         """A notebook shows a model as its board."""
         draw_board(self).save(file := io.BytesIO(), "png")
         return file.getvalue()
+
+
+def _collide(one: PlayerAgent, other: PlayerAgent) -> bool:
+    swapped = one.cell == other.previous_cell and other.cell == one.previous_cell
+    return swapped or one.cell == other.cell
 
 
 def seeded_settings(rng: Any, keywords: dict[str, Any]) -> Settings:

@@ -1,6 +1,6 @@
 """The staged schedule, which makes moves simultaneous."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from random import Random
 from typing import Any
 
@@ -15,7 +15,9 @@ STAGES = ("decide", "move", "capture", "observe", "learn")
 class StagedSchedule:
     """Every agent finishes one stage before any agent starts the next."""
 
-    def __init__(self, random: Random) -> None:
+    def __init__(self, random: Random, after: dict[str, Callable[[], None]]) -> None:
+        self.after = after
+        """What the model does for everyone at once, when a stage is over."""
         self.stages: tuple[str, ...] = STAGES
         self.random = random
         self.activate([])
@@ -27,3 +29,5 @@ class StagedSchedule:
     def step(self) -> None:
         for stage in self.stages:
             self.agents.do(stage)
+            if stage in self.after:
+                self.after[stage]()

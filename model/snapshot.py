@@ -24,6 +24,8 @@ class PlayerSnapshot(NamedTuple):
     beliefs: list[tuple[int, list[float]]]
     state: Sequence[int] | None = None
     """A learner's. It is kept, since an encoding with a memory must not be asked twice."""
+    never_noticed: Sequence[int] = ()
+    captures: int = 0
 
 
 @dataclass
@@ -49,6 +51,8 @@ class Snapshot:
                 [(place[o], s.cell, s.in_sight) for o, s in agent.sightings.items() if o in place],
                 [(place[o], belief.tolist()) for o, belief in agent.beliefs.items() if o in place],
                 agent.state or None,
+                sorted(place[o] for o in agent.never_noticed if o in place),
+                agent.captures,
             )
             for agent in place
         ]
@@ -80,6 +84,8 @@ class Snapshot:
                 players[other]: sighting_at(model.board, cell, in_sight)
                 for other, cell, in_sight in saved.sightings
             }
+            agent.never_noticed = {players[other] for other in saved.never_noticed}
+            agent.captures = saved.captures
             agent.beliefs = {players[other]: np.array(belief) for other, belief in saved.beliefs}
         model.line_up()
         for agent, saved in zip(players, self.players, strict=True):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from mesa import Agent, Model
 
-from ..agents.built_in import built_in
+from ..agents.built_in import built_in, overridden
 from ..agents.errors import InputError
 from ..agents.evader import EvaderAgent
 from ..agents.learners.learner import Learner, Task
@@ -22,6 +22,8 @@ from .settings.declaration import Settings, as_kinds
 from .settings.kinds import build, describe
 from .settings.setup import Setup
 
+_RULES = {"reward", "reward_for", "is_terminal", "move", "capture", "catches", "captors_of"}
+
 
 @built_in
 class TeamModel(Model):
@@ -30,6 +32,7 @@ class TeamModel(Model):
     def __init__(self, setup: Setup) -> None:
         super().__init__(rng=setup.settings.seed)
         self._setup, self.settings, self.board = setup, setup.settings, setup.board
+        self.start_cells = setup.starts
         self._agents_made = 0
         self._assembled = self._in_step = False
         self.datacollector = EpisodeCollector()
@@ -112,7 +115,9 @@ class TeamModel(Model):
     def _prepare_learner(self, agent: PlayerAgent, strategy: Learner) -> None:
         settings, role = self.settings, agent.role
         agent.encoding = agent.encoding or self._encoding_for(role)
-        task = Task(role, self.board, agent.encoding, settings, self.rng)
+        task = Task(
+            role, self.board, agent.encoding, settings, self.rng, self.has_plain_rules(agent)
+        )
         strategy.prepare(task)
         if agent.q_table is None:
             owner = next((mate for mate in self.pursuers if mate.q_table is not None), None)
@@ -122,6 +127,11 @@ class TeamModel(Model):
                 agent.visits = np.zeros(agent.encoding.shape(self.board), dtype=np.int64)
                 agent.q_table = np.zeros((*agent.visits.shape, len(self.board.actions)))
                 strategy.initialise(agent.q_table, task)
+
+    def has_plain_rules(self, *agents: PlayerAgent) -> bool:
+        """Whether the settings alone say how agents move, catch and are paid."""
+        parts = (self, *self.players, *agents)
+        return not any(_RULES.intersection(overridden(part)) for part in parts)
 
     def _encoding_for(self, role: str) -> StateEncoding:
         """A state object of the agent's own, since it may remember things."""

@@ -75,7 +75,9 @@ def LabPage(lab: Lab, is_ours: Callable[[], bool] = lambda: True) -> None:
         form = solara.use_memo(lambda: form_of(lab), [lab.form_version, lab.faults, lab.draft])
         curves = [experiment, experiment.episodes, [earlier.hidden for earlier in lab.earlier]]
         chart = solara.use_memo(
-            lambda: chart_of(experiment.curve, lab.earlier, goal, experiment.lower_bound),
+            lambda: chart_of(
+                experiment.curve, lab.earlier, goal, experiment.lower_bound, experiment.settings
+            ),
             [*curves, goal, experiment.lower_bound],
         )
         runs = solara.use_memo(lambda: runs_of(lab), [*curves, experiment.evaluation])

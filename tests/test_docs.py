@@ -61,6 +61,10 @@ def test_the_table_of_settings_is_current():
         ("batch_run", r"5000 +-\d+\.\d+ +-\d+\.\d+"),
         ("cornering", r"1: caught 0\.0%.*\n2: caught (9[89]|100)\."),
         ("outside_agent", r"caught (9\d|100) of 100"),
+        (
+            "predators",
+            r"after 0 episodes: caught [0-5]?\d%(?s:.*)20000 episodes: caught (9\d|100)%",
+        ),
         ("sarsa_or_q_learning", r"difference: -?\d\.\d frozen steps, from"),
         ("softmax_sarsa", r"after 0 episodes: 19\d.*\nafter 1000 episodes: \d\d "),
         ("surrounded", r"alarm 4: survives \d+ steps"),

@@ -42,6 +42,8 @@ class Task(NamedTuple):
     encoding: StateEncoding
     settings: Any
     rng: np.random.Generator
+    plain_rules: bool = True
+    """False if a subclass has changed how agents move, catch or are paid."""
 
 
 def values_in(q: QTable, state: State) -> list[float]:

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..board import Board, row_blocks
 from ..built_in import built_in
-from ..rewards import CAPTURE_REWARD, STEP_REWARD
 from ..states.last_seen import Guess, LastSeen
 from .equations import expected_value, flat_index
 from .expected_sarsa import ExpectedSarsa
@@ -47,11 +46,15 @@ class ReplaySarsa(ExpectedSarsa):
     def prepare(self, task: Task) -> None:
         self.memory = np.zeros((self.memory_size, 3))
         self.count = 0
-        # With other rules of capture, or other states, it could not tell what would have happened.
+        settings = task.settings
+        self.step_reward, self.capture_reward = settings.step_reward, settings.capture_reward
+        # With other rules, or other states, it could not tell what would have happened.
         self.can_imagine = (
             task.role == "pursuer"
             and type(task.encoding) in (LastSeen, Guess)
-            and not (task.settings.swap_captures or task.settings.capture_range)
+            and task.plain_rules
+            and not (settings.swap_captures or settings.capture_range or settings.surround)
+            and (settings.detection, settings.shaping) == (1, 0)
         )
         self.guesses = task.encoding.tracks
 
@@ -62,7 +65,10 @@ class ReplaySarsa(ExpectedSarsa):
             q *= 0.001  # the chance values now only break ties
             for rows in row_blocks(board.cells):
                 left = board.distances[board.moves[rows]].transpose(0, 2, 1)
-                q[rows] += np.expand_dims(_HOPE - left, tuple(range(2, q.ndim - 1)))
+                # Shaping takes its own guess off every value.
+                here = task.settings.shaping * board.distances[rows][..., None]
+                guess = (left - _HOPE) * task.settings.step_reward + here
+                q[rows] += np.expand_dims(guess, tuple(range(2, q.ndim - 1)))
             q[task.encoding.terminal(board)] = 0.0
 
     def update(self, q: QTable, step: Transition) -> None:
@@ -99,11 +105,11 @@ class ReplaySarsa(ExpectedSarsa):
             if action == step.action:
                 continue
             if cell == evader:
-                self._remember(pair, CAPTURE_REWARD, TERMINAL)
+                self._remember(pair, self.capture_reward, TERMINAL)
             else:
                 in_sight = int(board.sees[cell, evader])
                 known = evader if in_sight or self.guesses else seen
-                self._remember(pair, STEP_REWARD, (cell * board.cells + known) * 2 + in_sight)
+                self._remember(pair, self.step_reward, (cell * board.cells + known) * 2 + in_sight)
 
     def _remember(self, pair: int, reward: float, next_state: int) -> None:
         row = self.memory[self.count % len(self.memory)]

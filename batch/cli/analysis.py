@@ -58,14 +58,18 @@ def solve(as_json: bool, **flags: Any) -> None:
     with progress_bar("Steps solved", limit) as advance:
         solution = lower_bound.solve(progress=advance, **given)
         advance(limit)
+        # The best reward takes as long again, so it is given only where it is news.
+        other_pay = given.keys() & {"step_reward", "capture_reward"}
+        reward = {"best_reward": solution.best_reward} if other_pay else {}
     hopeless = solution.hopeless_starts
     if as_json:
         figures = {"floor_steps": solution.floor_steps, "catchable": hopeless < 1}
-        return say_json(figures | {"hopeless_starts": hopeless, "states": solution.states})
+        return say_json(figures | reward | {"hopeless_starts": hopeless, "states": solution.states})
     say(
         f"Lower bound: {solution.floor_steps:.4f} steps, over all starts, within {limit:,}.",
         "It is reached by a pursuer that sees everything and knows the strategy.",
         f"{solution.states:,} states can be reached.",
+        *(f"The best mean reward is {best:.4f}." for best in reward.values()),
     )
     if hopeless:
         where = "any start" if hopeless == 1 else f"{hopeless:.2%} of the starts"
@@ -74,7 +78,7 @@ def solve(as_json: bool, **flags: Any) -> None:
 
 @click.command(cls=Command)
 @json_flag
-@setting_flags(["map", "max_memory"])
+@setting_flags(["map", "diagonal", "stay", "max_memory"])
 def cops(as_json: bool, **flags: Any) -> None:
     """Find the fewest pursuers that always win the classical game."""
     from ...model.exact.cops import cop_number

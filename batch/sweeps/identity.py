@@ -88,6 +88,8 @@ def _differences(stored: Entry, new: Entry) -> dict[str, tuple[Any, Any]]:
         return bool({owner, _for_any_agent(name)} & free) or (numbered and f"n_{owner}s" in free)
 
     before, after = _comparable(stored.identity), _comparable(new.identity)
+    # A setting that did not yet exist played as its default does.
+    before = {name: SETTINGS[name].default for name in after if name in SETTINGS} | before
     return {
         name: (before.get(name), after.get(name))
         for name in before | after

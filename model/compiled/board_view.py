@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.board import Board, read_only
+from ...agents.board import Board
 from .mirror.packing import Roster
 
 
@@ -23,9 +23,7 @@ class BoardView:
 
 class CellAt:
     def __init__(self, board: Board) -> None:
-        self.numbers: Any = np.full(board.walls.shape, -1)
-        self.numbers[~board.walls] = np.arange(board.cells)
-        read_only(self.numbers)
+        self.numbers: Any = board.numbers
 
     def __contains__(self, pos: Any) -> bool:
         (x, y), (width, height) = pos, self.numbers.shape

@@ -10,10 +10,10 @@ from ...agents.fingerprint import fingerprint
 from ...agents.learners.learner import Learner
 from ...agents.player import PlayerAgent
 from ...agents.promises import declared_compiled, declared_pure
-from ..episode import Episode
+from ..episode import Episode, plain_number
 from ..playable import Playable
 from ..snapshot import PlayerSnapshot, Snapshot
-from .engine import COLUMNS, World
+from .engine import COLUMNS, world_for
 from .mirror.faults import CannotCompile
 from .mirror.packing import Call
 from .obstacles import Unsupported, require_built_in_rules, require_compiled, require_tables
@@ -44,7 +44,7 @@ class Batch:
             for player, saved in zip(players, Snapshot.of(model).players, strict=True):
                 self._place(player, saved)
         most = max(1, _MOST_FIGURES // (len(COLUMNS) + 2 * len(model.evaders)))
-        self.world = World(model, players, self.moment, min(episodes, most))
+        self.world = world_for(model, players, self.moment, min(episodes, most))
         try:
             self._call = Call(self.world.play)
         except CannotCompile as fault:
@@ -111,9 +111,10 @@ class Batch:
         compiled, board = declared_compiled(strategy), self.model.board
         if not declared_pure(strategy) or (compiled and board.cells > _MOST_TABULATED_CELLS):
             return require_compiled(strategy)
-        if (key := fingerprint(strategy)) not in self.tables:
+        meetings = self.model.settings.surround or self.model.settings.captors > 1
+        if (key := fingerprint(strategy, meetings)) not in self.tables:
             try:
-                self.tables[key] = self._old_tables.get(key) or tabulate(strategy, board)
+                self.tables[key] = self._old_tables.get(key) or tabulate(strategy, board, meetings)
             except NotPure as fault:
                 self.tables[key] = fault
         if not isinstance(table := self.tables[key], NotPure):
@@ -138,6 +139,8 @@ class Batch:
         for other, cell, in_sight in saved.sightings:
             player.last_seen[other - first] = range(self.model.board.cells)[cell]
             player.in_sight[other - first] = in_sight
+        for other in saved.never_noticed:
+            player.never_noticed[other - first] = True
         for other, belief in saved.beliefs if player.tracks else ():
             player.has_belief[other - first], player.beliefs[other - first] = True, belief
 
@@ -161,8 +164,8 @@ class Batch:
             [evader.caught_by for evader in world.evaders],
             [evader.caught_step for evader in world.evaders],
             moment.steps,
-            int(moment.reward),
-            int(moment.last_reward),
+            plain_number(moment.reward),
+            plain_number(moment.last_reward),
             moment.over,
         )
         players = [*map(self._position, model.players, world.players)]
@@ -182,4 +185,6 @@ class Batch:
             [*zip(others, player.last_seen.tolist(), player.in_sight.tolist(), strict=True)],
             [(others[i], player.beliefs[i].tolist()) for i in np.flatnonzero(player.has_belief)],
             self.states[agent].now if player.learns else None,
+            [others[i] for i in np.flatnonzero(player.never_noticed)],
+            player.captures,
         )

@@ -26,6 +26,11 @@ def require_built_in_rules(model: Playable) -> None:
         raise Unsupported("the model's `rng` is not a NumPy Generator")
     if not isinstance(model.schedule, StagedSchedule) or tuple(model.schedule.stages) != STAGES:
         raise Unsupported("the schedule has been changed")
+    if [getattr(hook, "__name__", "") for hook in model.schedule.after.values()] != [
+        "block",
+        "settle",
+    ]:
+        raise Unsupported("the schedule has been changed")
     if not isinstance(model.datacollector, EpisodeCollector):
         raise Unsupported("the DataCollector has been replaced")
     if added := model.datacollector.additions():

@@ -43,7 +43,8 @@ class Player:
 
     _CHANGING = (
         *("cell", "previous_cell", "action", "exploring", "plan", "plan_exploring", "reward"),
-        *("caught", "caught_by", "caught_step", "terminal", "spotted", "now", "before", "spare"),
+        *("caught", "caught_by", "caught_step", "terminal", "spotted", "captures", "clashes"),
+        *("now", "before", "spare"),
     )
     reset: Callable[[], None]
     decide: Callable[[], None]
@@ -53,6 +54,7 @@ class Player:
 
     def __init__(self, agent: Any, teammates: int, opponents: int, believed_cells: int) -> None:
         self.number, self.is_pursuer = int(agent.number), agent.role == "pursuer"
+        self.start_cells = agent.model.start_cells[agent.role]
         self.learns = agent.encoding is not None
         self.tracks = self.learns and bool(agent.encoding.tracks)
         self.omniscient = self.learns and bool(agent.encoding.omniscient) and not self.tracks
@@ -60,10 +62,13 @@ class Player:
         self.cell = self.previous_cell = self.action = self.caught_by = self.caught_step = 0
         self.caught = self.exploring = self.plan_exploring = self.terminal = False
         self.spotted = False  # whether any pursuer sees this evader
+        self.captures, self.clashes = 0, False
         self.plan, self.reward = NO_ACTION, 0.0
         # For each opponent, caught or not.
         self.last_seen = np.zeros(opponents, np.int64)
         self.in_sight = np.zeros(opponents, bool)
+        self.overlooked = np.zeros(opponents, bool)
+        self.never_noticed = np.zeros(opponents, bool)
         self.has_belief = np.zeros(opponents, bool)
         self.beliefs = np.zeros((opponents, believed_cells * self.tracks))
         self.now = self.before = View(teammates, opponents)

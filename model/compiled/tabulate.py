@@ -42,14 +42,17 @@ class _PureKnowledge(Knowledge):
     teammates = opponents = property(_refuse)  # pyright: ignore[reportAssignmentType, reportIncompatibleVariableOverride]
 
 
-def tabulate(strategy: Strategy, board: Board) -> StrategyTable:
-    """Ask a strategy about every situation, as it behaves at this moment."""
+def tabulate(strategy: Strategy, board: Board, meetings: bool = False) -> StrategyTable:
+    """Ask a strategy about every situation, as it behaves at this moment.
+
+    Unless there are `meetings`, to be on one cell and in sight is a capture, and is left out.
+    """
     name = type(strategy).__name__
     if not declared_pure(strategy):
         raise NotPure(f"the strategy {name} is not declared pure")
     if is_scripted(strategy):
         kept, key = board.derived.setdefault(StrategyTable, {}), fingerprint(strategy)
-        kept[key] = kept.pop(key, None) or _ask_about_everything(strategy, board)
+        kept[key] = kept.pop(key, None) or _ask_about_everything(strategy, board, True)
         if len(kept) > _KEPT:
             del kept[next(iter(kept))]
         return kept[key]
@@ -59,7 +62,7 @@ def tabulate(strategy: Strategy, board: Board) -> StrategyTable:
         situations = [(own, other, seen) for own, other, seen in sampled.tolist() if own != other]
         answers = {situation: _answer(strategy, board, *situation) for situation in situations}
         strategy.reset()
-        table = _ask_about_everything(strategy, board)
+        table = _ask_about_everything(strategy, board, meetings)
         for situation, answer in answers.items():
             if math.dist(table.chances[table.outcomes[situation], : len(answer)], answer) > 1e-12:
                 raise NotPure("gave two answers in the same situation")
@@ -82,8 +85,8 @@ def _answer(strategy: Strategy, board: Board, own: int, other: int, in_sight: in
         raise NotPure(f"raised {type(error).__name__} ({error}) when asked {where}") from error
 
 
-def _ask_about_everything(strategy: Strategy, board: Board) -> StrategyTable:
-    interview, cells = _Interview(strategy, board), range(board.cells)
+def _ask_about_everything(strategy: Strategy, board: Board, meetings: bool) -> StrategyTable:
+    interview, cells = _Interview(strategy, board, meetings), range(board.cells)
     if declared_compiled(strategy):
         with suppress(Exception):  # Python is asked instead, which can say where the fault is
             for rows in row_blocks(board.cells):
@@ -94,7 +97,7 @@ def _ask_about_everything(strategy: Strategy, board: Board) -> StrategyTable:
             return StrategyTable(interview.outcomes, interview.chances[: interview.answers].copy())
     rows, recent = 0, {}
     for situation in itertools.product(cells, cells, (0, 1)):
-        if not (situation[2] and situation[0] == situation[1]):
+        if meetings or not (situation[2] and situation[0] == situation[1]):
             answer = _answer(strategy, board, *situation)
             if answer not in recent:
                 if len(recent) > 10_000:
@@ -110,7 +113,8 @@ class _Interview:
 
     _CHANGING = ("answers",)
 
-    def __init__(self, strategy: Strategy, board: Board) -> None:
+    def __init__(self, strategy: Strategy, board: Board, meetings: bool) -> None:
+        self.meetings = meetings
         self.strategy, self.board, self.nobody = strategy, board, View(0, 0)
         self.outcomes = np.zeros((board.cells, board.cells, 2), np.uint32)
         # Pages that are never written take no memory.
@@ -124,8 +128,7 @@ class _Interview:
         board, nobody = self.board, self.nobody
         for own in range(self.first, self.last):
             for other in range(board.cells):
-                # On one cell and in sight is a capture, so nobody is asked about that.
-                for in_sight in range(1 if own == other else 2):
+                for in_sight in range(2 if self.meetings or own != other else 1):
                     target = Sighting(other, board.positions[other], in_sight == 1)
                     known = Knowledge(
                         board, own, board.positions[own], nobody.teammates, nobody.opponents, target

@@ -9,7 +9,6 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.board import ACTIONS
 from ...agents.errors import InputError, suggestion
 from ...agents.knowledge import Knowledge
 from ...agents.player import PlayerAgent
@@ -35,7 +34,7 @@ class Remote(Strategy):
     action = 0
 
     def probabilities(self, knowledge: Knowledge) -> Sequence[float]:
-        return [action == self.action for action in ACTIONS]
+        return [action == self.action for action in knowledge.board.actions]
 
 
 class PursuitParallelEnv(ParallelEnv):
@@ -56,7 +55,9 @@ class PursuitParallelEnv(ParallelEnv):
         self._make_model(self._settings.seed)
         self.possible_agents = list(self._players)
         self.agents = []
-        self.action_spaces = {name: gymnasium.spaces.Discrete(4) for name in self._players}
+        self.action_spaces = {
+            name: gymnasium.spaces.Discrete(len(self.model.board.actions)) for name in self._players
+        }
         self.observation_spaces = {
             name: gymnasium.spaces.Box(0, 1, self._observe(name).shape) for name in self._players
         }
@@ -82,12 +83,16 @@ class PursuitParallelEnv(ParallelEnv):
             raise InputError("No episode is in progress. Call reset() first.")
         acting = {name: self._players[name] for name in self.agents}
         for name, agent in acting.items():
-            if actions.get(name) not in ACTIONS:
-                raise InputError(f"{name}: the action must be 0 to 3, not {actions.get(name)!r}.")
+            if actions.get(name) not in (allowed := self.model.board.actions):
+                raise InputError(
+                    f"{name}: the action must be 0 to {allowed[-1]}, not {actions.get(name)!r}."
+                )
             vars(agent.strategy)["action"] = int(actions[name])
         self.model.step()
         episode = self.model.episode
-        terminated = {name: agent.caught or bool(episode.caught) for name, agent in acting.items()}
+        terminated = {
+            name: agent.caught or self.model.is_terminal() for name, agent in acting.items()
+        }
         self.agents = [] if episode.over else [name for name in acting if not terminated[name]]
         return (
             {name: self._observe(name) for name in acting},

@@ -5,7 +5,8 @@ pursuer. `first[p, e]` is the slot of a pair's first state. A pair in sight has 
 has a pair whose evader ignores its memory; any other has a state for each remembered cell.
 
 The value of a state with t steps left is how many of them the best pursuer saves, on average:
-t less the length of the rest of the episode. It is exactly 0 where no capture is possible.
+t less the length of the rest of the episode. It is exactly 0 where no capture is possible. With
+another worth for a capture, the same loops give the best reward, less that of t plain steps.
 """
 
 from typing import NamedTuple
@@ -13,21 +14,23 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.jit import Table, compiled, shared, signed
+from ...agents.jit import Table, compiled, shared
 
 
 class Chase(NamedTuple):
     """One pursuer against one tabulated evader."""
 
-    moves: NDArray[np.uint32]
+    moves: NDArray[np.int64]
     sees: NDArray[np.bool_]
     catches: NDArray[np.bool_]
     outcomes: NDArray[np.uint32]
     chances: NDArray[np.float64]
-    """For each outcome, the chances of the four moves and, fifth, of not moving."""
+    """For each outcome, the chances of the actions and, last, of not moving."""
     swap_captures: bool
     remembers: bool
     first: NDArray[np.int64]
+    starts: NDArray[np.bool_]
+    """Whether an episode may start with the pursuer on one cell and the evader on another."""
 
 
 CAUGHT = -1
@@ -40,10 +43,15 @@ def _memories(chase: Chase, pursuer: int, evader: int) -> int:
 
 
 @shared
+def _after(chase: Chase, evader: int, reply: int) -> int:
+    return chase.moves[evader, reply] if reply < chase.moves.shape[1] else evader
+
+
+@shared
 def _successor(chase: Chase, pursuer: int, evader: int, action: int, reply: int) -> tuple[int, int]:
     """The next state's slot is the first number plus the second times the remembered cell."""
     pursuer_after = chase.moves[pursuer, action]
-    evader_after = signed(chase.moves[evader, reply]) if reply < 4 else evader
+    evader_after = _after(chase, evader, reply)
     swapped = chase.swap_captures and pursuer_after == evader and evader_after == pursuer
     if swapped or chase.catches[pursuer_after, evader_after]:
         return CAUGHT, 0
@@ -51,18 +59,23 @@ def _successor(chase: Chase, pursuer: int, evader: int, action: int, reply: int)
     return chase.first[pursuer_after, evader_after], int(remembering)
 
 
-def reachable(chase: Chase, starts: NDArray[np.int64], slots: int) -> NDArray[np.bool_]:
+def reachable(chase: Chase, slots: int) -> NDArray[np.bool_]:
     """Which states some play leads to. Everyone knows the start, so it is remembered rightly."""
     cells = len(chase.moves)
     found = np.zeros(slots, dtype=np.bool_)
-    found[starts] = True
+    found[start_slots(chase)] = True
     stack = np.empty(slots, dtype=np.int64)
     for pursuer in range(cells):
-        evaders = np.delete(np.arange(cells), pursuer)
-        stack[: (size := cells - 1)] = (pursuer * cells + evaders) * cells + pursuer
+        evaders = np.flatnonzero(chase.starts[pursuer])
+        stack[: (size := len(evaders))] = (pursuer * cells + evaders) * cells + pursuer
         while size:
             size = _explore(chase, found, stack, size, _STATES_A_CALL)
     return found
+
+
+def start_slots(chase: Chase) -> NDArray[np.int64]:
+    remembered = np.arange(len(chase.moves))[:, None] * chase.remembers
+    return (chase.first + np.where(chase.sees, 0, remembered))[chase.starts]
 
 
 @compiled()
@@ -77,14 +90,14 @@ def _explore(chase: Chase, found: NDArray[np.bool_], stack: Table, size: int, mo
         in_sight = chase.sees[pursuer, evader]
         seen = pursuer if in_sight else seen
         outcome = chase.outcomes[evader, seen, int(in_sight)]
-        for reply in range(5):
+        for reply in range(chase.chances.shape[1]):
             if chase.chances[outcome, reply] == 0:
                 continue
-            for action in range(4):
+            for action in range(chase.moves.shape[1]):
                 first, stride = _successor(chase, pursuer, evader, action, reply)
                 if first != CAUGHT and not found[first + stride * seen]:
                     found[first + stride * seen] = True
-                    after = signed(chase.moves[evader, reply]) if reply < 4 else evader
+                    after = _after(chase, evader, reply)
                     stack[size] = (chase.moves[pursuer, action] * cells + after) * cells + seen
                     size += 1
     return size
@@ -92,27 +105,26 @@ def _explore(chase: Chase, found: NDArray[np.bool_], stack: Table, size: int, mo
 
 @shared
 def _successors(chase: Chase, pursuer: int, evader: int, into: NDArray[np.int64]) -> None:
-    for action in range(4):
-        for reply in range(5):
+    for action in range(chase.moves.shape[1]):
+        for reply in range(chase.chances.shape[1]):
             into[reply, action, 0], into[reply, action, 1] = _successor(
                 chase, pursuer, evader, action, reply
             )
 
 
 @shared
-def _action_values(
-    chase: Chase, after: NDArray[np.int64], outcome: int, seen: int, saved: NDArray[np.float64]
-) -> tuple[float, float, float, float]:
-    """The last entry of `saved`, which is slot CAUGHT, holds what a capture saves."""
-    north = east = south = west = 0.0
-    for reply in range(5):
-        chance = chase.chances[outcome, reply]
-        if chance > 0:
-            north += chance * saved[after[reply, 0, 0] + after[reply, 0, 1] * seen]
-            east += chance * saved[after[reply, 1, 0] + after[reply, 1, 1] * seen]
-            south += chance * saved[after[reply, 2, 0] + after[reply, 2, 1] * seen]
-            west += chance * saved[after[reply, 3, 0] + after[reply, 3, 1] * seen]
-    return north, east, south, west
+def _best(chase: Chase, after: Table, outcome: int, seen: int, saved: Table) -> tuple[float, int]:
+    """The best value, and its action. The last entry of `saved` is what a capture is worth."""
+    best, best_action = -np.inf, 0
+    for action in range(after.shape[1]):
+        value = 0.0
+        for reply in range(after.shape[0]):
+            chance = chase.chances[outcome, reply]
+            if chance > 0:
+                value += chance * saved[after[reply, action, 0] + after[reply, action, 1] * seen]
+        if value > best:
+            best, best_action = value, action
+    return best, best_action
 
 
 def back_up(
@@ -125,7 +137,6 @@ def back_up(
         _back_up_rows(chase, found, saved, into, first, min(first + rows, cells))
         for first in range(0, cells, rows)
     ]
-    into[CAUGHT] = saved[CAUGHT] + 1
     return min(least for least, _ in gains), max(most for _, most in gains)
 
 
@@ -134,8 +145,8 @@ def _back_up_rows(
     chase: Chase, found: NDArray[np.bool_], saved: Table, into: Table, first: int, last: int
 ) -> tuple[float, float]:
     """`back_up`, for the states whose pursuer stands on a cell from `first` up to `last`."""
-    after = np.empty((5, 4, 2), dtype=np.int64)
-    least, most = np.inf, 0.0
+    after = np.empty((chase.chances.shape[1], chase.moves.shape[1], 2), dtype=np.int64)
+    least, most = np.inf, -np.inf
     for pursuer in range(first, last):
         for evader in range(len(chase.moves)):
             _successors(chase, pursuer, evader, after)
@@ -145,7 +156,7 @@ def _back_up_rows(
                 if found[slot]:
                     seen = memory if memories > 1 else pursuer
                     outcome = chase.outcomes[evader, seen, int(in_sight)]
-                    into[slot] = max(_action_values(chase, after, outcome, seen, saved))
+                    into[slot] = _best(chase, after, outcome, seen, saved)[0]
                     gain = into[slot] - saved[slot]
                     least, most = min(least, gain), max(most, gain)
     return least, most
@@ -154,7 +165,7 @@ def _back_up_rows(
 def best_action(
     chase: Chase, saved: NDArray[np.float64], pursuer: int, evader: int, seen: int
 ) -> int:
-    after = np.empty((5, 4, 2), dtype=np.int64)
+    after = np.empty((chase.chances.shape[1], chase.moves.shape[1], 2), dtype=np.int64)
     _successors(chase, pursuer, evader, after)
     outcome = chase.outcomes[evader, seen, int(chase.sees[pursuer, evader])]
-    return int(np.argmax(_action_values(chase, after, outcome, seen, saved)))
+    return _best(chase, after, outcome, seen, saved)[1]

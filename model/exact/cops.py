@@ -4,6 +4,7 @@ Everyone sees everything. The cops choose their cells, and then the robber choos
 sides move in turn, cops first, and anyone may stand still.
 """
 
+import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,16 +24,16 @@ class CopNumber(NamedTuple):
 
 
 def cop_number(**settings: Any) -> CopNumber:
-    """The fewest cops that guarantee capture. Only `map` and `max_memory` matter."""
+    """The fewest cops that guarantee capture. Only `map`, `diagonal` and `max_memory` matter."""
     checked = Settings.create(**settings)
     moves = board_for(checked).moves
-    # A grid has no triangles, so one cop wins exactly if it is a tree.
+    # Without diagonals a grid is planar. It also has no triangles, so one cop wins only on a tree.
     is_tree = (moves != np.arange(len(moves))[:, None]).sum() == 2 * (len(moves) - 1)
-    for cops in range(1 if is_tree else 2, _PLANAR_BOUND + 1):
+    for cops in itertools.count(1 if is_tree or checked.diagonal else 2):
         positions = len(moves) ** (cops + 1)
         needed = 2 * positions + 4 * min(positions, _BLOCK + len(moves) ** cops)
         if needed > checked.max_memory * GIB:
-            if cops == _PLANAR_BOUND:
+            if cops == _PLANAR_BOUND and not checked.diagonal:
                 break
             what = f"the game with {cops} cops on {len(moves):,} cells"
             raise too_much_memory(what, needed, checked.max_memory, "Use a smaller map")
@@ -41,7 +42,7 @@ def cop_number(**settings: Any) -> CopNumber:
     return CopNumber(_PLANAR_BOUND, None)
 
 
-def capture_time(moves: NDArray[np.uint32], cops: int) -> int | None:
+def capture_time(moves: NDArray[np.int64], cops: int) -> int | None:
     """The rounds that so many cops need from their best cells, or None if the robber escapes."""
     cells = len(moves)
     # won[robber, cop, …]: the cops, to move, win within `rounds`.

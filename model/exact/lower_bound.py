@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +22,11 @@ from ...agents.strategies.strategy import Strategy
 from ..compiled.tabulate import NotPure, tabulate
 from ..maps.sight import visible_pairs
 from ..pursuit_model import PursuitModel
-from ..settings.declaration import Settings
+from ..settings.declaration import SETTINGS, Settings
 from ..settings.setup import GIB, Setup, too_much_memory
-from .backups import Chase, back_up, best_action, reachable
+from .backups import CAUGHT, Chase, back_up, best_action, reachable, start_slots
 
-_BYTES_A_STATE = 17  # two values and a flag
+_BYTES_A_STATE = 25  # three values and a flag
 _SETTLED = 1e-10
 _CHEAP = 1.5e8  # states × steps that take about a second at worst
 
@@ -40,6 +41,13 @@ class Solution:
     """How many states can be reached."""
     _chase: Chase = field(repr=False)
     _saved: NDArray[np.float64] = field(repr=False)
+    _found: NDArray[np.bool_] = field(repr=False)
+    _settings: Settings = field(repr=False)
+
+    @cached_property
+    def best_reward(self) -> float:
+        """The highest mean reward for an episode. It takes as long again to work out."""
+        return _best_reward(self._chase, self._found, self._settings)
 
     def action(self, pursuer: int, evader: int, seen: int) -> int:
         """The best action with all the steps still to go. `seen` is the evader's last sighting."""
@@ -51,6 +59,8 @@ def solve(*, progress: Callable[[int], object] | None = None, **settings: Any) -
     checked = Settings.create(**settings)
     if (checked.n_pursuers, checked.n_evaders) != (1, 1):
         raise InputError("n_pursuers and n_evaders: the solver plays one against one.")
+    if rule := _unmodelled(checked):
+        raise InputError(f"{rule}: the solver does not model this rule, so it can give no bound.")
     # The pursuer's kind plays no part, so it must not count against max_memory.
     setup = Setup(checked.replace(pursuer="random", episodes=1))
     strategy = setup.teams["evader"][0]
@@ -59,7 +69,15 @@ def solve(*, progress: Callable[[int], object] | None = None, **settings: Any) -
         raise NotPure(f"evader: the solver needs a strategy that is declared pure; {name} is not.")
     remembers = not is_scripted(strategy) or _remembers(tabulate(strategy, setup.board).outcomes)
     _check_memory(checked, setup, remembers)
-    return _solve(_chase(checked, setup.board, strategy), checked.step_limit, progress)
+    chase, limit = _chase(checked, setup.board, setup.starts, strategy), checked.step_limit
+    found = reachable(chase, _slots(chase))
+    bound, hopeless, saved = _least_steps(chase, found, limit, progress)
+    return Solution(bound, hopeless, int(np.count_nonzero(found)), chase, saved, found, checked)
+
+
+def _unmodelled(settings: Settings) -> str | None:
+    rules = ("surround", "captors", "detection", "known_start")
+    return next((name for name in rules if getattr(settings, name) != SETTINGS[name].default), None)
 
 
 def known_lower_bound(model: PursuitModel, step_limit: int | None = None) -> float | None:
@@ -68,18 +86,20 @@ def known_lower_bound(model: PursuitModel, step_limit: int | None = None) -> flo
     limit = step_limit or settings.step_limit
     if len(model.players) > 2 or not isinstance(strategy, Strategy) or board.cells > 1000:
         return None
-    if any(overridden(part, ignoring=("step",)) for part in (model, *model.players)):
+    if _unmodelled(settings) or any(
+        overridden(part, ignoring=("step",)) for part in (model, *model.players)
+    ):
         return None  # the rules may have been changed
     if board.cells > 200 and not is_scripted(strategy):
         return None  # even looking in the cache would be slow
     try:
-        chase = _chase(settings, board, strategy)
+        chase = _chase(settings, board, model.start_cells, strategy)
     except Exception:  # the strategy is not pure, or fails in a situation that play may never meet
         return None
     with suppress(OSError, ValueError):
         return float(json.loads(_cache_file(chase, limit).read_bytes()))
     if _slots(chase) * limit < _CHEAP and limit <= 1000:
-        return _solve(chase, limit, None).floor_steps
+        return _least_steps(chase, reachable(chase, _slots(chase)), limit, None)[0]
     return None
 
 
@@ -87,7 +107,7 @@ def _check_memory(settings: Settings, setup: Setup, remembers: bool) -> None:
     cells = setup.board.cells
     hidden = cells * (cells - 1) - visible_pairs(setup.board.walls, settings.sight_range)
     slots = cells**2 + hidden * (cells - 1) * remembers
-    needed = setup.bytes + 24 * cells**2 + _BYTES_A_STATE * slots
+    needed = setup.bytes + 25 * cells**2 + _BYTES_A_STATE * slots
     if needed > settings.max_memory * GIB:
         what = f"solving up to {slots:,} states"
         raise too_much_memory(what, needed, settings.max_memory, "Use a smaller map")
@@ -97,7 +117,10 @@ def _remembers(outcomes: NDArray[np.uint32]) -> bool:
     return bool((outcomes[:, :, 0] != outcomes[:, :1, 0]).any())
 
 
-def _chase(settings: Settings, board: Board, strategy: Strategy) -> Chase:
+def _chase(settings: Settings, board: Board, sides: dict[str, Any], strategy: Strategy) -> Chase:
+    starts = np.zeros((board.cells, board.cells), dtype=bool)
+    starts[np.ix_(sides["pursuer"], sides["evader"])] = True
+    np.fill_diagonal(starts, False)
     outcomes, chances = tabulate(strategy, board)
     moving = chances / chances.sum(axis=1, keepdims=True) * settings.evader_speed
     chances = np.column_stack([moving, np.full(len(chances), 1 - settings.evader_speed)])
@@ -114,6 +137,7 @@ def _chase(settings: Settings, board: Board, strategy: Strategy) -> Chase:
         settings.swap_captures,
         remembers,
         first,
+        starts,
     )
 
 
@@ -121,16 +145,16 @@ def _slots(chase: Chase) -> int:
     return int(chase.first[-1, -1]) + 1  # the last pair is a cell with itself, which is in sight
 
 
-def _solve(chase: Chase, limit: int, progress: Callable[[int], object] | None) -> Solution:
-    cells = np.arange(len(chase.moves))
-    slots = chase.first + np.where(chase.sees, 0, cells[:, None] * chase.remembers)
-    starts = slots[cells[:, None] != cells]
-    found = reachable(chase, starts, _slots(chase))
+def _least_steps(
+    chase: Chase, found: NDArray[np.bool_], limit: int, progress: Callable[[int], object] | None
+) -> tuple[float, float, NDArray[np.float64]]:
+    """The lower bound, the share of hopeless starts, and each state's value."""
+    starts = start_slots(chase)
     saved, spare = np.zeros(len(found) + 1), np.zeros(len(found) + 1)
-
     for steps in range(1, limit + 1):
         least, most = back_up(chase, found, saved, spare)
         saved, spare = spare, saved
+        saved[CAUGHT] = steps
         if progress:
             progress(steps)
         if least > 1 - _SETTLED:  # every further step would be saved in full
@@ -149,7 +173,20 @@ def _solve(chase: Chase, limit: int, progress: Callable[[int], object] | None) -
         path = _cache_file(chase, limit)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(float(bound)), encoding="utf-8")
-    return Solution(float(bound), hopeless, int(np.count_nonzero(found)), chase, saved)
+    return float(bound), hopeless, saved
+
+
+def _best_reward(chase: Chase, found: NDArray[np.bool_], settings: Settings) -> float:
+    step, capture, limit = settings.step_reward, settings.capture_reward, settings.step_limit
+    values, spare = np.zeros(len(found) + 1), np.zeros(len(found) + 1)
+    close = _SETTLED * max(abs(step), abs(capture))
+    for steps in range(1, limit + 1):
+        values[CAUGHT] = capture - step * steps
+        least, most = back_up(chase, found, values, spare)
+        values, spare = spare, values
+        if -step - close <= least <= most <= -step + close:  # more steps would change nothing
+            return float(values[start_slots(chase)].mean() + step * steps)
+    return float(values[start_slots(chase)].mean() + step * limit)
 
 
 def _cache_file(chase: Chase, limit: int) -> Path:

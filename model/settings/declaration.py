@@ -84,6 +84,21 @@ class Settings(BaseModel):
     capture_range: int = _setting(0, "A seen evader is caught this many moves away.", ge=0, le=1000)
     evader_speed: Share = _setting(1.0, "The chance that an evader's move is carried out.")
     swap_captures: bool = _setting(False, "A pursuer and an evader that swap cells collide.")
+    diagonal: bool = _setting(
+        False, "Agents may also move diagonally, where no wall is in the way."
+    )
+    stay: bool = _setting(False, "Agents may also choose to stay where they are.")
+    blocking: bool = _setting(False, "Teammates never share or swap cells.")
+    captors: Count = _setting(1, "How many pursuers must have an evader in their grasp at once.")
+    surround: bool = _setting(False, "An evader is caught when pursuers close all its ways out.")
+    detection: Share = _setting(1.0, "The chance that an opponent in the line of sight is noticed.")
+    known_start: bool = _setting(True, "Everyone knows where everyone starts.")
+    step_reward: float = _setting(-1.0, "What a step without a capture pays the pursuers.")
+    capture_reward: float = _setting(10.0, "What each capture pays, in place of the step's reward.")
+    shared_reward: bool = _setting(
+        True, "A capture pays the whole team, and not its captors alone."
+    )
+    shaping: float = _setting(0.0, "A learning pursuer's bonus for each move nearer to its target.")
     share_sight: bool = _setting(True, "What one pursuer sees, all pursuers see.")
     share_q: bool = _setting(False, "All learning pursuers use one Q-table.")
     seed: int | None = _setting(
@@ -116,7 +131,21 @@ class Settings(BaseModel):
                 if count in given and getattr(settings, count) != len(team):
                     raise InputError(f"{role}: {len(team)} kinds, but {count} is {given[count]}.")
                 settings = settings.model_copy(update={count: len(team)})
+        settings._refuse_contradictions()
         return settings
+
+    def _refuse_contradictions(self) -> None:
+        if self.captors > self.n_pursuers:
+            raise InputError(
+                f"captors: {self.captors} are needed, but n_pursuers is {self.n_pursuers}."
+            )
+        for name in ("captors", "capture_range", "swap_captures") if self.surround else ():
+            if getattr(self, name) != SETTINGS[name].default:
+                raise InputError(f"surround: it alone decides a capture, so {name} cannot be set.")
+        if self.blocking and self.captors > 1 and not self.capture_range:
+            raise InputError(
+                "blocking: teammates never share a cell, so several captors need a capture_range."
+            )
 
     def keywords(self) -> dict[str, Any]:
         """The keywords that make these settings again."""

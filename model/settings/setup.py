@@ -6,7 +6,10 @@ from functools import lru_cache, partial
 from math import prod
 from typing import Any
 
-from ...agents.board import Board
+import numpy as np
+from numpy.typing import NDArray
+
+from ...agents.board import ACTIONS, Board, actions_under
 from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
 from ...agents.promises import declared_pure, is_scripted
@@ -25,7 +28,6 @@ _SCRIPTED = 12  # an outcome in sight and one out of it, and `hide`'s distances 
 _TABULATED = 72  # two outcomes, and at worst four probabilities for each
 _SQUARE, _WALL = 100, 800  # bytes for each square of Mesa's grid, and for each wall's agent
 _PAIR = 400  # bytes for what one player keeps about another, in both engines and in a checkpoint
-_STATE = 40  # bytes for each state: four values and a count of visits
 
 _WORTH_COLLECTING = 200 * 2**20
 _taken = 0
@@ -33,18 +35,27 @@ _taken = 0
 
 def board_for(settings: Settings) -> Board:
     """The settings' board. The last one is kept, since a study makes many models on one map."""
-    return _board(settings.map, settings.sight_range, settings.capture_range)
+    actions = tuple(actions_under(settings).items())
+    return _board(settings.map, settings.sight_range, settings.capture_range, actions)
 
 
 @lru_cache(maxsize=1)
-def _board(game_map: Map, sight_range: float | None, capture_range: int) -> Board:
+def _board(game_map: Map, sight_range: float | None, capture_range: int, actions: Any) -> Board:
     if game_map.free_cells > MAX_CELLS:
         raise InputError(
             f"map: {game_map.name} has {game_map.free_cells:,} floor cells, "
             f"and the limit is {MAX_CELLS:,}."
         )
     walls = game_map.walls
-    return Board(walls, partial(sight_table, walls, sight_range), capture_range)
+    return Board(walls, partial(sight_table, walls, sight_range), capture_range, dict(actions))
+
+
+def start_cells(game_map: Map, board: Board) -> dict[str, NDArray[np.int64]]:
+    """The cells on which each side may start: its marks, or else the floor without marks."""
+    marks = {"pursuer": game_map.pursuer_starts, "evader": game_map.evader_starts}
+    marked = {role: [board.cell_at[pos] for pos in marks[role]] for role in ROLES}
+    unmarked = np.delete(np.arange(board.cells), marked["pursuer"] + marked["evader"])
+    return {role: np.array(marked[role]) if marked[role] else unmarked for role in ROLES}
 
 
 class Setup:
@@ -61,6 +72,7 @@ class Setup:
             "pursuer": build(settings, "state", settings.state),
             "evader": LastSeen(),
         }
+        self.starts = start_cells(settings.map, self.board)
         self.teams = {role: build_team(settings, role) for role in ROLES}
         self.bytes = self.check(self.teams)
 
@@ -73,6 +85,12 @@ class Setup:
                 f"n_pursuers and n_evaders: {pursuers + evaders} agents need a cell each, "
                 f"but the map has only {cells} floor cells."
             )
+        for role, marked in ("pursuer", "P"), ("evader", "E"):
+            if len(teams[role]) > len(self.starts[role]):
+                raise InputError(
+                    f"n_{role}s: {len(teams[role])} need a cell each, but the map's start marks "
+                    f"leave them {len(self.starts[role])}. Mark more cells with {marked}."
+                )
         tables = _BOARD * cells**2 + _PAIR * (pursuers + evaders) ** 2 // 2
         tables += sum(self._team_bytes(role, teams[role], pursuers + evaders) for role in ROLES)
         episodes = max(episodes, settings.episodes)
@@ -102,11 +120,13 @@ class Setup:
         scripted = {type(member) for member in strategies if is_scripted(member)}
         custom = {id(s) for s in strategies if declared_pure(s) and not is_scripted(s)}
         beliefs = 8 * self.board.cells * players**2 if self.encodings[role].tracks else 0
+        actions = len(self.board.actions)
+        own = sum(learner.bytes_needed(states, self.settings.step_limit) for learner in learners)
         return (
             beliefs
-            + _STATE * states * q_tables
-            + sum(learner.bytes_needed(states, self.settings.step_limit) for learner in learners)
-            + (_SCRIPTED * len(scripted) + _TABULATED * len(custom)) * self.board.cells**2
+            + 8 * (actions + 1) * states * q_tables  # a value for each action, and the visits
+            + _SCRIPTED * len(scripted) * self.board.cells**2
+            + (own + _TABULATED * len(custom) * self.board.cells**2) * actions // len(ACTIONS)
         )
 
 

@@ -20,14 +20,18 @@ _DASHES = ("7 3", "2 3")
 
 
 def chart_of(
-    curve: Curve, earlier: Sequence[Earlier] = (), goal: int = 0, bound: float | None = None
+    curve: Curve,
+    earlier: Sequence[Earlier] = (),
+    goal: int = 0,
+    bound: float | None = None,
+    settings: Settings | None = None,
 ) -> dict[str, Any]:
     """Both axes run from 0 to 100. During a long run, the span grows tenfold at a time."""
     others = [run for run in earlier if not run.hidden]
     ahead = min(goal, 10 ** math.ceil(math.log10(max(10, curve.episodes))))
     span = max(10, ahead, curve.episodes, *(run.curve.episodes for run in others))
     drawn = [curve.sampled_reward, curve.reward, *(run.curve.reward for run in others)]
-    best = None if bound is None else best_reward(bound)
+    best = None if bound is None else best_reward(bound, settings)
     low = min(values.min(initial=-10) for values in drawn)
     high = max(best or 0, *(values.max(initial=10) for values in drawn))
 
@@ -47,7 +51,9 @@ def chart_of(
         "lines": [*(line(run.curve, _style(run)) for run in others), line(curve, _style(None))],
         "x_ticks": [(100 * tick / span, _short(tick)) for tick in _ticks(0, span)],
         "y_ticks": [(float(height(tick)), _short(tick)) for tick in _ticks(low, high)],
-        "bound": bound and {"y": float(height(best)), "steps": number(bound, 1)},
+        "bound": None
+        if best is None
+        else {"y": float(height(best)), "steps": number(bound or 0, 1)},
     }
 
 

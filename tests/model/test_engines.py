@@ -26,7 +26,7 @@ from pursuit.agents import (
     Strategy,
 )
 from pursuit.agents.errors import PursuitWarning
-from pursuit.model import PursuitModel, evaluate
+from pursuit.model import PursuitModel, evaluate, parse_map
 from pursuit.model.compiled.bridge import Batch
 
 SHARE = st.sampled_from([0, 0.3, 0.9, 1])
@@ -47,20 +47,45 @@ SETTINGS = st.fixed_dictionaries(
         "gamma_decay_after": st.integers(0, 5),
         "sight_range": st.sampled_from([0, 1.5, 3]),
         "capture_range": st.integers(0, 2),
+        **dict.fromkeys(["diagonal", "stay", "blocking", "surround"], st.booleans()),
+        **dict.fromkeys(["known_start", "shared_reward"], st.booleans()),
+        **dict.fromkeys(["step_reward", "capture_reward"], st.sampled_from([-1, 0, 0.1, 10])),
+        "captors": st.integers(1, 3),
+        "detection": SHARE,
+        "shaping": st.sampled_from([0, 0.3, -2]),
     },
 )
 
 
+def without_contradictions(given):
+    given = given | {"captors": min(given.get("captors", 1), len(given["pursuer"]))}
+    if given.get("surround"):
+        return given | {"captors": 1, "capture_range": 0, "swap_captures": False}
+    return given | {"capture_range": 1} if given.get("blocking") and given["captors"] > 1 else given
+
+
+def with_marks(given, marks):
+    """Turn the first floor cells of the map into start marks."""
+    text = given["map"].text()
+    for mark in marks:
+        text = text.replace(".", mark, 1)
+    return given | {"map": parse_map(text)}
+
+
 @settings(max_examples=200)
-@given(SETTINGS, st.integers(0, 9))
-def test_both_engines_give_one_run(given, steps):
+@given(
+    SETTINGS.map(without_contradictions),
+    st.integers(0, 9),
+    st.sampled_from(["", "", "PPP", "EEEPPP"]),
+)
+def test_both_engines_give_one_run(given, steps, marks):
     def play(model):
         model.train(4)
         for _ in range(steps):
             model.step()
         model.train(4)
 
-    on_mesa, compiled = on_both(play, **given)
+    on_mesa, compiled = on_both(play, **with_marks(given, marks))
     assert evaluate(on_mesa, 2, step_limit=9) == evaluate(compiled, 2, step_limit=9)
 
 
@@ -75,6 +100,7 @@ def test_long_runs_agree(preset):
         {"preset": "tuned", "map": "maze", "pursuer.memory_size": 50},
         {"preset": "tuned", "n_evaders": 2},
         {"pursuer": "sarsa_lambda+chase", "evader": "learner+hide+flee", "state": "guess"},
+        {"state": "guess", "n_evaders": 3, "known_start": False, "detection": 0.5, "shaping": 1},
     ],
 )
 def test_the_engines_can_take_turns_at_any_step(given):

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
 import pytest
 from commands import pursuit, result_of
 from games import assert_same_run
@@ -174,10 +173,8 @@ def test_showing_the_policy_leaves_a_states_memory_alone():
 
 @pytest.mark.parametrize("count", [4, 5, 8, 9])
 def test_the_actions_follow_the_board(count):
-    class Board:
-        moves = np.zeros((1, count))
-
-    names = [action.name for action in actions_of(Board)]
+    board = PursuitModel(diagonal=count > 5, stay=count % 4 == 1).board
+    names = [action.name for action in actions_of(board)]
     assert len(set(names)) == count
     assert (names[-1] == "stay", "north-east" in names) == (count in (5, 9), count > 5)
 

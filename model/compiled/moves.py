@@ -1,0 +1,108 @@
+"""Moving and catching, compiled: `move`, `PursuitModel.block`, `capture` and the rewards."""
+
+from ...agents.board import ACTIONS
+from .players import Player
+from .scene import Scene
+
+
+class Moves(Scene):
+    def _move(self) -> None:
+        speed = self.rules.evader_speed
+        for player in self.players:
+            player.captures = 0
+            if not player.caught:
+                player.previous_cell = player.cell
+                if speed == 1 or player.is_pursuer or self.moment.rng.random() < speed:
+                    player.cell = self.moves[player.cell, player.action]
+        if self.optional and self.rules.blocking:
+            self._block()
+
+    def _block(self) -> None:
+        any_clash = True
+        while any_clash:
+            any_clash = False
+            for player in self.players:
+                player.clashes = self._clashes(player)
+                any_clash |= player.clashes
+            for player in self.players:
+                if player.clashes:
+                    player.cell = player.previous_cell
+
+    def _clashes(self, player: Player) -> bool:
+        if player.caught or player.cell == player.previous_cell:
+            return False
+        for other in self.players:
+            is_mate = other.is_pursuer == player.is_pursuer
+            blocks = other.number != player.number if is_mate else self.rules.surround
+            if (
+                blocks
+                and not other.caught
+                and (player.cell == other.cell or _swapped(player, other))
+            ):
+                return True
+        return False
+
+    def _capture(self) -> None:
+        captures = 0
+        for evader in self.evaders:
+            if not evader.caught and self._is_held(evader):
+                evader.caught, evader.caught_step, evader.captures = True, self.moment.steps, 1
+                captures += 1
+                for pursuer in self.pursuers:
+                    if self._catches(pursuer, evader):
+                        pursuer.captures += 1
+                        evader.caught_by = evader.caught_by or pursuer.number
+        self.free -= captures
+        self.moment.last_reward = self._pay(captures)
+
+    def _is_held(self, evader: Player) -> bool:
+        if self.optional and self.rules.surround:
+            for action in ACTIONS:
+                way_out = self.moves[evader.cell, action]
+                closed = way_out == evader.cell
+                for pursuer in self.pursuers:
+                    closed |= pursuer.cell == way_out
+                if not closed:
+                    return False
+            return True
+        captors = 0
+        for pursuer in self.pursuers:
+            captors += self._catches(pursuer, evader)
+        return captors >= (self.rules.captors if self.optional else 1)
+
+    def _catches(self, pursuer: Player, evader: Player) -> bool:
+        rules, own, other = self.rules, pursuer.cell, evader.cell
+        if not self.optional:
+            return own == other
+        dx, dy = abs(self.xy[own, 0] - self.xy[other, 0]), abs(self.xy[own, 1] - self.xy[other, 1])
+        if rules.surround:
+            return dx + dy == 1
+        if own == other or (rules.swap_captures and _swapped(pursuer, evader)):
+            return True
+        reach = rules.capture_range
+        return (
+            max(dx, dy) <= reach and self.sees[own, other] and self.distances[own, other] <= reach
+        )
+
+    def _pay(self, captures: int) -> float:
+        return self.rules.capture_reward * captures if captures else self.rules.step_reward
+
+    def _reward_for(self, player: Player) -> float:
+        """What a learner's update is given, shaping included."""
+        rules, reward = self.rules, self.moment.last_reward
+        if self.optional and not rules.shared_reward:
+            reward = self._pay(player.captures)
+        if not player.is_pursuer:
+            return -reward
+        if self.optional and rules.shaping:
+            then, now = player.before, player.now
+            before = -rules.shaping * self.distances[then.cell, then.target]
+            after = (
+                0.0 if player.terminal else -rules.shaping * self.distances[now.cell, now.target]
+            )
+            reward += self.moment.gamma * after - before
+        return reward
+
+
+def _swapped(one: Player, other: Player) -> bool:
+    return one.cell == other.previous_cell and other.cell == one.previous_cell
