@@ -125,7 +125,8 @@ def holds_run(folder: Path) -> bool:
     if any((folder / name).exists() for name in (EPISODES, CURVE)):
         return False  # a run writes these after its checkpoint
     contents = ConfigFile(folder / CONFIG).contents
-    as_written = (folder / CONFIG).read_bytes() == tomli_w.dumps(contents).encode()
+    texts = (folder / CONFIG).read_bytes(), tomli_w.dumps(contents).encode()
+    as_written = len({text.replace(b"'", b'"') for text in texts}) == 1  # a map's rows take '
     return as_written and contents.keys() >= _ALWAYS_WRITTEN
 
 

@@ -11,7 +11,7 @@ from pursuit.agents import Knowledge, Strategy, best_of
 from pursuit.batch import diagnose, interval
 from pursuit.batch.diagnosis import CAUSES
 from pursuit.model import PursuitModel, cop_number, evaluate, frozen, solve
-from pursuit.model.maps.reading import BUILT_IN
+from pursuit.model.maps.map import BUILT_IN
 
 SEEDS = range(100, 110)  # `tuned` was tuned on seeds 0 to 2
 EVADERS = ("flee", "random")

@@ -1,6 +1,6 @@
 from .exact.cops import cop_number as cop_number
 from .exact.lower_bound import solve as solve
-from .maps.reading import Map as Map
+from .maps.map import Map as Map
 from .maps.reading import load_map as load_map
 from .maps.reading import parse_map as parse_map
 from .play.check import check_extension as check_extension

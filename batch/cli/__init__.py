@@ -2,8 +2,9 @@
 
 import click
 
-from .analysis import cops, diagnose, map_, solve
+from .analysis import cops, diagnose, solve
 from .frozen import evaluate
+from .maps import map_
 from .output import Commands
 from .runs import check, replay, train
 from .serve import serve

@@ -1,47 +1,17 @@
-"""Commands that describe a map, a game or a pursuer: map, solve, cops and diagnose."""
+"""Commands that describe a game or a pursuer: solve, cops and diagnose."""
 
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ...model.maps.reading import MAX_CELLS
 from ...model.settings.declaration import Settings
 from .frozen import open_for_play, play_flags
 from .options import PATH, given_settings, json_flag, run_argument, setting_flags, source_flags
 from .output import Command, command_line, say, say_json, say_table
 from .runs import code_flags
 
-_LARGEST_DRAWING = 100  # cells a side
-
-
-@click.command("map", cls=Command)
-@click.argument("name_or_file")
-@json_flag
-@setting_flags(["sight_range"])
-def map_(name_or_file: str, as_json: bool, sight_range: str | None) -> None:
-    """Draw and describe a map: thesis, open, rooms, maze, ring, or a file."""
-    settings = Settings.create(map=name_or_file, sight_range=sight_range)
-    from ...model.maps.sight import visible_pairs
-
-    game_map, cells = settings.map, settings.map.free_cells
-    pairs = visible_pairs(game_map.walls, settings.sight_range) if cells <= MAX_CELLS else None
-    rows = ["".join(".#"[wall] for wall in row) for row in game_map.walls.T[::-1].tolist()]
-    if as_json:
-        size = {"width": game_map.width, "height": game_map.height, "free_cells": cells}
-        return say_json(
-            size | {"cut_off_cells": game_map.cut_off_cells, "visible_pairs": pairs, "rows": rows}
-        )
-    if max(game_map.width, game_map.height) <= _LARGEST_DRAWING:
-        say(*rows, "")
-    say(f"{game_map.name}: {game_map.width} wide, {game_map.height} high, {cells:,} floor cells")
-    if pairs is None:
-        say(f"That is more than the {MAX_CELLS:,} that can be played.")
-    else:
-        share = pairs / max(1, cells * (cells - 1))
-        say(f"{pairs:,} ordered pairs of cells see each other ({share:.0%}).")
-    if note := game_map.cut_off_note:
-        say(note)
+_OF_A_REPLAY = ("evader", "map", "walls", "wander", "evader_speed", "step_limit")
 
 
 @click.command(cls=Command)
@@ -141,6 +111,6 @@ def diagnose(run: Path, out: Path | None, as_json: bool, **flags: Any) -> None:
         seed = max(causes.values(), key=lambda row: row["count"])["seeds"][0]
         rest = code_flags(model)
         for name, value in given_settings(flags).items():
-            if name in ("evader", "map", "wander", "evader_speed", "step_limit") or "." in name:
+            if name in _OF_A_REPLAY or "." in name:
                 rest += ["--set", f"{name}={value}"] if isinstance(value, str) else []
         say(f"Watch one: {command_line('replay', run, '--seed', seed, '--out', 'miss.gif', *rest)}")

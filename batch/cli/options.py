@@ -8,7 +8,7 @@ import click
 
 from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
-from ...model.maps.reading import BUILT_IN
+from ...model.maps.map import BUILT_IN
 from ...model.settings.config import ConfigFile
 from ...model.settings.declaration import (
     ENGINES,
@@ -25,6 +25,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path)
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+walls_flag = click.option(
+    "--walls", metavar="MARKS", help="The marks that are wall in the map's file. The rest is floor."
+)
 run_argument = click.argument("run", type=PATH)
 
 
@@ -63,7 +66,7 @@ def setting_flags(names: Iterable[str] = SETTINGS, defaults: bool = True) -> Cal
                 option = click.option(f"--{flag}/--no-{flag}", cls=_Switch, default=None, help=text)
             else:
                 option = click.option(f"--{flag}", metavar="NAME" if choices else "N", help=text)
-            command = option(command)
+            command = option(walls_flag(command) if name == "map" else command)
         return command
 
     return decorate
@@ -96,7 +99,7 @@ def split_assignment(flag: str, text: str) -> tuple[str, str]:
 
 def typed_settings(flags: dict[str, Any]) -> dict[str, Any]:
     """The settings that stand on the command line itself."""
-    named = {name: flags.get(name) for name in (*SETTINGS, "preset")}
+    named = {name: flags.get(name) for name in (*SETTINGS, "preset", "walls")}
     given = {name: value for name, value in named.items() if value is not None}
     return given | dict(split_assignment("--set", text) for text in flags.get("assignments", ()))
 
@@ -106,7 +109,7 @@ def given_settings(flags: dict[str, Any], besides: tuple[str, ...] = ()) -> dict
     given, path = typed_settings(flags), flags.get("config")
     if path is None:
         return given
-    stored = ConfigFile(path).settings(besides)
+    stored = ConfigFile(path, flags.get("walls")).settings(besides)
     for role in ROLES:
         if isinstance(getattr(Settings.create(**{role: given.get(role, "random")}), role), tuple):
             stored.pop(f"n_{role}s", None)  # a team on the command line sets its own size

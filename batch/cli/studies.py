@@ -59,7 +59,7 @@ def sweep(
     A --config file may also have `seeds`, `frozen_episodes`, `frozen_step_limit` and a
     table [vary].
     """
-    varied, own = _sweep_file(flags["config"])
+    varied, own = _sweep_file(flags["config"], flags["walls"])
     own |= {name: flags[name] for name in _OF_THE_SWEEP if flags[name] is not None}
     typed, fixed = typed_settings(flags), given_settings(flags, besides=("vary", *_OF_THE_SWEEP))
     varied = {name: values for name, values in varied.items() if name not in typed}
@@ -99,11 +99,13 @@ def sweep(
         sys.exit(FAILED)
 
 
-def _sweep_file(path: Path | None) -> tuple[dict[str, list[Any]], dict[str, Any]]:
+def _sweep_file(
+    path: Path | None, walls: str | None
+) -> tuple[dict[str, list[Any]], dict[str, Any]]:
     """A settings file's varied values, and what it says of the sweep itself."""
     if path is None:
         return {}, {}
-    file = ConfigFile(path)
+    file = ConfigFile(path, walls)
     entries = file.entries(file.contents)
     table = entries.get("vary", {})
     own = {name: entries[name] for name in _OF_THE_SWEEP if name in entries}

@@ -1,9 +1,10 @@
-"""What a picture of the game shows. The browser, GIFs and the environments all draw this."""
+"""What a picture of the game shows. GIFs and the environments both draw this."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...agents.board import Position
 from ..playable import Playable
@@ -22,8 +23,8 @@ class Token(NamedTuple):
 
 
 class Scene(NamedTuple):
-    lit: list[Position]
-    """The cells that some pursuer sees."""
+    lit: NDArray[np.int64]
+    """The positions that some pursuer sees, as rows of x and y."""
     last_seen: list[Position]
     """Where the pursuers take the evaders to be that they cannot see."""
     tokens: list[Token]
@@ -31,7 +32,9 @@ class Scene(NamedTuple):
 
 def scene_of(model: Playable) -> Scene:
     board, positions = model.board, model.board.positions
-    lit = board.sees[[pursuer.cell for pursuer in model.pursuers]].any(axis=0)
+    lit = np.zeros(board.cells, dtype=bool)
+    for cell in {pursuer.cell for pursuer in model.pursuers}:
+        lit |= board.sees[cell]
     remembered = {
         sighting.pos
         for pursuer in model.pursuers
@@ -48,7 +51,7 @@ def scene_of(model: Playable) -> Scene:
         )
         for agent in model.players
     ]
-    return Scene([positions[cell] for cell in np.flatnonzero(lit)], sorted(remembered), tokens)
+    return Scene(board.xy[lit], sorted(remembered), tokens)
 
 
 def loop_length(cells: Sequence[int]) -> int | None:

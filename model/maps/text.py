@@ -6,12 +6,15 @@ from typing import Any
 
 from ...agents.errors import InputError
 
-MAX_TOML_BYTES = 2**20
+MAX_TOML_BYTES = 8 * 2**20  # a run's settings hold its map
 
 
-def decode(data: bytes, where: str, limit: int) -> str:
+def check_length(data: bytes, where: str, limit: int) -> None:
     if len(data) > limit:
         raise InputError(f"{where}: the file is larger than the limit of {limit // 2**20} MiB.")
+
+
+def decode(data: bytes, where: str) -> str:
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -21,17 +24,19 @@ def decode(data: bytes, where: str, limit: int) -> str:
         ) from None
 
 
-def read_text(path: Path, limit: int) -> str:
+def read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
-            return decode(file.read(limit + 1), str(path), limit)
+            data = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
+    check_length(data, str(path), limit)
+    return data
 
 
 def read_toml(path: Path) -> tuple[dict[str, Any], list[str]]:
     """A TOML file's contents, and its lines, for messages."""
-    lines = read_text(path, MAX_TOML_BYTES).splitlines()
+    lines = decode(read_bytes(path, MAX_TOML_BYTES), str(path)).splitlines()
     try:
         return tomllib.loads("\n".join(lines)), lines
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -10,8 +10,9 @@ import tomli_w
 
 from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
+from ..maps.reading import as_map
 from ..maps.text import read_toml
-from .declaration import UNLIMITED, Settings, as_kinds, as_map, tidy_name
+from .declaration import UNLIMITED, Settings, as_kinds, tidy_name
 
 SUBCLASSES = "made_with_subclasses"
 """A run's file has this key if its settings alone do not describe its game."""
@@ -28,9 +29,10 @@ def made_with_subclasses(path: Path, names: list[str]) -> InputError:
 class ConfigFile:
     """A TOML file of settings. Paths in it are relative to it, and messages give the line."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, walls: str | None = None) -> None:
         self.path = path
         self.contents, self._lines = read_toml(path)
+        self.walls = walls or self.entries(self.contents).get("walls")
 
     def settings(self, besides: tuple[str, ...] = ()) -> dict[str, Any]:
         """The file's settings as checked keywords. The names in `besides` are not settings."""
@@ -58,9 +60,11 @@ class ConfigFile:
         return flat
 
     def checked(self, name: str, value: Any) -> Any:
+        if name == "walls":
+            return value  # it is checked with the map
         with self.blaming(name):
             if name == "map":
-                value = as_map(value, self.path.parent)
+                value = as_map(value, self.path.parent, self.walls)
             elif name in REGISTRIES:
                 value = as_kinds(name, value, self.path.parent)
             Settings.create(**{name: value})
@@ -95,8 +99,13 @@ def plain_settings(settings: Settings) -> dict[str, Any]:
 
 def settings_toml(settings: Settings) -> str:
     """A file that stands alone: a map that is not built in is written out in full."""
+    values, table = plain_settings(settings), ""
+    if not settings.map.is_built_in:
+        # TOML's libraries take a step for each character, except in reading single quotes.
+        rows = "".join(f"    '{row}',\n" for row in values.pop("map")["rows"])
+        table = f"\n[map]\n{tomli_w.dumps({'name': settings.map.name})}rows = [\n{rows}]\n"
     try:
-        return tomli_w.dumps(plain_settings(settings))
+        return tomli_w.dumps(values) + table
     except TypeError as error:
         names = ", ".join(settings.parameters)
         raise InputError(f"The parameters {names} cannot all be saved: {error}.") from None

@@ -8,7 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationIn
 
 from ...agents.errors import InputError, suggestion
 from ...agents.registry import REGISTRIES
-from ..maps.reading import Map, load_map, parse_map
+from ..maps.map import Map
+from ..maps.reading import as_map
 
 PRESETS: dict[str, dict[str, Any]] = {
     "standard": {},
@@ -61,7 +62,9 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    map: Map = _setting("thesis", "A built-in map's name, or a map file.", validate_default=True)
+    map: Map = _setting(
+        "thesis", "A map's name, a file, or a recipe such as maze:32x32:7.", validate_default=True
+    )
     pursuer: Any = _setting("sarsa", "How pursuers choose their moves.")
     evader: Any = _setting("flee", "How evaders choose their moves.")
     state: Any = _setting("last_seen", "What a pursuer's Q-table is indexed by.")
@@ -117,6 +120,10 @@ class Settings(BaseModel):
         preset = str(given.pop("preset", None) or "standard").strip().lower()
         if preset not in PRESETS:
             raise InputError(f"preset: {preset!r} is unknown. {suggestion(preset, PRESETS)}")
+        if (walls := given.pop("walls", None)) is not None:
+            if "map" not in given:
+                raise InputError("walls: this lists the marks in a map's file, so give map too.")
+            given["map"] = as_map(given["map"], walls=walls)
         for name in given:
             check_name(name)
         values = PRESETS[preset] | {name: _plain(value) for name, value in given.items()}
@@ -207,7 +214,7 @@ def checked_as(setting: str, name: str, value: Any) -> Any:
 
 def check_name(name: str) -> None:
     """Refuse a name that is neither a setting nor an extension's parameter."""
-    if name not in SETTINGS and name != "preset" and not _PARAMETER.fullmatch(name):
+    if name not in SETTINGS and name not in ("preset", "walls") and not _PARAMETER.fullmatch(name):
         raise InputError(f"{name!r} is not a setting. {suggestion(name, [*SETTINGS, 'preset'])}")
 
 
@@ -215,18 +222,6 @@ def tidy_name(name: str) -> str:
     """A setting's name as people may type it: in either case, with hyphens or underscores."""
     owner, dot, parameter = name.strip().replace("-", "_").partition(".")
     return owner.lower() + dot + parameter
-
-
-def as_map(value: Any, folder: Path | None = None) -> Map:
-    """A map from a name, a path, or a table of `name` and `rows`, as run folders hold it."""
-    match value:
-        case Map():
-            return parse_map(value.text(), value.name)
-        case str() | Path():
-            return load_map(value, folder)
-        case {"rows": [*rows]} if all(isinstance(row, str) for row in rows):
-            return parse_map("\n".join(rows), str(value.get("name", "custom")))
-    raise InputError(f"map: expected a built-in map's name or a file, not {value!r}.")
 
 
 def as_kinds(setting: str, value: Any, folder: Path | None = None) -> Any:

@@ -16,7 +16,8 @@ from ...agents.promises import declared_pure, is_scripted
 from ...agents.states.encoding import StateEncoding
 from ...agents.states.last_seen import LastSeen
 from ...agents.strategies.strategy import Strategy
-from ..maps.reading import MAX_CELLS, Map
+from ..maps.map import Map
+from ..maps.reading import MAX_CELLS
 from ..maps.sight import sight_table
 from .declaration import ROLES, Settings
 from .kinds import build, build_team, check_parameters, note_start

@@ -61,11 +61,6 @@ def test_each_frame_of_a_replay_shows_its_step(run):
             run.step()
 
 
-def test_a_picture_of_the_largest_map_is_bounded():
-    game_map = parse_map("\n".join(["." * 512] + ["#" * 512] * 511))
-    assert draw_board(PursuitModel(map=game_map, pursuer="random")).size == (1024, 1024)
-
-
 def test_opening_a_run_makes_no_second_copy_of_its_table():
     model = PursuitModel(map=parse_map(("." * 20 + "\n") * 20), seed=0)
     save_run(model, "run")

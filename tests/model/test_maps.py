@@ -5,7 +5,7 @@ import pytest
 from pursuit.agents import InputError
 from pursuit.agents.errors import PursuitWarning
 from pursuit.model import PursuitModel, load_map, parse_map
-from pursuit.model.maps.reading import BUILT_IN
+from pursuit.model.maps.map import BUILT_IN
 
 CLEAN = ("..#.", "#...", "....")
 
@@ -52,14 +52,14 @@ def test_a_space_is_floor_inside_a_border():
     ("text", "message"),
     [
         ("....\n...\n....", "line 2: this row has 3 cells"),
-        ("....\n\n..?.\n....", r"line 3: '\?' is neither"),
+        ("....\n\n..?.\n....", r"line 3: '\?' could be floor or wall"),
         ("....\n. ..\n....", "line 2: a space"),
         ("XOXO\n....\n....", "line 1.*title"),
         ("MAZE\n....\n....", "line 1.*title"),
         ("#DIV/0!,0,1\n0,0,0\n0,0,0", "line 1"),
         ("..#. start here\n....\n....", "line 1"),
         ("2024\n0010\n0000", "line 1"),
-        ("0,1,2\n0,1,0\n0,0,0", "line 1: '2'"),
+        ("0,2,1\n0,1,0\n0,0,0", "line 1: '2'"),
         ("0,0,0\n0,,0\n0,0,0", "line 2"),
         ("0,0;1,0\n0,0;0,0", "line 1.*decimal comma"),
         ("0,0 1,0\n0,0 0,0", "line 1.*decimal comma"),
@@ -70,7 +70,7 @@ def test_a_space_is_floor_inside_a_border():
         ("height 0\nwidth 0\nmap", "line 1"),
         ("##\n##", "no floor"),
         ("\n \n", "empty"),
-        ("." * 513, "too large"),
+        ("." * 2049, "too large"),
     ],
 )
 def test_what_is_ambiguous_is_refused_with_its_file_and_line(text, message):
@@ -82,7 +82,7 @@ def test_files_that_are_no_map_at_all():
     with Path("huge").open("wb") as file:
         file.truncate(2**30)
     Path("binary").write_bytes(b"..\n\xff\xfe")
-    faults = {"huge": "8 MiB", "binary": "line 2.*UTF-8", "theses": "mean 'thesis'", ".": r"\.: "}
+    faults = {"huge": "32 MiB", "binary": "line 2.*UTF-8", "theses": "mean 'thesis'", ".": r"\.: "}
     for name, message in faults.items():
         with pytest.raises(InputError, match=message):
             load_map(name)

@@ -29,5 +29,5 @@ def test_marks_are_saved(tmp_path):
 
 
 def test_a_mark_on_cut_off_floor_is_refused():
-    with pytest.raises(InputError, match="mark E in row 1, column 4 is cut off"):
+    with pytest.raises(InputError, match="mark in row 1, column 4 is cut off"):
         parse_map("P.#E\n..##")

@@ -1,0 +1,97 @@
+"""Make a map from a kind, a size and a seed. All of its floor is connected.
+
+Chance comes from NumPy's `RandomState`, whose numbers are promised never to change.
+"""
+
+import re
+
+import numpy as np
+from numpy.random import RandomState
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from ...agents.errors import InputError, suggestion
+from .map import MAX_SIDE, Map, rows_of
+
+Mask = NDArray[np.bool_]
+
+_SMALLEST_SIDE = 5
+_SCATTERED = 0.2  # the chance that a cell is wall
+_MAZE_LOOPS, _ROOM_LOOPS = 0.1, 0.5  # the chance of a door that is not needed to connect the map
+_ROOM = 8  # cells from one wall to the next, on average
+
+
+def generate(recipe: str) -> Map:
+    """The map that a text such as `maze:32x24:7` names."""
+    parts = re.fullmatch(r"(\w+):(\d{1,9})[x×](\d{1,9}):(\d{1,9})", recipe)
+    if not parts:
+        raise InputError(
+            f"map: {recipe[:60]!r} needs a kind, a size and a seed of up to nine digits, "
+            "as in maze:32x24:7."
+        )
+    kind, (width, height, seed) = parts[1], map(int, parts.groups()[1:])
+    if kind not in _KINDS:
+        raise InputError(f"map: {kind!r} is no kind of map. {suggestion(kind, _KINDS)}")
+    if not _SMALLEST_SIDE <= min(width, height) <= max(width, height) <= MAX_SIDE:
+        raise InputError(f"map: a generated map has {_SMALLEST_SIDE} to {MAX_SIDE:,} cells a side.")
+    floor = _KINDS[kind](RandomState(seed), height, width)
+    return Map(rows_of(np.where(floor, b".", b"#")), f"{kind}:{width}x{height}:{seed}").as_played()
+
+
+def _scatter(chance: RandomState, height: int, width: int) -> Mask:
+    return chance.random_sample((height, width)) >= _SCATTERED
+
+
+def _maze(chance: RandomState, height: int, width: int) -> Mask:
+    """Rooms of one cell. Along an even side, the last wall is two cells thick."""
+    floor = _partitioned(
+        chance, np.arange(-1, height + 1, 2), np.arange(-1, width + 1, 2), _MAZE_LOOPS
+    )
+    for axis, side in enumerate((height, width)):
+        if side % 2 == 0:
+            floor = np.insert(floor, -2, floor.take(-2, axis), axis)
+    return floor
+
+
+def _rooms(chance: RandomState, height: int, width: int) -> Mask:
+    def walls(side: int) -> NDArray[np.int64]:
+        count = max(2, side // _ROOM)
+        lines = np.arange(count + 1) * (side + 1) // count - 1
+        play = min(2, side // count // 3)
+        lines[1:-1] += (chance.random_sample(count - 1) * (2 * play + 1)).astype(int) - play
+        return lines
+
+    return _partitioned(chance, walls(height), walls(width), _ROOM_LOOPS)
+
+
+def _partitioned(
+    chance: RandomState, rows: NDArray[np.int64], columns: NDArray[np.int64], loops: float
+) -> Mask:
+    """Rooms between lines of wall, of which the first and last lie just outside the map.
+
+    Doors follow a random spanning tree, and each other pair of neighbours has one by chance.
+    """
+    floor = np.ones((rows[-1], columns[-1]), dtype=bool)
+    floor[rows[1:-1]] = floor[:, columns[1:-1]] = False
+    rooms = np.arange((len(rows) - 1) * (len(columns) - 1), dtype=np.int32)
+    rooms = rooms.reshape(len(rows) - 1, -1)
+    here = np.concatenate([rooms[:, :-1].ravel(), rooms[:-1].ravel()])
+    there = np.concatenate([rooms[:, 1:].ravel(), rooms[1:].ravel()])
+    ranks = chance.permutation(len(here)) + 1.0  # all different, so that there is one best tree
+    tree = minimum_spanning_tree(coo_array((ranks, (here, there)), (rooms.size, rooms.size)))
+    has_door = np.isin(ranks.astype(int), tree.data.astype(int))
+    has_door |= chance.random_sample(len(here)) < loops
+    row, column = np.divmod(here[has_door], rooms.shape[1])
+    is_east = np.flatnonzero(has_door) < rooms[:, 1:].size
+
+    def along(lines: NDArray[np.int64], room: NDArray[np.int32]) -> NDArray[np.int64]:
+        inside = lines[room + 1] - lines[room] - 1
+        return lines[room] + 1 + (chance.random_sample(len(room)) * inside).astype(int)
+
+    door_rows = np.where(is_east, along(rows, row), rows[row + 1])
+    floor[door_rows, np.where(is_east, columns[column + 1], along(columns, column))] = True
+    return floor
+
+
+_KINDS = {"scatter": _scatter, "maze": _maze, "rooms": _rooms}

@@ -1,0 +1,109 @@
+"""What the marks in a grid mean: a little table for each format."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from string import ascii_uppercase
+
+from .map import MapError, check_size
+
+Legend = dict[str, str]
+"""For each of a format's marks, in upper case, the mark that stands for it in a `Map`."""
+Grid = Sequence[tuple[int, Sequence[str]]]
+"""For each row, its line in the file and its cells."""
+
+_STARTS = {"P": "P", "E": "E"}
+DRAWN = dict.fromkeys(". ", ".") | dict.fromkeys("#*X@█", "#") | _STARTS
+NUMERIC = {"0": ".", "1": "#", "FALSE": ".", "TRUE": "#"} | _STARTS
+MOVING_AI = dict.fromkeys(".GSE", ".") | dict.fromkeys("@OTW", "#")
+PAC_MAN = dict.fromkeys(". O1234", ".") | {"%": "#", "G": "P", "P": "E"}
+
+NUMBER = re.compile(r"[+-]?\d+(\.\d*)?(e[+-]?\d+)?", re.IGNORECASE)
+_MOST_LISTED = 12
+
+
+@lru_cache(maxsize=1024, typed=True)
+def mark_of(cell: object) -> str:
+    """A table's cell without its quotes, and with a whole number written plainly."""
+    text = str(cell).strip(' \t"').upper()
+    if NUMBER.fullmatch(text) and not text.isdigit() and float(text).is_integer():
+        return str(int(float(text)))
+    return text
+
+
+def translate(grid: Grid, walls: str | None, legend: Legend | None = None) -> tuple[str, ...]:
+    """A map's rows. Where `walls` is given it lists the walls, and all other marks are floor."""
+    check_size(len(grid), *(len(cells) for _, cells in grid))
+    found = set[str]().union(*(cells for _, cells in grid))
+    marks = {mark.upper() for mark in found}
+    if legend is None:
+        legend = _legend_for(marks)
+        legend = legend | dict.fromkeys(_places(grid, marks, legend), ".")
+    if walls is not None:
+        floor = {mark: legend.get(mark, ".").replace("#", ".") for mark in marks - {""}}
+        legend = floor | dict.fromkeys(_named(walls, marks), "#")
+    meaning = {mark: legend[mark.upper()] for mark in found if mark.upper() in legend}
+    rows = []
+    for line, cells in grid:
+        try:
+            rows.append("".join(map(meaning.__getitem__, cells)))
+        except KeyError as unknown:
+            raise MapError(_unknown(unknown.args[0], marks, legend, not rows), line) from None
+        if len(rows[-1]) != len(rows[0]):
+            first = f"line {grid[0][0]} has {len(rows[0])}"
+            raise MapError(f"this row has {len(rows[-1])} cells, but {first}.", line)
+    return tuple(rows)
+
+
+def _legend_for(marks: set[str]) -> Legend:
+    if "%" in marks and "#" not in marks:
+        return PAC_MAN
+    is_numeric = marks & (NUMERIC.keys() - _STARTS) and not marks & {".", "#"}
+    return NUMERIC if is_numeric else DRAWN
+
+
+def _places(grid: Grid, marks: set[str], legend: Legend) -> set[str]:
+    """The letters that name places on the floor, such as a maze's start and goal.
+
+    One that is repeated may be a wall, if it is one in another format or there is no other wall.
+    Letters that spell something are no places either.
+    """
+    letters = (marks & {*ascii_uppercase}) - legend.keys() - {"X"}
+    if not letters or legend is PAC_MAN:
+        return letters
+    rows = ["".join(cell[:1] for cell in row) if isinstance(row, list) else row for _, row in grid]
+    text = "\n".join(map(str, rows)).upper()
+    has_walls = any(legend.get(mark) == "#" for mark in marks)
+    doubtful = letters & {*"OTW"} if has_walls else letters
+    words = "".join(re.findall(r"[A-WYZ]{3,}|\A[A-WYZ]+\n", text))
+    return letters - {*words} - {letter for letter in doubtful if text.count(letter) > 1}
+
+
+def _named(walls: str, marks: set[str]) -> set[str]:
+    """The marks that `walls` lists: single ones side by side, or any between commas."""
+    named = set[str]()
+    for part in walls.upper().split(","):
+        named |= {mark_of(part)} if mark_of(part) in marks - {""} else {*(part.strip() or part)}
+    if not named & marks:
+        raise MapError(f"walls is {walls!r}, but the map's marks are {_listed(marks)}.")
+    return named
+
+
+def _listed(marks: set[str]) -> str:
+    shown = [repr(mark[:20]) for mark in sorted(marks - {""})[:_MOST_LISTED]]
+    return " ".join(shown) + (" and more" if len(marks) > _MOST_LISTED else "")
+
+
+def _unknown(mark: str, marks: set[str], legend: Legend, is_first_row: bool) -> str:
+    if not mark:
+        return "a cell is empty. Give each cell a mark, such as 0 for floor and 1 for wall."
+    if re.fullmatch(r"\d+[, ][\d, ]+", mark):
+        return f"{mark[:20]!r} has a decimal comma, or a second separator. Write 0 or 1."
+    guess = sorted(m for m in marks if m and legend.get(m, "#") == "#")[:_MOST_LISTED]
+    example = ("," if any(len(m) > 1 or m.isdigit() for m in guess) else "").join(guess)
+    shown = f' "{example}"' if re.fullmatch(r"[\w,.#*@%+|=█-]{1,30}", example) else " MARKS"
+    return (
+        f"{mark[:20]!r} could be floor or wall. The map's marks are {_listed(marks)}. "
+        f"List all that are wall, as in --walls{shown} (in Python, walls=)."
+        + (" If this line is a title, delete it." if is_first_row else "")
+    )
