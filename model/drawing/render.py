@@ -13,7 +13,7 @@ from .scene import Scene, scene_of
 _SMOOTHING = 2  # drawn this much larger, then reduced
 _LARGEST = 1024  # pixels a side, which a large map may take so that its cells can be made out
 _SMALLEST_CELL = 4  # pixels, as long as the picture has room
-_TOKENS_A_SIDE = 36  # an agent is no smaller than if the map had this many cells a side
+_TOKENS_A_SIDE = 28  # an agent is no smaller than if the map had this many cells a side
 _COLOURS = (palette.WALL, palette.FLOOR, palette.LIT, palette.PURSUER_START, palette.EVADER_START)
 
 

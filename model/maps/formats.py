@@ -11,6 +11,7 @@ Line = tuple[int, str]  # its number in the file, and its text
 _HEADER = re.compile(r"\s*(?:(type|height|width)[\s:=]+(\S.*?)|(map))\s*", re.IGNORECASE)
 _NUMBERS = re.compile(r'[\s"]*([a-z]\s+)*([+-]?\d|true|false)', re.IGNORECASE)
 _NAME = re.compile(r"(?!TRUE$|FALSE$)[A-Z_][\w .:]*")
+_CONTENT = re.compile(r'[^\s,;"`\x1a]')
 _CELLS = {*".#*X@"}
 _MOST_LINES = 20_000  # with the blank ones
 
@@ -19,11 +20,12 @@ def read_rows(text: str, walls: str | None) -> tuple[str, ...]:
     """A map's rows from a text in any of the formats."""
     raw = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     raw = raw.split("\n", _MOST_LINES)
-    filled = [(n, line.rstrip()) for n, line in enumerate(raw, 1) if line.strip(' \t\n\xa0\x1a,;"')]
+    filled = [(n, line.rstrip()) for n, line in enumerate(raw, 1) if _CONTENT.search(line)]
     if not filled:
         raise MapError("the map is empty.")
     try:
-        check_size(len(filled) // 2, filled[-1][1].count("\n") * _MOST_LINES)
+        if filled[-1][0] > _MOST_LINES:
+            check_size(filled[-1][0])
         lines = _without_title(filled)
         if _HEADER.fullmatch(lines[0][1]):
             return _moving_ai(lines, walls)
@@ -83,6 +85,7 @@ def _drawing(lines: list[Line], raw: list[str], walls: str | None) -> Grid:
         return _drawing([(n, text[::2]) for n, text in lines], [], walls)
     solid = {*(walls or "").upper(), "%", *(mark for mark in DRAWN if DRAWN[mark] == "#")}
     width = max(len(text) for _, text in lines)
+    check_size(width)  # before any row is filled out to it
     sides = "".join(text[0] + text.ljust(len(top) - 1)[-1] for _, text in lines)
     edge = (top + lines[-1][1] + sides).upper()
     if sum(map(edge.count, solid)) >= 0.75 * len(edge):

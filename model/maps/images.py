@@ -9,17 +9,18 @@ from ..drawing import palette
 from .map import MapError, check_size, rows_of
 
 CELL_PIXELS = "Pixels a cell"
-"""The note by which a PNG that `pursuit map` enlarged is read back as the same map."""
+"""The note by which a PNG that `pursuit map` wrote is read back as the same map."""
 
 _FORMATS = ("PNG", "PPM", "BMP", "GIF", "JPEG", "TIFF", "WEBP")
 _NEAR_WHITE = 230  # ROS writes 254 for free space, and 205 for unknown
 
 
 def image_rows(data: bytes) -> tuple[str, ...]:
-    """Near-white is floor, the agents' own colours are start marks, and all else is wall."""
+    """Only near-white is floor. In a picture of our own, the agents' colours are start marks."""
     try:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
             check_size(*image.size)
+            is_ours = CELL_PIXELS in image.info
             cell = max(1, int(image.info.get(CELL_PIXELS, 1)))
             pixels = _rgba(ImageOps.exif_transpose(image) or image)
     except MapError:
@@ -34,8 +35,9 @@ def image_rows(data: bytes) -> tuple[str, ...]:
     if not floor.any():
         raise MapError("the map has no floor. In an image, only what is near white is floor.")
     marks = np.where(floor, b".", b"#")
-    for mark, colour in (b"P", palette.PURSUER), (b"E", palette.EVADER):
-        marks[opaque & (colours == ImageColor.getrgb(colour)).all(axis=2)] = mark
+    if is_ours:
+        for mark, colour in (b"P", palette.PURSUER), (b"E", palette.EVADER):
+            marks[(colours == ImageColor.getrgb(colour)).all(axis=2)] = mark
     return rows_of(marks)
 
 

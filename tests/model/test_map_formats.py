@@ -109,6 +109,7 @@ def test_only_near_white_is_floor(name):
     [
         (np.uint16(52_000), np.uint16(65_000)),
         (np.uint8([255, 255, 0]), np.uint8([255, 255, 255])),
+        (np.uint8([0, 0x72, 0xB2]), np.uint8([255, 255, 255])),  # a pursuer's colour
         (np.uint8([0, 0, 0, 255]), np.uint8([0, 0, 0, 0])),
         (np.uint8([255, 255, 255, 0]), np.uint8([255, 255, 255, 255])),
     ],
