@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+
+from ..model.compiled.mirror.announcements import on_compile
 
 _LOG_SECONDS = 10
 
@@ -30,7 +32,8 @@ def progress_bar(what: str, total: int, shown: bool = True) -> Iterator[Callable
                 logged = time.monotonic()
 
     try:
-        yield advance
+        with nullcontext() if shown else on_compile(lambda _: None):
+            yield advance
     finally:
         if bar.live.is_started:
             bar.stop()

@@ -14,6 +14,7 @@ from pursuit.model import PursuitModel, evaluate
 @dataclass
 class SoftmaxSarsa(Learner):
     temperature: float = 0.2
+    compiled = True
 
     def policy(self, values):
         weights = np.exp((np.array(values) - max(values)) / self.temperature)
@@ -22,17 +23,15 @@ class SoftmaxSarsa(Learner):
     def choose(self, values, epsilon, rng):
         if epsilon == 0:  # frozen play
             return super().choose(values, epsilon, rng)
-        action = int(rng.choice(4, p=self.policy(values)))
+        action = int(rng.choice(len(values), p=self.policy(values)))
         return action, values[action] < max(values)
 
     def onward(self, values, step):
-        return self.policy(values) @ values
+        return (self.policy(values) * values).sum()
 
 
 if __name__ == "__main__":
-    model = PursuitModel(
-        preset="research", pursuer=SoftmaxSarsa(), state="relative", engine="mesa", seed=0
-    )
+    model = PursuitModel(preset="research", pursuer=SoftmaxSarsa(), state="relative", seed=0)
     for _ in range(2):
         steps = evaluate(model, 200)["mean_steps"]
         print(f"after {model.episodes_done} episodes: {steps:.0f} frozen steps")

@@ -1,3 +1,4 @@
+from .compiled.mirror.announcements import on_compile as on_compile
 from .exact.cops import cop_number as cop_number
 from .exact.lower_bound import solve as solve
 from .maps.map import Map as Map

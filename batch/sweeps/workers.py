@@ -10,11 +10,13 @@ import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from functools import partial
+from multiprocessing import Pipe
 from typing import Any
 
 import loky
 
 from ...agents.errors import InputError, PursuitWarning
+from ...model.compiled.mirror.announcements import announce, listener
 from .job import Job, Outcome, run_job
 
 Results = Generator[tuple[Job, Outcome | BaseException]]
@@ -48,11 +50,14 @@ def _here(jobs: Iterable[Job]) -> Results:
 class _Process(Executor):
     """One worker, in a fresh interpreter. If it dies, only its own job fails."""
 
-    def __init__(self) -> None:
+    def __init__(self, news: Any) -> None:
+        self._news = news
         self._start()
 
     def _start(self) -> None:
-        self._pool = loky.ProcessPoolExecutor(1, initializer=_follow, initargs=(os.getpid(),))
+        self._pool = loky.ProcessPoolExecutor(
+            1, initializer=_follow, initargs=(os.getpid(), self._news)
+        )
 
     def submit(self, fn: Any, /, *args: Any, **kwargs: Any) -> Future[Any]:
         try:
@@ -65,10 +70,11 @@ class _Process(Executor):
         self._pool.shutdown(kill_workers=True)
 
 
-def _follow(parent: int) -> None:
+def _follow(parent: int, news: Any) -> None:
     """Leave Ctrl-C and the output to the parent, and do not outlive it if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.stdout = sys.stderr  # standard output is for the result, whatever an extension may print
+    listener.set(news.send)
 
     def watch() -> None:
         while os.getppid() == parent:
@@ -80,9 +86,15 @@ def _follow(parent: int) -> None:
 
 
 def _in_processes(jobs: Iterator[Job], count: int) -> Results:
-    processes = [_Process() for _ in range(count)]
+    heard, news = Pipe(duplex=False)  # of what the workers compile, so that it is said once
+    processes = [_Process(news) for _ in range(count)]
+
+    def relay() -> None:
+        while heard.poll():
+            announce(heard.recv())
+
     try:
-        yield from _in_lanes(jobs, [partial(process.submit, run_job) for process in processes])
+        yield from _in_lanes(jobs, [partial(p.submit, run_job) for p in processes], when_idle=relay)
     finally:
         for process in processes:
             process.stop()

@@ -14,8 +14,8 @@ from ..episode import Episode, plain_number
 from ..playable import Playable
 from ..snapshot import PlayerSnapshot, Snapshot
 from .engine import COLUMNS, world_for
+from .mirror.call import Call
 from .mirror.faults import CannotCompile
-from .mirror.packing import Call
 from .obstacles import Unsupported, require_built_in_rules, require_compiled, require_tables
 from .players import NO_ACTION, Moment, Player
 from .seats import LearnerSeat, Misbehaved, States, StateSeat, StrategySeat, TableSeat
@@ -48,7 +48,7 @@ class Batch:
         try:
             self._call = Call(self.world.play)
         except CannotCompile as fault:
-            raise Unsupported(str(fault).removesuffix(".")) from None
+            raise Unsupported(str(fault).removesuffix(".")) from fault
 
     def play(self, stretches: Iterable[int]) -> None:
         """Make so many steps, and so many more, until the episodes are played."""

@@ -13,7 +13,7 @@ from ...agents.learners.learner import Transition, values_in
 from ...agents.strategies.strategy import is_distribution, sample
 from .board_view import BoardView
 from .mirror.packing import STAND_INS
-from .mirror.sequences import assume_within, of_one_type, read_only, whole_tuple
+from .mirror.sequences import as_row, assume_within, of_one_type, whole_tuple
 from .mirror.translation import replaces
 from .players import NO_ACTION, Moment, Player
 
@@ -142,4 +142,4 @@ class LearnerSeat(Seat):
 @replaces(values_in)
 def _values_in(q: Any, state: Any) -> Any:
     """A view, where Python makes a list. It is read-only, as changing the list changes nothing."""
-    return read_only(q[state])
+    return as_row(q[state])

@@ -14,7 +14,7 @@ from ...agents.fingerprint import fingerprint
 from ...agents.knowledge import Knowledge, Sighting, sighting_at
 from ...agents.promises import declared_compiled, declared_pure, is_scripted
 from ...agents.strategies.strategy import Strategy, checked_probabilities
-from .mirror.packing import Call
+from .mirror.call import Call
 from .players import View
 from .seats import ask
 

@@ -1,23 +1,21 @@
-"""Numba's compiler, with checks for code that it would compile to something else than Python's."""
+"""Refuse code that Numba would compile to something other than what Python does."""
 
+import operator
+import random
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.core import ir
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import CompilerBase, DefaultPassBuilder
-from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.errors import NumbaError, TypingError, UnsupportedBytecodeError
-from numba.core.ir_utils import build_definitions
-from numba.core.typed_passes import NopythonTypeInference
-from numba.core.untyped_passes import IRProcessing
-from numba.extending import register_jitable
+from numba.core.errors import TypingError
+from numba.core.registry import cpu_target
 
-from .faults import marked_fault
-from .sequences import of_one_type
-from .words import Mirror, parts_of
+from .words import Mirror, Row, parts_of
 
-_UNCHECKED = ("flat", "ctypes", "as_strided", "carray", "farray", "nditer")
+_UNCHECKED = ("flat", "ctypes", "as_strided", "carray", "farray", "nditer", "take_along_axis")
+_AS_FOR_LISTS = (operator.contains, operator.is_, operator.is_not)
+_GLOBAL_CHANCE = (random, np.random)
+_NOT_AN_ARRAY = "`values` is a list. Use `np.array(values)` for arithmetic, or else `list(values)`."
 
 
 class TooNarrow(Exception):
@@ -27,97 +25,65 @@ class TooNarrow(Exception):
         self.attribute, self.wider = (mirror.title, name), wider
 
 
+def check_statement(statement: Any, kinds: dict[str, Any]) -> None:
+    """Look at one statement of Numba's, once the types of the variables are known."""
+    fault = None
+    if isinstance(statement, ir.Assign):
+        fault = _in_value(kinds[statement.target.name]) or _in_operation(statement.value, kinds)
+    elif isinstance(statement, ir.SetAttr | ir.SetItem | ir.StaticSetItem):
+        owner, given = kinds[statement.target.name], kinds[statement.value.name]
+        if isinstance(statement, ir.SetAttr) and isinstance(owner, Mirror):
+            fault = _in_assignment(owner, statement.attr, given)
+        elif isinstance(owner, types.List) and _is_wider(given, owner.dtype):
+            fault = "the list would round this number. Make it of floats, as in `[0.0] * 4`."
+    if fault:
+        raise TypingError(fault, statement.loc)
+
+
+def _in_value(kind: Any) -> str | None:
+    if isinstance(kind, types.Set):
+        return "a set has another order in compiled code. Use a list or a tuple."
+    source = getattr(getattr(kind, "typing_key", None), "__self__", None)
+    if getattr(kind, "pymod", None) in _GLOBAL_CHANCE or isinstance(
+        source, random.Random | np.random.RandomState
+    ):
+        return "this chance does not come from the seed. Use the `rng` that is passed in."
+    return None
+
+
+def _in_operation(operation: Any, kinds: dict[str, Any]) -> str | None:
+    op = getattr(operation, "op", None)
+    if op not in ("getattr", "binop", "inplace_binop", "unary"):
+        return None
+    operands = [kinds[variable.name] for variable in operation.list_vars()]
+    rows = [isinstance(kind, Row) for kind in operands if isinstance(kind, types.Array)]
+    if op != "getattr":  # with a true array on one side, NumPy makes an array of the list too
+        return _NOT_AN_ARRAY if rows and all(rows) and operation.fn not in _AS_FOR_LISTS else None
+    if any(rows) and operation.attr not in ("index", "count"):
+        return _NOT_AN_ARRAY
+    if operation.attr in _UNCHECKED and not isinstance(operands[0], Mirror):
+        return f"`{operation.attr}` does not check its indices."
+    return None
+
+
+def _in_assignment(owner: Mirror, name: str, given: Any) -> str | None:
+    if name not in owner.fields or not owner.fields[name].assigned:
+        return f"{owner.title}.{name} cannot be assigned."
+    held = owner.fields[name].type
+    if _is_wider(given, held):
+        raise TooNarrow(owner, name, float if _width(given) == 2 else int)
+    if cpu_target.typing_context.can_convert(given, held) is None:
+        return f"{owner.title}.{name} is {held}, and cannot become {given}."
+    return None
+
+
+def _is_wider(given: Any, held: Any) -> bool:
+    if parts_of(given) and parts_of(held):
+        return any(map(_is_wider, parts_of(given), parts_of(held)))
+    return _width(given) > _width(held)
+
+
 def _width(kind: Any) -> int:
     if isinstance(kind, types.BaseTuple):
         return max(map(_width, parts_of(kind)), default=0)
     return isinstance(kind, types.Integer) + 2 * isinstance(kind, types.Float)
-
-
-@register_pass(mutates_CFG=False, analysis_only=True)
-class _Refuse(FunctionPass):
-    _name = "refuse_what_differs_from_python"
-
-    def __init__(self) -> None:
-        super().__init__()
-
-    def run_pass(self, state: Any) -> Any:
-        for block in state.func_ir.blocks.values():
-            for read in block.find_exprs("getattr"):
-                if read.attr in _UNCHECKED and not isinstance(
-                    state.typemap[read.value.name], Mirror
-                ):
-                    raise TypingError(f"`{read.attr}` does not check its indices.", read.loc)
-            for write in block.find_insts(ir.SetAttr):
-                owner, given = state.typemap[write.target.name], state.typemap[write.value.name]
-                if isinstance(owner, Mirror):
-                    _check_assignment(owner, write, given)
-        return False
-
-
-def _check_assignment(owner: Mirror, write: Any, given: Any) -> None:
-    if write.attr not in owner.fields or not owner.fields[write.attr].assigned:
-        raise TypingError(f"{owner.title}.{write.attr} cannot be assigned.", write.loc)
-    held = owner.fields[write.attr].type
-    if _width(given) > _width(held):
-        raise TooNarrow(owner, write.attr, float if _width(given) == 2 else int)
-
-
-@register_jitable
-def _listed(numbers: Any) -> list[float]:
-    return [float(number) for number in of_one_type(numbers)]
-
-
-@register_pass(mutates_CFG=False, analysis_only=False)
-class _ReturnLists(FunctionPass):
-    """Turn every `return x` into `return _listed(x)`."""
-
-    _name = "return_lists"
-
-    def __init__(self) -> None:
-        super().__init__()
-
-    def run_pass(self, state: Any) -> Any:
-        for block in state.func_ir.blocks.values():
-            if isinstance(end := block.terminator, ir.Return):
-                function, result = (block.scope.redefine("$listed", end.loc) for _ in range(2))
-                block.body[-1:] = [
-                    ir.Assign(ir.Global("_listed", _listed, end.loc), function, end.loc),
-                    ir.Assign(ir.Expr.call(function, [end.value], (), end.loc), result, end.loc),
-                    ir.Return(result, end.loc),
-                ]
-        state.func_ir._definitions = build_definitions(state.func_ir.blocks)
-        return True
-
-
-class _Unoptimised(JITCodeLibrary):
-    """Code that is optimised only once it is inlined, when the lengths of its loops are known."""
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-
-class CheckedCompiler(CompilerBase):
-    returns_lists = False
-
-    def define_pipelines(self) -> list[Any]:
-        passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        passes.add_pass_after(_Refuse, NopythonTypeInference)
-        if self.returns_lists:
-            passes.add_pass_after(_ReturnLists, IRProcessing)
-        passes.finalize()
-        return [passes]
-
-    def compile_extra(self, func: Any) -> Any:
-        self.state.library = _Unoptimised(self.state.targetctx.codegen(), func.__qualname__)
-        try:
-            return super().compile_extra(func)
-        except (NumbaError, UnsupportedBytecodeError, NotImplementedError) as error:
-            # A strategy may give its chances as a list in one place, and as a tuple in another.
-            mixed = func.__name__ == "probabilities" and "unify return type" in str(error)
-            if not mixed or self.returns_lists:
-                raise TypingError(marked_fault(error, func)) from None
-        state = self.state
-        contexts = state.typingctx, state.targetctx, state.library
-        again = CheckedCompiler(*contexts, state.args, state.return_type, state.flags, state.locals)
-        again.returns_lists = True
-        return again.compile_extra(func)

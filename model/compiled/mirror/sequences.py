@@ -13,6 +13,7 @@ from .words import (
     WORD,
     Items,
     ItemsIterator,
+    Row,
     intrinsic,
     load,
     overload,
@@ -93,8 +94,9 @@ def assume_within(_: Any, index: Any, shape: Any) -> Any:
 
 
 @intrinsic
-def read_only(_: Any, array: Any) -> Any:
-    return array.copy(readonly=True)(array), _hand_on
+def as_row(_: Any, array: Any) -> Any:
+    """What stands for `array.tolist()`, at no cost."""
+    return Row(array.dtype, array.layout)(array), _hand_on
 
 
 @intrinsic
@@ -217,9 +219,3 @@ def _find(items: Any, wanted: Any) -> Any:
 def _tolist(array: Any) -> Any:
     if array.ndim == 1:
         return lambda array: [item for item in array]  # noqa: C416
-
-
-@overload(float)
-def _float(truth: Any) -> Any:
-    if isinstance(truth, types.Boolean):
-        return lambda truth: 1.0 if truth else 0.0

@@ -15,7 +15,8 @@ import numpy as np
 from numba.core.dispatcher import Dispatcher
 
 from ....agents.fingerprint import fingerprint, is_library, names_in, surroundings
-from .checks import CheckedCompiler
+from .compiler import CheckedCompiler
+from .library import BUILTINS
 from .words import NATIVE
 
 REPLACEMENTS: dict[Any, Any] = {}
@@ -55,8 +56,8 @@ def translate(function: FunctionType, cls: type | None = None) -> Any:
     outer, names = surroundings(function), names_in(code)
     cells = tuple(CellType() for _ in code.co_freevars)
     scope = {"__name__": function.__module__, "__builtins__": function.__globals__["__builtins__"]}
-    copy = FunctionType(code, scope, function.__name__, function.__defaults__, cells)
-    copy.__kwdefaults__ = function.__kwdefaults__
+    code, defaults = _without_star(code, function)
+    copy = FunctionType(code, scope, function.__name__, defaults, cells)
     copy.__qualname__ = f"{function.__qualname__}_{digest}"  # it names the machine code
     checked = not is_trusted(function)
     _translated[key] = _njit(
@@ -69,7 +70,7 @@ def translate(function: FunctionType, cls: type | None = None) -> Any:
         no_cfunc_wrapper=True,
     )
     # Only now, so that a function that calls itself finds itself.
-    scope |= {name: _constant(value, names) for name, value in outer.items()}
+    scope |= BUILTINS | {name: _constant(value, names) for name, value in outer.items()}
     scope |= {name: translate(parent, cls) for name, parent in parents.items()}
     for name, cell in zip(code.co_freevars, cells, strict=True):
         cell.cell_contents = scope[name]
@@ -98,6 +99,14 @@ def is_namespace(value: Any) -> bool:
     if isinstance(value, type) and issubclass(value, tuple | BaseException):
         return False
     return isinstance(value, ModuleType | type) and not is_library(value)
+
+
+def _without_star(code: CodeType, function: FunctionType) -> tuple[CodeType, tuple[Any, ...]]:
+    """Make keyword-only parameters ordinary ones, which Numba can call. Also gives the defaults."""
+    count, defaults = code.co_argcount + code.co_kwonlyargcount, function.__defaults__ or ()
+    given = function.__kwdefaults__ or {}
+    defaults += tuple(given.get(name) for name in code.co_varnames[code.co_argcount : count])
+    return code.replace(co_argcount=count, co_kwonlyargcount=0), defaults
 
 
 def _without_super(function: FunctionType, cls: type) -> tuple[CodeType, dict[str, Any]]:

@@ -17,6 +17,7 @@ from .words import ARRAY_HEAD
 Words = list[int]
 _GENERATOR = numba.typeof(np.random.default_rng(0))
 _NUMBERS = {bool: types.boolean, int: types.int64, float: types.float64}
+_array_types: dict[Any, Any] = {}
 
 
 class Unusable(Exception):
@@ -42,7 +43,10 @@ def array_words(array: NDArray[Any]) -> tuple[Any, Words]:
     if array.dtype.kind not in "biuf" or not array.dtype.isnative or array.dtype == np.float16:
         raise Unusable(f"is an array of {array.dtype}, which compiled code cannot hold")
     head = [0, 0, array.size, array.itemsize, array.ctypes.data]
-    return numba.typeof(array), [*head, *array.shape, *array.strides]
+    key = array.dtype, array.ndim, array.flags.num
+    if key not in _array_types:  # as Numba is slow to work one out
+        _array_types[key] = numba.typeof(array)
+    return _array_types[key], [*head, *array.shape, *array.strides]
 
 
 def array_from(kind: Any, words: Sequence[int], known: Iterable[NDArray[Any]]) -> NDArray[Any]:

@@ -68,6 +68,21 @@ class ItemsIterator(types.SimpleIteratorType):
         super().__init__(f"iterator over a {items}", items.dtype)
 
 
+class Row(types.Array):
+    """A view, where Python has a list. `checks` refuses what the two would do differently."""
+
+    def __init__(self, dtype: Any, layout: Any) -> None:
+        super().__init__(dtype, 1, layout, readonly=True, name=f"list({dtype}, {layout})")
+
+    def copy(self, *args: Any, **changes: Any) -> Any:
+        """A slice of a row is a row. A new array that is made from one is not."""
+        array = super().copy(*args, **changes)
+        return Row(array.dtype, array.layout) if array.ndim == 1 and not array.mutable else array
+
+
+register_model(Row)(models.ArrayModel)
+
+
 class Callback(types.Callable):
     """A bound method without arguments: the code's address, the object's, and "it has failed".
 

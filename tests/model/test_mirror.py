@@ -1,0 +1,122 @@
+"""Where Numba's meaning is not Python's, compiled code gives Python's answer or is refused."""
+
+import math
+import os
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from pursuit.agents.learners.learner import values_in
+from pursuit.model import PursuitModel, on_compile  # noqa: F401  the engine says what `values` is
+from pursuit.model.compiled.mirror.call import Call
+from pursuit.model.compiled.mirror.faults import CannotCompile
+from pursuit.model.compiled.mirror.linking import prune
+
+SOURCE = """\
+class Mine:
+    def __init__(self):
+        self.q, self.n, self.answer, self.pair = np.array([[0.3, 0.1, 0.2, 0]]), 7, 0.0, (0.0, 0)
+        self.rng, self.log, self.last = np.random.default_rng(0), [1], None
+    def __str__(self):
+        return "Mine"
+    def mix(self, a, b=2.0, *, share=0.5):
+        return share * a + (1 - share) * b
+    def go(self):
+        values, n, rng = values_in(self.q, (0,)), self.n, self.rng
+        %s
+"""
+GLOBALS = {"np": np, "math": math, "random": random, "TABLE": np.zeros(2), "NAMES": {0: 1}}
+
+
+def mine(line):
+    Path("mine.py").write_text(SOURCE % line)
+    scope = GLOBALS | {"values_in": values_in, "__name__": "mine"}
+    exec(compile(SOURCE % line, "mine.py", "exec"), scope)
+    return scope["Mine"]()
+
+
+def compiled(line):
+    call = Call((thing := mine(line)).go)
+    call.run()
+    call.copy_back()
+    return thing
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "self.answer = (np.array(values) * 2)[0] + (np.ones(4) * values)[1] + (0.2 in values)",
+        "self.answer = sum([0.1] * 10)",
+        "self.answer = 0.9**n + n**2 + 2.0**-n",
+        "for _ in range(50): self.answer += rng.choice(3, p=[0.2, 0.3, 0.5]) + rng.choice(values)",
+        "self.answer = self.mix(1.0, share=0.25) + self.mix(1.0, b=3.0)",
+        "self.pair = 1, 0.5; self.answer = self.pair[1]",
+    ],
+)
+def test_the_answer_is_pythons(line):
+    (plain := mine(line)).go()
+    assert compiled(line).answer == plain.answer != 0
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("self.answer = len(values + values)", "np.array(values)"),
+        ("self.answer = (values[1:] * 2)[0]", "np.array(values)"),
+        ("values += values", "Change a copy"),
+        ("values.copy()", "list(values)"),
+        ("values[0] = -math.inf", "list(values)"),
+        ("chances = [0] * 4; chances[n % 4] = 0.5", "[0.0] * 4"),
+        ("self.answer = np.random.random()", "`rng`"),
+        ("self.answer = random.random()", "`rng`"),
+        ("self.answer = list({n, 1, 33})[0]", "a set"),
+        ("np.take_along_axis(self.q[0], np.array([n]), 0)", "does not check its indices"),
+        ("view = TABLE[:]; view += 1", "read-only"),
+        ("self.q = np.zeros((1, 4), np.int64)", "cannot become"),
+        ("rng.integers(4)", "rng.integers(0, 4)"),
+        ("max(range(4), key=lambda action: values[action])", "scores.index"),
+        ("list(zip(values, values, strict=True))", "Leave it out"),
+        ("tuple([n for _ in values])", "written out"),
+        ("self.q[0, [1, 2]]", "np.array("),
+        ("self.log.append(n)", "a NumPy array and a count"),
+        ("self.last = n", "Start it with a number"),
+        ("NAMES[0]", "`NAMES` is a dict"),
+        ("math.dist((0, 0), (n, n))", "`math.dist`"),
+        ("super(Mine, self).go()", "`super().method(…)`"),
+    ],
+)
+def test_a_refusal_names_the_line_and_says_what_to_write(line, advice):
+    with pytest.raises(CannotCompile) as refusal:
+        compiled(line)
+    place, _, cause = str(refusal.value).rpartition("`: ")
+    assert "mine.py, line 11" in place
+    assert advice in cause
+
+
+def test_a_negative_power_of_a_whole_number_is_an_error_and_not_0():
+    with pytest.raises(ValueError, match=r"2\.0 \*\* n"):
+        compiled("self.answer = 2**-n")
+
+
+def test_a_listener_hears_of_compiling_and_a_refusal_is_not_compiled_twice(capsys):
+    heard = []
+    for _ in range(2):
+        heard.append([])
+        with on_compile(heard[-1].append), pytest.raises(CannotCompile):
+            compiled("open('only here')")
+    assert (set(heard[0]), heard[1]) == ({"Mine"}, [])
+    assert capsys.readouterr().err == ""
+
+
+def test_the_cache_keeps_the_files_that_were_read_last():
+    for age, name in enumerate(["linking.c.nbi", "linking.a.nbc", "linking.b.nbi", "other.nbi"]):
+        Path(name).touch()
+        os.utime(name, (1000 - age, 1000))
+    prune(Path(), kept=2)
+    assert {file.name for file in Path().iterdir()} == {
+        "linking.c.nbi",
+        "linking.a.nbc",
+        "other.nbi",
+    }
