@@ -3,10 +3,11 @@
 import click
 
 from .analysis import cops, diagnose, solve
+from .check import check
 from .frozen import evaluate
 from .maps import map_
 from .output import Commands
-from .runs import check, replay, train
+from .runs import replay, train
 from .serve import serve
 from .studies import reproduce, sweep
 

@@ -1,6 +1,5 @@
-"""Commands that make and play runs: train, replay and check."""
+"""Commands that make and play runs: train and replay."""
 
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +11,7 @@ from ...agents.registry import REGISTRIES
 from ...model.settings.declaration import FROZEN_EPISODES, Settings
 from .frozen import frozen_episodes_flag, open_for_play, play_flags, report_training
 from .options import PATH, given_settings, json_flag, run_argument, setting_flags, source_flags
-from .output import FAILED, Command, advice_if_stopped, command_line, say, say_json
+from .output import Command, advice_if_stopped, command_line, say, say_json
 
 if TYPE_CHECKING:
     from ...model.pursuit_model import PursuitModel
@@ -113,26 +112,3 @@ def replay(run: Path, out: Path, as_json: bool, **flags: Any) -> None:
     if as_json:
         return say_json({"out": out, "steps": episode.steps, "caught": episode.caught})
     say(f"Wrote {out}: {'caught' if episode.caught else 'not caught'} after {episode.steps} steps.")
-
-
-@click.command(cls=Command)
-@json_flag
-@source_flags
-@setting_flags()
-def check(as_json: bool, **flags: Any) -> None:
-    """Say what is wrong with your own evader, pursuer or state.
-
-    For example: pursuit check --evader my_file.py:MyEvader
-    """
-    given = given_settings(flags)
-    if not given.keys() & REGISTRIES:
-        raise InputError("Name what to check, with --evader, --pursuer or --state.")
-    from ...model.play.check import check_extension
-
-    problems = check_extension(**given)
-    if as_json:
-        say_json({"ok": not problems, "problems": problems})
-    else:
-        say(*problems or ["No problems: it plays, repeats from its seed, and can be saved."])
-    if problems:
-        sys.exit(FAILED)

@@ -2,19 +2,21 @@
 
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from ...agents.errors import InputError, PursuitWarning
 from ...agents.learners.learner import Learner
-from ...agents.promises import declared_pure
+from ...agents.promises import declared_compiled, declared_pure
 from ...agents.strategies.strategy import Strategy
 from ..compiled.tabulate import tabulate
 from ..pursuit_model import PursuitModel
 from ..settings.declaration import Settings
 from ..settings.kinds import in_text
+from .engine_trial import EngineTrial, try_engines, users_parts
 from .evaluation import evaluate
 from .memory import unsavable
 
@@ -22,25 +24,54 @@ _EPISODES = 20
 
 
 def check_extension(**settings: Any) -> list[str]:
-    """What is wrong with the kinds that these settings name. An empty list means nothing is."""
+    """What is wrong with the classes that these settings name. An empty list means nothing is."""
+    return examine(settings, full=False)[0]
+
+
+def examine(settings: dict[str, Any], full: bool) -> tuple[list[str], EngineTrial]:
+    """The problems, and how the classes fare on the compiled engine.
+
+    Unless `full`, nothing is timed, and the engine is tried only if a class asks to be compiled.
+    """
     keywords = {"seed": 0} | settings | {"engine": "mesa"}
     Settings.create(**keywords)
     problems: list[str] = []
-    checks: tuple[Callable[..., Iterator[str]], ...] = (_plays, _repeats, _is_pure, _saves)
+    trial = EngineTrial()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", PursuitWarning)
-        for check in checks:
-            try:
+        for check in _plays, _repeats, _is_pure, _saves:
+            with _noting(problems):
                 problems += check(keywords)
-            except InputError as error:
-                problems.append(str(error))
-            except Exception as error:
-                frame = traceback.extract_tb(error.__traceback__)[-1]
-                where = f"{frame.filename}, line {frame.lineno}"
-                problems.append(f"{type(error).__name__} at {where}: {error}")
             if problems and check is _plays:
                 break  # the others would only meet the same fault
-    return list(dict.fromkeys(problems))
+        if not problems and (full or _asks_to_be_compiled(keywords)):
+            with _noting(problems):
+                trial = try_engines(keywords, timed=full)
+    return list(dict.fromkeys([*problems, *_broken_promises(trial)])), trial
+
+
+@contextmanager
+def _noting(problems: list[str]) -> Iterator[None]:
+    """Turn an error into a problem."""
+    try:
+        yield
+    except InputError as error:
+        problems.append(str(error))
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        problems.append(f"{type(error).__name__} at {frame.filename}, line {frame.lineno}: {error}")
+
+
+def _asks_to_be_compiled(keywords: dict[str, Any]) -> bool:
+    return any(map(declared_compiled, users_parts(PursuitModel(**keywords))))
+
+
+def _broken_promises(trial: EngineTrial) -> Iterator[str]:
+    """What the trial found is a problem only for a class that asks to be compiled."""
+    asking = [found for found in trial.classes if found.asks]
+    yield from (found.fault for found in asking if found.fault)
+    if asking and trial.agreement == "none" and trial.remark:
+        yield trial.remark
 
 
 def _trained(keywords: dict[str, Any]) -> PursuitModel:
