@@ -12,6 +12,7 @@ from pursuit.agents import InputError
 from pursuit.model import Map, parse_map
 
 PURSUIT = [sys.executable, "-m", "pursuit.batch.cli"]
+IMPORTS = [sys.executable, "-c", "import mesa, numba, matplotlib.pyplot"]
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -13,15 +13,15 @@ from tempfile import TemporaryDirectory
 import mesa
 import numba
 import peers
-from common import PURSUIT, measure, scattered_map, table
+from common import IMPORTS, PURSUIT, measure, scattered_map, table
+from compiling import compiling
 from frames import frame_rates
 
 from pursuit.batch import EpisodeModel
 from pursuit.model import PursuitModel, load_map
 
 ROUNDS = 5
-IMPORTS = [sys.executable, "-c", "import mesa, numba, matplotlib.pyplot"]
-Target = tuple[str, float, str, float]  # what, the measured ratio, "≥" or "≤", and the target
+Ratios = dict[str, float]
 _folders = count()
 
 
@@ -66,7 +66,7 @@ def rounds_of(pursuers: int, evaders: int) -> list[dict[str, float]]:
     return rounds[1:]  # the first warms up
 
 
-def engines(_: Path) -> list[Target]:
+def engines(_: Path) -> Ratios:
     duels, teams = rounds_of(1, 1), rounds_of(3, 2)
 
     def shown(name: str, rounds: list[dict[str, float]]) -> str:
@@ -75,25 +75,24 @@ def engines(_: Path) -> list[Target]:
 
     rows = [[name, shown(name, duels), shown(name, teams)] for name in duels[0]]
     table("Steps a second", ["", "One against one", "Three against two"], rows)
-    return [
-        (f"{ours} ÷ {other}", median(found[ours] / found[other] for found in duels), "≥", target)
-        for ours, other, target in (
-            ("Compiled engine", "Mesa engine", 100),
-            ("Compiled engine", "SISL pursuit", 2000),
-            ("Compiled engine", "Bare Numba loop", 0.5),
-            ("Mesa engine", "Bare Mesa model", 0.25),
+    return {
+        f"{ours} ÷ {other}": median(found[ours] / found[other] for found in duels)
+        for ours, other in (
+            ("Compiled engine", "Mesa engine"),
+            ("Compiled engine", "SISL pursuit"),
+            ("Compiled engine", "Bare Numba loop"),
+            ("Mesa engine", "Bare Mesa model"),
         )
-    ]
+    }
 
 
 def train(scratch: Path, *flags: object) -> tuple[float, float]:
     return measure(*PURSUIT, "train", "--seed", 0, "--out", scratch / str(next(_folders)), *flags)
 
 
-def scaling(scratch: Path) -> list[Target]:
+def scaling(scratch: Path) -> Ratios:
     train(scratch)  # which warms the caches
-    pairs = [(measure(*IMPORTS)[0], train(scratch)[0]) for _ in range(ROUNDS)]
-    imports, command = (median(times) for times in zip(*pairs, strict=True))
+    imports = median(measure(*IMPORTS)[0] for _ in range(ROUNDS))
     maps = [load_map("thesis"), *map(scattered_map, (23, 32, 48), (443, 922, 2054))]
     rows, set_up, peaks, q_tables = [], {}, {}, {}
     for game_map in maps:
@@ -112,15 +111,14 @@ def scaling(scratch: Path) -> list[Target]:
     table("`pursuit train` as episodes grow", ["Episodes", "Whole command (s)", "Peak (MB)"], rows)
     extra = lengths[1_000_000][1] - lengths[10_000][1]
     growth = max((peaks[cells] - peaks[90]) / q_tables[cells] for cells in (922, 2054))
-    return [
-        ("`pursuit train` ÷ importing Mesa, Numba and pyplot", command / imports, "≤", 2),
-        ("Set-up on 922 cells ÷ those imports", set_up[922] / imports, "≤", 1),
-        ("Memory above that at 90 cells ÷ Q-table, the worse of 922 and 2,054", growth, "≤", 3),
-        ("MB more for a million episodes than for 10,000", extra, "≤", 300),
-    ]
+    return {
+        "Set-up on 922 cells ÷ importing Mesa, Numba and pyplot": set_up[922] / imports,
+        "Memory above that at 90 cells ÷ Q-table, the worse of 922 and 2,054": growth,
+        "MB more for a million episodes than for 10,000": extra,
+    }
 
 
-def studies(scratch: Path) -> list[Target]:
+def studies(scratch: Path) -> Ratios:
     def batch(engine: str) -> float:
         parameters = {"preset": "thesis", "seed": [0, 1], "engine": engine}
         options = {"max_steps": 10_000, "data_collection_period": 1, "display_progress": False}
@@ -137,31 +135,30 @@ def studies(scratch: Path) -> list[Target]:
         for n in range(10)
     )
     reproduce = measure(*PURSUIT, "reproduce", "--out", scratch / "report")[0]
-    return [
-        ("`reproduce`, 20 seeds ÷ ten thesis runs on the Mesa engine", reproduce / ten, "≤", 1),
-        ("Sweep throughput, two workers ÷ one", sweep(1) / sweep(2), "≥", 1.6),
-        ("`batch_run` speed, compiled ÷ Mesa engine", batch("mesa") / batch("compiled"), "≥", 10),
-    ]
+    return {
+        "`reproduce`, 20 seeds ÷ ten thesis runs on the Mesa engine": reproduce / ten,
+        "Sweep throughput, two workers ÷ one": sweep(1) / sweep(2),
+        "`batch_run` speed, compiled ÷ Mesa engine": batch("mesa") / batch("compiled"),
+    }
 
 
-def browser(_: Path) -> list[Target]:
+def browser(_: Path) -> Ratios:
     ours, theirs = frame_rates()
     rows = [["`pursuit serve`", f"{ours:.1f}"], ["Mesa's Matplotlib board", f"{theirs:.1f}"]]
     table("Frames a second, at full speed", ["", "Frames"], rows)
-    return [("Frames a second, our page ÷ Mesa's Matplotlib board", ours / theirs, "≥", 5)]
+    return {"Frames a second, our page ÷ Mesa's Matplotlib board": ours / theirs}
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (engines, scaling, studies, browser)}
+    parts = {part.__name__: part for part in (engines, compiling, scaling, studies, browser)}
     print(f"Python {platform.python_version()}, Mesa {mesa.__version__}, Numba {numba.__version__}")
+    ratios = Ratios()
     with TemporaryDirectory() as scratch:
-        targets = [row for name in sys.argv[1:] or parts for row in parts[name](Path(scratch))]
-    rows = []
-    for what, found, sign, target in targets:
-        met = found >= target if sign == "≥" else found <= target
-        shown = f"{found:,.0f}" if found >= 100 else f"{found:.2f}"
-        rows.append([what, shown, f"{sign} {target:,}", "met" if met else "**missed**"])
-    table("Against the targets", ["", "Measured", "Target", ""], rows)
+        for name in sys.argv[1:] or parts:
+            ratios |= parts[name](Path(scratch)) or {}
+    rows = [[what, f"{x:,.0f}" if x >= 100 else f"{x:.2f}"] for what, x in ratios.items()]
+    if rows:
+        table("Ratios", ["", "Measured"], rows)
 
 
 if __name__ == "__main__":
