@@ -46,6 +46,8 @@ class PlayerAgent(Agent):
     previous_state: State = ()
     visits: NDArray[np.int64] | None = None
     """How many updates each state has had, so that an untried value is not taken as learned."""
+    frozen = False
+    """True for a player that was trained in another run: it neither explores nor learns."""
     _q_table: QTable | None = None
     _pos: Position | None = None
 

@@ -47,7 +47,7 @@ class PursuerAgent(PlayerAgent):
             return
         terminal = self.caught or not self.opponents or model.is_terminal()
         self.plan = None if terminal else _choose(self, learner)
-        if not model.learning:
+        if self.frozen or not model.learning:
             return
         step = Transition(
             state=self.previous_state,
@@ -109,7 +109,7 @@ def _choose(agent: PlayerAgent, learner: Learner) -> tuple[int, bool]:
     """The action for the agent's state, and whether it is exploring. Frozen, ε is 0."""
     model = agent.model
     assert agent.q_table is not None
-    epsilon = model.epsilon if model.learning else 0.0
+    epsilon = model.epsilon if model.learning and not agent.frozen else 0.0
     choice = learner.choose(values_in(agent.q_table, agent.state), epsilon, model.rng)
     if not (type(choice) is tuple and len(choice) == 2 and choice[0] in model.board.actions):
         name = type(learner).__name__

@@ -1,10 +1,17 @@
 from .diagnosis import diagnose as diagnose
+from .diagnosis import draw_misses as draw_misses
 from .episode_model import EpisodeModel as EpisodeModel
+from .frozen_curves import train_and_evaluate as train_and_evaluate
 from .intervals import interval as interval
 from .opening import load_run as load_run
+from .plots import frozen_curve as frozen_curve
 from .plots import learning_curve as learning_curve
+from .reusing import continue_from as continue_from
 from .runs import save_run as save_run
 from .style import STYLE as STYLE
+from .sweeps.figures import sweep_curves as sweep_curves
+from .sweeps.figures import sweep_heat_map as sweep_heat_map
+from .sweeps.figures import sweep_points as sweep_points
 from .sweeps.folder import load_sweep as load_sweep
 from .sweeps.run import sweep as sweep
 from .thesis.report import reproduce as reproduce

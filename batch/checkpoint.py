@@ -1,11 +1,12 @@
 """`checkpoint.npz`: all of a model's state, with a format version and no pickle."""
 
+import io
 import json
 import sys
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -16,12 +17,17 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from ..agents.errors import InputError, PursuitWarning
+from ..agents.player import PlayerAgent
 from ..model.collector import EpisodeCollector
+from ..model.history import History
+from ..model.play.games import subclasses_in
 from ..model.play.memory import classes_of, memory_of, recall
 from ..model.play.packing import Unsavable, generator_from, generator_state
+from ..model.play.records import pack_records, restore_records
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.config import plain_settings
 from ..model.settings.origins import changed_globals, first_met, is_ours
+from ..model.settings.trained import trained_as
 from ..model.snapshot import Snapshot
 from .files import check_version
 from .migration import header_from_1
@@ -52,7 +58,8 @@ def _contents(model: PursuitModel) -> tuple[dict[str, Any], dict[str, Any]]:
     if not isinstance(model.datacollector, EpisodeCollector):
         raise InputError(
             "datacollector: a run is saved from the model's own collector, which has been "
-            "replaced. Add your columns to that one, with model.datacollector.add_reporter."
+            "replaced. Add your columns to that one, with model.datacollector.add_reporter or "
+            "add_agent_reporter, or keep yours under another name."
         )
     try:
         rng = generator_state(model.rng)
@@ -62,12 +69,16 @@ def _contents(model: PursuitModel) -> tuple[dict[str, Any], dict[str, Any]]:
     if memory.faults:
         raise InputError("\n".join(memory.faults))
     arrays = {f"memory.{number}": array for number, array in enumerate(memory.arrays)}
+    records, of_records = pack_records(model)
+    arrays |= {f"records.{number}": array for number, array in enumerate(of_records)}
     players, owners = [], {}
     for place, agent in enumerate(model.players):
         owner = None if agent.q_table is None else owners.setdefault(id(agent.q_table), place)
         if owner == place:
             arrays |= {f"q_table.{place}": agent.q_table, f"visits.{place}": agent.visits}
         saved = {"class": type(agent).__name__, "tables": owner, "memory": memory.players[place]}
+        if trained := trained_as(agent.strategy):
+            saved["trained"] = trained.recipe
         players.append(saved)
     notes = _notes_on_globals(model)
     for note in notes:
@@ -76,7 +87,14 @@ def _contents(model: PursuitModel) -> tuple[dict[str, Any], dict[str, Any]]:
         "settings": plain_settings(model.current_settings()),
         "class": type(model).__name__,
         "players": players,
-        "code": {"python": sys.implementation.cache_tag, "players": code_digests(model)},
+        "game": memory.game,
+        "records": records,
+        "history": model.history._asdict(),
+        "code": {
+            "python": sys.implementation.cache_tag,
+            "players": code_digests(model),
+            "game": game_digests(model),
+        },
         "rng": rng,
         "random": model.random.getstate(),
         "lost": [],
@@ -87,7 +105,8 @@ def _contents(model: PursuitModel) -> tuple[dict[str, Any], dict[str, Any]]:
 
 def _notes_on_globals(model: PursuitModel) -> list[str]:
     """These bar nothing, since a global that changes is as often a cache or a log as a memory."""
-    classes = dict.fromkeys(cls for agent in model.players for cls in classes_of(agent))
+    of_players = (cls for agent in model.players for cls in classes_of(agent))
+    classes = dict.fromkeys([*of_players, *subclasses_in(model)])
     return [
         f"{cls.__name__} uses the global variable {name}, whose changes are not saved"
         for cls in classes
@@ -101,6 +120,11 @@ def code_digests(model: PursuitModel) -> list[dict[str, str]]:
         {cls.__name__: first_met(cls).code for cls in classes_of(agent) if not is_ours(cls)}
         for agent in model.players
     ]
+
+
+def game_digests(model: PursuitModel) -> dict[str, str]:
+    """The same for the user's subclasses of the model and of its agents."""
+    return {cls.__name__: first_met(cls).code for cls in subclasses_in(model)}
 
 
 def _plain(value: Any) -> Any:
@@ -117,14 +141,58 @@ class Checkpoint:
         header = json.loads(archive["header"].tobytes())
         self.header: dict[str, Any] = header_from_1(header) if self.version == 1 else header
 
-    def load_players(self, model: PursuitModel, count: int | None = None) -> None:
-        """Give the first `count` players, or all, their tables and what they remembered."""
-        players = self.header["players"][:count]
-        for agent, saved in zip(model.players, players, strict=False):
-            for name in ("q_table", "visits") if saved["tables"] is not None else ():
-                self._read_into(getattr(agent, name), f"{name}.{saved['tables']}")
-        memories = [saved["memory"] for saved in players]
-        recall(model, memories, lambda key: self._archive[f"memory.{key}"])
+    @property
+    def history(self) -> History:
+        saved = self.header.get("history", {})
+        fields: Any = {n: tuple(v) if isinstance(v, list) else v for n, v in saved.items()}
+        return History(**fields)
+
+    def side(self, role: str) -> range:
+        """The places of the pursuers, or of the evaders, among the saved players."""
+        pursuers = self.header["settings"]["n_pursuers"]
+        return (
+            range(pursuers) if role == "pursuer" else range(pursuers, len(self.header["players"]))
+        )
+
+    def players(self, role: str) -> list[dict[str, Any]]:
+        return [self.header["players"][place] for place in self.side(role)]
+
+    def load_players(
+        self, model: PursuitModel, seats: Mapping[int, PlayerAgent], game: bool = False
+    ) -> None:
+        """Give the agent in each saved player's place its tables and what it remembered.
+
+        With `game`, the model and those agents also get the attributes that subclasses added.
+        """
+        for place, agent in seats.items():
+            self.load_tables(agent, place)
+        memories = [saved["memory"] for saved in self.header["players"]]
+        added = self.header.get("game", []) if game else []
+        recall(model, seats, memories, added, lambda key: self._archive[f"memory.{key}"])
+
+    def load_player(self, agent: Any, place: int) -> None:
+        self.load_players(agent.model, {place: agent})
+
+    def load_tables(self, agent: PlayerAgent, place: int) -> None:
+        for entry in self._tables(place):
+            self._read_into(getattr(agent, entry.partition(".")[0]), entry)
+
+    def checksums(self, place: int) -> list[int]:
+        """Those of the arrays that a player may need, which change when it is trained further."""
+        return [self._archive.zip.getinfo(f"{entry}.npy").CRC for entry in self._arrays(place)]
+
+    def excerpt(self, place: int) -> bytes:
+        """A checkpoint with no more than `load_player` needs."""
+        entries, file = ["format_version", "header", *self._arrays(place)], io.BytesIO()
+        np.savez_compressed(file, **{entry: self._archive[entry] for entry in entries})
+        return file.getvalue()
+
+    def _tables(self, place: int) -> list[str]:
+        owner = self.header["players"][place]["tables"]
+        return [] if owner is None else [f"q_table.{owner}", f"visits.{owner}"]
+
+    def _arrays(self, place: int) -> list[str]:
+        return [*self._tables(place), *(n for n in self._archive.files if n.startswith("memory."))]
 
     def load_history(self, model: PursuitModel) -> None:
         """Restore the episodes, the position on the grid and the streams of chance."""
@@ -139,6 +207,8 @@ class Checkpoint:
                 collector.keep_column(name)
         collector.extend(rows, rows["steps"].cumsum())
         Snapshot.from_json(header["position"]).restore(model)
+        model.history = self.history
+        restore_records(model, header.get("records", {}), lambda n: self._archive[f"records.{n}"])
         if header["rng"]["bit_generator"] == type(model.rng.bit_generator).__name__:
             model.rng.bit_generator.state = header["rng"]
         else:

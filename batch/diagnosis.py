@@ -7,16 +7,18 @@ from statistics import median
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from ..agents.board import Board
+from ..agents.errors import InputError, suggestion
 from ..model.drawing import palette
 from ..model.drawing.scene import loop_length
 from ..model.play.evaluation import FROZEN_EPISODES, frozen, reseed
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.declaration import Settings
-from .style import styled
+from .style import canvas, styled
 
 TAIL = 60
 """A miss is judged by this many of its last steps."""
@@ -135,28 +137,39 @@ def _moment(model: PursuitModel, place: int) -> Moment:
 
 
 @styled
-def draw_misses(diagnosis: Diagnosis) -> Figure:
-    """A map for each cause, shaded by where the pursuer spent the end of those misses."""
-    board = diagnosis.board
+def draw_misses(diagnosis: Diagnosis, cause: str | None = None, ax: Axes | None = None) -> Figure:
+    """A map for each cause, shaded by where the pursuer spent the end of those misses.
+
+    With a `cause` or an `ax` there is one map: of that cause, or else of all the misses.
+    """
+    by_cause = diagnosis.by_cause()
+    if cause is not None and cause not in CAUSES:
+        raise InputError(f"cause: {cause!r} is unknown. {suggestion(cause, CAUSES)}")
+    if cause or ax:
+        figure, axes = canvas(ax, (5, 4.5))
+        misses = by_cause[cause] if cause else diagnosis.misses
+        _draw_map(axes, diagnosis.board, misses, CAUSES[cause] if cause else "All misses")
+        return figure
     figure = Figure(figsize=(10, 6.6))
     figure.suptitle(
         f"Where the pursuer spends the last {TAIL} steps of a miss "
         f"({len(diagnosis.misses):,} misses in {diagnosis.episodes:,} frozen episodes)"
     )
-    panels = figure.subplots(2, 3).ravel()
-    for axes, (cause, misses) in zip(panels, diagnosis.by_cause().items(), strict=True):
-        time = np.zeros(board.walls.shape)
-        for miss in misses:
-            for cell, steps in Counter(miss.cells).items():
-                time[board.positions[cell]] += steps / len(miss.cells)
-        shading = axes.imshow(
-            time.T, origin="lower", cmap="Oranges", vmin=0, vmax=max(1, time.max())
-        )
-        walls = np.ma.masked_equal(board.walls.T, False)
-        axes.imshow(walls, origin="lower", cmap=ListedColormap([palette.WALL]))
-        axes.set(title=f"{CAUSES[cause]}: {len(misses):,}", xlabel="x", ylabel="y")
-        axes.title.set_fontsize(10)
-        axes.locator_params(integer=True)
-        axes.grid(False)
-        figure.colorbar(shading, ax=axes, shrink=0.7, label="Misses")
+    for axes, each in zip(figure.subplots(2, 3).ravel(), CAUSES, strict=True):
+        _draw_map(axes, diagnosis.board, by_cause[each], CAUSES[each])
     return figure
+
+
+def _draw_map(axes: Axes, board: Board, misses: list[Miss], title: str) -> None:
+    time = np.zeros(board.walls.shape)
+    for miss in misses:
+        for cell, steps in Counter(miss.cells).items():
+            time[board.positions[cell]] += steps / len(miss.cells)
+    shading = axes.imshow(time.T, origin="lower", cmap="Oranges", vmin=0, vmax=max(1, time.max()))
+    walls = np.ma.masked_equal(board.walls.T, False)
+    axes.imshow(walls, origin="lower", cmap=ListedColormap([palette.WALL]))
+    axes.set(title=f"{title}: {len(misses):,}", xlabel="x", ylabel="y")
+    axes.title.set_fontsize(10)
+    axes.locator_params(integer=True)
+    axes.grid(False)
+    axes.figure.colorbar(shading, ax=axes, shrink=0.7, label="Misses")

@@ -61,6 +61,11 @@ def write_csv(frame: pd.DataFrame, file: BinaryIO, header: bool = True) -> None:
     pyarrow.csv.write_csv(rows, file, pyarrow.csv.WriteOptions(include_header=False))
 
 
+def save_csv(frame: pd.DataFrame, path: Path) -> None:
+    with atomic(path) as file:
+        write_csv(frame, file)
+
+
 def _as_text(value: object) -> str:
     text = str(value)
     is_formula = isinstance(value, str) and text.lstrip().startswith(("=", "+", "-", "@"))

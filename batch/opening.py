@@ -2,193 +2,201 @@
 
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-import tomli_w
-
 from ..agents.errors import InputError, PursuitWarning
-from ..agents.fingerprint import fingerprint
-from ..agents.learners.learner import Learner
+from ..agents.player import PlayerAgent
+from ..model.play.games import game_class
 from ..model.pursuit_model import PursuitModel
-from ..model.settings.config import ConfigFile, made_with_subclasses
-from ..model.settings.declaration import PRACTICAL, SET_BY_PRESETS, Settings
+from ..model.settings.config import HISTORY, SUBCLASSES, ConfigFile, made_with_subclasses
+from ..model.settings.declaration import PRACTICAL, ROLES, SET_BY_PRESETS, Settings
 from ..model.settings.kinds import (
     STARTED_WITH,
     build,
     build_team,
-    class_of,
     in_text,
+    names_code,
     parameters_of,
 )
 from ..model.settings.origins import is_ours
-from .checkpoint import Checkpoint, code_digests, open_checkpoint
+from .checkpoint import Checkpoint, code_digests, game_digests
+from .folders import CHECKPOINT, CONFIG, holds_run, open_run
 from .migration import with_built_ins_named, with_namesakes
-from .trust import is_another, naming_code, require_named, vouched
-from .zipped import unzipped
+from .trained import require_as_it_was, with_own_copies
+from .trust import naming_code, require_named, vouched
 
-CONFIG, CHECKPOINT, EPISODES, CURVE = RUN_FILES = (
-    "config.toml",
-    "checkpoint.npz",
-    "episodes.csv",
-    "curve.png",
-)
-_OF_THE_EVADER = ("evader", "wander", "evader_speed")
-_ALWAYS_WRITTEN = {"map", "seed", "engine", "max_memory", "alpha_decay", "gamma_decay_after"}
 _STOCK = ("PursuitModel", "PursuerAgent", "EvaderAgent")
 
 
-def load_run(folder: str | Path, classes: Sequence[type] = (), **given: Any) -> PursuitModel:
+def load_run(
+    folder: str | Path, classes: Sequence[type] = (), game: Any = None, **given: Any
+) -> PursuitModel:
     """The model that a run folder or its zip holds, exactly as it was saved.
 
-    If the run used your own code, name it again, as in `evader="my_file.py:MyEvader"`, and list
-    any subclasses of the model and its agents in `classes`. Of the other settings, only
-    `episodes`, `engine` and `max_memory` may differ from the run's.
+    If the run used your own code, name it again, as in `evader="my_file.py:MyEvader"`. Give a
+    subclass of the model as `game`, and list in `classes` any subclasses of agents that it does not
+    make itself. Of the other settings, only `episodes`, `engine` and `max_memory` may differ.
     """
     with open_run(Path(folder), given) as checkpoint:
-        saved = _saved(checkpoint, checkpoint.header["settings"], given, folder)
-        model = _restore(checkpoint, _same_run(saved, given, folder), classes)
-        _note(folder, _differences(checkpoint, model))
+        saved = saved_settings(checkpoint, checkpoint.header["settings"], given, folder)
+        settings = _same_run(checkpoint, saved, given, Path(folder))
+        model = _restore(checkpoint, settings, saved_game(checkpoint, game, classes), classes)
+        note(folder, differences(checkpoint, model))
     return model
 
 
-def load_for_play(folder: Path, **given: Any) -> PursuitModel:
-    """A run's pursuers, for frozen play: maybe against another evader, or on another map."""
-    with open_run(folder, given) as checkpoint:
-        stored = dict(checkpoint.header["settings"])
-        new_evader = "evader" in given and is_another("evader", stored["evader"], given["evader"])
-        if new_evader:
-            stored = {name: value for name, value in stored.items() if "evader." not in name}
-            stored["evader"] = "random"  # the run's own is not needed, so its code is not either
-        saved = _saved(checkpoint, stored, given, folder)
-        settings = saved.replace(**_expanded(given))
-        free = [*PRACTICAL, *_OF_THE_EVADER]
-        if settings.map != saved.map and _is_portable(settings):
-            free.append("map")
-        refuse_differences(saved, settings, free, folder)
-        model = _construct(checkpoint, settings.replace(episodes=1), ())
-        if new_evader and any(evader.q_table is not None for evader in model.evaders):
-            raise InputError(f"evader: {folder} holds no trained table for this learning evader.")
-        count = len(model.pursuers) if new_evader else None
-        checkpoint.load_players(model, count)
-        if not new_evader:
-            _apply_new_parameters(model, saved, settings)
-        _note(folder, _differences(checkpoint, model, count))
-    return model
-
-
-def load_to_resume(folder: Path, **given: Any) -> PursuitModel:
+def load_to_resume(folder: Path, game: Any = None, **given: Any) -> PursuitModel:
     """A run's model, or a new one if the run was stopped before its first checkpoint."""
     if not holds_run(folder):
         raise InputError(f"{folder}: there is no run to resume here. Nothing has been changed.")
-    stored = with_built_ins_named(ConfigFile(folder / CONFIG).settings())
-    if not (folder / CHECKPOINT).exists():
-        return PursuitModel(**_same_run(vouched(stored, given, folder), given, folder).keywords())
-    with open_checkpoint(_checkpoint_of(folder)) as checkpoint:
-        wanted = _same_run(_saved(checkpoint, stored, given, folder), given, folder).keywords()
-        saved = _saved(checkpoint, checkpoint.header["settings"], wanted, folder)
+    config, begun = ConfigFile(folder / CONFIG), (folder / CHECKPOINT).exists()
+    passed_over = (*(HISTORY if begun else ()), *([SUBCLASSES] if game else ()))
+    stored = with_built_ins_named(config.settings(besides=passed_over))
+    if not begun:
+        require_same_game(config, game)
+        settings = (saved := vouched(stored, given, folder)).replace(**expanded(given))
+        refuse_differences(saved, settings, PRACTICAL, folder)
+        return game_class(game)(**settings.keywords())
+    with open_run(folder, given) as checkpoint:
+        begun_with = saved_settings(checkpoint, stored, given, folder)
+        wanted = begun_with.replace(**expanded(given)).keywords()
+        saved = saved_settings(checkpoint, checkpoint.header["settings"], wanted, folder)
+        cls = saved_game(checkpoint, game)
+        _same_run(checkpoint, begun_with, given, folder)
         if checkpoint.version == 1:
-            model = _resumed_from_1(checkpoint, saved, wanted, folder)
+            model = _resumed_from_1(checkpoint, saved, wanted, folder, cls)
         else:
-            model = _restore(checkpoint, _same_run(saved, wanted, folder), ())
-        if differences := _differences(checkpoint, model):
-            raise InputError(f"{folder} cannot be resumed, since {differences[0]}.")
-        if (code := checkpoint.header["code"]) and _other_python(code) and any(code["players"]):
-            _note(folder, ["another version of Python saved it, so edits to your code go unseen"])
+            model = _restore(checkpoint, _same_run(checkpoint, saved, wanted, folder), cls)
+        if found := differences(checkpoint, model):
+            raise InputError(f"{folder} cannot be resumed, since {found[0]}.")
+        code = checkpoint.header["code"]
+        if code and _other_python(code) and (any(code["players"]) or code.get("game")):
+            note(folder, ["another version of Python saved it, so edits to your code go unseen"])
     if model.episodes_done > model.settings.episodes:
         raise InputError(f"episodes: {folder} already has {model.episodes_done:,} episodes.")
     return model
 
 
+def require_same_game(config: ConfigFile, game: Any) -> None:
+    """Refuse a game that is not the one with which a run's settings file was written."""
+    names = str(config.contents.get(SUBCLASSES, "PursuitModel")).split(", ")
+    if (name := game_class(game).__name__) not in names:
+        raise InputError(f"game: {config.path} is of a run of {names[0]}, not {name}.")
+
+
 def _resumed_from_1(
-    checkpoint: Checkpoint, saved: Settings, wanted: dict[str, Any], folder: Path
+    checkpoint: Checkpoint, saved: Settings, wanted: dict[str, Any], folder: Path, game: type
 ) -> PursuitModel:
     """Its checkpoint has a user's parameters as play left them, and its config as they began."""
     own = tuple(f"{setting}." for setting in naming_code(checkpoint.header["settings"]))
     first = Settings.create(**wanted)
     others = {name: value for name, value in wanted.items() if not name.startswith(own)}
-    model = _restore(checkpoint, _same_run(saved, others, folder), ())
+    model = _restore(checkpoint, _same_run(checkpoint, saved, others, folder), game)
     players = [*build_team(first, "pursuer"), *build_team(first, "evader")]
     for agent, begun in zip(model.players, players, strict=True):
         vars(agent.strategy)[STARTED_WITH] = vars(begun)[STARTED_WITH]
     return model
 
 
-def holds_run(folder: Path) -> bool:
-    """Whether the files in a folder are a run's, and not a user's own under the same names."""
-    if not (folder / CONFIG).is_file():
-        return False
-    if (folder / CHECKPOINT).exists():
-        return True  # opening it will tell
-    if any((folder / name).exists() for name in (EPISODES, CURVE)):
-        return False  # a run writes these after its checkpoint
-    contents = ConfigFile(folder / CONFIG).contents
-    texts = (folder / CONFIG).read_bytes(), tomli_w.dumps(contents).encode()
-    as_written = len({text.replace(b"'", b'"') for text in texts}) == 1  # a map's rows take '
-    return as_written and contents.keys() >= _ALWAYS_WRITTEN
-
-
 def settings_to_repeat(
-    config: Path, stored: dict[str, Any], given: dict[str, Any]
+    config: Path, stored: dict[str, Any], given: dict[str, Any], game: Any = None
 ) -> dict[str, Any]:
     """The settings that repeat a run, from those that `config`, in the run's folder, has."""
     stored = with_built_ins_named(stored)
     require_named(stored, given, config)
     try:
-        with open_checkpoint(config.with_name(CHECKPOINT)) as checkpoint:
+        with open_run(config.parent, {}) as checkpoint:
             header, version = checkpoint.header, checkpoint.version
     except InputError:
         return stored  # repeating a run is the way to replace a checkpoint that cannot be read
     names = [header["class"], *(player["class"] for player in header["players"])]
-    if own := [name for name in dict.fromkeys(names) if name not in _STOCK]:
+    if game is None and (own := [name for name in dict.fromkeys(names) if name not in _STOCK]):
         raise made_with_subclasses(config, own)
+    for recipe, role in ((p.get("trained"), r) for r in ROLES for p in checkpoint.players(r)):
+        if recipe and (role not in given or names_code(recipe["name"])):
+            require_as_it_was(recipe, role)
     if version == 1:
         kinds = {name: given[name] for name in naming_code(stored)}
         return with_namesakes(Settings.create(**stored).replace(**kinds)).parameters | stored
     return stored
 
 
-def _saved(
+def saved_settings(
     checkpoint: Checkpoint, stored: dict[str, Any], given: dict[str, Any], folder: object
 ) -> Settings:
     settings = vouched(stored, given, folder)
     return with_namesakes(settings) if checkpoint.version == 1 else settings
 
 
-def _same_run(saved: Settings, given: dict[str, Any], folder: object) -> Settings:
+def saved_game(checkpoint: Checkpoint, game: Any, classes: Sequence[type] = ()) -> type:
+    """The class of a run's model, which the user must have named if it is their own."""
+    name = checkpoint.header["class"]
+    if game is None:
+        return game_class(_class_named(name, [PursuitModel, *classes]))
+    if (cls := game_class(game)).__name__ != name:
+        raise InputError(f"game: the run was made with {name}, not {cls.__name__}.")
+    return cls
+
+
+def _same_run(
+    checkpoint: Checkpoint, saved: Settings, given: dict[str, Any], folder: Path
+) -> Settings:
     """Saved settings under the given ones, which may change nothing about the game."""
-    settings = saved.replace(**_expanded(given))
-    refuse_differences(saved, settings, PRACTICAL, folder)
+    settings = with_own_copies(saved.replace(**expanded(given)), checkpoint, folder)
+    refuse_differences(with_own_copies(saved, checkpoint, folder), settings, PRACTICAL, folder)
     return settings
 
 
-def _restore(checkpoint: Checkpoint, settings: Settings, classes: Sequence[type]) -> PursuitModel:
-    model = _construct(checkpoint, settings, classes)
+def _restore(
+    checkpoint: Checkpoint, settings: Settings, game: type, classes: Sequence[type] = ()
+) -> PursuitModel:
+    note_losses(checkpoint, settings)
+    model: PursuitModel = game(**settings.keywords())
+    known = [*classes, model.pursuer_class, model.evader_class, *map(type, model.players)]
+    known += [PursuitModel.pursuer_class, PursuitModel.evader_class]
+    wanted = [_class_named(player["class"], known) for player in checkpoint.header["players"]]
+    if wanted != [type(agent) for agent in model.players]:
+        strategies = [agent.strategy for agent in model.players]
+        for agent in model.players:
+            agent.remove()
+        for cls, strategy in zip(wanted, strategies, strict=False):
+            cls(model, strategy)
+        model.start_episode()
     checkpoint.load_history(model)
-    checkpoint.load_players(model)  # last, so that nothing else touches what they remember
+    # Last, so that nothing else touches what they remember.
+    checkpoint.load_players(model, dict(enumerate(model.players)), game=True)
     return model
 
 
-def _apply_new_parameters(model: PursuitModel, saved: Settings, settings: Settings) -> None:
-    """Whatever an evader's constructor makes of a changed parameter overrides its saved memory."""
-    teams = (build_team(each, "evader") for each in (saved, settings))
-    for agent, old, new in zip(model.evaders, *teams, strict=True):
-        if vars(old)[STARTED_WITH] != vars(new)[STARTED_WITH]:
-            before = {name: fingerprint(value) for name, value in vars(old).items()}
-            for name, value in vars(new).items():
-                if fingerprint(value) != before.get(name):
-                    vars(agent.strategy)[name] = value
+def require_saved_classes(checkpoint: Checkpoint, seats: dict[int, PlayerAgent]) -> None:
+    """Refuse agents that are not of the classes that were saved in their places."""
+    for place, agent in seats.items():
+        _class_named(checkpoint.header["players"][place]["class"], [type(agent)])
 
 
-def _differences(
-    checkpoint: Checkpoint, model: PursuitModel, count: int | None = None
+def _class_named(name: str, classes: Iterable[type]) -> type:
+    for cls in classes:
+        if cls.__name__ == name:
+            return cls
+    raise InputError(
+        f"The run was made with the subclass {name}. Name its model with --game FILE.py:Class, "
+        f"or open it from Python, with load_run(folder, classes=[{name}])."
+    )
+
+
+def differences(
+    checkpoint: Checkpoint, model: PursuitModel, seats: dict[int, PlayerAgent] | None = None
 ) -> list[str]:
-    """How the first `count` players of an opened model may differ from those that were saved."""
+    """How an opened model, and the agents in the saved players' places, may differ from those."""
     found = [f"the attribute {name!r} was not saved" for name in checkpoint.header["lost"]]
     if (code := checkpoint.header["code"]) and not _other_python(code):
-        for before, now in zip(code["players"][:count], code_digests(model), strict=False):
+        digests = dict(zip(model.players, code_digests(model), strict=True))
+        pairs = [(code.get("game", {}), game_digests(model))]
+        for place, agent in enumerate(model.players) if seats is None else seats.items():
+            pairs.append((code["players"][place], digests[agent]))
+        for before, now in pairs:
             edited = [name for name in before if now.get(name, before[name]) != before[name]]
             found += [f"the code of {name} has been edited since it was saved" for name in edited]
     return list(dict.fromkeys(found))
@@ -198,84 +206,36 @@ def _other_python(code: dict[str, Any]) -> bool:
     return code["python"] != sys.implementation.cache_tag  # the digests are of bytecode
 
 
-def _note(folder: object, differences: list[str]) -> None:
-    for difference in differences:
-        warnings.warn(f"{folder}: {difference}.", PursuitWarning, stacklevel=3)
+def note(folder: object, sentences: list[str]) -> None:
+    for sentence in sentences:
+        warnings.warn(f"{folder}: {sentence}.", PursuitWarning, stacklevel=3)
 
 
-def refuse_differences(
-    saved: Settings, wanted: Settings, free: Iterable[str], folder: object
-) -> None:
-    before, after = in_text(saved).keywords(), in_text(wanted).keywords()
-    for name in before | after:
-        if name.partition(".")[0] not in free and before.get(name) != after.get(name):
-            if name == "map":
-                hint = "Only a pursuer with the state `relative` can be evaluated on another."
-                raise InputError(f"map: {folder} was trained on another map. {hint}")
-            was, now = before.get(name), after.get(name)
-            raise InputError(f"{name}: {folder} was trained with {was!r}, not {now!r}.")
-
-
-@contextmanager
-def open_run(run: Path, given: dict[str, Any]) -> Iterator[Checkpoint]:
-    """The checkpoint of a run folder, or of a zip of one."""
-    if run.is_file() and run.suffix.lower() == ".zip":
-        limit = Settings.create(**{name: given[name] for name in given.keys() & {"max_memory"}})
-        source = unzipped(run, CHECKPOINT, limit.max_memory)
-    else:
-        source = nullcontext(_checkpoint_of(run))
-    with source as path, open_checkpoint(path) as checkpoint:
-        yield checkpoint
-
-
-def _checkpoint_of(folder: Path) -> Path:
-    if not (folder / CHECKPOINT).is_file():
-        raise InputError(f"{folder}: this is not a run folder, as it has no {CHECKPOINT}.")
-    return folder / CHECKPOINT
-
-
-def _expanded(given: dict[str, Any]) -> dict[str, Any]:
-    """A preset spelt out, so that it is compared with the run's settings, not lost under them."""
-    if "preset" not in given:
-        return given
-    preset = Settings.create(preset=given["preset"])
-    return {name: getattr(preset, name) for name in SET_BY_PRESETS} | given
-
-
-def _is_portable(settings: Settings) -> bool:
-    def learns(role: str) -> bool:
-        return any(issubclass(class_of(role, kind), Learner) for kind in settings.team(role))
-
-    portable = build(settings, "state", settings.state).portable
-    return not learns("evader") and (portable or not learns("pursuer"))
-
-
-def _construct(checkpoint: Checkpoint, settings: Settings, classes: Sequence[type]) -> PursuitModel:
-    """A model and agents of the classes that were saved."""
+def note_losses(checkpoint: Checkpoint, settings: Settings) -> None:
+    """Say what is known to be missing from a checkpoint."""
     if checkpoint.version == 1:
         state = build(settings, "state", settings.state)
         kept = vars(state).keys() - {STARTED_WITH, *parameters_of(type(state))}
         if kept and not is_ours(type(state)):
             name = f"{type(state).__name__}.{min(kept)}"
-            _note(name, ["a run of format 1 does not hold this attribute, so it starts afresh"])
-    _note("In this run", checkpoint.header.get("notes", []))
-    known = {cls.__name__: cls for cls in (PursuitModel, *classes)}
+            note(name, ["a run of format 1 does not hold this attribute, so it starts afresh"])
+    note("In this run", checkpoint.header.get("notes", []))
 
-    def find(name: str) -> type:
-        if name not in known:
-            hint = f"Open it from Python, with load_run(folder, classes=[{name}])."
-            raise InputError(f"The run was made with the subclass {name}. {hint}")
-        return known[name]
 
-    model: PursuitModel = find(checkpoint.header["class"])(**settings.keywords())
-    known |= {cls.__name__: cls for cls in (model.pursuer_class, model.evader_class)}
-    known |= {cls.__name__: cls for cls in (PursuitModel.pursuer_class, PursuitModel.evader_class)}
-    wanted = [find(player["class"]) for player in checkpoint.header["players"]]
-    if wanted != [type(agent) for agent in model.players]:
-        strategies = [agent.strategy for agent in model.players]
-        for agent in model.players:
-            agent.remove()
-        for cls, strategy in zip(wanted, strategies, strict=False):
-            cls(model, strategy)
-        model.start_episode()
-    return model
+def refuse_differences(
+    saved: Settings, wanted: Settings, free: Iterable[str], folder: object, why: str = ""
+) -> None:
+    before, after = in_text(saved).keywords(), in_text(wanted).keywords()
+    for name in before | after:
+        if name.partition(".")[0] not in free and before.get(name) != after.get(name):
+            was = f"with {before.get(name)!r}, not {after.get(name)!r}"
+            was = "on another map" if name == "map" else was
+            raise InputError(f"{name}: {folder} was trained {was}. {why}".strip())
+
+
+def expanded(given: dict[str, Any]) -> dict[str, Any]:
+    """A preset spelt out, so that it is compared with the run's settings, not lost under them."""
+    if "preset" not in given:
+        return given
+    preset = Settings.create(preset=given["preset"])
+    return {name: getattr(preset, name) for name in SET_BY_PRESETS} | given

@@ -1,6 +1,7 @@
 """A command signs the pictures that it writes, so that it replaces those and no other file."""
 
 import itertools
+import re
 from pathlib import Path
 
 from PIL import Image
@@ -17,6 +18,9 @@ def is_free(path: Path, command: str) -> bool:
     """Whether there is no such file, or only one that this command wrote."""
     if path.is_symlink() or not path.is_file():
         return not (path.is_symlink() or path.exists())
+    if path.suffix.lower() in (".pdf", ".svg"):
+        signed = rf"/Subject \({signature(command)}\)|<dc:description>{signature(command)}<"
+        return re.search(signed.encode(), path.read_bytes()) is not None
     try:
         with Image.open(path, formats=["GIF", "PNG"]) as picture:
             comment = picture.info.get("comment") or picture.info.get("Comment")
@@ -25,9 +29,10 @@ def is_free(path: Path, command: str) -> bool:
     return comment in (signature(command), signature(command).encode())
 
 
-def require_free(path: Path, suffix: str, command: str) -> None:
-    if path.suffix.lower() != suffix or not path.parent.is_dir():
-        raise InputError(f"--out: {path} must be a {suffix} file in a folder that exists.")
+def require_free(path: Path, suffixes: str, command: str) -> None:
+    """`suffixes` lists those that are allowed, as in ".png or .pdf"."""
+    if path.suffix.lower() not in re.findall(r"\.\w+", suffixes) or not path.parent.is_dir():
+        raise InputError(f"--out: {path} must be a {suffixes} file in a folder that exists.")
     if not is_free(path, command):
         raise InputError(
             f"--out: {path} exists, and {command} replaces only a picture of its own. "

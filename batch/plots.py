@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..model.drawing import palette
 from ..model.settings.declaration import Settings
 from .intervals import Interval, interval
-from .style import DASHES, label_episodes, styled
+from .style import DASHES, canvas, label_episodes, styled
 
 _BINS = 100
 _MOST_DOTS = 50_000  # more would look no different, and Matplotlib takes 100 bytes for each
@@ -31,10 +31,10 @@ def learning_curve(
     title: str = "",
     bound: float | None = None,
     settings: Settings | None = None,
+    ax: Axes | None = None,
 ) -> Figure:
     """Each episode's reward under a moving mean. `bound` is the lower bound on mean steps."""
-    figure = Figure()
-    axes = figure.subplots()
+    figure, axes = canvas(ax)
     count, rewards = len(episodes), np.asarray(episodes["reward"])
     draw_episodes(axes, rewards, "One episode")
     window = max(1, int(float(f"{count / 50:.1g}")))
@@ -48,15 +48,41 @@ def learning_curve(
         axes.axhline(best, color=palette.VERMILION, ls="--", lw=1.4, label=label)
     axes.set_title(title)
     label_episodes(axes)
-    legend_below(figure, axes)
+    legend_below(figure, axes) if ax is None else axes.legend()
     return figure
+
+
+@styled
+def frozen_curve(
+    points: pd.DataFrame, title: str = "", bound: float | None = None, ax: Axes | None = None
+) -> Figure:
+    """A run's frozen steps as it trained, from the rows of its `frozen.csv`."""
+    figure, axes = canvas(ax)
+    steps = Interval(*(points[f"mean_steps{end}"] for end in ("", "_low", "_high")))
+    curve = Band(np.asarray(points["episode"]), steps)
+    draw_band(axes, curve, "Mean, with a 95% band over the frozen episodes", 0)
+    if bound is not None:
+        label = f"Lower bound ({bound:.2f} steps)"
+        axes.axhline(bound, color=palette.VERMILION, ls="--", lw=1.4, label=label)
+    axes.set_title(title)
+    label_frozen_steps(axes)
+    legend_below(figure, axes) if ax is None else axes.legend()
+    return figure
+
+
+def label_frozen_steps(axes: Axes) -> None:
+    label_episodes(axes)
+    axes.set(xlabel="Episodes of training", ylabel="Frozen steps (fewer is better)")
+    axes.set_ylim(bottom=0)
 
 
 def draw_episodes(axes: Axes, rewards: NDArray[Any], label: str) -> None:
     """A dot for each episode or, in a long run, for an evenly spaced sample."""
     shown = np.arange(0, len(rewards), 1 + max(0, len(rewards) - 1) // _MOST_DOTS)
     opacity = float(np.clip(40 / max(1, len(shown)) ** 0.5, 0.03, 0.9))
-    axes.plot(shown + 1, rewards[shown], ".", c=palette.SKY, ms=3, mew=0, alpha=opacity)
+    axes.plot(
+        shown + 1, rewards[shown], ".", c=palette.SKY, ms=3, mew=0, alpha=opacity, rasterized=True
+    )
     label += f" in every {shown[1]:,}" if len(shown) < len(rewards) else ""
     axes.plot([], [], ".", c=palette.SKY, label=label)
 
@@ -75,7 +101,7 @@ def binned(values: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
 
 class Band(NamedTuple):
     episodes: NDArray[Any]
-    reward: Interval
+    figure: Interval
 
 
 def band(runs: Iterable[ArrayLike]) -> Band:
@@ -85,6 +111,7 @@ def band(runs: Iterable[ArrayLike]) -> Band:
 
 
 def draw_band(axes: Axes, curve: Band, label: str, series: int) -> None:
-    colour, reward = palette.SERIES[series], curve.reward
-    axes.fill_between(curve.episodes, reward.low, reward.high, color=colour, alpha=0.22, lw=0)
-    axes.plot(curve.episodes, reward.mean, color=colour, ls=DASHES[series], label=label)
+    colour, (mean, low, high) = palette.SERIES[series], curve.figure
+    axes.fill_between(curve.episodes, low, high, color=colour, alpha=0.22, lw=0)
+    marker = "o" if len(curve.episodes) == 1 else None
+    axes.plot(curve.episodes, mean, color=colour, ls=DASHES[series], marker=marker, label=label)

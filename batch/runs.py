@@ -2,50 +2,54 @@
 
 import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
-import tomli_w
 from matplotlib.figure import Figure
 
 from ..agents.errors import InputError
 from ..model.compiled.training import Aborted
 from ..model.exact.lower_bound import known_lower_bound
 from ..model.pursuit_model import PursuitModel
-from ..model.settings.config import SUBCLASSES, settings_toml
 from ..model.settings.declaration import ROLES, kinds_label
-from ..model.settings.origins import is_ours
 from .checkpoint import require_savable, write_checkpoint
-from .files import atomic, locked, write_bytes, write_csv
-from .opening import CHECKPOINT, CONFIG, CURVE, EPISODES, RUN_FILES, holds_run
-from .plots import learning_curve
-from .style import save_figure
+from .files import atomic, locked, save_csv, write_bytes, write_csv
+from .folders import (
+    AGENTS,
+    CHECKPOINT,
+    CONFIG,
+    CURVE,
+    EPISODES,
+    FROZEN,
+    FROZEN_CURVE,
+    RUN_FILES,
+    config_of,
+    holds_run,
+)
+from .frozen_curves import measured_training
+from .plots import frozen_curve, learning_curve
+from .style import checked_format, save_figure
 
 _FIGURES_AT_ONCE = 500_000  # in a block of episodes.csv, so that no whole copy is made
 _EARLY_CHECKS = (1, 4, 16)  # batches after which to make sure of memory that play has made
 
 
-def save_run(model: PursuitModel, folder: str | Path) -> None:
-    """Save a model as a new run folder, which `load_run` and the commands open."""
-    folder = Path(folder)
+def save_run(model: PursuitModel, folder: str | Path, figures: str | None = None) -> None:
+    """Save a model as a new run folder, which `load_run` and the commands open.
+
+    `figures` is "pdf" or "svg", to have the plots in that format as well.
+    """
+    folder, figures = Path(folder), checked_format(figures)
     require_savable(model)
     config = config_of(model, episodes=model.episodes_done or model.settings.episodes)
     with locked(folder):
-        require_unused(folder)
+        require_unused(folder, files_of(model, figures))
         write_bytes(folder / CONFIG, config)
-        _write_results(model, folder)
-
-
-def config_of(model: PursuitModel, episodes: int) -> bytes:
-    text = settings_toml(model.current_settings().replace(episodes=episodes))
-    classes = dict.fromkeys(type(part) for part in (model, *model.players))
-    if own := [cls.__name__ for cls in classes if not is_ours(cls)]:
-        text = tomli_w.dumps({SUBCLASSES: ", ".join(own)}) + text
-    return text.encode()
+        _write_results(model, folder, figures)
 
 
 def new_folder(parent: Path) -> Path:
@@ -62,8 +66,15 @@ def new_folder(parent: Path) -> Path:
     raise AssertionError("unreachable")
 
 
-def require_unused(folder: Path) -> None:
-    if found := [name for name in (*RUN_FILES, "sweep.json") if (folder / name).exists()]:
+def files_of(model: PursuitModel, figures: str | None) -> list[str]:
+    """What a run's folder will have, besides the files that every one has."""
+    names = [CURVE, *([FROZEN, FROZEN_CURVE] if model.history.frozen_play else [])]
+    names += [AGENTS] if model.datacollector.agent_reporters else []
+    return names + [name.replace(".png", f".{figures or 'png'}") for name in names]
+
+
+def require_unused(folder: Path, also: Iterable[str] = ()) -> None:
+    if found := [name for name in (*RUN_FILES, "sweep.json", *also) if (folder / name).exists()]:
         resume = ", or carry its run on with --resume" if holds_run(folder) else ""
         raise InputError(
             f"{folder} already holds {found[0]}, and is never overwritten. "
@@ -72,14 +83,20 @@ def require_unused(folder: Path) -> None:
 
 
 def train_into(
-    model: PursuitModel, folder: Path, checkpoint_every: float, progress: Callable[[int], object]
+    model: PursuitModel,
+    folder: Path,
+    checkpoint_every: float,
+    progress: Callable[[int], object],
+    figures: str | None = None,
 ) -> None:
     """Train up to the setting `episodes`, saving as it goes. The caller holds the folder's lock."""
     goal = model.settings.episodes
     write_bytes(folder / CONFIG, config_of(model, goal))
+    if model.history.ancestry and not model.steps:  # its settings could not make its tables again
+        _write_checkpoint(model, folder)
     due = time.monotonic() + checkpoint_every
     try:
-        for batch, done in enumerate(model.training(goal - model.episodes_done), start=1):
+        for batch, done in enumerate(measured_training(model, goal - model.episodes_done), start=1):
             progress(done)
             if batch in _EARLY_CHECKS:
                 require_savable(model)
@@ -97,9 +114,9 @@ def train_into(
             (folder / CONFIG).unlink()
         raise
     except KeyboardInterrupt:
-        _write_results(model, folder)
+        _write_results(model, folder, figures)
         raise
-    _write_results(model, folder)
+    _write_results(model, folder, figures)
 
 
 def _write_checkpoint(model: PursuitModel, folder: Path) -> None:
@@ -107,12 +124,19 @@ def _write_checkpoint(model: PursuitModel, folder: Path) -> None:
         write_checkpoint(model, file)
 
 
-def _write_results(model: PursuitModel, folder: Path) -> None:
+def _write_results(model: PursuitModel, folder: Path, figures: str | None) -> None:
     """The checkpoint goes first, since the other files can be made again from it."""
     _write_checkpoint(model, folder)
     with atomic(folder / EPISODES) as file:
         write_episodes(model, file)
-    save_figure(curve_figure(model, known_lower_bound(model)), folder / CURVE)
+    bound = known_lower_bound(model)
+    save_figure(curve_figure(model, bound), folder / CURVE, also=figures)
+    if model.datacollector.agent_reporters:
+        save_csv(model.datacollector.get_agent_vars_dataframe().reset_index(), folder / AGENTS)
+    if model.history.frozen_curve:
+        save_csv(points := pd.DataFrame(model.history.frozen_curve), folder / FROZEN)
+        title = f"{matchup(model)}, seed {model.settings.seed}"
+        save_figure(frozen_curve(points, title, bound), folder / FROZEN_CURVE, also=figures)
 
 
 def write_episodes(model: PursuitModel, file: BinaryIO) -> None:

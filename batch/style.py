@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import StrMethodFormatter
 
+from ..agents.errors import InputError
 from ..model.drawing import palette
 from .files import atomic
 
@@ -44,6 +45,8 @@ STYLE: Any = {
     "legend.edgecolor": palette.RULE,
     "legend.framealpha": 0.95,
     "lines.linewidth": 1.8,
+    "pdf.fonttype": 42,  # TrueType, since publishers refuse the default, Type 3
+    "svg.hashsalt": "pursuit",  # so that the same figure gives the same file
 }
 _DRAWING = RLock()  # Matplotlib's settings are global, and the server draws from several threads
 
@@ -60,9 +63,34 @@ def styled(draw: Callable[P, R]) -> Callable[P, R]:
 
 
 @styled
-def save_figure(figure: Figure, path: Path, comment: str | None = None) -> None:
-    with atomic(path) as file:
-        figure.savefig(file, format="png", metadata={"Comment": comment})
+def save_figure(
+    figure: Figure, path: Path, comment: str | None = None, also: str | None = None
+) -> None:
+    """Write a figure in the format that its name ends with, and `also` in another."""
+    metadata = {
+        "png": {"Comment": comment},
+        "pdf": {"Subject": comment or "", "CreationDate": None},
+        "svg": {"Description": comment, "Date": None},
+    }
+    for each in dict.fromkeys([path, path.with_suffix(f".{also}") if also else path]):
+        kind = each.suffix[1:].lower()
+        with atomic(each) as file:
+            dpi = "figure" if kind == "png" else 300  # for the dots, which stay a picture
+            figure.savefig(file, format=kind, metadata=metadata[kind], dpi=dpi)
+
+
+def checked_format(figures: str | None) -> str | None:
+    if figures not in (None, "png", "pdf", "svg"):
+        raise InputError(f"figures: expected png, pdf or svg, not {figures!r}.")
+    return figures
+
+
+def canvas(ax: Axes | None, size: tuple[float, float] | None = None) -> tuple[Any, Axes]:
+    """The figure and the axes to draw on: the user's, or else new ones."""
+    if ax is not None:
+        return ax.figure, ax
+    figure = Figure(figsize=size)
+    return figure, figure.subplots()
 
 
 def label_episodes(axes: Axes) -> None:

@@ -7,6 +7,7 @@ from ..agents.errors import InputError
 from ..agents.registry import REGISTRIES
 from ..model.settings.declaration import Settings
 from ..model.settings.kinds import class_of, names_code
+from ..model.settings.run_names import RunName, names_run
 
 
 def require_named(stored: dict[str, Any], given: dict[str, Any], source: object) -> None:
@@ -40,19 +41,23 @@ def _listed(kinds: Any) -> list[Any]:
 
 def _class_names(setting: str, kinds: Any) -> list[str]:
     kinds = _listed(getattr(Settings.create(**{setting: kinds}), setting))
-    return _collapsed([class_of(setting, kind).__name__ for kind in kinds])
+    return _collapsed([_run(kind) or class_of(setting, kind).__name__ for kind in kinds])
 
 
 def _saved_class_names(setting: str, specs: Any) -> list[str]:
     """As `_class_names`, but without loading any file."""
-    return _collapsed(
-        [
-            spec.rpartition(":")[2].rpartition(".")[2]
-            if names_code(spec)
-            else class_of(setting, spec).__name__
-            for spec in _listed(specs)
-        ]
-    )
+
+    def name(spec: str) -> str:
+        if names_code(spec):
+            return spec.rpartition(":")[2].rpartition(".")[2]
+        return class_of(setting, spec).__name__
+
+    return _collapsed([_run(spec) or name(spec) for spec in _listed(specs)])
+
+
+def _run(kind: Any) -> str | None:
+    """A trained player goes by its run, wherever its code may now be."""
+    return str(RunName.read(kind)._replace(code=())) if names_run(kind) else None
 
 
 def _collapsed(names: list[str]) -> list[str]:

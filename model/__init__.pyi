@@ -5,6 +5,8 @@ from .maps.map import Map as Map
 from .maps.reading import load_map as load_map
 from .maps.reading import parse_map as parse_map
 from .play.check import check_extension as check_extension
+from .play.data import frozen_episodes as frozen_episodes
+from .play.data import trajectories as trajectories
 from .play.evaluation import evaluate as evaluate
 from .play.evaluation import frozen as frozen
 from .pursuit_model import PursuitModel as PursuitModel

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Callable, Mapping
 from functools import partial
 from operator import attrgetter
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from ..agents.built_in import built_in
 from ..agents.errors import InputError
+from ..agents.wall import WallAgent
 from .settings.declaration import SETTINGS
 
 RECENT = 1000
@@ -52,7 +54,7 @@ def _rate(name: str, model: Any) -> float:
     return getattr(model, name) if model.learning else 0.0
 
 
-def _nothing(_: Any) -> None:
+def no_report(_: Any) -> None:
     return None
 
 
@@ -103,9 +105,24 @@ class EpisodeCollector(DataCollector):
         self._new_model_reporter(name, reporter)
         self.model_vars[name] = [None] * len(self)
 
+    def add_agent_reporter(self, name: str, reporter: Any) -> None:
+        """Add a column to `get_agent_vars_dataframe`, from any of Mesa's agent reporters.
+
+        Each agent but the walls gets a row at the end of each episode. Earlier rows hold None.
+        """
+        if self.agent_reporters.get(name, no_report) is not no_report:
+            raise InputError(f"{name!r} is already the name of a column of the agents.")
+        if name not in self.agent_reporters:
+            widen_agent_rows(self, name, no_report)
+        self._new_agent_reporter(name, reporter)
+
+    def _record_agents(self, model: Any) -> Any:
+        players = [agent for agent in model.agents if not isinstance(agent, WallAgent)]
+        return super()._record_agents(SimpleNamespace(agents=players))
+
     def keep_column(self, name: str) -> None:
         """Make room for a saved column whose reporter is gone. Later rows hold None."""
-        self.add_reporter(name, partial(_nothing))
+        self.add_reporter(name, partial(no_report))
         self.built_in[name] = self.model_reporters[name]
 
     def track_captures(self, evaders: int) -> None:
@@ -130,6 +147,11 @@ class EpisodeCollector(DataCollector):
                 values.extend(rows[name].tolist() if name in rows else [None] * len(ended_at))
         if hasattr(self, "_collection_steps"):
             self._collection_steps.frombytes(ended_at.astype(float).tobytes())
+
+    def clear(self) -> None:
+        """Forget the rows so far."""
+        for values in (*self.model_vars.values(), getattr(self, "_collection_steps", [])):
+            del values[:]
 
     def column(self, name: str, start: int = 0) -> NDArray[Any]:
         """A copy of one built-in column, from row `start` on."""
@@ -162,6 +184,13 @@ class EpisodeCollector(DataCollector):
         self._new_model_reporter(name, reporter)
         self.built_in[name] = reporter
         self.model_vars[name] = _Column(typecode)
+
+
+def widen_agent_rows(collector: DataCollector, name: str, reporter: Any) -> None:
+    """Give a collector another agent reporter, and its earlier rows None for it."""
+    collector.agent_reporters[name] = reporter
+    for step, rows in collector._agent_records.items():
+        collector._agent_records[step] = [(*row, None) for row in rows]
 
 
 def summarise(

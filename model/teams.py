@@ -17,10 +17,12 @@ from ..agents.wall import FIXED_WALLS, WallAgent
 from .collector import EpisodeCollector
 from .episode import Episode
 from .grid import WalledGrid
+from .history import History
 from .mesa_versions import forget_id_counter
 from .settings.declaration import Settings, as_kinds
-from .settings.kinds import build, describe
+from .settings.kinds import build, describe, encoding_for
 from .settings.setup import Setup
+from .settings.trained import trained_as
 
 _RULES = {"reward", "reward_for", "is_terminal", "move", "capture", "catches", "captors_of"}
 
@@ -29,10 +31,13 @@ _RULES = {"reward", "reward_for", "is_terminal", "move", "capture", "catches", "
 class TeamModel(Model):
     """A walled grid with two teams on it. `PursuitModel` adds the game."""
 
+    episodes_done: int
+
     def __init__(self, setup: Setup) -> None:
         super().__init__(rng=setup.settings.seed)
         self._setup, self.settings, self.board = setup, setup.settings, setup.board
         self.start_cells = setup.starts
+        self.history = History()
         self._agents_made = 0
         self._assembled = self._in_step = False
         self.datacollector = EpisodeCollector()
@@ -86,6 +91,7 @@ class TeamModel(Model):
                 "Agents can be removed only between steps. A caught evader leaves the grid by "
                 "itself, and comes back for the next episode."
             )
+        self._note_change(f"{agent.role} {agent.number} was removed")
         team = self._team(agent.role)
         team.remove(agent)
         if agent.pos is not None:
@@ -101,11 +107,20 @@ class TeamModel(Model):
             strategy = build(settings, role, as_kinds(role, strategy), agent.number)
         if self._assembled:
             self.check_memory(newcomer=(agent, strategy))
-        agent._strategy, agent.plan, is_new = strategy, None, agent.encoding is None
-        if not isinstance(strategy, Learner):
+        old, trained = agent._strategy, trained_as(strategy)
+        if strategy is not old:
+            how = "joined as" if old is None else f"changed from {_name_of(old)} to"
+            self._note_change(f"{role} {agent.number} {how} {_name_of(strategy)}")
+        if trained or agent.frozen or not isinstance(strategy, Learner):
             agent.encoding = agent.q_table = agent.visits = None
-        else:
+        agent._strategy, agent.plan, is_new = strategy, None, agent.encoding is None
+        agent.frozen = trained is not None
+        if isinstance(strategy, Learner):
+            if trained:
+                agent.encoding = encoding_for(trained.settings, role)
             self._prepare_learner(agent, strategy)
+        if trained:
+            trained.fill(agent)
         if agent.opponents and not self.episode.over:
             if is_new:
                 agent.start_afresh()
@@ -120,13 +135,21 @@ class TeamModel(Model):
         )
         strategy.prepare(task)
         if agent.q_table is None:
-            owner = next((mate for mate in self.pursuers if mate.q_table is not None), None)
-            if owner and role == "pursuer" and settings.share_q:
+            learners = (mate for mate in self.pursuers if mate.q_table is not None)
+            owner = next((mate for mate in learners if not mate.frozen), None)
+            if owner and role == "pursuer" and settings.share_q and not agent.frozen:
                 agent.q_table, agent.visits = owner.q_table, owner.visits
             else:
                 agent.visits = np.zeros(agent.encoding.shape(self.board), dtype=np.int64)
                 agent.q_table = np.zeros((*agent.visits.shape, len(self.board.actions)))
-                strategy.initialise(agent.q_table, task)
+                if not agent.frozen:
+                    strategy.initialise(agent.q_table, task)
+
+    def _note_change(self, what: str) -> None:
+        """Once play has begun, the settings alone no longer tell the run's story."""
+        if self.steps:
+            sentence = f"After {self.episodes_done:,} episodes, {what}."
+            self.history = self.history._replace(changes=(*self.history.changes, sentence))
 
     def has_plain_rules(self, *agents: PlayerAgent) -> bool:
         """Whether the settings alone say how agents move, catch and are paid."""
@@ -159,3 +182,8 @@ class TeamModel(Model):
 
     def _team(self, role: str) -> list[Any]:
         return self.pursuers if role == "pursuer" else self.evaders
+
+
+def _name_of(strategy: object) -> str:
+    trained = trained_as(strategy)
+    return trained.name.label if trained else type(strategy).__name__

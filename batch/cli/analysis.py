@@ -11,8 +11,6 @@ from .options import PATH, given_settings, json_flag, run_argument, setting_flag
 from .output import Command, command_line, say, say_json, say_table
 from .runs import code_flags
 
-_OF_A_REPLAY = ("evader", "map", "walls", "wander", "evader_speed", "step_limit")
-
 
 @click.command(cls=Command)
 @json_flag
@@ -66,7 +64,7 @@ def cops(as_json: bool, **flags: Any) -> None:
 
 @click.command(cls=Command)
 @run_argument
-@click.option("--out", type=PATH, metavar="FILE.png", help="The drawing. [RUN/misses.png]")
+@click.option("--out", type=PATH, metavar="FILE", help="A PNG, PDF or SVG. [RUN/misses.png]")
 @json_flag
 @play_flags("The seed of the first episode; each later one has the next.")
 def diagnose(run: Path, out: Path | None, as_json: bool, **flags: Any) -> None:
@@ -79,7 +77,7 @@ def diagnose(run: Path, out: Path | None, as_json: bool, **flags: Any) -> None:
     from ..style import save_figure
 
     out = out or first_free(run / "misses.png", "diagnose")
-    require_free(out, ".png", "diagnose")
+    require_free(out, ".png, .pdf or .svg", "diagnose")
     with progress_bar("Episodes", play.get("episodes", FROZEN_EPISODES)) as advance:
         found = diagnosis.diagnose(model, **play, progress=advance)
     save_figure(diagnosis.draw_misses(found), out, signature("diagnose"))
@@ -111,6 +109,6 @@ def diagnose(run: Path, out: Path | None, as_json: bool, **flags: Any) -> None:
         seed = max(causes.values(), key=lambda row: row["count"])["seeds"][0]
         rest = code_flags(model)
         for name, value in given_settings(flags).items():
-            if name in _OF_A_REPLAY or "." in name:
-                rest += ["--set", f"{name}={value}"] if isinstance(value, str) else []
+            if name not in ("seed", "episodes") and isinstance(value, str | int | float):
+                rest += ["--set", f"{name}={value}"]
         say(f"Watch one: {command_line('replay', run, '--seed', seed, '--out', 'miss.gif', *rest)}")

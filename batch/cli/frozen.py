@@ -3,6 +3,7 @@
 import statistics
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,8 @@ import click
 from ...agents.errors import PursuitWarning
 from ...model.settings.declaration import FROZEN_EPISODES, SETTINGS, Settings, checked_as
 from .options import (
+    PATH,
+    game_flag,
     given_settings,
     json_flag,
     run_argument,
@@ -41,15 +44,19 @@ frozen_episodes_flag = frozen_flag(
     "episodes", f"How many frozen episodes to play after training. [{FROZEN_EPISODES}]"
 )
 
+evaluate_every_flag = click.option(
+    "--evaluate-every", metavar="N", help="Also play frozen every N episodes, into frozen.csv."
+)
+
 
 def open_for_play(run: Path, flags: dict[str, Any]) -> tuple["PursuitModel", dict[str, Any]]:
     """The run's model, and whichever of episodes, seed and step_limit were given."""
-    given = given_settings(flags)
+    given = given_settings(flags | {"plays_a_run": True})
     checked = Settings.create(**given)
     play = {name: getattr(checked, name) for name in _OF_FROZEN_PLAY if name in given}
-    from ..opening import load_for_play
+    from ..reusing import load_for_play
 
-    model = load_for_play(run, **{name: given[name] for name in given.keys() - play})
+    model = load_for_play(run, flags["game"], **{name: given[name] for name in given.keys() - play})
     if "wander" in typed_settings(flags) and not _can_wander(model):
         warnings.warn("wander changes nothing, as this evader has none.", PursuitWarning, 1)
     return model, play
@@ -58,7 +65,8 @@ def open_for_play(run: Path, flags: dict[str, Any]) -> tuple["PursuitModel", dic
 def _can_wander(model: "PursuitModel") -> bool:
     from ...model.settings.kinds import parameters_of
 
-    return any("wander" in parameters_of(type(agent.strategy)) for agent in model.evaders)
+    free = (agent for agent in model.evaders if not agent.frozen)
+    return any("wander" in parameters_of(type(agent.strategy)) for agent in free)
 
 
 def play_flags(seed: str, episodes: bool = True) -> Any:
@@ -69,6 +77,7 @@ def play_flags(seed: str, episodes: bool = True) -> Any:
         ),
         click.option("--seed", metavar="N", help=f"{seed} [0]"),
         click.option("--step-limit", metavar="N", help="The most steps in an episode. [the run's]"),
+        game_flag,
         source_flags,
         setting_flags([name for name in SETTINGS if name not in _OF_FROZEN_PLAY], defaults=False),
     ]
@@ -83,18 +92,25 @@ def play_flags(seed: str, episodes: bool = True) -> Any:
 
 @click.command(cls=Command)
 @run_argument
+@click.option("--out", type=PATH, metavar="FILE.csv", help="Write a row for each episode.")
+@click.option("--steps", type=PATH, metavar="FILE.csv", help="Write a row for each step.")
 @json_flag
 @play_flags("The seed of the starting cells and of the play.")
-def evaluate(run: Path, as_json: bool, **flags: Any) -> None:
+def evaluate(run: Path, out: Path | None, steps: Path | None, as_json: bool, **flags: Any) -> None:
     """Play a run's pursuer frozen. It changes nothing in RUN.
 
-    The evader may be another, and so may the map if the state is `relative`.
+    The evader and the rules may be others, as long as the run's tables keep their meaning.
     """
     model, play = open_for_play(run, flags)
     from ...model.exact.lower_bound import known_lower_bound
+    from ..exports import require_new, write_frozen_episodes, write_trajectories
     from ..runs import matchup
 
-    figures = _evaluated(model, **play)
+    require_new({"--out": out, "--steps": steps})
+    if steps:
+        _with_progress("Trajectories", partial(write_trajectories, steps), model, **play)
+    writer = partial(write_frozen_episodes, out) if out else None
+    figures = _with_progress("Frozen episodes", writer, model, **play)
     limit = play.get("step_limit", model.settings.step_limit)
     bound = known_lower_bound(model, limit)
     if as_json:
@@ -102,6 +118,8 @@ def evaluate(run: Path, as_json: bool, **flags: Any) -> None:
     say(matchup(model))
     row = _row(f"Frozen ({figures['episodes']:,} episodes)", figures)
     say_table(_COLUMNS, [row, *_bound_rows(bound, limit)])
+    for path in filter(None, (out, steps)):
+        say(f"Wrote {path}.")
 
 
 def report_training(model: "PursuitModel", out: Path, episodes: int, as_json: bool) -> None:
@@ -112,7 +130,7 @@ def report_training(model: "PursuitModel", out: Path, episodes: int, as_json: bo
 
     learning = summarise(model.datacollector.model_vars)
     with advice_if_stopped(f"The run is finished, and saved in {out}."):
-        frozen = _evaluated(model, episodes=episodes)
+        frozen = _with_progress("Frozen episodes", None, model, episodes=episodes)
     bound, seed, engine = known_lower_bound(model), model.settings.seed, model.engine_used
     if as_json:
         extra = {"frozen": frozen, "floor_steps": bound, "seed": seed, "engine": engine, "out": out}
@@ -128,7 +146,7 @@ def report_training(model: "PursuitModel", out: Path, episodes: int, as_json: bo
         _row(f"Frozen ({frozen['episodes']:,} episodes)", frozen),
     ]
     say_table(_COLUMNS, rows + _bound_rows(bound, model.settings.step_limit))
-    learns = any(agent.q_table is not None for agent in model.pursuers)
+    learns = any(agent.q_table is not None and not agent.frozen for agent in model.pursuers)
     if learns and (explanation := explain_difference(recent, frozen)):
         say(click.wrap_text(explanation, 90), "")
 
@@ -148,12 +166,13 @@ def explain_difference(learning_steps: Sequence[int], frozen: dict[str, Any]) ->
     )
 
 
-def _evaluated(model: "PursuitModel", **play: Any) -> dict[str, Any]:
+def _with_progress(what: str, player: Any, model: "PursuitModel", **play: Any) -> Any:
+    """Call `player`, which takes the arguments of `evaluate`, and by default is that."""
     from ...model.play import evaluation
     from ..progress import progress_bar
 
-    with progress_bar("Frozen episodes", play.get("episodes", FROZEN_EPISODES)) as advance:
-        return evaluation.evaluate(model, **play, progress=advance)
+    with progress_bar(what, play.get("episodes", FROZEN_EPISODES)) as advance:
+        return (player or evaluation.evaluate)(model, **play, progress=advance)
 
 
 def _row(label: str, figures: dict[str, Any]) -> list[str]:

@@ -9,7 +9,7 @@ import click
 from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
 from ...model.maps.map import BUILT_IN
-from ...model.settings.config import ConfigFile
+from ...model.settings.config import HISTORY, SUBCLASSES, ConfigFile
 from ...model.settings.declaration import (
     ENGINES,
     PRESETS,
@@ -23,10 +23,19 @@ from ...model.settings.declaration import (
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_OTHER_PLAYERS = " A team: a+b. Your own: file.py:Class. Trained: run:FOLDER."
 PATH = click.Path(path_type=Path)
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 walls_flag = click.option(
     "--walls", metavar="MARKS", help="The marks that are wall in the map's file. The rest is floor."
+)
+game_flag = click.option(
+    "--game", metavar="FILE.py:Class", help="Play your own subclass of PursuitModel."
+)
+figures_flag = click.option(
+    "--figures",
+    type=click.Choice(["png", "pdf", "svg"], case_sensitive=False),
+    help="Write each figure in this format as well as PNG.",
 )
 run_argument = click.argument("run", type=PATH)
 
@@ -59,7 +68,7 @@ def setting_flags(names: Iterable[str] = SETTINGS, defaults: bool = True) -> Cal
         for name in reversed(list(names)):
             field, flag = SETTINGS[name], name.replace("_", "-")
             choices = f" Built in: {', '.join(choices_of(name))}." if choices_of(name) else ""
-            choices += " A team: a+b. Your own: file.py:Class." if name in ROLES else ""
+            choices += _OTHER_PLAYERS if name in ROLES else ""
             default = f" [{default_of(name)}]" if defaults else ""
             text = f"{field.description}{choices}{default}"
             if field.annotation is bool:
@@ -93,7 +102,8 @@ def split_assignment(flag: str, text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not equals or not value.strip():
         raise InputError(f"{flag}: expected NAME=VALUE, not {text!r}.")
-    check_name(tidy_name(name))
+    if (flag, tidy_name(name)) != ("--vary", "game"):
+        check_name(tidy_name(name))
     return tidy_name(name), value.strip()
 
 
@@ -109,12 +119,20 @@ def given_settings(flags: dict[str, Any], besides: tuple[str, ...] = ()) -> dict
     given, path = typed_settings(flags), flags.get("config")
     if path is None:
         return given
-    stored = ConfigFile(path, flags.get("walls")).settings(besides)
+    file, game = ConfigFile(path, flags.get("walls")), flags.get("game")
+    # Its history matters only to a command that would claim to repeat the run from nothing.
+    besides += HISTORY if any(map(flags.get, ("plays_a_run", "source", "resume"))) else ()
+    if game and SUBCLASSES in file.contents:
+        from ..opening import require_same_game
+
+        require_same_game(file, game)
+        besides += (SUBCLASSES,)
+    stored = file.settings(besides)
     for role in ROLES:
         if isinstance(getattr(Settings.create(**{role: given.get(role, "random")}), role), tuple):
             stored.pop(f"n_{role}s", None)  # a team on the command line sets its own size
     if path.name == "config.toml" and path.with_name("checkpoint.npz").exists():
         from ..opening import settings_to_repeat
 
-        stored = settings_to_repeat(path, stored, given)
+        stored = settings_to_repeat(path, stored, given, game)
     return stored | given

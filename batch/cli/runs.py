@@ -9,8 +9,23 @@ import click
 from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
 from ...model.settings.declaration import FROZEN_EPISODES, Settings
-from .frozen import frozen_episodes_flag, open_for_play, play_flags, report_training
-from .options import PATH, given_settings, json_flag, run_argument, setting_flags, source_flags
+from .frozen import (
+    evaluate_every_flag,
+    frozen_episodes_flag,
+    open_for_play,
+    play_flags,
+    report_training,
+)
+from .options import (
+    PATH,
+    figures_flag,
+    game_flag,
+    given_settings,
+    json_flag,
+    run_argument,
+    setting_flags,
+    source_flags,
+)
 from .output import Command, advice_if_stopped, command_line, say, say_json
 
 if TYPE_CHECKING:
@@ -20,6 +35,7 @@ if TYPE_CHECKING:
 @click.command(cls=Command)
 @click.option("--out", type=PATH, help="The run folder. [a new one under runs/]")
 @click.option("--resume", is_flag=True, help="Carry the run in --out on, to --episodes in total.")
+@click.option("--from", "source", type=PATH, metavar="RUN", help="Start with this run's tables.")
 @click.option(
     "--checkpoint-every",
     type=click.FloatRange(min=0),
@@ -28,48 +44,85 @@ if TYPE_CHECKING:
     help="How often to save while training. [10]",
 )
 @frozen_episodes_flag
+@evaluate_every_flag
+@figures_flag
+@game_flag
 @json_flag
 @source_flags
 @setting_flags()
-def train(
-    out: Path | None, resume: bool, checkpoint_every: float, as_json: bool, **flags: Any
-) -> None:
+def train(out: Path | None, checkpoint_every: float, as_json: bool, **flags: Any) -> None:
     """Train a pursuer, and write a run folder."""
-    given = given_settings(flags)
+    given, resume, figures = given_settings(flags), flags["resume"], flags["figures"]
     Settings.create(**given)
-    frozen_episodes = flags["frozen_episodes"] or FROZEN_EPISODES
     if resume and not (out and out.is_dir()):
         raise InputError("--resume: name the run's folder, which must exist, with --out.")
-    from ...model.play.evaluation import bytes_with_frozen_play
-    from ...model.pursuit_model import PursuitModel
     from ..files import locked
-    from ..opening import load_to_resume
     from ..progress import progress_bar
-    from ..runs import new_folder, require_unused, train_into
+    from ..runs import files_of, new_folder, require_unused, train_into
 
     with ExitStack() as stack:
         if resume and out:
             stack.enter_context(locked(out))
-            model = load_to_resume(out, **given)
-            bytes_with_frozen_play(model.settings, frozen_episodes)
+            model = _resumed(out, given, flags)
+            frozen_episodes = _plan_frozen_play(model, flags)
         else:
             if out:
                 require_unused(out)
-            model = PursuitModel(**given)
-            bytes_with_frozen_play(model.settings, frozen_episodes)
+            model = _new_model(given, flags)
+            frozen_episodes = _plan_frozen_play(model, flags)
             _refuse_now_if_ever(model)
             out = out or new_folder(Path("runs"))
             stack.enter_context(locked(out))
-            require_unused(out)
+            require_unused(out, files_of(model, figures))
         again = command_line("train", "--out", out, "--resume", *code_flags(model))
         stack.enter_context(advice_if_stopped(f"To carry on from what was saved: {again}"))
         advance = stack.enter_context(progress_bar("Episodes", model.settings.episodes))
         advance(model.episodes_done)  # so that the bar shows while the engine compiles
-        train_into(model, out, checkpoint_every, advance)
+        train_into(model, out, checkpoint_every, advance, figures)
     report_training(model, out, frozen_episodes, as_json)
     if not as_json:
         say(f"Saved in {out}. The learning curve is {out / 'curve.png'}.")
+        if model.history.frozen_curve:
+            say(f"The frozen learning curve is {out / 'frozen.png'}.")
         say(f"Watch it: {command_line('serve', out, *code_flags(model))}")
+
+
+def _new_model(given: dict[str, Any], flags: dict[str, Any]) -> "PursuitModel":
+    from ...model.play.games import new_game
+    from ..reusing import continue_from
+
+    if flags["source"]:
+        return continue_from(flags["source"], flags["game"], **given)
+    return new_game(flags["game"], **given)
+
+
+def _resumed(out: Path, given: dict[str, Any], flags: dict[str, Any]) -> "PursuitModel":
+    from ..opening import load_to_resume
+
+    model, source = load_to_resume(out, flags["game"], **given), flags["source"]
+    parents = [ancestor["run"] for ancestor in model.history.ancestry[-1:]]
+    if source and parents != [str(source.resolve())]:
+        raise InputError(
+            f"--from: {out} did not start from {source}. Leave out --from or --resume."
+        )
+    return model
+
+
+def _plan_frozen_play(model: "PursuitModel", flags: dict[str, Any]) -> int:
+    """Returns the number of frozen episodes. A resumed run's curve goes on in its own way."""
+    from ...model.play.evaluation import bytes_with_frozen_play
+    from ..frozen_curves import measure_every
+
+    so_far = model.history.frozen_play or {}
+    episodes = flags["frozen_episodes"] or so_far.get("episodes", FROZEN_EPISODES)
+    bytes_with_frozen_play(model.settings, episodes)
+    if every := flags["evaluate_every"] or so_far.get("every"):
+        measure_every(model, model.settings.episodes, every, episodes)
+        if (way := model.history.frozen_play) and way["every"] > model.settings.episodes:
+            raise InputError(
+                f"evaluate_every: the run has only {model.settings.episodes:,} episodes."
+            )
+    return episodes
 
 
 def _refuse_now_if_ever(model: "PursuitModel") -> None:
@@ -86,7 +139,9 @@ def _refuse_now_if_ever(model: "PursuitModel") -> None:
 
 def code_flags(model: "PursuitModel") -> list[str]:
     """The flags that name a run's own code, which opening the run will ask for."""
+    from ...model.play.games import GAMES
     from ...model.settings.kinds import names_code
+    from ...model.settings.origins import is_ours
 
     settings, flags = model.current_settings(), []
     for setting in REGISTRIES:
@@ -94,7 +149,7 @@ def code_flags(model: "PursuitModel") -> list[str]:
         specs = kinds if isinstance(kinds, tuple) else (kinds,)
         if any(map(names_code, specs)):
             flags += [f"--{setting}", "+".join(specs)]
-    return flags
+    return flags if is_ours(type(model)) else [*flags, "--game", GAMES.spec_of(type(model))]
 
 
 @click.command(cls=Command)

@@ -10,9 +10,11 @@ import click
 from ...agents.errors import InputError
 from ...model.settings.config import ConfigFile
 from ...model.settings.declaration import COMMON_STEP_LIMIT, checked_as
-from .frozen import frozen_episodes_flag, frozen_flag
+from .frozen import evaluate_every_flag, frozen_episodes_flag, frozen_flag
 from .options import (
     PATH,
+    figures_flag,
+    game_flag,
     given_settings,
     json_flag,
     setting_flags,
@@ -24,7 +26,7 @@ from .output import FAILED, Command, advice_if_stopped, say, say_json, say_table
 
 _CARRY_ON = "The finished runs are saved. The same command carries on from there."
 _MOST_ROWS = 40
-_OF_THE_SWEEP = ("seeds", "frozen_episodes", "frozen_step_limit")
+_OF_THE_SWEEP = ("seeds", "frozen_episodes", "frozen_step_limit", "evaluate_every")
 
 workers_flag = click.option(
     "--workers", type=click.IntRange(min=1), metavar="N", help="How many runs at once. [all cores]"
@@ -34,6 +36,7 @@ scheduler_flag = click.option("--scheduler", metavar="ADDRESS", help="Run on thi
 
 @click.command(cls=Command)
 @click.option("--vary", multiple=True, metavar="NAME=A,B,…", help="A setting and its values.")
+@click.option("--samples", type=PATH, metavar="FILE.csv", help="Points to try: a row for each.")
 @click.option("--seeds", type=int, metavar="N", help="Use the seeds 0 to N − 1. [10]")
 @click.option("--out", type=PATH, required=True, help="The sweep folder.")
 @frozen_episodes_flag
@@ -41,6 +44,10 @@ scheduler_flag = click.option("--scheduler", metavar="ADDRESS", help="Run on thi
     "step_limit",
     f"The step limit of frozen play. [the runs' own, or {COMMON_STEP_LIMIT} if that is varied]",
 )
+@evaluate_every_flag
+@click.option("--keep-runs", is_flag=True, help="Keep each trained model, as a run folder.")
+@figures_flag
+@game_flag
 @workers_flag
 @scheduler_flag
 @json_flag
@@ -56,8 +63,8 @@ def sweep(
 ) -> None:
     """Train every combination of some settings, over several seeds.
 
-    A --config file may also have `seeds`, `frozen_episodes`, `frozen_step_limit` and a
-    table [vary].
+    A --config file may also have `seeds`, `frozen_episodes`, `frozen_step_limit`,
+    `evaluate_every` and a table [vary].
     """
     varied, own = _sweep_file(flags["config"], flags["walls"])
     own |= {name: flags[name] for name in _OF_THE_SWEEP if flags[name] is not None}
@@ -71,20 +78,35 @@ def sweep(
         values = re.split(";" if ";" in listed else ",", listed)
         varied[name] = [value.strip() for value in values if value.strip()]
     fixed = {name: value for name, value in fixed.items() if name in typed or name not in varied}
-    from ..sweeps.plan import plan_grid
+    fixed |= {"game": flags["game"]} if flags["game"] else {}
+    from ..sweeps.plan import plan_grid, plan_samples
     from ..sweeps.run import run_sweep
+    from ..sweeps.samples import read_samples
     from ..sweeps.scoring import Asked
 
-    frozen = Asked(own.get("frozen_episodes"), own.get("frozen_step_limit"))
-    plan = plan_grid(varied, own.get("seeds", 10), fixed, frozen)
+    every = own.get("evaluate_every")
+    every = None if every is None else checked_as("episodes", "evaluate_every", every)
+    frozen = Asked(own.get("frozen_episodes"), own.get("frozen_step_limit"), every)
+    if flags["samples"]:
+        if varied:
+            raise InputError(
+                "--samples: it lists the points itself, so nothing else can be varied."
+            )
+        points = read_samples(flags["samples"])
+        fixed = {name: fixed[name] for name in fixed if name in typed or name not in points[0]}
+        plan = plan_samples(points, own.get("seeds", 10), fixed, frozen)
+    else:
+        plan = plan_grid(varied, own.get("seeds", 10), fixed, frozen)
     with advice_if_stopped(_CARRY_ON):
-        tally, _, summary = run_sweep(plan, out, workers, scheduler)
+        tally, _, summary = run_sweep(
+            plan, out, workers, scheduler, True, flags["figures"] or "png", flags["keep_runs"]
+        )
     for failure in tally.failures:
         click.echo(failure, err=True)
     counts = {"runs": tally.runs, "skipped": tally.skipped, "failed": len(tally.failures)}
     if as_json:
         say_json(
-            counts | {"failures": tally.failures, "frozen": tally.frozen._asdict(), "out": out}
+            counts | {"failures": tally.failures, "frozen": tally.frozen.as_dict(), "out": out}
         )
     else:
         say(
@@ -109,7 +131,7 @@ def _sweep_file(
     entries = file.entries(file.contents)
     table = entries.get("vary", {})
     own = {name: entries[name] for name in _OF_THE_SWEEP if name in entries}
-    for name in own.keys() - {"seeds"}:
+    for name in own.keys() - {"seeds", "evaluate_every"}:
         with file.blaming(name):
             own[name] = checked_as(name.removeprefix("frozen_"), name, own[name])
     with file.blaming("vary"):
@@ -146,16 +168,22 @@ def _say_summary(rows: list[dict[Any, Any]], varied: list[str]) -> None:
 @click.option("--seeds", type=int, default=20, metavar="N", help="Seeds for each set-up. [20]")
 @workers_flag
 @scheduler_flag
+@figures_flag
 @json_flag
 def reproduce(
-    out: Path, seeds: int, workers: int | None, scheduler: str | None, as_json: bool
+    out: Path,
+    seeds: int,
+    workers: int | None,
+    scheduler: str | None,
+    figures: str | None,
+    as_json: bool,
 ) -> None:
     """Redraw the thesis's figures, and give a verdict on each claim."""
     from ..thesis import report
     from ..thesis.experiments import READINGS
 
     with advice_if_stopped(_CARRY_ON):
-        result = report.reproduce(out, seeds, workers, scheduler)
+        result = report.reproduce(out, seeds, workers, scheduler, figures)
     if as_json:
         return say_json(result | {"report": out / report.REPORT})
     rows = ([c["number"], c["claim"], *c["verdicts"].values()] for c in result["claims"])

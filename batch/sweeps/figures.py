@@ -1,65 +1,130 @@
 """A sweep's plots: mean curves with 95% bands, and a heat map when two settings vary."""
 
 import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ...agents.errors import InputError
 from ...model.drawing.palette import SERIES
-from ..plots import band, draw_band
-from ..style import HEAT, label_episodes, save_figure, styled
+from ..folders import FROZEN_CURVE
+from ..intervals import interval
+from ..plots import Band, band, draw_band, label_frozen_steps
+from ..style import HEAT, canvas, label_episodes, save_figure, styled
 from .folder import SweepFolder
+from .records import read_frozen_curve
 
 MOST_PANELS = 12
 _MOST_NUMBERS = 150  # on a heat map
 
 
-def draw_sweep(folder: SweepFolder, summary: pd.DataFrame) -> None:
-    save_figure(mean_curves(folder), folder.path / "curves.png")
-    if len(folder.varied) == 2:
-        save_figure(heat_map(summary, *folder.varied), folder.path / "heatmap.png")
+def draw_sweep(folder: SweepFolder, summary: pd.DataFrame, also: str) -> None:
+    figures = {"curves.png": sweep_curves(folder)}
+    if folder.frozen.every:
+        figures[FROZEN_CURVE] = sweep_curves(folder, frozen=True)
+    if not folder.is_grid:
+        figures["points.png"] = sweep_points(summary, folder.varied[:MOST_PANELS])
+    elif len(folder.varied) == 2:
+        figures["heatmap.png"] = sweep_heat_map(summary, folder.varied[0], folder.varied[1])
+    for name, figure in figures.items():
+        save_figure(figure, folder.path / name, also=also)
 
 
 @styled
-def mean_curves(folder: SweepFolder) -> Figure:
-    """A line for each value of the first varied setting, and a panel for each mix of the others."""
-    labels, first, others = folder.labels, folder.varied[:1], folder.varied[1:]
+def sweep_curves(
+    folder: SweepFolder,
+    frozen: bool = False,
+    where: Mapping[str, Any] | None = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """Mean curves with 95% bands over seeds: of the reward while learning, or of `frozen` steps.
+
+    There is a line for each value of the first varied setting, and a panel for each mix of the
+    others. `where` keeps the combinations that have some values. On an `ax`, all share one panel.
+    """
+    if frozen and not folder.frozen.every:
+        raise InputError(f"frozen: {folder.path} was swept without evaluate_every.")
+    labels, where = folder.labels, where or {}
+    names = [name for name in folder.varied if name not in where]
+    split = 1 if folder.is_grid and ax is None else len(names)
     groups: dict[str, list[str]] = {}
     for key in folder.finished:
-        groups.setdefault(_text(labels[key], others), []).append(key)
+        if where.items() <= labels[key].items():
+            groups.setdefault(_text(labels[key], names[split:]), []).append(key)
     panels = [
         (title, keys[start : start + len(SERIES)])
         for title, keys in groups.items()
         for start in range(0, len(keys), len(SERIES))
     ]
+    if not panels or (ax is not None and len(panels) > 1):
+        count = sum(map(len, groups.values()))
+        raise InputError(
+            f"where: it leaves {count} combinations; a panel takes 1 to {len(SERIES)}."
+        )
     shown = panels[:MOST_PANELS]
-    columns = 2 if len(shown) == 4 else min(3, len(shown))
-    rows = math.ceil(len(shown) / columns)
-    figure = Figure(figsize=(4 + 4 * columns, 1.3 + 3.2 * rows))
-    grid = figure.subplots(rows, columns, squeeze=False, sharey=True).ravel()
-    for axes, (title, keys) in zip(grid, shown, strict=False):
+    figure, grid = (canvas(ax)[0], [ax]) if ax else _panels(len(shown))
+    for axes, (title, keys) in zip(grid, shown, strict=True):
         for series, key in enumerate(keys):
-            label = _text(labels[key], first) or "mean"
-            draw_band(axes, band(folder.column(key, "reward")), label, series)
+            curve = _frozen_band(folder, key) if frozen else band(folder.column(key, "reward"))
+            draw_band(axes, curve, _text(labels[key], names[:split]) or "mean", series)
         axes.set_title(title)
-        label_episodes(axes)
         axes.legend(loc="best", fontsize=9)
-    for axes in grid[len(shown) :]:
-        axes.remove()
-    part = f" (the first {len(shown)} of {len(panels)} panels)" if panels != shown else ""
-    figure.suptitle(f"Mean reward while learning, with 95% bands over seeds{part}")
+    for axes in grid:  # only now, since they share their limits
+        (label_frozen_steps if frozen else label_episodes)(axes)
+    if ax is None:
+        what = "Mean frozen steps" if frozen else "Mean reward while learning"
+        part = f" (the first {len(shown)} of {len(panels)} panels)" if panels != shown else ""
+        figure.suptitle(f"{what}, with 95% bands over seeds{part}")
     return figure
 
 
 @styled
-def heat_map(summary: pd.DataFrame, across: str, up: str) -> Figure:
+def sweep_points(
+    summary: pd.DataFrame, settings: str | Sequence[str], ax: Axes | None = None
+) -> Figure:
+    """Each combination's frozen steps against a varied setting, in a panel for each one named."""
+    names = [settings] if isinstance(settings, str) else settings
+    if ax and len(names) != 1:
+        raise InputError("settings: an `ax` has room for one.")
+    figure, grid = (canvas(ax)[0], [ax]) if ax else _panels(len(names))
+    for axes, name in zip(grid, names, strict=True):
+        values = summary[name]
+        on_a_scale = values.dtype.kind in "iuf" and np.isfinite(values).all()
+        axes.plot(values if on_a_scale else values.map(_short), summary["frozen_steps"], "o", ms=4)
+        axes.set(xlabel=name, ylabel="Frozen steps (fewer is better)")
+    if ax is None:
+        figure.suptitle("Frozen steps at each point, mean over seeds")
+    return figure
+
+
+def _frozen_band(folder: SweepFolder, key: str) -> Band:
+    curves = [read_frozen_curve(folder.file(key, seed)) for seed in folder.finished[key]]
+    steps = [[point["mean_steps"] for point in curve] for curve in curves]
+    episodes = np.array([point["episode"] for point in curves[0]])
+    return Band(episodes, interval(steps, (1, folder.frozen.step_limit)))
+
+
+def _panels(count: int) -> tuple[Figure, list[Axes]]:
+    columns = 2 if count == 4 else min(3, count)
+    rows = math.ceil(count / columns)
+    figure = Figure(figsize=(4 + 4 * columns, 1.3 + 3.2 * rows))
+    grid = list(figure.subplots(rows, columns, squeeze=False, sharey=True).ravel())
+    for axes in grid[count:]:
+        axes.remove()
+    return figure, grid[:count]
+
+
+@styled
+def sweep_heat_map(summary: pd.DataFrame, across: str, up: str, ax: Axes | None = None) -> Figure:
+    """Frozen steps over two varied settings, from a summary with one row for each pair."""
     table = summary.pivot(index=up, columns=across, values="frozen_steps")
     steps = table.to_numpy(dtype=float)
     middle = (np.nanmin(steps) + np.nanmax(steps)) / 2
-    figure = Figure(figsize=(7, 5))
-    axes = figure.subplots()
+    figure, axes = canvas(ax, (7, 5))
     image = axes.imshow(steps, origin="lower", aspect="auto", cmap=f"{HEAT}_r")
     for axis, values in (axes.xaxis, table.columns), (axes.yaxis, table.index):
         every = math.ceil(len(values) / 12)
@@ -70,7 +135,7 @@ def heat_map(summary: pd.DataFrame, across: str, up: str) -> Figure:
             axes.text(column, row, f"{value:.1f}", ha="center", va="center", color=colour)
     axes.set(xlabel=across, ylabel=up, title="Frozen steps, mean over seeds")
     axes.grid(False)
-    figure.colorbar(image, label="Steps (fewer is better)")
+    figure.colorbar(image, ax=axes, label="Steps (fewer is better)")
     return figure
 
 

@@ -10,12 +10,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError
-from ..files import atomic, check_version, write_bytes, write_csv
+from ..files import check_version, save_csv, write_bytes
+from ..folders import CHECKPOINT, FROZEN
 from ..intervals import SHARE, interval
 from .identity import Entry, Experiment, Labels, code_name_in_format_1, digest
-from .job import Job
+from .job import Job, Outcome
 from .plan import Plan
-from .records import read_episodes, read_figures
+from .records import read_episodes, read_figures, read_frozen_curve
 from .scoring import FrozenPlay
 
 FORMAT_VERSION = 2
@@ -33,6 +34,7 @@ class SweepFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.combinations: dict[str, Entry] = {}
+        self.is_grid = True  # and not a list of points
         manifest = path / MANIFEST
         if manifest.exists():
             try:
@@ -47,6 +49,7 @@ class SweepFolder:
         version = contents["format_version"]
         check_version(version, FORMAT_VERSION, manifest)
         self.frozen = FrozenPlay(**contents["frozen"]) if version > 1 else _FROZEN_IN_FORMAT_1
+        self.is_grid = contents.get("grid", True)
         self.combinations = {
             key: Entry(dict(entry["labels"]), dict(entry["identity"]))
             for key, entry in contents["combinations"].items()
@@ -71,8 +74,10 @@ class SweepFolder:
         if self.finished:
             self._rename_code_of_format_1(plan)
             self._require_same_experiment(plan)
+            self.is_grid &= plan.points is None
         else:
             self.combinations, self.frozen = {}, plan.frozen.for_new_sweep(plan.own_limit)
+            self.is_grid = plan.points is None
         known, keys = {_sorted(labels): key for key, labels in self.labels.items()}, []
         for entry in (combination.entry for combination in plan.combinations):
             keys.append(key := known.get(_sorted(entry.labels)) or digest(_sorted(entry).encode()))
@@ -80,7 +85,8 @@ class SweepFolder:
                 self.combinations[key] = entry
         contents = {
             "format_version": FORMAT_VERSION,
-            "frozen": self.frozen._asdict(),
+            "frozen": self.frozen.as_dict(),
+            "grid": self.is_grid,
             "combinations": {key: entry._asdict() for key, entry in self.combinations.items()},
         }
         write_bytes(self.path / MANIFEST, json.dumps(contents, indent=1).encode())
@@ -113,8 +119,20 @@ class SweepFolder:
     def file(self, key: str, seed: int) -> Path:
         return self.path / "episodes" / f"{key}-{seed}.parquet"
 
-    def save(self, job: Job, parquet: bytes) -> None:
-        write_bytes(self.file(job.key, job.seed), parquet)
+    def run_folder(self, key: str, seed: int) -> Path:
+        return self.path / "runs" / f"{key}-{seed}"
+
+    def is_kept(self, key: str, seed: int) -> bool:
+        return (self.run_folder(key, seed) / CHECKPOINT).is_file()
+
+    def save(self, job: Job, outcome: Outcome) -> None:
+        """A model that is kept already stays as it is, since it may have been trained further."""
+        if outcome.run and not self.is_kept(job.key, job.seed):
+            (folder := self.run_folder(job.key, job.seed)).mkdir(parents=True, exist_ok=True)
+            for name, contents in outcome.run.items():
+                write_bytes(folder / name, contents)
+        if not (file := self.file(job.key, job.seed)).exists():
+            write_bytes(file, outcome.parquet)
         vars(self).pop("finished", None)
 
     @cached_property
@@ -146,12 +164,23 @@ class SweepFolder:
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
 
     def runs(self) -> pd.DataFrame:
-        """A row for each finished run: runs.csv."""
+        """A row for each finished run: runs.csv. `run` is the folder of one that was kept."""
+        labels, rows = self.labels, []
+        for key, seeds in self.finished.items():
+            for seed in seeds:
+                rows.append(labels[key] | {"seed": seed} | read_figures(self.file(key, seed)))
+                if self.is_kept(key, seed):
+                    rows[-1]["run"] = str(self.run_folder(key, seed))
+        return pd.DataFrame(rows)
+
+    def frozen_curves(self) -> pd.DataFrame:
+        """A row for each point of each run's frozen learning curve: frozen.csv."""
         labels = self.labels
         return pd.DataFrame(
-            labels[key] | {"seed": seed} | read_figures(self.file(key, seed))
+            labels[key] | {"seed": seed} | point
             for key, seeds in self.finished.items()
             for seed in seeds
+            for point in read_frozen_curve(self.file(key, seed))
         )
 
     def summary(self, runs: pd.DataFrame | None = None) -> pd.DataFrame:
@@ -171,9 +200,10 @@ class SweepFolder:
     def write_tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         runs = self.runs()
         summary = self.summary(runs)
-        for name, table in ("runs.csv", runs), ("summary.csv", summary):
-            with atomic(self.path / name) as file:
-                write_csv(table, file)
+        save_csv(runs, self.path / "runs.csv")
+        save_csv(summary, self.path / "summary.csv")
+        if self.frozen.every:
+            save_csv(self.frozen_curves(), self.path / FROZEN)
         return runs, summary
 
 

@@ -3,10 +3,12 @@
 import hashlib
 import re
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, NamedTuple
 
 from ...agents.registry import REGISTRIES, file_of
-from ...model.settings.declaration import PRESETS, SET_BY_PRESETS, SETTINGS
+from ...model.settings.config import plain_settings
+from ...model.settings.declaration import PRESETS, SET_BY_PRESETS, SETTINGS, Settings
 
 Labels = dict[str, Any]
 """The varied settings' values, as they appear in tables."""
@@ -15,6 +17,7 @@ Identity = dict[str, Any]
 
 FIXED_PARAMETERS = "fixed parameters"
 """In a sweep over pursuers, evaders or states: the parameters that were given for all of them."""
+NOT_THE_EXPERIMENT = ("seed", "engine", "max_memory")
 _CODE = ", code "
 
 
@@ -66,9 +69,8 @@ class Experiment:
 
 def _code_in(identity: Identity) -> set[tuple[str, str]]:
     """Each class of the user's, as in "evader Timid", with its digest."""
-    parts = (
-        (setting, kind.partition(_CODE)) for setting in REGISTRIES for kind in identity[setting]
-    )
+    kinds = [(setting, kind) for setting in REGISTRIES for kind in identity[setting]]
+    parts = ((s, kind.partition(_CODE)) for s, kind in [*kinds, ("game", identity.get("game", ""))])
     return {(f"{setting} {name}", code) for setting, (name, _, code) in parts if code}
 
 
@@ -103,9 +105,19 @@ def _for_any_agent(name: str) -> str:
 
 
 def _comparable(identity: Identity) -> Identity:
-    """With each team of one kind named once, whatever its size."""
+    """With each team of one kind named once, whatever its size.
+
+    A setting that did not yet exist when the identity was stored has its default.
+    """
+    identity = _defaults() | identity
     teams = {setting: identity[setting] for setting in REGISTRIES}
     return identity | {s: "+".join(t if len({*t}) > 1 else t[:1]) for s, t in teams.items()}
+
+
+@cache
+def _defaults() -> Identity:
+    plain = plain_settings(Settings.create()) | {"game": "PursuitModel"}
+    return {name: value for name, value in plain.items() if name not in NOT_THE_EXPERIMENT}
 
 
 def _explained(differences: dict[str, tuple[Any, Any]]) -> str:

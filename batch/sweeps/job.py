@@ -1,5 +1,6 @@
 """One run of a sweep, as a worker does it: settings in, a Parquet file's bytes out."""
 
+import io
 import pickle
 import warnings
 from typing import Any, NamedTuple
@@ -10,7 +11,11 @@ from ...agents.errors import InputError, PursuitWarning
 from ...agents.jit import source_digest
 from ...model.collector import summarise
 from ...model.play.evaluation import evaluate
+from ...model.play.games import new_game
 from ...model.pursuit_model import PursuitModel
+from ..checkpoint import require_savable, write_checkpoint
+from ..folders import CHECKPOINT, CONFIG, config_of
+from ..frozen_curves import train_and_evaluate
 from .records import to_parquet
 from .scoring import FrozenPlay
 
@@ -22,11 +27,14 @@ class Job(NamedTuple):
     seed: int
     frozen: FrozenPlay
     release: str
+    keep: bool = False
 
 
 class Outcome(NamedTuple):
     parquet: bytes
     notes: list[str]
+    run: dict[str, bytes] | None = None
+    """The files of its run folder, if that is to be kept."""
 
 
 def run_job(job: Job) -> Outcome:
@@ -43,12 +51,24 @@ def run_job(job: Job) -> Outcome:
 
 
 def _outcome(job: Job) -> Outcome:
-    model = PursuitModel(**pickle.loads(job.parcel) | {"seed": job.seed})
+    model = new_game(**pickle.loads(job.parcel) | {"seed": job.seed})
     try:
-        model.train(model.settings.episodes)
-        return Outcome(_parquet(job, model), model.notes())
+        way, episodes = job.frozen, model.settings.episodes
+        if job.keep:
+            require_savable(model)
+        if way.every:
+            seed = way.seed_for(job.seed)
+            train_and_evaluate(model, episodes, way.every, way.episodes, seed, way.step_limit)
+        else:
+            model.train(episodes)
+        return Outcome(_parquet(job, model), model.notes(), _run(model) if job.keep else None)
     finally:
         model.release()
+
+
+def _run(model: PursuitModel) -> dict[str, bytes]:
+    write_checkpoint(model, checkpoint := io.BytesIO())
+    return {CONFIG: config_of(model, model.episodes_done), CHECKPOINT: checkpoint.getvalue()}
 
 
 def _parquet(job: Job, model: PursuitModel) -> bytes:
@@ -61,4 +81,5 @@ def _parquet(job: Job, model: PursuitModel) -> bytes:
     }
     labels = job.labels | {"seed": job.seed}
     columns = {name: pa.repeat(value, len(episodes)) for name, value in labels.items()}
-    return to_parquet(columns | {name: episodes[name].to_numpy() for name in episodes}, figures)
+    columns |= {name: episodes[name].to_numpy() for name in episodes}
+    return to_parquet(columns, figures, model.history.frozen_curve)

@@ -11,11 +11,13 @@ from functools import partial
 from typing import Any
 
 import cloudpickle
+import pandas as pd
 
 from ...agents.errors import InputError
 from ...agents.fingerprint import fingerprint
 from ...agents.registry import REGISTRIES
 from ...model.play.evaluation import bytes_with_frozen_play
+from ...model.play.games import game_class
 from ...model.settings.config import plain_settings
 from ...model.settings.declaration import (
     FROZEN_EPISODES,
@@ -25,13 +27,24 @@ from ...model.settings.declaration import (
     kinds_label,
 )
 from ...model.settings.kinds import class_of, in_text
+from ...model.settings.origins import is_ours
 from ...model.settings.setup import GIB
-from .identity import FIXED_PARAMETERS, Entry, Identity, Labels, code_name, digest
+from ...model.settings.trained import trained_kind
+from ..frozen_curves import checked_every
+from ..trained import self_contained
+from .identity import (
+    FIXED_PARAMETERS,
+    NOT_THE_EXPERIMENT,
+    Entry,
+    Identity,
+    Labels,
+    code_name,
+    digest,
+)
 from .scoring import Asked
 
 MOST_COMBINATIONS = 10_000
 MOST_RUNS = 100_000
-_NOT_THE_EXPERIMENT = ("seed", "engine", "max_memory")
 
 
 @dataclass(frozen=True)
@@ -50,6 +63,8 @@ class Plan:
     frozen: Asked
     code: dict[type, str]
     """The user's own classes, each with the name that stands for it in an identity."""
+    points: list[Labels] | None = None
+    """The labels of each listed point, in the user's order, if the sweep is not over a grid."""
 
     @property
     def varied(self) -> list[str]:
@@ -68,12 +83,64 @@ class Plan:
 
 def plan_grid(vary: Mapping[str, Any], seeds: int, fixed: dict[str, Any], frozen: Asked) -> Plan:
     """Every combination of the values in `vary`, laid over the `fixed` settings."""
-    if "seed" in vary or fixed.get("seed") is not None:
-        raise InputError("seed: a sweep uses the seeds 0 to N − 1. Give N as seeds.")
+    _refuse_seed(vary, fixed)
     values = {name: _values(name, given, fixed) for name, given in vary.items()}
     _check_size(math.prod(map(len, values.values())), seeds)
     grid = (dict(zip(values, point, strict=True)) for point in itertools.product(*values.values()))
     return plan_points([(fixed | changes, changes) for changes in grid], seeds, frozen)
+
+
+def plan_samples(samples: Any, seeds: int, fixed: dict[str, Any], frozen: Asked) -> Plan:
+    """A combination for each row of a DataFrame, or each dict of a list."""
+    if isinstance(samples, pd.DataFrame):
+        _check_size(len(samples), seeds)
+        if samples.columns.has_duplicates:
+            raise InputError("samples: two columns have the same name.")
+        samples = samples.to_dict("records")
+    points = list(itertools.islice(samples, MOST_COMBINATIONS + 1))
+    if not (points and all(isinstance(point, Mapping) and point for point in points)):
+        raise InputError(
+            "samples: expected a DataFrame or a list of dicts, with at least one point. "
+            "Give an array its settings' names with pandas.DataFrame(array, columns=names)."
+        )
+    names = list(points[0])
+    _refuse_seed(names, fixed)
+    for name in names:
+        _check_varied(name, fixed)
+    for number, point in enumerate(points, start=1):
+        if point.keys() != {*names}:
+            raise InputError(f"samples: point {number} sets {[*point]}, and the first {names}.")
+    _check_size(len(points), seeds)
+    code: dict[type, str] = {}
+    order: list[Labels] = []
+    combinations: dict[str, Combination] = {}
+    for number, point in enumerate(points, start=1):
+        try:
+            combination = _combine(fixed | dict(point), {n: point[n] for n in names}, frozen, code)
+        except InputError as error:
+            raise InputError(f"samples, point {number}: {error}") from None
+        # Designs such as Morris's repeat a point, which would only give the same runs again.
+        first = combinations.setdefault(json.dumps(combination.entry.labels), combination)
+        if first.entry != combination.entry:
+            raise InputError(f"samples: point {number} has the labels of another that differs.")
+        order.append(first.entry.labels)
+    return Plan(list(combinations.values()), seeds, frozen, code, order)
+
+
+def _refuse_seed(varied: Iterable[str], fixed: dict[str, Any]) -> None:
+    if "seed" in varied or fixed.get("seed") is not None:
+        raise InputError("seed: a sweep uses the seeds 0 to N − 1. Give N as seeds.")
+
+
+def check_varied_name(name: str) -> None:
+    if name != "game":
+        check_name(str(name))
+
+
+def _check_varied(name: str, fixed: dict[str, Any]) -> None:
+    check_varied_name(name)
+    if name in fixed:
+        raise InputError(f"{name} is both varied and fixed.")
 
 
 def plan_points(points: list[tuple[dict[str, Any], Labels]], seeds: int, frozen: Asked) -> Plan:
@@ -106,32 +173,52 @@ def _combine(
     keywords: dict[str, Any], varied: Labels, frozen: Asked, code: dict[type, str]
 ) -> Combination:
     """Check one set-up, and add any classes of the user's to `code`."""
+    keywords = dict(keywords)
+    game = game_class(keywords.pop("game", None))
     settings = Settings.create(**keywords)
     kinds, names, modules = {}, {}, set()
-    for setting, registry in REGISTRIES.items():
-        kinds[setting], names[setting] = [], []
-        for kind in [settings.state] if setting == "state" else settings.team(setting):
-            cls = class_of(setting, kind)
-            spec = registry.spec_of(cls)
-            if spec not in registry.built_in and cls not in code:
-                code[cls] = code_name(cls, fingerprint(cls, with_ours=False))
-            if ":" in spec:
-                modules.add(cls.__module__)
-            # Names become classes here, so that workers run the code as it was when checked.
-            kinds[setting].append(cls if isinstance(kind, str) else kind)
-            names[setting].append(spec if spec in registry.built_in else code[cls])
+    for setting in REGISTRIES:
+        team = [settings.state] if setting == "state" else settings.team(setting)
+        pairs = [_checked_kind(setting, kind, code, modules) for kind in team]
+        kinds[setting], names[setting] = map(list, zip(*pairs, strict=True))
+    if not is_ours(game):
+        names["game"] = code.setdefault(game, code_name(game, fingerprint(game, with_ours=False)))
+        modules.add(game.__module__)
     needed = bytes_with_frozen_play(settings, frozen.episodes or FROZEN_EPISODES)
+    if frozen.every and checked_every(frozen.every, settings.episodes) > settings.episodes:
+        raise InputError(f"evaluate_every: a run has only {settings.episodes:,} episodes.")
     named = in_text(settings)
     labels = {name: _label(name, given, named) for name, given in varied.items()}
     return Combination(
         Entry(labels, _identity(named, names, keywords, varied)),
-        _pickled(settings.keywords() | kinds, modules),
+        _pickled(settings.keywords() | kinds | {"game": game}, modules),
         int(settings.max_memory * GIB // needed),
     )
 
 
+def _checked_kind(
+    setting: str, kind: Any, code: dict[type, str], modules: set[str]
+) -> tuple[Any, str]:
+    """What a worker gets for a kind, and how the kind stands in an identity.
+
+    Names become classes and tables here, so that workers have them as they were when checked.
+    """
+    if trained := trained_kind(setting, kind):
+        own = [(s, getattr(trained.settings, s)) for s in (setting, "state")]
+        names = [_checked_kind(*pair, code, modules)[1] for pair in own]
+        contents = digest(f"{trained.recipe['digest']}{names}".encode())
+        return self_contained(trained), f"{trained.name.label}, tables {contents}"
+    cls, registry = class_of(setting, kind), REGISTRIES[setting]
+    spec = registry.spec_of(cls)
+    if spec not in registry.built_in and cls not in code:
+        code[cls] = code_name(cls, fingerprint(cls, with_ours=False))
+    if ":" in spec:
+        modules.add(cls.__module__)
+    return cls if isinstance(kind, str) else kind, spec if spec in registry.built_in else code[cls]
+
+
 def _identity(
-    named: Settings, kinds: dict[str, list[str]], keywords: dict[str, Any], varied: Labels
+    named: Settings, kinds: dict[str, Any], keywords: dict[str, Any], varied: Labels
 ) -> Identity:
     identity = plain_settings(named) | {"map": digest(named.map.text().encode())} | kinds
     fixed = [name for name in keywords if name not in varied]
@@ -143,14 +230,12 @@ def _identity(
             for name in fixed
             if name.partition(".")[0] in owners
         }
-    kept = {name: value for name, value in identity.items() if name not in _NOT_THE_EXPERIMENT}
+    kept = {name: value for name, value in identity.items() if name not in NOT_THE_EXPERIMENT}
     return json.loads(json.dumps(kept, default=partial(fingerprint, with_ours=False)))
 
 
 def _values(name: str, given: Any, fixed: dict[str, Any]) -> list[Any]:
-    check_name(name)
-    if name in fixed:
-        raise InputError(f"{name} is both varied and fixed.")
+    _check_varied(name, fixed)
     if isinstance(given, str | dict) or not isinstance(given, Iterable):
         return [given]
     if not (values := list(itertools.islice(given, MOST_COMBINATIONS + 1))):
@@ -159,6 +244,8 @@ def _values(name: str, given: Any, fixed: dict[str, Any]) -> list[Any]:
 
 
 def _label(name: str, given: Any, settings: Settings) -> Any:
+    if name == "game":
+        return game_class(given).__name__
     value = settings.keywords().get(name, given)
     if name == "map":
         return value.name

@@ -8,7 +8,7 @@ too. Files of format 1 have neither.
 import json
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -19,15 +19,16 @@ import pyarrow.parquet as pq
 from ...agents.errors import InputError
 
 _FIGURES = b"pursuit.figures"
+_CURVE = b"pursuit.frozen_curve"
 _BLANK = b"crc32:00000000"
 _CHECKSUM = re.compile(rb"crc32:[0-9a-f]{8}")
 
 
-def to_parquet(columns: dict[str, Any], figures: dict[str, Any]) -> bytes:
-    table, sink = (
-        pa.table(columns, metadata={_FIGURES: json.dumps(figures)}),
-        pa.BufferOutputStream(),
-    )
+def to_parquet(
+    columns: dict[str, Any], figures: dict[str, Any], curve: Sequence[Any] = ()
+) -> bytes:
+    metadata = {_FIGURES: json.dumps(figures)} | ({_CURVE: json.dumps(curve)} if curve else {})
+    table, sink = pa.table(columns, metadata=metadata), pa.BufferOutputStream()
     options = {"compression": "zstd", "use_dictionary": False, "write_page_checksum": True}
     with pq.ParquetWriter(sink, table.schema, **options) as writer:
         writer.write_table(table)
@@ -39,6 +40,11 @@ def to_parquet(columns: dict[str, Any], figures: dict[str, Any]) -> bytes:
 def read_figures(path: Path) -> dict[str, Any]:
     with _opened(path) as file:
         return _figures(file)
+
+
+def read_frozen_curve(path: Path) -> list[dict[str, Any]]:
+    with _opened(path) as file:
+        return json.loads(file.schema_arrow.metadata.get(_CURVE, "[]"))
 
 
 def read_episodes(path: Path, columns: list[str] | None = None) -> pa.Table:

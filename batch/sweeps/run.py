@@ -1,7 +1,7 @@
 """Carry a plan out."""
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,12 +13,14 @@ import pandas as pd
 from ...agents.errors import InputError, PursuitWarning
 from ...agents.jit import source_digest
 from ...model.settings.declaration import checked_as
-from ..files import locked
+from ..files import locked, save_csv
 from ..progress import progress_bar
+from ..style import checked_format
 from .figures import draw_sweep
 from .folder import SweepFolder
+from .identity import Labels
 from .job import Job, Outcome
-from .plan import Plan, plan_grid
+from .plan import Plan, plan_grid, plan_samples
 from .scoring import Asked, FrozenPlay
 from .workers import run_jobs
 
@@ -34,7 +36,7 @@ class Tally:
 
 
 def sweep(
-    vary: Mapping[str, Any],
+    vary: Mapping[str, Any] | pd.DataFrame | Iterable[Mapping[str, Any]],
     seeds: int = 10,
     out: str | Path | None = None,
     *,
@@ -43,9 +45,15 @@ def sweep(
     progress: bool = True,
     frozen_episodes: int | None = None,
     frozen_step_limit: int | None = None,
+    evaluate_every: int | None = None,
+    keep_runs: bool = False,
+    figures: str | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """Train every combination in `vary` with the seeds 0 to `seeds` − 1, and evaluate it frozen.
+
+    `vary` has a list of values for each setting or, as a DataFrame or a list of dicts, the points
+    themselves. Like a setting, `game` may be fixed or varied.
 
     Returns a row for each run in the folder `out`. Without `out`, nothing is kept on disk.
     A run that fails has no row: it gets a warning, and is listed in `frame.attrs["failures"]`.
@@ -53,15 +61,33 @@ def sweep(
     """
     asked = {"episodes": frozen_episodes, "step_limit": frozen_step_limit}
     frozen = {n: checked_as(n, f"frozen_{n}", v) for n, v in asked.items() if v is not None}
-    plan = plan_grid(vary, seeds, settings, Asked(**frozen))
+    if evaluate_every is not None:
+        frozen["every"] = checked_as("episodes", "evaluate_every", evaluate_every)
+    if keep_runs and not out:
+        raise InputError("keep_runs: give `out`, the folder in which to keep them.")
+    planner: Any = plan_grid if isinstance(vary, Mapping) else plan_samples
+    plan = planner(vary, seeds, settings, Asked(**frozen))
+    plots = (checked_format(figures) or "png") if out else None
     with TemporaryDirectory() as scratch:
-        tally, runs, _ = run_sweep(
-            plan, Path(out or scratch), workers, scheduler, progress, bool(out)
-        )
+        folder = Path(out or scratch)
+        tally, runs, _ = run_sweep(plan, folder, workers, scheduler, progress, plots, keep_runs)
+    runs = runs if plan.points is None else by_point(runs, plan.points)
     for failure in tally.failures:
         warnings.warn(failure, PursuitWarning, stacklevel=2)
-    runs.attrs.update(failures=tally.failures, frozen=tally.frozen._asdict())
+    runs.attrs.update(failures=tally.failures, frozen=tally.frozen.as_dict())
     return runs
+
+
+def by_point(runs: pd.DataFrame, points: list[Labels]) -> pd.DataFrame:
+    """The runs of each listed point in turn, with its place in the list, from 0, as `point`."""
+    rows: dict[tuple[Any, ...], list[dict[Any, Any]]] = {}
+    for row in runs.to_dict("records"):
+        rows.setdefault(tuple(row[name] for name in points[0]), []).append(row)
+    return pd.DataFrame(
+        {"point": place} | row
+        for place, labels in enumerate(points)
+        for row in rows.get(tuple(labels.values()), [])
+    )
 
 
 def run_sweep(
@@ -70,9 +96,13 @@ def run_sweep(
     workers: int | None,
     scheduler: str | None,
     progress: bool = True,
-    plots: bool = True,
+    plots: str | None = "png",
+    keep_runs: bool = False,
 ) -> tuple[Tally, pd.DataFrame, pd.DataFrame]:
-    """Bring a folder up to a plan. Returns the tally, and the tables of runs and combinations."""
+    """Bring a folder up to a plan. Returns the tally, and the tables of runs and combinations.
+
+    `plots` is the format in which to write the figures besides PNG, or None for no figures.
+    """
     if workers is not None and (not isinstance(workers, int) or workers < 1):
         raise InputError(f"workers: expected a whole number from 1, not {workers!r}.")
     with locked(out):
@@ -82,10 +112,12 @@ def run_sweep(
         if note := _frozen_note(plan, folder.frozen):
             warnings.warn(note, PursuitWarning, stacklevel=3)
         with progress_bar("Runs", plan.runs, shown=progress) as advance:
-            tally = _run_missing(plan, keys, folder, workers, scheduler, advance)
+            tally = _run_missing(plan, keys, folder, workers, scheduler, advance, keep_runs)
         runs, summary = folder.write_tables()
+        if plan.points is not None:
+            save_csv(by_point(runs, plan.points), out / "points.csv")
         if plots and len(runs):
-            draw_sweep(folder, summary)
+            draw_sweep(folder, summary, plots)
     return tally, runs, summary
 
 
@@ -108,13 +140,14 @@ def _run_missing(
     workers: int | None,
     scheduler: str | None,
     advance: Callable[[int], object],
+    keep: bool,
 ) -> Tally:
     release = source_digest()
     jobs = [
-        Job(key, combination.entry.labels, combination.parcel, seed, folder.frozen, release)
+        Job(key, combination.entry.labels, combination.parcel, seed, folder.frozen, release, keep)
         for key, combination in zip(keys, plan.combinations, strict=True)
         for seed in range(plan.seeds)
-        if not folder.file(key, seed).exists()
+        if not folder.file(key, seed).exists() or (keep and not folder.is_kept(key, seed))
     ]
     tally, said = Tally(plan.runs, plan.runs - len(jobs), folder.frozen), set()
     advance(tally.skipped)
@@ -123,7 +156,7 @@ def _run_missing(
     with closing(results):
         for done, (job, outcome) in enumerate(results, start=tally.skipped + 1):
             if isinstance(outcome, Outcome):
-                folder.save(job, outcome.parquet)
+                folder.save(job, outcome)
                 for note in set(outcome.notes) - said:
                     warnings.warn(note, PursuitWarning, stacklevel=4)
                     said.add(note)

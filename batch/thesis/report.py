@@ -8,7 +8,7 @@ import jinja2
 from ...agents.errors import InputError
 from ..files import locked, write_bytes
 from ..intervals import PERCENTAGE, interval
-from ..style import save_figure
+from ..style import checked_format, save_figure
 from ..sweeps.folder import MANIFEST, SweepFolder
 from ..sweeps.run import run_sweep
 from ..sweeps.scoring import FrozenPlay
@@ -27,15 +27,19 @@ _COLUMNS = {
 
 
 def reproduce(
-    out: str | Path, seeds: int = 20, workers: int | None = None, scheduler: str | None = None
+    out: str | Path,
+    seeds: int = 20,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    figures: str | None = None,
 ) -> dict[str, Any]:
     """Returns the verdicts and their measurements. The runs are kept as a sweep in `out/sweep`."""
-    out, plan = Path(out), thesis_plan(seeds)
+    out, plan, also = Path(out), thesis_plan(seeds), checked_format(figures)
     with locked(out):
         others = [file.name for file in out.iterdir() if not file.name.startswith(".")]
         if others and not (out / "sweep" / MANIFEST).exists() and others != ["sweep"]:
             raise InputError(f"{out} already holds {others[0]}. Choose an empty folder.")
-        tally, runs, summary = run_sweep(plan, out / "sweep", workers, scheduler, plots=False)
+        tally, runs, summary = run_sweep(plan, out / "sweep", workers, scheduler, plots=None)
         if tally.failures:
             raise ChildProcessError(f"{len(tally.failures)} runs failed. {tally.failures[0]}")
         most = max(summary["seeds"].tolist())
@@ -46,8 +50,8 @@ def reproduce(
         claims = [judge(number, claim, readings) for number, claim in enumerate(CLAIMS, start=1)]
         result = {"seeds": most, "runs": len(runs), "claims": claims}
         for number in FIGURES:
-            save_figure(thesis_figure(number, readings), out / f"figure-{number:02}.png")
-        save_figure(fitted_figure(readings), out / "fitted-defaults.png")
+            save_figure(thesis_figure(number, readings), out / f"figure-{number:02}.png", also=also)
+        save_figure(fitted_figure(readings), out / "fitted-defaults.png", also=also)
         write_bytes(out / REPORT, _page(result, readings, folder.frozen).encode())
     return result
 

@@ -84,6 +84,7 @@ class Batch:
             require_tables(agent, shape)
             learner, state = LearnerSeat(strategy, *around), StateSeat(agent.encoding, *around)
             learner.q, learner.visits, state.shape = agent.q_table, agent.visits, shape
+            learner.learning = self.moment.learning and not agent.frozen
             learner.states = state.states = self.states[agent] = States(self._state(agent, shape))
             player.reset, player.decide, player.learn = learner.reset, learner.decide, learner.learn
             player.reset_state, player.encode = state.reset, state.encode

@@ -97,11 +97,12 @@ class LearnerSeat(Seat):
     states: States
     q: Any
     visits: Any
+    learning: bool
 
     def decide(self) -> None:
         """Choose the action for the present state, as the player's plan."""
         moment, player = self.moment, self.player
-        epsilon = moment.epsilon if moment.learning else 0.0
+        epsilon = moment.epsilon if self.learning else 0.0
         values = values_in(self.q, self.states.now)
         action, exploring = self.occupant.choose(values, epsilon, moment.rng)
         if not (0 <= action < len(self.board.actions) and action == int(action)):
@@ -114,7 +115,7 @@ class LearnerSeat(Seat):
             player.plan, states.before = NO_ACTION, states.now
         else:
             self.decide()
-        if not moment.learning:
+        if not self.learning:
             return
         step = Transition(
             states.before,

@@ -1,9 +1,10 @@
-"""What each player's strategy or learner, and its state, remember: saved, or refused by name."""
+"""What strategies, learners, states and subclasses remember: saved, or refused by name."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from mesa import DataCollector
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError
@@ -11,6 +12,9 @@ from ...agents.player import PlayerAgent
 from ..pursuit_model import PursuitModel
 from ..settings.kinds import STARTED_WITH, parameters_of
 from ..settings.origins import changed_class_data, first_met, holder_of, is_ours
+from ..settings.trained import TRAINED
+from .additions import additions
+from .games import subclasses_in
 from .packing import Packer, Unpacker, Unsavable, set_state, state_of
 
 _WHOLE = "__getstate__()"  # in place of an attribute's name, for an object that restores itself
@@ -19,13 +23,16 @@ _WHOLE = "__getstate__()"  # in place of an attribute's name, for an object that
 class Memory(NamedTuple):
     players: list[dict[str, Any]]
     """For each player's `strategy` and `state`: its packed `attributes`, and those of its class."""
+    game: list[dict[str, Any]]
+    """The same for what subclasses add to the model, and then to each player."""
     arrays: list[NDArray[Any]]
     faults: list[str]
 
 
 def memory_of(model: PursuitModel) -> Memory:
     """All that the players remember. It is whole only if it has no `faults`."""
-    packer, faults = Packer(_classes(model), _landmarks(model)), []
+    seats = dict(enumerate(model.players))
+    packer, faults = Packer(_classes(model, model.players), _landmarks(model, seats)), []
 
     def packed(owner: object, values: dict[str, Any]) -> dict[str, Any]:
         result = {}
@@ -51,7 +58,13 @@ def memory_of(model: PursuitModel) -> Memory:
         }
         for agent in model.players
     ]
-    return Memory(players, packer.arrays, list(dict.fromkeys(faults)))
+    game = []
+    for owner, added in zip([model, *model.players], additions(model), strict=False):
+        if owner is model:  # `records.py` saves its collectors
+            added = {n: value for n, value in added.items() if not isinstance(value, DataCollector)}
+        of_class = changed_class_data(type(owner))
+        game.append({"attributes": packed(owner, added), "of_class": packed(owner, of_class)})
+    return Memory(players, game, packer.arrays, list(dict.fromkeys(faults)))
 
 
 def unsavable(model: PursuitModel) -> list[str]:
@@ -60,29 +73,52 @@ def unsavable(model: PursuitModel) -> list[str]:
 
 
 def recall(
-    model: PursuitModel, players: Sequence[dict[str, Any]], array: Callable[[Any], NDArray[Any]]
+    model: PursuitModel,
+    seats: Mapping[int, PlayerAgent],
+    players: Sequence[dict[str, Any]],
+    game: Sequence[dict[str, Any]],
+    array: Callable[[Any], NDArray[Any]],
 ) -> None:
-    """Give the model's first players what `memory_of` packed. `array` fetches an array."""
-    landmarks = _landmarks(model)
+    """Give back what `memory_of` packed. `array` fetches an array.
+
+    `seats` has the agent that takes each saved player's place. The other players are passed over.
+    """
+    landmarks = _landmarks(model, seats)
 
     def landmark(name: str) -> Any:
         table = name.removeprefix("board.")  # the board makes its tables on first use
         if name not in landmarks and not table.startswith("_") and hasattr(model.board, table):
             return getattr(model.board, table)
+        if name not in landmarks:
+            raise InputError(f"The run's memory points to {name}, which is not in this game.")
         return landmarks[name]
 
-    unpack = Unpacker(_classes(model), landmark, array).unpack
-    for agent, saved in zip(model.players, players, strict=False):
-        owners = _parts(agent)
+    unpacker = Unpacker(_classes(model, seats.values()), landmark, array)
+    for place, saved in enumerate(players):
         for part, memory in saved.items():
-            owner, cls = owners[part], type(owners[part])
-            attributes = {name: unpack(value) for name, value in memory["attributes"].items()}
-            if attributes:
+            owner = _parts(seats[place])[part] if place in seats else None
+            if attributes := _unpacked(owner, memory, unpacker):
                 set_state(owner, attributes.get(_WHOLE, attributes))
-            for name, value in memory["of_class"].items():
-                if name not in first_met(cls).data:
-                    raise InputError(f"The run's memory needs {cls.__name__}.{name}, now gone.")
-                setattr(holder_of(cls, name), name, unpack(value))
+    for place, memory in enumerate(game, start=-1):
+        owner = model if place < 0 else seats.get(place)
+        if attributes := _unpacked(owner, memory, unpacker):
+            vars(owner).update(attributes)
+
+
+def _unpacked(owner: Any, memory: dict[str, Any], unpacker: Unpacker) -> dict[str, Any]:
+    """An object's attributes. What its class held is put back at once."""
+    if owner is None:
+        for values in memory.values():
+            for value in values.values():
+                unpacker.skip(value)
+        return {}
+    cls, unpack = type(owner), unpacker.unpack
+    attributes = {name: unpack(value) for name, value in memory["attributes"].items()}
+    for name, value in memory["of_class"].items():
+        if name not in first_met(cls).data:
+            raise InputError(f"The run's memory needs {cls.__name__}.{name}, now gone.")
+        setattr(holder_of(cls, name), name, unpack(value))
+    return attributes
 
 
 def _parts(agent: PlayerAgent) -> dict[str, Any]:
@@ -95,23 +131,26 @@ def classes_of(agent: PlayerAgent) -> list[type]:
     return [type(owner) for owner in _parts(agent).values()]
 
 
-def _classes(model: PursuitModel) -> Iterator[type]:
-    return (cls for agent in model.players for cls in classes_of(agent))
+def _classes(model: PursuitModel, players: Iterable[PlayerAgent]) -> Iterator[type]:
+    yield from (cls for agent in players for cls in classes_of(agent))
+    yield from subclasses_in(model)
 
 
 def _attributes(owner: object) -> dict[str, Any]:
     if not isinstance(state := state_of(owner), dict):
         return {_WHOLE: state}
     in_settings = parameters_of(type(owner)) if is_ours(type(owner)) else ()
-    return {name: state[name] for name in state if name != STARTED_WITH and name not in in_settings}
+    return {
+        name: state[name] for name in state if name not in (STARTED_WITH, TRAINED, *in_settings)
+    }
 
 
-def _landmarks(model: PursuitModel) -> dict[str, Any]:
+def _landmarks(model: PursuitModel, seats: Mapping[int, PlayerAgent]) -> dict[str, Any]:
     """The parts of a model that memory may point to."""
     found = {name: getattr(model, name) for name in ("board", "rng", "random", "settings", "grid")}
     tables = vars(model.board).items()
     found |= {f"board.{name}": table for name, table in tables if isinstance(table, np.ndarray)}
-    for place, agent in enumerate(model.players):
+    for place, agent in seats.items():
         parts = _parts(agent) | {"player": agent, "q_table": agent.q_table, "visits": agent.visits}
         found |= {f"{name}.{place}": part for name, part in parts.items()}
     return found | {"model": model}

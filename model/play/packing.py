@@ -21,6 +21,11 @@ from ...agents.errors import InputError
 from .vocabulary import CONTAINERS, Vocabulary, is_code
 
 _BIT_GENERATORS = ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
+_NUMBERED = (
+    *("array", "small", "view", "generator", "random_state", "random", "cell"),
+    *("list", "set", "dict", "object"),
+)
+_SKIPPED = object()
 _SMALL = 256  # bytes; a smaller array is written in the JSON, since there may be very many
 
 
@@ -187,6 +192,10 @@ class Unpacker(_Codec):
             case ["landmark", name]:
                 return self._landmark(name)
             case ["again", number]:
+                if self._met[number] is _SKIPPED:
+                    raise InputError(
+                        "A player shares its memory with one that is not in this game."
+                    )
                 return self._met[number]
             case ["tuple", *items]:
                 return tuple(self._all(items))
@@ -222,6 +231,13 @@ class Unpacker(_Codec):
         self._met.append(None)
         self._met[number] = value = self._changing(packed, partial(self._met.__setitem__, number))
         return value
+
+    def skip(self, packed: Any) -> None:
+        """Pass over a value without making it, so that later ones keep their numbers."""
+        if isinstance(packed, list):
+            self._met += [_SKIPPED] if packed and packed[0] in _NUMBERED else []
+            for part in packed:
+                self.skip(part)
 
     def _all(self, items: Iterable[Any]) -> list[Any]:
         return [self.unpack(item) for item in items]

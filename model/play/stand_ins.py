@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
-from mesa import Model
+from mesa import DataCollector, Model
 
 from ...agents.learners.learner import Learner
 from ...agents.player import PlayerAgent
@@ -19,6 +19,7 @@ from ...agents.strategies.strategy import Strategy
 from ...agents.wall import WallAgent
 from ..mesa_versions import start_without_events
 from ..pursuit_model import PursuitModel
+from .additions import emptied
 
 Copies = dict[int, Any]
 """What stands in for each object, by its id: the `memo` of `copy.deepcopy`."""
@@ -71,6 +72,8 @@ def _stand_in(thing: Any, copies: Copies) -> Any:
         if not (built_in and isinstance(thing, Learner)):
             vars(twin).update(_copied(vars(thing), copies))
         return twin
+    if isinstance(thing, DataCollector):  # a subclass's second collector
+        return copies.setdefault(id(thing), emptied(thing))
     if not built_in:
         with suppress(TypeError):  # an open file or a lock has no copy
             return copy.deepcopy(thing, copies)

@@ -16,13 +16,16 @@ from .declaration import UNLIMITED, Settings, as_kinds, tidy_name
 
 SUBCLASSES = "made_with_subclasses"
 """A run's file has this key if its settings alone do not describe its game."""
+HISTORY = ("ancestry", "changes")
+"""A run's file has one of these keys if its settings alone would not repeat it."""
 
 
 def made_with_subclasses(path: Path, names: list[str]) -> InputError:
     listed = ", ".join(names)
     return InputError(
         f"{path}: this run was made with your own {listed}, and its settings alone would play "
-        f"other rules. Open it from Python, with load_run(folder, classes=[{listed}])."
+        f"other rules. Name its model with --game FILE.py:Class, or open it from Python, with "
+        f"load_run(folder, classes=[{listed}])."
     )
 
 
@@ -35,9 +38,14 @@ class ConfigFile:
         self.walls = walls or self.entries(self.contents).get("walls")
 
     def settings(self, besides: tuple[str, ...] = ()) -> dict[str, Any]:
-        """The file's settings as checked keywords. The names in `besides` are not settings."""
+        """The file's settings as checked keywords. The names in `besides` are passed over."""
         entries = self.entries(self.contents)
-        if SUBCLASSES in entries:
+        if told := [name for name in HISTORY if name in entries and name not in besides]:
+            raise InputError(
+                f"{self.path}: its `{told[0]}` shows that these settings alone did not make that "
+                "run, so they would not repeat it. To use them anyway, copy them without it."
+            )
+        if SUBCLASSES in entries and SUBCLASSES not in besides:
             raise made_with_subclasses(self.path, str(entries[SUBCLASSES]).split(", "))
         return {
             name: self.checked(name, value)

@@ -1,5 +1,6 @@
 """Every setting, declared once. Keywords, TOML, flags, the page and the manual come from here."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
@@ -10,6 +11,7 @@ from ...agents.errors import InputError, suggestion
 from ...agents.registry import REGISTRIES
 from ..maps.map import Map
 from ..maps.reading import as_map
+from .run_names import IN_A_TEAM, RunName, members, names_run
 
 PRESETS: dict[str, dict[str, Any]] = {
     "standard": {},
@@ -42,6 +44,11 @@ ROLES = ("pursuer", "evader")
 UNLIMITED = "unlimited"
 PRACTICAL = ("episodes", "engine", "max_memory")
 """The settings that do not change what happens in an episode."""
+OF_LEARNING = (
+    *("alpha", "alpha_decay", "alpha_min", "epsilon", "epsilon_decay", "epsilon_min"),
+    *("gamma", "gamma_decay", "gamma_decay_after", "trace_decay"),
+)
+"""The settings that say how to learn, and so play no part in frozen play."""
 FROZEN_EPISODES = 2000
 COMMON_STEP_LIMIT = 200
 """The step limit of frozen play in a sweep whose runs were trained under different ones."""
@@ -227,11 +234,14 @@ def tidy_name(name: str) -> str:
 def as_kinds(setting: str, value: Any, folder: Path | None = None) -> Any:
     """One kind, or a tuple with each agent's. A kind is a checked name, a class or an object."""
     if isinstance(value, str):
-        value = _split_team(value)
-    kinds = [
-        REGISTRIES[setting].normalise(kind, folder) if isinstance(kind, str) else kind
-        for kind in (value if isinstance(value, list | tuple) else [value])
-    ]
+        value = split_team(value)
+    kinds = []
+    for kind in value if isinstance(value, list | tuple) else [value]:
+        if names_run(kind):
+            kinds += members(setting, kind, folder)
+        else:
+            named = isinstance(kind, str)
+            kinds.append(REGISTRIES[setting].normalise(kind, folder) if named else kind)
     if not kinds or any(kind is None or isinstance(kind, int | float | dict) for kind in kinds):
         raise InputError(f"{setting}: expected a name, a class or an object, not {value!r}.")
     if setting == "state" and len(kinds) > 1:
@@ -242,12 +252,15 @@ def as_kinds(setting: str, value: Any, folder: Path | None = None) -> Any:
 def kinds_label(kinds: str | tuple[str, ...]) -> str:
     """A kind or a team, named in text, as it is shown: without the paths of its files."""
     specs = kinds if isinstance(kinds, tuple) else (kinds,)
-    return "+".join(spec.rpartition(":")[2] for spec in specs)
+    return "+".join(RunName.read(s).label if names_run(s) else s.rpartition(":")[2] for s in specs)
 
 
-def _split_team(text: str) -> list[str]:
+def split_team(text: str) -> list[str]:
     """Split at + or a comma, but not at one inside the path of a `file.py:Class`."""
-    return re.findall(r"\s*([\w-]+|[^+,].*?:\w+|[^+,]+)\s*(?:[+,]|$)", text) or [text]
+    if names_run(text) and os.path.lexists(RunName.read(text).folder):
+        return [text]
+    member = rf"{IN_A_TEAM}|[\w-]+|[^+,].*?:\w+|[^+,]+"
+    return re.findall(rf"\s*({member})\s*(?:[+,]|$)", text) or [text]
 
 
 def _plain(value: Any) -> Any:

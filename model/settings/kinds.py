@@ -11,9 +11,13 @@ from ...agents.errors import InputError, suggestion
 from ...agents.learners.learner import Learner
 from ...agents.registry import REGISTRIES
 from ...agents.states.encoding import StateEncoding
+from ...agents.states.last_seen import LastSeen
 from ...agents.strategies.strategy import Strategy
-from .declaration import HANDED_ON, ROLES, SETTINGS, Settings
+from .declaration import HANDED_ON, ROLES, SETTINGS, Settings, split_team
+from .meaning import require_same_meaning
 from .origins import first_met, is_ours
+from .run_names import RunName, names_run
+from .trained import TRAINED, Trained, trained_as, trained_kind
 
 STARTED_WITH = "_made_with"
 """The attribute that keeps an object's parameters as they were before it played."""
@@ -31,6 +35,8 @@ def parameters_of(cls: type) -> dict[str, inspect.Parameter]:
 
 
 def class_of(setting: str, kind: Any) -> type:
+    if trained := trained_kind(setting, kind):
+        kind = getattr(trained.settings, trained.role)
     if isinstance(kind, str):
         registry, spec = kind.split(":") if _is_borrowed(kind) else (setting, kind)
         kind = REGISTRIES[registry].load(spec)
@@ -55,6 +61,8 @@ def spec_of(setting: str, cls: type) -> str:
 
 def names_code(spec: str) -> bool:
     """Whether loading this text would run a file or a module that it names."""
+    if names_run(spec) and len(split_team(spec)) == 1:
+        return bool(RunName.read(spec).code)
     return ":" in spec and not _is_borrowed(spec)
 
 
@@ -65,6 +73,8 @@ def _is_borrowed(spec: str) -> bool:
 
 def build(settings: Settings, setting: str, kind: Any, number: int = 1) -> Any:
     """The object for one agent. One that is given ready made is used as it is, if it can be."""
+    if trained := trained_kind(setting, kind):
+        return _build_trained(settings, trained)
     cls = class_of(setting, kind)
     first_met(cls)
     declared = parameters_of(cls)
@@ -91,6 +101,21 @@ def build(settings: Settings, setting: str, kind: Any, number: int = 1) -> Any:
             started[name] = parameter.default
     started |= arguments
     return made
+
+
+def _build_trained(settings: Settings, trained: Trained) -> Any:
+    """It takes its parameters from its run. Its tables and memory come once it has an agent."""
+    then, role = trained.settings, trained.role
+    made = build(then, role, getattr(then, role), trained.recipe["number"])
+    if isinstance(made, Learner):
+        require_same_meaning(then, settings, encoding_for(then, role), trained.name.folder)
+    vars(made)[TRAINED] = trained
+    return made
+
+
+def encoding_for(settings: Settings, role: str) -> StateEncoding:
+    """The state of the learners on one side."""
+    return build(settings, "state", settings.state) if role == "pursuer" else LastSeen()
 
 
 def note_start(made: Any) -> Any:
@@ -125,6 +150,8 @@ def check_parameters(settings: Settings) -> None:
         kinds = settings.team(setting) if setting in ROLES else (settings.state,)
         if number:
             kinds = kinds[int(number[0]) - 1 : int(number[0])]
+        if kinds and not (kinds := [kind for kind in kinds if not trained_kind(setting, kind)]):
+            raise InputError(f"{key}: a trained player brings its own parameters.")
         known = {name for kind in kinds for name in parameters_of(class_of(setting, kind))}
         if name not in known:
             raise InputError(f"{key}: no such parameter. {suggestion(name, sorted(known))}")
@@ -134,17 +161,22 @@ def describe(settings: Settings, objects: dict[str, list[Any]]) -> Settings:
     """Settings that name these objects in text, with all their parameters, fit to be saved."""
     values = {name: getattr(settings, name) for name in SETTINGS}
     for setting, team in objects.items():
-        specs = [spec_of(setting, type(member)) for member in team]
+        specs = [_spec_of_object(setting, member) for member in team]
         values[setting] = specs[0] if len(set(specs)) == 1 else specs
         if setting in ROLES:
             values[f"n_{setting}s"] = len(team)
-        arguments = [_starting_arguments(member) for member in team]
+        arguments = [{} if trained_as(member) else _starting_arguments(member) for member in team]
         for number, own in enumerate(arguments, start=1):
             for name, value in own.items():
                 alike = all(other.get(name, value) == value for other in arguments)
                 if name not in HANDED_ON or value != values[name]:
                     values[f"{setting}.{name}" if alike else f"{setting}.{number}.{name}"] = value
     return Settings.create(**values)
+
+
+def _spec_of_object(setting: str, made: object) -> str:
+    trained = trained_as(made)
+    return str(trained.name) if trained else spec_of(setting, type(made))
 
 
 def in_text(settings: Settings) -> Settings:

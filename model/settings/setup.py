@@ -20,7 +20,8 @@ from ..maps.map import Map
 from ..maps.reading import MAX_CELLS
 from ..maps.sight import sight_table
 from .declaration import ROLES, Settings
-from .kinds import build, build_team, check_parameters, note_start
+from .kinds import build, build_team, check_parameters, encoding_for, note_start
+from .trained import trained_as
 
 GIB = 2**30
 # Bytes for each pair of cells.
@@ -93,7 +94,13 @@ class Setup:
                     f"leave them {len(self.starts[role])}. Mark more cells with {marked}."
                 )
         tables = _BOARD * cells**2 + _PAIR * (pursuers + evaders) ** 2 // 2
-        tables += sum(self._team_bytes(role, teams[role], pursuers + evaders) for role in ROLES)
+        for role in ROLES:
+            own = [member for member in teams[role] if not trained_as(member)]
+            tables += self._team_bytes(role, own, self.encodings[role], pursuers + evaders)
+            for member in teams[role]:
+                if trained := trained_as(member):
+                    encoding = encoding_for(trained.settings, role)
+                    tables += self._team_bytes(role, [member], encoding, pursuers + evaders)
         episodes = max(episodes, settings.episodes)
         record = 16 * (6 + 2 * evaders) * episodes  # 8 bytes a figure, and a copy while saving
         squares = self.board.walls.size
@@ -113,14 +120,16 @@ class Setup:
             raise too_much_memory("this set-up", needed, settings.max_memory, advice)
         return needed
 
-    def _team_bytes(self, role: str, team: Sequence[Any], players: int) -> int:
+    def _team_bytes(
+        self, role: str, team: Sequence[Any], encoding: StateEncoding, players: int
+    ) -> int:
         learners = [member for member in team if isinstance(member, Learner)]
         strategies = [member for member in team if not isinstance(member, Learner)]
-        states = prod(self.encodings[role].shape(self.board)) if learners else 0
+        states = prod(encoding.shape(self.board)) if learners else 0
         q_tables = 1 if role == "pursuer" and self.settings.share_q else len(learners)
         scripted = {type(member) for member in strategies if is_scripted(member)}
         custom = {id(s) for s in strategies if declared_pure(s) and not is_scripted(s)}
-        beliefs = 8 * self.board.cells * players**2 if self.encodings[role].tracks else 0
+        beliefs = 8 * self.board.cells * players**2 if encoding.tracks else 0
         actions = len(self.board.actions)
         own = sum(learner.bytes_needed(states, self.settings.step_limit) for learner in learners)
         return (

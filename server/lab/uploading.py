@@ -7,7 +7,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ...agents.errors import InputError
-from ...batch.opening import load_run, open_run
+from ...batch.folders import open_run
+from ...batch.opening import load_run
 from ...batch.trust import naming_code, vouched
 from ...model.maps.reading import BUILT_IN, MAX_FILE_BYTES, map_from_bytes
 from ...model.settings.declaration import SETTINGS
@@ -72,6 +73,8 @@ def _hosts_own(host: Host, stored: dict[str, Any], name: str) -> dict[str, Any]:
     """The host's kinds, in place of any code that a run names. Paths of its own are refused."""
     if isinstance(stored["map"], str) and stored["map"] not in BUILT_IN:
         raise InputError(f"{name}: its map is a path, and an upload cannot name a file.")
+    if "run:" in f"{stored['pursuer']} {stored['evader']}":
+        raise InputError(f"{name}: a player is from another run, and an upload cannot name a file.")
     ours = host.settings.keywords()
     for key, value in stored.items():
         is_text = not isinstance(value, int | float)

@@ -11,7 +11,7 @@ from games import rows
 from PIL import Image, ImageSequence
 
 from pursuit.batch import learning_curve, save_run
-from pursuit.batch.opening import load_for_play
+from pursuit.batch.reusing import load_for_play
 from pursuit.model import PursuitModel, parse_map
 from pursuit.model.drawing.render import draw_board
 from pursuit.model.play.evaluation import frozen

@@ -21,7 +21,7 @@ from remembering import Cooling, Habit, Locking, Namesake, Numbering
 from pursuit.agents import InputError, PursuerAgent, Strategy
 from pursuit.agents.errors import PursuitWarning
 from pursuit.batch import load_run, save_run
-from pursuit.batch.opening import load_for_play
+from pursuit.batch.reusing import load_for_play
 from pursuit.model import PursuitModel, check_extension
 from pursuit.model.play.packing import Packer, Unpacker
 

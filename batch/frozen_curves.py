@@ -1,0 +1,93 @@
+"""Play a model frozen every so many episodes of its training, which that leaves as it is."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from ..agents.errors import InputError
+from ..model.history import Record
+from ..model.play.evaluation import frozen
+from ..model.pursuit_model import PursuitModel
+from ..model.settings.declaration import FROZEN_EPISODES, checked_as
+from .intervals import interval, share_interval
+
+MOST_POINTS = 10_000
+
+
+def train_and_evaluate(
+    model: PursuitModel,
+    episodes: int,
+    every: int,
+    frozen_episodes: int = FROZEN_EPISODES,
+    seed: int = 0,
+    step_limit: int | None = None,
+) -> pd.DataFrame:
+    """Train for so many more episodes. Returns the frozen learning curve, a row for each point."""
+    measure_every(model, episodes, every, frozen_episodes, seed, step_limit)
+    for _ in measured_training(model, episodes):
+        pass
+    return pd.DataFrame(model.history.frozen_curve)
+
+
+def measure_every(
+    model: PursuitModel,
+    episodes: int,
+    every: int,
+    frozen_episodes: int,
+    seed: int = 0,
+    step_limit: int | None = None,
+) -> None:
+    """Say how a model's curve is measured from now on. It is saved with the run."""
+    way = {
+        "every": checked_every(every, episodes),
+        "episodes": checked_as("episodes", "frozen_episodes", frozen_episodes),
+        "seed": seed,
+        "step_limit": step_limit,
+    }
+    model.history = model.history._replace(frozen_play=way)
+
+
+def checked_every(every: object, episodes: int) -> int:
+    checked: int = checked_as("episodes", "evaluate_every", every)
+    if episodes // checked > MOST_POINTS:
+        raise InputError(
+            f"evaluate_every: that is {episodes // checked:,} evaluations, "
+            f"and the limit is {MOST_POINTS:,}."
+        )
+    return checked
+
+
+def measured_training(model: PursuitModel, episodes: int) -> Iterator[int]:
+    """`model.training`, with a pause for each point of the model's frozen curve, if it has one."""
+    if not (way := model.history.frozen_play):
+        yield from model.training(episodes)
+        return
+    goal, every = model.episodes_done + episodes, way["every"]
+    model.check_memory(goal)
+    while True:
+        # Looking first also makes up a point at which an earlier command was stopped.
+        done, curve = model.episodes_done, model.history.frozen_curve
+        is_due = done and done % every == 0 and model.episode.over
+        if is_due and not (curve and curve[-1]["episode"] == done):
+            point = {"episode": done} | _point(model, way)
+            model.history = model.history._replace(frozen_curve=(*curve, point))
+        if done >= goal:
+            return
+        yield from model.training(min(goal - done, every - done % every))
+
+
+def _point(model: PursuitModel, way: Record) -> Record:
+    with frozen(model, way["seed"], way["step_limit"]):
+        model.train(way["episodes"])
+        reward, steps, caught = map(model.datacollector.column, ("reward", "steps", "caught"))
+        limit = model.settings.step_limit
+    figures = {
+        "mean_reward": interval(reward),
+        "mean_steps": interval(steps, (1, limit)),
+        "capture_rate": share_interval(caught.mean(), len(caught)),
+    }
+    return {"frozen_episodes": len(steps)} | {
+        name + end: float(value)
+        for name, figure in figures.items()
+        for end, value in zip(("", "_low", "_high"), figure, strict=True)
+    }

@@ -1,0 +1,156 @@
+"""Read one player out of a saved run, to play frozen in another game."""
+
+import hashlib
+import io
+import json
+import sys
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..agents.errors import InputError
+from ..agents.player import PlayerAgent
+from ..agents.registry import REGISTRIES
+from ..model.settings.declaration import PRACTICAL, ROLES, Settings
+from ..model.settings.kinds import names_code
+from ..model.settings.run_names import RunName, names_run
+from ..model.settings.trained import Trained
+from .checkpoint import Checkpoint
+from .folders import checkpoint_file, open_run
+from .migration import with_namesakes
+
+Recipe = dict[str, Any]
+
+
+def side_size(run: Path, role: str) -> int:
+    return len(recipes_of(run, role))
+
+
+def read_player(name: RunName, role: str) -> Trained:
+    side = recipes_of(name.folder, role)
+    if (number := name.number or 1) > len(side):
+        raise InputError(f"{role}: {name.folder} has no {role} {number}; it has {len(side)}.")
+    return _player(name, role, side[number - 1], name.folder, number)
+
+
+def with_own_copies(
+    settings: Settings, checkpoint: Checkpoint, run: Path, roles: Iterable[str] = ROLES
+) -> Settings:
+    """A run's settings, with its own copy of each trained player, whose folder may have gone."""
+    changes = {}
+    for role in roles:
+        team, saved = [*settings.team(role)], checkpoint.side(role)
+        for index, (kind, place) in enumerate(zip(team, saved, strict=False)):
+            recipe = checkpoint.header["players"][place].get("trained")
+            name = RunName.read(kind) if names_run(kind) else None
+            if recipe and name and name[:2] == RunName.read(recipe["name"])[:2]:
+                team[index] = _player(name, role, recipe, run.resolve(), index + 1)
+                changes[role] = tuple(team) if len(team) > 1 else team[0]
+    return settings.model_copy(update=changes)
+
+
+def self_contained(player: Trained) -> Trained:
+    """The same player with its tables in hand, for a worker that cannot reach its folder."""
+    assert isinstance(player.fill, partial)
+    run, role, number, _ = player.fill.args
+    with open_run(run, {"max_memory": sys.maxsize}) as checkpoint:
+        _require_unchanged(checkpoint, *player.fill.args)
+        excerpt = checkpoint.excerpt(checkpoint.side(role)[number - 1])
+    return replace(player, fill=partial(_fill_from_excerpt, excerpt, role, number))
+
+
+def require_as_it_was(recipe: Recipe, role: str) -> None:
+    """Refuse a player whose run is no longer the one from which this recipe was taken."""
+    name = RunName.read(recipe["name"])
+    side = recipes_of(name.folder, role)[(name.number or 1) - 1 :]
+    if not side or side[0]["digest"] != recipe["digest"]:
+        raise InputError(f"{role}: {name.folder} has changed since this run played against it.")
+
+
+def recipes_of(run: Path, role: str) -> list[Recipe]:
+    """What makes each player of a run's side."""
+    if role not in ROLES:
+        raise InputError(f"{role}: only a pursuer or an evader can be taken from a run.")
+    if (run / "sweep.json").is_file():
+        raise InputError(f"{role}: {run} is a sweep. Name one of the runs that it has kept.")
+    status = checkpoint_file(run).stat()
+    return _recipes(run, (status.st_ino, status.st_mtime_ns, status.st_size))[role]
+
+
+@lru_cache(maxsize=16)
+def _recipes(run: Path, version: object) -> dict[str, list[Recipe]]:
+    with open_run(run, {}) as checkpoint:
+        return {
+            role: [_recipe(checkpoint, role, n + 1) for n in range(len(checkpoint.side(role)))]
+            for role in ROLES
+        }
+
+
+def _recipe(checkpoint: Checkpoint, role: str, number: int) -> Recipe:
+    place = checkpoint.side(role)[number - 1]
+    saved, stored = checkpoint.header["players"][place], checkpoint.header["settings"]
+    if "trained" in saved:
+        return saved["trained"]
+    learns = saved["tables"] is not None
+    own = {role, "state"} if role == "pursuer" and learns else {role}
+    unneeded = {*PRACTICAL, *REGISTRIES.keys() - own}
+    settings = {n: value for n, value in stored.items() if n.partition(".")[0] not in unneeded}
+    if isinstance(stored[role], list):
+        settings[role] = stored[role][number - 1]
+    contents = json.dumps([role, number, saved["memory"], checkpoint.checksums(place)])
+    return {
+        "settings": settings,
+        "number": number,
+        "learns": learns,
+        "format_version": checkpoint.version,
+        "digest": hashlib.sha256(f"{contents}{settings}".encode()).hexdigest()[:12],
+    }
+
+
+def _player(name: RunName, role: str, recipe: Recipe, run: Path, number: int) -> Trained:
+    stored = recipe["settings"]
+    own = [setting for setting in REGISTRIES if names_code(stored.get(setting, ""))]
+    settings = Settings.create(**stored | {s: _named_class(s, stored[s], name) for s in own})
+    if recipe["format_version"] == 1:
+        settings = with_namesakes(settings)
+    fill = partial(_fill, run, role, number, recipe["digest"])
+    return Trained(name, role, recipe | {"name": str(name)}, settings, fill)
+
+
+def _named_class(setting: str, spec: str, name: RunName) -> type:
+    """A class that the run names, taken from the files that the user has named."""
+    source, _, qualified = spec.rpartition(":")
+    wanted, faults = qualified.rpartition(".")[2], []
+    for file in name.code:
+        try:
+            return REGISTRIES[setting].load(f"{file}:{wanted}")
+        except InputError as fault:
+            faults.append(f" {fault}")
+    file = source if source.endswith(".py") or source == "__main__" else "FILE.py"
+    raise InputError(
+        f"{name.folder} was trained with the class {wanted}, and code is never run on a folder's "
+        f"word alone. If you trust it, name its file yourself: {name}@{file}{''.join(faults)}"
+    )
+
+
+def _fill(run: Path, role: str, number: int, digest: str, agent: PlayerAgent) -> None:
+    with open_run(run, {"max_memory": agent.model.settings.max_memory}) as checkpoint:
+        _require_unchanged(checkpoint, run, role, number, digest)
+        checkpoint.load_player(agent, checkpoint.side(role)[number - 1])
+
+
+def _fill_from_excerpt(excerpt: bytes, role: str, number: int, agent: PlayerAgent) -> None:
+    with np.load(io.BytesIO(excerpt), allow_pickle=False) as archive:
+        checkpoint = Checkpoint(Path(), archive)
+        checkpoint.load_player(agent, checkpoint.side(role)[number - 1])
+
+
+def _require_unchanged(
+    checkpoint: Checkpoint, run: Path, role: str, number: int, digest: str
+) -> None:
+    if _recipe(checkpoint, role, number)["digest"] != digest:
+        raise InputError(f"{run} has changed since it was first read. Let its training finish.")
