@@ -17,6 +17,7 @@ from .views.insight import insight_of
 from .views.policy import policy_of
 
 _CSS = (Path(__file__).parent / "templates/page.css").read_text(encoding="utf-8")
+_OWN_KEYS = {"data-lm-suppress-shortcuts": "true"}  # JupyterLab leaves our keys to us
 _QUICK_POLICY = 1000  # cells; on a larger map it is drawn anew only every few seconds of play
 
 
@@ -66,7 +67,7 @@ def LabPage(lab: Lab, is_ours: Callable[[], bool] = lambda: True) -> None:
             handle(lab, command)
             redraw(lab.frame)
 
-    with lab.lock, solara.Div(classes=["pursuit-page"], style=COLOURS):
+    with lab.lock, solara.Div(classes=["pursuit-page"], style=COLOURS, attributes=_OWN_KEYS):
         experiment, goal = lab.experiment, lab.job.goal if lab.job else 0
         board, stage = experiment.model.board, experiment.stage
         policy = _use_policy(lab)

@@ -18,7 +18,7 @@ from .output import Command, say
 @source_flags
 @setting_flags()
 def serve(run: Path | None, port: int, host: str, browse: bool, **flags: Any) -> None:
-    """Watch, train and inspect a pursuer in the browser. RUN opens a trained one."""
+    """Watch, train and inspect a pursuer in the browser. RUN is a run's folder or zip."""
     given = given_settings(flags)
     # Started by name, since imports run from the server to here and not back.
     launch = pkgutil.resolve_name("pursuit.server.launch:launch")

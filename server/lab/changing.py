@@ -93,7 +93,7 @@ def propose(lab: Lab, change: str, settings: Settings, then: Then = None) -> Non
     needed = Setup(settings).bytes
 
     def rebuild() -> None:
-        adopt(lab, needed, lambda: PursuitModel(**settings.keywords()))
+        adopt(lab, needed, lambda: lab.host.game(**settings.keywords()))
         if then:
             then()
 

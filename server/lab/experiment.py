@@ -1,10 +1,14 @@
 """One model, and all that the page keeps about it. A change of settings starts another."""
 
+import gc
+
 from ...model.exact.lower_bound import known_lower_bound
 from ...model.pursuit_model import PursuitModel
 from .curves import Curve, Evaluation
 from .duel import Duel
 from .stage import Stage
+
+_WORTH_COLLECTING = 20 * 2**20  # bytes
 
 
 class Experiment:
@@ -45,6 +49,14 @@ class Experiment:
         if self._curve.episodes != self.episodes:
             self._curve = Curve.of(self.model.datacollector)
         return self._curve
+
+    def release(self) -> None:
+        """Free the tables now. The model is spent."""
+        is_large = self.model.check_memory() > _WORTH_COLLECTING
+        self.frozen = self.duel = None
+        self.model.release()
+        if is_large:
+            gc.collect()  # its twins refer to themselves, and to its tables
 
     def seek_lower_bound(self) -> None:
         """Once, and only when there is a curve to draw it on, so that wall edits stay quick."""

@@ -18,12 +18,12 @@ class Host:
 
     Attributes:
         open: makes the model for a new tab.
-        settings, opening_bytes: that model's settings, and the memory that it takes.
+        game, settings, opening_bytes: that model's class, its settings, and the memory that it takes.
         frees_models: whether a model that is replaced is spent. A notebook may still hold it.
     """
 
     def __init__(self, open_model: Callable[[], PursuitModel], sample: PursuitModel) -> None:
-        self.open = open_model
+        self.open, self.game = open_model, type(sample)
         self.settings, self.opening_bytes = sample.current_settings(), sample.check_memory()
         self.budget = Budget(self.settings.max_memory)
         self.frees_models = True

@@ -131,18 +131,18 @@ class Lab:
         self._begin(model)
         if self.tool.startswith("place") and len(model.players) != len(old.model.players):
             self.tool = "pick"
-        self._let_go(old.model)
+        self._let_go(old)
 
     def close(self) -> None:
         self.halt()
         self.upload = self.question = None
-        self._let_go(self.experiment.model)
+        self._let_go(self.experiment)
         self.host.budget.release(self)
 
     def _begin(self, model: PursuitModel) -> None:
         self.experiment, self.question = Experiment(model), None
         self.message = next((("note", note) for note in model.notes()), None)
 
-    def _let_go(self, model: PursuitModel) -> None:
+    def _let_go(self, experiment: Experiment) -> None:
         if self.host.frees_models:
-            model.release()
+            experiment.release()

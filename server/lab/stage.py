@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ...agents.board import Position
 from ...agents.player import PlayerAgent
+from ...agents.wall import WallAgent
 from ...model.play.evaluation import frozen
 from ...model.pursuit_model import PursuitModel
 from .moment import Moment
@@ -77,6 +78,7 @@ def frozen_twin(model: PursuitModel, seed: int = 0) -> PursuitModel:
             for agent in model.players
             for part in (agent.strategy, agent.encoding, agent.q_table, agent.visits)
         ]
+        kept += [agent for agent in model.agents if isinstance(agent, WallAgent)]
         memo = {id(part): part for part in kept}
         # Players refer to each other, so copying one would nest as deep as there are players.
         memo |= {id(agent): object.__new__(type(agent)) for agent in model.players}

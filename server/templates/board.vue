@@ -39,6 +39,7 @@
       <div v-if="side > 15 || zoom > 1" class="zoom">
         <button aria-label="Zoom in" title="Zoom in" @click="zoomBy(2)">+</button>
         <button aria-label="Zoom out" title="Zoom out" :disabled="zoom === 1" @click="zoomBy(1 / 2)">−</button>
+        <button v-if="zoom > 1 && !you" aria-label="Follow the pursuer" title="Follow the pursuer" :aria-pressed="String(following)" @click="follow">◎</button>
       </div>
       <span v-if="choosing" class="unseen" aria-live="polite">Cell {{ cursor[0] }}, {{ terrain.height - 1 - cursor[1] }}</span>
     </div>
@@ -46,7 +47,7 @@
       <span><i class="mark evader"></i>If the evader were here:</span>
       <span>→ the greedy move</span>
       <span v-if="policy.range">its value, {{ policy.range[0] }} <i class="scale" :style="{ background: `linear-gradient(90deg, ${policy.scale})` }"></i>{{ policy.range[1] }}</span>
-      <span><i style="background: var(--unvisited)"></i>Under {{ policy.well_tried }} visits, so not learned yet. No arrow: none</span>
+      <span><i style="background: var(--unvisited)"></i>Met under {{ policy.well_tried }} times, so not learned yet</span>
       <button title="Escape" @click="command({ do: 'unpick' })">Close the policy</button>
     </div>
     <div v-else class="key">
@@ -70,7 +71,7 @@ const ARROWS = { ArrowUp: [0, -1], ArrowRight: [1, 0], ArrowDown: [0, 1], ArrowL
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 module.exports = {
-  data: () => ({ zoom: 1, centre: [0, 0], cursor: [0, 0], gliding: false, fingers: new Map() }),
+  data: () => ({ zoom: 1, centre: [0, 0], cursor: [0, 0], following: false, gliding: false, fingers: new Map() }),
   computed: {
     diamond: () => "M0 -.42L.42 0L0 .42L-.42 0z",
     size() {
@@ -114,7 +115,7 @@ module.exports = {
       const single = time[0] === before.time[0] && Math.abs(time[1] - before.time[1]) === 1;
       this.gliding = single && !over && performance.now() - (this.drawn || 0) > GLIDE_MS;
       this.drawn = performance.now();
-      if (this.you) this.reveal(this.you.at);
+      if (this.you || this.following) this.reveal((this.you || this.frame.tokens[0]).at);
     },
   },
   methods: {
@@ -138,6 +139,10 @@ module.exports = {
       const reach = this.side / this.zoom / 4;
       this.centre = this.middle().map((value, i) => clamp(value, cell[i] + 0.5 - reach, cell[i] + 0.5 + reach));
     },
+    follow() {
+      this.following = !this.following;
+      if (this.following) this.centre = this.frame.tokens[0].at.map((value) => value + 0.5);
+    },
     use([x, y]) {
       const { width, height } = this.terrain;
       if (!this.choosing || x < 0 || x >= width || y < 0 || y >= height) return;
@@ -159,6 +164,7 @@ module.exports = {
       this.fingers.set(event.pointerId, to);
       const other = [...this.fingers.values()].find((finger) => finger !== to);
       if (other) return this.zoomBy(apart(to, other) / (apart(from, other) || 1), this.onBoard(other));
+      this.following = false;
       const [start, end] = [this.onBoard(from), this.onBoard(to)];
       this.centre = this.middle().map((value, i) => value + start[i] - end[i]);
     },
@@ -199,6 +205,7 @@ module.exports = {
 .pursuit-board .surface.zoomed { overflow: hidden; touch-action: none; }
 .pursuit-board .zoom { position: absolute; top: 4px; right: 4px; display: flex; flex-direction: column; gap: 3px; }
 .pursuit-board .zoom button { width: 2rem; height: 2rem; padding: 0; border: 1px solid #BCC3CE; border-radius: .4rem; background: white; }
+.pursuit-board .zoom button[aria-pressed="true"] { background: var(--blue); color: white; }
 .pursuit-board .unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
 .pursuit-board .cursor { display: none; fill: none; stroke: var(--ink); stroke-width: 3px; vector-effect: non-scaling-stroke; }
 .pursuit-board .surface:focus-visible .cursor { display: block; }

@@ -7,7 +7,7 @@
       Download
       <button v-for="what in ['Map', 'Episodes', 'Run']" :key="what" @click="command({ do: 'download', what: what.toLowerCase() })">{{ what }}</button>
     </div>
-    <div v-if="state.message" class="message" :class="'is-' + state.message[0]" role="alert">
+    <div v-if="state.message" ref="message" popover="manual" class="message" :class="'is-' + state.message[0]" role="alert">
       <span>{{ state.message[1] }}</span>
       <button aria-label="Dismiss" @click="command({ do: 'dismiss' })">×</button>
     </div>
@@ -35,9 +35,20 @@ module.exports = {
     },
   },
   mounted() {
-    this.ask();
+    this.$nextTick(() => {
+      this.ask();
+      this.tell();
+    });
+  },
+  updated() {
+    this.tell();
   },
   methods: {
+    // As a popover, the message is in view wherever the page is, even in a notebook's cell.
+    tell() {
+      const { message } = this.$refs;
+      if (message && message.isConnected) message.togglePopover(true);
+    },
     ask() {
       const { dialog, keep } = this.$refs;
       clearTimeout(this.timer);

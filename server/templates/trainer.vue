@@ -1,11 +1,11 @@
 <template>
   <div class="trainer">
-    <dl>
+    <div class="figures">
       <div v-for="[name, value] in status.figures" :key="name">
-        <dt>{{ name }}</dt>
-        <dd :data-figure="name">{{ value }}</dd>
+        <small>{{ name }}</small>
+        <b :data-figure="name">{{ value }}</b>
       </div>
-    </dl>
+    </div>
     <form class="row-of" @submit.prevent="command({ do: 'train', episodes: count || status.episodes })">
       <button class="main" :disabled="status.training" @click="$event.detail > 1 && $event.preventDefault()">{{ status.drafted ? "Apply and train" : "Train" }}</button>
       <label><input v-model.trim="count" :placeholder="status.episodes" inputmode="numeric" style="width: 5.4rem"> episodes</label>

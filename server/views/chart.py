@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...batch.plots import best_reward
 from ...model.drawing import palette
-from ...model.settings.declaration import PRACTICAL, PRESETS, SET_BY_PRESETS, Settings
+from ...model.settings.declaration import PRACTICAL, PRESETS, SET_BY_PRESETS, SETTINGS, Settings
 from ..lab.curves import Curve, Earlier, Evaluation
 from ..lab.fields import shown
 from ..lab.lab import Lab
@@ -49,11 +49,9 @@ def chart_of(
         "bin": curve.width,
         "dots": "".join(f"M{point}h0" for point in dots),
         "lines": [*(line(run.curve, _style(run)) for run in others), line(curve, _style(None))],
-        "x_ticks": [(100 * tick / span, _short(tick)) for tick in _ticks(0, span)],
-        "y_ticks": [(float(height(tick)), _short(tick)) for tick in _ticks(low, high)],
-        "bound": None
-        if best is None
-        else {"y": float(height(best)), "steps": number(bound or 0, 1)},
+        "x_ticks": [(100 * tick / span, _short(tick, span)) for tick in _ticks(0, span)],
+        "y_ticks": [(float(height(tick)), _short(tick, -low)) for tick in _ticks(low, high)],
+        "bound": None if best is None else {"y": height(best), "steps": number(bound or 0, 1)},
     }
 
 
@@ -78,12 +76,14 @@ def labels_of(runs: Sequence[Settings]) -> list[str]:
         for name in dict.fromkeys(name for run in values for name in run)
         if name not in PRACTICAL and _varies([run[name] for run in values if name in run])
     ]
-    presets = [_preset_of(run) for run in runs]
-    by_preset = all(presets) and _varies(presets)
+    presets = [_nearest_preset(run) for run in runs]
     labels = []
     for run, own, preset in zip(runs, values, presets, strict=True):
-        listed = [n for n in names if n in own and not (by_preset and n in SET_BY_PRESETS)]
-        parts = [f"preset {preset}"] * by_preset + [f"{n} {_worded(run, n)}" for n in listed]
+        parts = [f"{name} {_worded(run, name)}" for name in names if name in own]
+        if _varies(presets):  # then the preset's name stands for all that it sets
+            listed = [n for n in names if n in own and n not in SET_BY_PRESETS]
+            listed += _departures(run, preset)
+            parts = [f"preset {preset}", *(f"{name} {_worded(run, name)}" for name in listed)]
         labels.append(", ".join(parts))
     maps = {(run.map.name, run.map) for run in runs}
     if len(maps) > len({name for name, _ in maps}):  # one drawing, at several stages
@@ -101,12 +101,13 @@ def _worded(settings: Settings, name: str) -> str:
     return ("on" if value else "off") if isinstance(value, bool) else value or "unlimited"
 
 
-def _preset_of(settings: Settings) -> str | None:
-    for name in PRESETS:
-        preset = Settings.create(preset=name)
-        if all(getattr(preset, key) == getattr(settings, key) for key in SET_BY_PRESETS):
-            return name
-    return None
+def _nearest_preset(settings: Settings) -> str:
+    return min(PRESETS, key=lambda preset: len(_departures(settings, preset)))
+
+
+def _departures(settings: Settings, preset: str) -> list[str]:
+    values = {name: field.default for name, field in SETTINGS.items()} | PRESETS[preset]
+    return [name for name in SET_BY_PRESETS if getattr(settings, name) != values[name]]
 
 
 def _figures(curve: Curve, evaluation: Evaluation | None) -> dict[str, str]:
@@ -136,8 +137,7 @@ def _ticks(low: float, high: float) -> list[float]:
     return [float(tick) for tick in ticks if low <= tick <= high]
 
 
-def _short(tick: float) -> str:
+def _short(tick: float, largest: float) -> str:
     """A tick's label, short enough to fit beside the next."""
-    if abs(tick) >= 100_000:
-        return f"{number(tick / 1e6)}M" if abs(tick) >= 1e6 else f"{number(tick / 1e3)}k"
-    return number(tick + 0)
+    unit, suffix = (1e6, "M") if largest >= 1e7 else (1e3, "k") if largest >= 1e5 else (1, "")
+    return number(tick / unit) + suffix if tick else "0"

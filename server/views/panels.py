@@ -37,7 +37,7 @@ def welcome_of(experiment: Experiment) -> Data:
         sides.append({"role": role, "who": who, "kinds": " + ".join(kinds)})
     sides[1]["who"] = sides[1]["who"].lower()
     learns = any(isinstance(agent.strategy, Learner) for agent in model.pursuers)
-    verb = ("learn{} to catch" if learns else "chase{}").format("s" * (len(model.pursuers) == 1))
+    verb = ("learn{} to catch" if learns else "hunt{}").format("s" * (len(model.pursuers) == 1))
     return {
         "sides": sides,
         "verb": verb,

@@ -1,5 +1,7 @@
 """Watching, training and playing, without a browser."""
 
+import gc
+import weakref
 from pathlib import Path
 
 import pytest
@@ -246,6 +248,7 @@ def test_curves_are_labelled_by_what_differs():
         "Now: preset thesis, share_q on",
         "3: preset thesis, share_q off",
     ]
+    assert labels_after(alpha="0.5")[0] == "Now: preset thesis, share_q on, alpha 0.5"
 
 
 def test_the_chart_does_not_grow_with_the_episodes_and_has_a_line_early():
@@ -271,3 +274,25 @@ def test_an_extension_that_fails_stops_the_work_and_keeps_the_model():
     assert lab.experiment.model is model
     assert change(lab, evader="flee") is None
     assert model.evaders  # a notebook's model is never spent
+
+
+def test_a_change_of_settings_keeps_a_notebooks_own_rules():
+    class Mine(PursuitModel):
+        pass
+
+    lab = Lab(Host.lending(Mine()))
+    change(lab, evader="random")
+    assert type(lab.experiment.model) is Mine
+
+
+def test_a_large_table_is_freed_with_its_model_though_twins_have_shared_it():
+    lab = open_lab(n_pursuers=2, state="team")
+    table = weakref.ref(lab.experiment.model.pursuers[0].q_table)
+    gc.disable()
+    try:
+        for on in (False, True, False):
+            do(lab, "learning", on=on)
+        change(lab, state="last_seen")
+        assert table() is None
+    finally:
+        gc.enable()

@@ -163,6 +163,13 @@ def test_zoom_and_pan_with_a_mouse(page):
     expect(page.locator("path.walls")).to_have_attribute("d", "M25 11H26v1H25z")
     page.mouse.wheel(0, -100)
     expect(page.locator(".surface svg")).to_have_attribute("viewBox", re.compile(r" 11\.3\d+$"))
+    press(page, "Follow the pursuer")
+    press(page, "Next episode")
+    expect(figure(page, "Episode")).to_have_text("2")
+    x, y = map(int, page.locator(".token.pursuer").get_attribute("data-at").split(","))
+    left, top, width, height = view(page)
+    assert left <= x + 0.5 <= left + width
+    assert top <= y + 0.5 <= top + height
 
 
 def test_zoom_and_pan_by_touch(phone):

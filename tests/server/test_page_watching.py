@@ -109,7 +109,7 @@ def test_train_and_read_the_chart_and_the_policy(page):
     click_cell(page, 4, 4)
     expect(page.locator(".policy .arrows").first).to_be_attached()
     expect(page.locator(".barely")).to_have_attribute("d", re.compile("M"))
-    expect(page.get_by_text("Under 10 visits, so not learned yet")).to_be_visible()
+    expect(page.get_by_text("Met under 10 times, so not learned yet")).to_be_visible()
     press(page, "Close the policy")
     expect(page.locator(".policy")).to_have_count(0)
 
