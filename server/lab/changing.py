@@ -53,29 +53,12 @@ def reset(lab: Lab) -> None:
     propose(lab, "Reset", lab.experiment.settings)
 
 
-def wall(lab: Lab, x: int, y: int) -> None:
-    redraw(lab, "Editing a wall", lab.experiment.settings.map.toggled(x, y))
-
-
-def redraw(lab: Lab, change: str, drawing: Map) -> None:
+def redraw(lab: Lab, change: str, drawing: Map, then: Then = None) -> None:
     """Play on an edited map. Further edits go into the same drawing, and never into another."""
-    old = lab.experiment
-    current, board = old.settings.map, old.model.board
-    in_progress = current.name in lab.maps and "(edited)" in current.name
-    name = current.name if in_progress else _unused_name(lab, drawing)
-    placed = [board.positions[agent.cell] for agent in old.stage.model.players]
-    keep = old.placed and not old.stage.model.episode.steps
-
-    def put_back() -> None:
-        new = lab.experiment
-        cells = new.model.board.cell_at
-        drawn = [agent.pos for agent in new.model.players]
-        spare = (pos for pos in (*drawn, *cells) if pos and pos not in placed)
-        spare = iter(dict.fromkeys(spare))
-        new.learning.start_episode([pos if pos in cells else next(spare) for pos in placed])
-        new.placed = True
-
-    _play_on(lab, change, dataclasses.replace(drawing, name=name), put_back if keep else None)
+    current = lab.experiment.settings.map.name
+    in_progress = current in lab.maps and "(edited)" in current
+    name = current if in_progress else _unused_name(lab, drawing)
+    _play_on(lab, change, dataclasses.replace(drawing, name=name), then)
 
 
 def use_map(lab: Lab, game_map: Map) -> None:

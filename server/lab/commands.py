@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ...agents.errors import InputError
-from . import changing, downloading, playing, scenes, training, uploading, watching
+from . import changing, downloading, drawing, playing, scenes, training, uploading, watching
 from .lab import Lab
 
 _log = logging.getLogger(__name__)
@@ -92,7 +92,9 @@ def click(lab: Lab, x: int, y: int) -> None:
     x, y = range(board.width)[x], range(board.height)[y]
     match lab.tool.split():
         case ["wall"]:
-            changing.wall(lab, x, y)
+            drawing.wall(lab, x, y)
+        case ["start", role]:
+            drawing.start(lab, role, x, y)
         case ["place", agent]:
             watching.place(lab, int(agent), x, y)
         case _:

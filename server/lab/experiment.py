@@ -3,6 +3,7 @@
 import gc
 
 from ...model.exact.lower_bound import known_lower_bound
+from ...model.maps.reading import Map
 from ...model.pursuit_model import PursuitModel
 from .curves import Curve, Evaluation
 from .duel import Duel
@@ -17,6 +18,7 @@ class Experiment:
     Attributes:
         replaying: whether play stops at the end of the frozen episode.
         placed: whether the agents stand where a visitor put them.
+        sketch: the map with start cells that are being painted, while they are still too few.
         picked: the evader's cell for which the policy is shown, if it is.
         inspected, as_hidden: whose values are shown, and whether for an evader out of sight.
     """
@@ -28,6 +30,7 @@ class Experiment:
         self.frozen: Stage | None = None
         self.duel: Duel | None = None
         self.replaying = self.placed = self.as_hidden = False
+        self.sketch: Map | None = None
         self.picked: int | None = None
         self.inspected = 0
         self.evaluation: Evaluation | None = None

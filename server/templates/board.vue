@@ -17,6 +17,7 @@
             <path class="cut-off" :d="terrain.cut_off" />
             <path fill="url(#pursuit-hatching)" :d="terrain.cut_off" />
           </template>
+          <path v-for="(cells, role) in terrain.starts" :key="role" class="starts" :class="role" :d="cells" />
           <path v-if="side / zoom < 90" class="lines" :d="lines" />
           <path class="walls" :d="terrain.walls" />
           <g transform="translate(.5 .5)" :class="{ gliding }">
@@ -57,6 +58,7 @@
       <span><i style="background: var(--lit); outline: 1px solid var(--rule)"></i>In sight</span>
       <span><i style="background: var(--wall)"></i>Wall</span>
       <span v-if="terrain.cut_off"><i class="hatched"></i>Cut off</span>
+      <span v-for="(_, role) in terrain.starts" :key="role"><i class="starts" :class="role"></i>Start of {{ role }}s</span>
       <span><i class="mark trail"></i>Trail</span>
       <span><i class="mark capture"></i>Capture</span>
     </div>
@@ -216,6 +218,7 @@ module.exports = {
 .pursuit-board .lines { stroke: white; stroke-width: .035; }
 .pursuit-board .walls { fill: var(--wall); stroke: var(--wall); stroke-width: .035; }
 .pursuit-board .cut-off { fill: var(--unvisited); }
+.pursuit-board .starts { background: var(--side); fill: var(--side); opacity: .28; }
 .pursuit-board .hatching { stroke: var(--muted); stroke-width: .04; }
 .pursuit-board .key i.hatched { background: repeating-linear-gradient(135deg, var(--muted) 0 1px, var(--unvisited) 1px 4px); }
 .pursuit-board .arrows.barely { stroke: var(--muted); stroke-width: .035; }

@@ -14,6 +14,7 @@
 <script>
 // Session storage belongs to one tab, and outlasts a reload. So the key is in no address.
 const NAME = "sarsa-pursuit key";
+const LOOK_AGAIN_MS = 3000;
 
 module.exports = {
   watch: {
@@ -25,9 +26,19 @@ module.exports = {
     // Solara closes its connection on leaving, so a page that Back has kept in memory is dead.
     window.onpageshow = (event) => event.persisted && location.reload();
     this.enter(this.kept());
+    this.watcher = setInterval(this.lookForServer, LOOK_AGAIN_MS);
+  },
+  beforeDestroy() {
+    clearInterval(this.watcher);
   },
   methods: {
     kept: () => sessionStorage.getItem(NAME),
+    // Solara gives a lost connection up after about two minutes. A reload finds the model again.
+    async lookForServer() {
+      if (solara.debug.connectionStatus !== "disconnected") return;
+      const answer = await fetch("/readyz").catch(() => null);
+      if (answer && answer.ok) location.reload();
+    },
     enter(key) {
       this.command({ key });
     },

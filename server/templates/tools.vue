@@ -1,14 +1,11 @@
 <template>
   <div class="tools">
-    <div class="row-of">
-      <span>A click will</span>
-      <div class="segments">
-        <button v-for="entry in buttons" :key="entry.id" :aria-pressed="String(entry.id === state.chosen)" @click="choose(entry.id)">{{ entry.label }}</button>
-        <select v-if="many" aria-label="Place an agent" :class="{ chosen: placing }" @change="choose($event.target.value)">
-          <option disabled :selected="!placing">Place an agent</option>
-          <option v-for="entry in state.placing" :key="entry.id" :value="entry.id" :selected="entry.id === state.chosen">{{ entry.label }}</option>
-        </select>
-      </div>
+    <div class="segments" role="group" aria-label="What a click on the board does" title="What a click on the board does">
+      <button v-for="entry in state.buttons" :key="entry.id" :aria-pressed="String(isChosen(entry))" @click="choose(entry.id)">{{ entry.label }}</button>
+      <select v-for="(entries, title) in state.lists" :key="title" :aria-label="title" :class="{ chosen: entries.some(isChosen) }" :style="{ width: entries.some(isChosen) ? 'auto' : title.length * 0.55 + 2.2 + 'em' }" @change="choose($event.target.value)">
+        <option disabled :selected="!entries.some(isChosen)">{{ title }}</option>
+        <option v-for="entry in entries" :key="entry.id" :value="entry.id" :selected="isChosen(entry)">{{ entry.label }}</option>
+      </select>
     </div>
     <div class="row-of">
       <span>Play yourself, as</span>
@@ -19,18 +16,10 @@
 
 <script>
 module.exports = {
-  computed: {
-    many() {
-      return this.state.placing.length > 2;
-    },
-    buttons() {
-      return this.many ? this.state.tools : [...this.state.tools, ...this.state.placing];
-    },
-    placing() {
-      return this.state.chosen.startsWith("place");
-    },
-  },
   methods: {
+    isChosen({ id }) {
+      return id === this.state.chosen;
+    },
     choose(name) {
       this.command({ do: "tool", name });
     },

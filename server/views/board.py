@@ -38,12 +38,14 @@ def _path(covered: NDArray[np.bool_]) -> str:
 
 
 def terrain_of(game_map: Map) -> dict[str, Any]:
-    drawn = (np.array([list(row) for row in game_map.rows]) == "#")[::-1].T
+    marks = np.array([list(row) for row in game_map.rows])[::-1].T
+    starts = {"pursuer": _path(marks == "P"), "evader": _path(marks == "E")}
     return {
         "width": game_map.width,
         "height": game_map.height,
-        "walls": _path(drawn),
-        "cut_off": _path(game_map.walls & ~drawn),
+        "walls": _path(marks == "#"),
+        "cut_off": _path(game_map.walls & (marks != "#")),
+        "starts": {role: cells for role, cells in starts.items() if cells},
     }
 
 

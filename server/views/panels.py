@@ -112,7 +112,13 @@ def tools_of(lab: Lab) -> Data:
         for place, agent in enumerate(players)
     ]
     tools = [{"id": "pick", "label": "Show policy"}, {"id": "wall", "label": "Edit walls"}]
-    return {"chosen": lab.tool, "tools": tools, "placing": placing}
+    painting = [{"id": f"start {role}", "label": f"{role.title()}s' starts"} for role in ROLES]
+    lists = {"Place an agent": placing} if len(players) > 2 else {}
+    return {
+        "chosen": lab.tool,
+        "buttons": tools if lists else tools + placing,
+        "lists": lists | {"Paint": painting},
+    }
 
 
 def status_of(lab: Lab) -> Data:

@@ -68,6 +68,16 @@ def test_a_second_drawing_does_not_replace_the_first():
     assert floors == {"thesis (edited)": 88, "thesis (edited) 2": 89}
 
 
+def test_start_cells_can_be_painted_and_taken_away_again():
+    lab = open_lab(n_pursuers=2)
+    assert "wall" in click(lab, "start pursuer", 0, 6)[1]
+    for expected in (((0, 0), (1, 0)), ()):
+        assert "Not in use yet" in click(lab, "start pursuer", 0, 0)[1]
+        assert click(lab, "wall", 5, 5)[0] == "error"
+        assert click(lab, "start pursuer", 1, 0) is None
+        assert lab.experiment.settings.map.pursuer_starts == expected
+
+
 def test_an_uploaded_map_survives_a_download_and_hides_no_other():
     lab = open_lab()
     uploaded(lab, "thesis", b"0,0,0\n0,1,0")

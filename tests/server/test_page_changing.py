@@ -11,6 +11,7 @@ from browsing import (
     choose_tool,
     click_cell,
     covers,
+    download,
     field,
     figure,
     press,
@@ -125,6 +126,17 @@ def test_floor_that_is_cut_off_looks_different_and_placed_agents_stay(page):
     click_cell(page, 9, 0)
     expect(page.locator(".cut-off")).to_have_count(0)
     assert covers(page, "walls", 9, 0)
+
+
+def test_paint_start_cells(page):
+    applied(page, n_evaders=2)
+    page.get_by_label("Paint").select_option(label="Evaders' starts")
+    click_cell(page, 0, 0)
+    expect(page.get_by_role("alert")).to_contain_text("2 evaders need as many start cells")
+    assert covers(page, "starts.evader", 0, 0)
+    click_cell(page, 1, 0)
+    on_map(page, "thesis (edited)")
+    assert download(page, "Map").endswith(b"\nEE........\n")
 
 
 def test_a_cell_can_be_chosen_by_keyboard(page):
