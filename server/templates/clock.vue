@@ -30,7 +30,7 @@ const STEPS_A_SECOND = [1, 2, 4, 7, 15, 30, 60, 240, 1200];
 const MOST_FRAMES_A_SECOND = 60;
 const TRAINING_FRAME_MS = 50;
 const CAPTURE_MS = 400;
-const ASK_AGAIN_MS = 3000; // a tick can be lost with the connection
+const ASK_AGAIN_MS = 2000; // a tick can be lost with the connection
 
 module.exports = {
   data: () => ({ speed: 3, dragging: false }),

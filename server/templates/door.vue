@@ -14,7 +14,7 @@
 <script>
 // Session storage belongs to one tab, and outlasts a reload. So the key is in no address.
 const NAME = "sarsa-pursuit key";
-const LOOK_AGAIN_MS = 3000;
+const LOOK_AGAIN_MS = 2000;
 
 module.exports = {
   watch: {
@@ -33,11 +33,12 @@ module.exports = {
   },
   methods: {
     kept: () => sessionStorage.getItem(NAME),
-    // Solara gives a lost connection up after about two minutes. A reload finds the model again.
+    // Solara may wait half a minute to connect again, or give up. A reload finds the model at once.
     async lookForServer() {
-      if (solara.debug.connectionStatus !== "disconnected") return;
+      const isCutOff = () => solara.debug.connectionStatus !== "connected";
+      if (!isCutOff()) return;
       const answer = await fetch("/readyz").catch(() => null);
-      if (answer && answer.ok) location.reload();
+      if (answer && answer.ok && isCutOff()) location.reload();
     },
     enter(key) {
       this.command({ key });

@@ -286,13 +286,13 @@ def test_a_change_of_settings_keeps_a_notebooks_own_rules():
 
 
 def test_a_large_table_is_freed_with_its_model_though_twins_have_shared_it():
-    lab = open_lab(n_pursuers=2, state="team")
+    lab = open_lab(n_pursuers=40)
     table = weakref.ref(lab.experiment.model.pursuers[0].q_table)
     gc.disable()
     try:
         for on in (False, True, False):
             do(lab, "learning", on=on)
-        change(lab, state="last_seen")
+        change(lab, n_pursuers="1")
         assert table() is None
     finally:
         gc.enable()
