@@ -7,10 +7,13 @@ from typing import Any, Self
 
 from ...agents.registry import REGISTRIES
 from ...batch.opening import load_run
+from ...model.maps.generating import generate
 from ...model.maps.reading import BUILT_IN
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import Settings, kinds_label
 from .budget import Budget
+
+_GENERATED = {name: generate(name) for name in ("maze:21x21:1", "rooms:24x24:1", "scatter:32x32:1")}
 
 
 class Host:
@@ -18,7 +21,7 @@ class Host:
 
     Attributes:
         open: makes the model for a new tab.
-        game, settings, opening_bytes: that model's class, its settings, and the memory that it takes.
+        game, settings, opening_bytes: that model's class, settings and memory.
         frees_models: whether a model that is replaced is spent. A notebook may still hold it.
     """
 
@@ -49,6 +52,7 @@ class Host:
     def choices(self, current: Settings) -> dict[str, dict[str, Any]]:
         """The maps and kinds that a visitor may pick, by label. No path is ever taken from them."""
         offered: dict[str, dict[str, Any]] = {"map": {name: name for name in BUILT_IN}}
+        offered["map"] |= _GENERATED
         for name, registry in REGISTRIES.items():
             offered[name] = {kind: kind for kind in registry.names()}
         for settings in (self.settings, current):

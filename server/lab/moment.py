@@ -58,6 +58,7 @@ class Moment(NamedTuple):
             for agent in watchers
             for other, sighting in agent.sightings.items()
             if not (sighting.in_sight or other.caught or episode.caught)
+            and other not in agent.never_noticed
         }
         return cls(
             episode=model.episodes_done + (not episode.over),

@@ -17,7 +17,7 @@
           </label>
         </td>
         <td>{{ run.learning || "–" }}</td>
-        <td class="evaluated">{{ run.frozen || "–" }}</td>
+        <td class="evaluated">{{ run.frozen || "–" }}<small v-if="run.frozen_after" title="It has trained further since">{{ run.frozen_after }}</small></td>
       </tr>
     </table>
   </div>

@@ -22,7 +22,7 @@
             <option v-for="choice in field.choices" :key="choice" :value="choice" :selected="choice === values[field.name]">{{ choice }}</option>
           </select>
           <input v-else-if="typeof field.value === 'boolean'" type="checkbox" :name="field.name" :checked="values[field.name]" :disabled="isOrphan(field)" :aria-invalid="!!field.fault" @change="set({ [field.name]: $event.target.checked })">
-          <input v-else :name="field.name" :value="values[field.name]" :placeholder="field.empty" :disabled="isOrphan(field)" :aria-invalid="!!field.fault" inputmode="decimal" @input="set({ [field.name]: $event.target.value })">
+          <input v-else :name="field.name" :value="values[field.name]" :placeholder="field.empty" :disabled="isOrphan(field)" :aria-invalid="!!field.fault" @input="set({ [field.name]: $event.target.value })">
           <small v-if="field.fault" class="fault">{{ field.fault }}</small>
           <small v-if="isOrphan(field)" class="orphan">Not used: it belongs to {{ current[field.owner] }}.</small>
           <small>{{ field.help }}</small>

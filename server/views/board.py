@@ -38,13 +38,13 @@ def _path(covered: NDArray[np.bool_]) -> str:
 
 
 def terrain_of(game_map: Map) -> dict[str, Any]:
-    marks = np.array([list(row) for row in game_map.rows])[::-1].T
-    starts = {"pursuer": _path(marks == "P"), "evader": _path(marks == "E")}
+    marks = game_map.marks[::-1].T
+    starts = {"pursuer": _path(marks == b"P"), "evader": _path(marks == b"E")}
     return {
         "width": game_map.width,
         "height": game_map.height,
-        "walls": _path(marks == "#"),
-        "cut_off": _path(game_map.walls & (marks != "#")),
+        "walls": _path(marks == b"#"),
+        "cut_off": _path(game_map.walls & (marks != b"#")),
         "starts": {role: cells for role, cells in starts.items() if cells},
     }
 

@@ -111,13 +111,15 @@ def _departures(settings: Settings, preset: str) -> list[str]:
 
 
 def _figures(curve: Curve, evaluation: Evaluation | None) -> dict[str, str]:
-    figures = {"learning": "", "frozen": ""}
+    figures = {"learning": "", "frozen": "", "frozen_after": ""}
     if curve.recent:
         _, reward, caught = curve.recent
         figures["learning"] = f"{number(reward, 1)} · {caught:.1%}"
-    if evaluation and evaluation.trained == curve.episodes:
+    if evaluation:
         steps, caught = evaluation.figures["mean_steps"], evaluation.figures["capture_rate"]
         figures["frozen"] = f"{number(steps, 1)} · {caught:.1%}"
+        if evaluation.trained != curve.episodes:
+            figures["frozen_after"] = f"after {evaluation.trained:,}"
     return figures
 
 

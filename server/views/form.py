@@ -33,18 +33,35 @@ _GROUPS = {
         "gamma_decay": "Decay of γ",
         "gamma_decay_after": "Steps before γ decays",
     },
-    "Rules": {
-        "step_limit": "Most steps",
-        "sight_range": "Range of sight",
-        "capture_range": "Range of capture",
+    "Moving": {
+        "diagonal": "Diagonal moves",
+        "stay": "Staying put",
+        "blocking": "Teammates block",
         "evader_speed": "Evader's speed",
         "wander": "Evader's wandering",
-        "swap_captures": "A swap is a capture",
-        "share_sight": "Shared sight",
     },
-    "Running": {"seed": "Seed", "engine": "Engine"},
+    "Seeing": {
+        "sight_range": "Range of sight",
+        "detection": "Chance of noticing",
+        "share_sight": "Shared sight",
+        "known_start": "Starts are known",
+    },
+    "Catching": {
+        "step_limit": "Most steps",
+        "capture_range": "Range of capture",
+        "swap_captures": "A swap is a capture",
+        "captors": "Captors needed",
+        "surround": "By surrounding",
+    },
+    "Rewards": {
+        "step_reward": "For a step",
+        "capture_reward": "For a capture",
+        "shared_reward": "Shared by the team",
+        "shaping": "For coming nearer",
+    },
+    "Other": {"seed": "Seed", "engine": "Engine"},
 }
-"""Each group's settings, with their labels. A setting that is not listed joins the rules."""
+"""Each group's settings, with their labels. A setting that is not listed joins the last group."""
 _GROUP_OF = {name: group for group, labels in _GROUPS.items() for name in labels}
 _OPEN = ("Players and map", "Learning")
 _WHEN_EMPTY = {"sight_range": "unlimited", "seed": "new"}
@@ -56,14 +73,14 @@ def form_of(lab: Lab) -> dict[str, Any]:
     groups: dict[str, list[dict[str, Any]]] = {group: [] for group in _GROUPS}
     for name in sorted(offered(settings, choices), key=_place):
         owner, dot, _ = name.partition(".")
-        group = _GROUP_OF.get(owner, "Rules")
+        group = _GROUP_OF.get(owner, "Other")
         groups[group].append(
             {
                 "name": name,
                 "label": _GROUPS[group].get(name) or _label(name),
                 "value": shown(settings, name),
                 "choices": list(choices.get(name, [])),
-                "help": _parameter_help(settings, name) if dot else SETTINGS[name].description,
+                "help": _parameter_help(settings, name) if dot else _help(name),
                 "empty": _WHEN_EMPTY.get(name, ""),
                 "owner": owner if dot else None,
                 "fault": lab.faults.get(name, ""),
@@ -90,6 +107,11 @@ def _label(name: str) -> str:
     *owner, own = name.split(".")
     words = own.replace("_", " ").capitalize()
     return f"{words} ({' '.join(owner)})" if len(owner) > 1 else words
+
+
+def _help(name: str) -> str | None:
+    """The declaration's, but that the page takes no map by its file's name or by a recipe."""
+    return "Pick one, draw on it, or upload one." if name == "map" else SETTINGS[name].description
 
 
 def _parameter_help(settings: Settings, key: str) -> str:

@@ -58,6 +58,13 @@ def test_thousands_may_be_marked(typed):
     assert (lab.experiment.settings.step_limit, lab.experiment.settings.alpha) == (1000, 0.5)
 
 
+def test_every_map_in_the_list_can_be_chosen_and_is_then_named():
+    lab = open_lab(pursuer="random")
+    for name in fields_of(lab)["map"]["choices"]:
+        change(lab, map=name)
+        assert fields_of(lab)["map"]["value"] == lab.experiment.settings.map.name == name
+
+
 def test_a_second_drawing_does_not_replace_the_first():
     lab = open_lab()
     for cells in ([(0, 0), (1, 0)], [(9, 9)]):

@@ -44,14 +44,14 @@ def test_nothing_but_training_disturbs_the_run(settings):
     assert_same_run(lab.experiment.model, plain)
 
 
-def test_evaluate_gives_the_commands_figures_until_training_goes_on():
+def test_evaluate_gives_the_commands_figures_and_says_when_they_are_old():
     lab = open_lab(seed=1)
     do(lab, "train", episodes=200)
     do(lab, "evaluate")
     assert lab.experiment.evaluation.figures == evaluate(lab.experiment.model)
-    assert runs_of(lab)[0]["frozen"]
+    assert not runs_of(lab)[0]["frozen_after"]
     do(lab, "train", episodes=1)
-    assert not runs_of(lab)[0]["frozen"]
+    assert runs_of(lab)[0]["frozen_after"] == "after 200"
 
 
 def test_frozen_play_keeps_to_the_runs_step_limit():

@@ -137,6 +137,8 @@ def test_paint_start_cells(page):
     click_cell(page, 1, 0)
     on_map(page, "thesis (edited)")
     assert download(page, "Map").endswith(b"\nEE........\n")
+    starts = page.locator(".token.evader").evaluate_all("all => all.map((t) => t.dataset.at)")
+    assert sorted(starts) == ["0,9", "1,9"]
 
 
 def test_a_cell_can_be_chosen_by_keyboard(page):

@@ -1,7 +1,7 @@
 """Taking an agent's place, in Chromium."""
 
 import pytest
-from browsing import applied, button, figure, press, upload
+from browsing import applied, button, field, figure, press, upload
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -42,3 +42,17 @@ def test_run_by_touch_from_a_pursuer_that_you_cannot_see(phone):
         expect(phone.locator(part)).to_be_in_viewport(ratio=0.99)
     button(phone, "north").tap()
     expect(figure(phone, "Step")).to_have_text("1")
+
+
+def test_further_actions_have_their_bars_and_their_keys(page):
+    page.get_by_text("Moving", exact=True).click()
+    for name in ("diagonal", "stay"):
+        field(page, name).check()
+    applied(page, map="open", sight_range=0)
+    expect(page.locator(".value")).to_have_count(9)
+    press(page, "the evader")
+    expect(page.locator(".pad button")).to_have_count(9)
+    before = page.locator(".token.evader").get_attribute("data-at")
+    page.keyboard.press("Space")
+    expect(figure(page, "Step")).to_have_text("1")
+    expect(page.locator(".token.evader")).to_have_attribute("data-at", before)
