@@ -1,3 +1,5 @@
+from .comparing.figure import comparison_heat_map as comparison_heat_map
+from .comparing.run import compare as compare
 from .diagnosis import diagnose as diagnose
 from .diagnosis import draw_misses as draw_misses
 from .episode_model import EpisodeModel as EpisodeModel

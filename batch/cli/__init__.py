@@ -4,6 +4,7 @@ import click
 
 from .analysis import cops, diagnose, solve
 from .check import check
+from .comparing import compare
 from .frozen import evaluate
 from .maps import map_
 from .output import Commands
@@ -24,6 +25,7 @@ for command in (
     serve,
     replay,
     sweep,
+    compare,
     reproduce,
     map_,
     solve,

@@ -94,7 +94,7 @@ def sweep_points(
     for axes, name in zip(grid, names, strict=True):
         values = summary[name]
         on_a_scale = values.dtype.kind in "iuf" and np.isfinite(values).all()
-        axes.plot(values if on_a_scale else values.map(_short), summary["frozen_steps"], "o", ms=4)
+        axes.plot(values if on_a_scale else values.map(short), summary["frozen_steps"], "o", ms=4)
         axes.set(xlabel=name, ylabel="Frozen steps (fewer is better)")
     if ax is None:
         figure.suptitle("Frozen steps at each point, mean over seeds")
@@ -128,7 +128,7 @@ def sweep_heat_map(summary: pd.DataFrame, across: str, up: str, ax: Axes | None 
     image = axes.imshow(steps, origin="lower", aspect="auto", cmap=f"{HEAT}_r")
     for axis, values in (axes.xaxis, table.columns), (axes.yaxis, table.index):
         every = math.ceil(len(values) / 12)
-        axis.set_ticks(range(0, len(values), every), [_short(value) for value in values[::every]])
+        axis.set_ticks(range(0, len(values), every), [short(value) for value in values[::every]])
     for (row, column), value in np.ndenumerate(steps if steps.size <= _MOST_NUMBERS else []):
         if np.isfinite(value):
             colour = "white" if value > middle else "black"
@@ -139,9 +139,9 @@ def sweep_heat_map(summary: pd.DataFrame, across: str, up: str, ax: Axes | None 
     return figure
 
 
-def _short(value: Any) -> str:
+def short(value: Any) -> str:
     return f"{value:.7g}" if isinstance(value, float) else str(value)
 
 
 def _text(labels: dict[str, Any], names: list[str]) -> str:
-    return ", ".join(f"{name} = {_short(labels[name])}" for name in names)
+    return ", ".join(f"{name} = {short(labels[name])}" for name in names)

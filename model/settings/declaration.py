@@ -49,6 +49,8 @@ OF_LEARNING = (
     *("gamma", "gamma_decay", "gamma_decay_after", "trace_decay"),
 )
 """The settings that say how to learn, and so play no part in frozen play."""
+OF_THE_PLAYERS = (*ROLES, "state", "share_q", *OF_LEARNING)
+"""The settings that say who plays, and that a trained player brings along."""
 FROZEN_EPISODES = 2000
 COMMON_STEP_LIMIT = 200
 """The step limit of frozen play in a sweep whose runs were trained under different ones."""

@@ -1,0 +1,1 @@
+"""Everyone against everyone: who enters, the play, its statistics, and the report."""

@@ -1,0 +1,147 @@
+"""Who enters a comparison, and on which maps."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...agents.errors import InputError
+from ...model.maps.map import Map
+from ...model.maps.reading import as_map
+from ...model.settings.declaration import as_kinds
+from ...model.settings.kinds import parameters_of
+from ...model.settings.run_names import PREFIX, RunName, names_run
+from ..sweeps.figures import short
+from ..sweeps.folder import MANIFEST, SweepFolder
+from ..sweeps.identity import digest
+from ..trained import recipes_of
+
+
+class Entrant(NamedTuple):
+    """One strategy, team or trained run."""
+
+    kinds: Any
+    seed: int | None = None
+    """The seed of its training, if it comes from a run."""
+
+
+class Contender(NamedTuple):
+    name: str
+    entrants: list[list[Entrant]]
+    """For each map: one entrant, or the runs of one set-up that were trained from several seeds."""
+
+
+def listed(given: Any) -> list[Any]:
+    """Text is split at commas or, if a path in it has one, at semicolons."""
+    if isinstance(given, str):
+        if os.path.lexists(given.removeprefix(PREFIX)) or "\n" in given:
+            return [given]
+        return [part.strip() for part in given.split(";" if ";" in given else ",") if part.strip()]
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
+def maps_of(given: Any, walls: str | None) -> dict[str, Map]:
+    maps = [as_map(each, None, walls) for each in listed(given)]
+    _require_distinct("maps", [each.name for each in maps], "Give each its own name.")
+    return {each.name: each for each in maps}
+
+
+def contenders_of(role: str, given: Any, maps: Sequence[Map]) -> list[Contender]:
+    if isinstance(given, Mapping):
+        found = [Contender(str(n), [_seeds(role, n, given[n])] * len(maps)) for n in given]
+    else:
+        entries = [(entry, _entered(role, entry, maps)) for entry in listed(given)]
+        counts = Counter(each.name for _, entered in entries for each in entered)
+        found = [
+            each._replace(name=f"{entry}: {each.name}")
+            if counts[each.name] > 1 and _is_sweep(entry)
+            else each
+            for entry, entered in entries
+            for each in entered
+        ]
+    advice = "In Python, a dict gives each contender a name."
+    _require_distinct(f"{role}s", [each.name for each in found], advice)
+    return found
+
+
+def _require_distinct(what: str, names: list[str], advice: str) -> None:
+    if not names:
+        raise InputError(f"{what}: name at least one.")
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"{what}: {twice[0]} is given twice. {advice}")
+
+
+def _entered(role: str, entry: Any, maps: Sequence[Map]) -> list[Contender]:
+    if _is_sweep(entry):
+        return _combinations(role, entry, maps)
+    return [Contender(_name(entry), [[_entrant(role, entry)]] * len(maps))]
+
+
+def _name(entry: Any) -> str:
+    if isinstance(entry, list | tuple):
+        return "+".join(map(_name, entry))
+    if isinstance(entry, str | type):
+        return getattr(entry, "__name__", None) or str(entry)
+    own = [f"{name}={getattr(entry, name, '…')}" for name in parameters_of(type(entry))]
+    return type(entry).__name__ + (f"({', '.join(own)})" if own else "")
+
+
+def _entrant(role: str, entry: Any) -> Entrant:
+    kinds = as_kinds(role, entry)
+    first = kinds[0] if isinstance(kinds, tuple) else kinds
+    if not names_run(first):
+        return Entrant(kinds)
+    return Entrant(kinds, recipes_of(RunName.read(first).folder, role)[0]["settings"].get("seed"))
+
+
+def _seeds(role: str, name: object, entries: Any) -> list[Entrant]:
+    """A list under one name is of the runs of one set-up. Two of a seed would count it twice."""
+    if not isinstance(entries, list):
+        return [_entrant(role, entries)]
+    entrants = [_entrant(role, entry) for entry in entries]
+    seeds = {entrant.seed for entrant in entrants}
+    if not entrants or (len(entrants) > 1 and (None in seeds or len(seeds) < len(entrants))):
+        raise InputError(
+            f"{role}s: the list for {name} must be of runs, each trained from another seed. "
+            "Write a team as text, as in sarsa+chase, or as a tuple."
+        )
+    return sorted(entrants, key=lambda entrant: entrant.seed or 0)
+
+
+def _is_sweep(entry: Any) -> bool:
+    return names_run(entry) and (RunName.read(entry).folder / MANIFEST).is_file()
+
+
+def _combinations(role: str, entry: str, maps: Sequence[Map]) -> list[Contender]:
+    """A contender for each combination of a sweep.
+
+    If the sweep has runs for each of the maps, those that differ only in their map are one.
+    """
+    name = RunName.read(entry)
+    folder = SweepFolder(Path(name.folder))
+    wanted = [digest(each.text().encode()) for each in maps]
+    trained_on = {key: folder.combinations[key].identity["map"] for key in folder.finished}
+    by_map = "map" in folder.varied and {*wanted} <= {*trained_on.values()}
+    groups: dict[str, dict[str, list[Entrant]]] = {}
+    for key, seeds in folder.finished.items():
+        if not all(folder.is_kept(key, seed) for seed in seeds):
+            raise InputError(
+                f"{role}s: the sweep {name.folder} has not kept all its runs. "
+                "Give its command again with --keep-runs."
+            )
+        labels = folder.combinations[key].labels
+        words = [
+            short(value) if setting == role else f"{setting}={short(value)}"
+            for setting, value in labels.items()
+            if not (by_map and setting == "map")
+        ]
+        runs = (name._replace(folder=folder.run_folder(key, seed)) for seed in seeds)
+        entrants = [_entrant(role, [str(run)]) for run in runs]
+        group = groups.setdefault(", ".join(words) or entry, {})
+        group |= dict.fromkeys([trained_on[key]] if by_map else wanted, entrants)
+    if not groups:
+        raise InputError(f"{role}s: the sweep {name.folder} has no finished runs.")
+    if short_of := [label for label, group in groups.items() if not {*wanted} <= {*group}]:
+        raise InputError(f"{role}s: in {name.folder}, {short_of[0]} lacks runs for some maps.")
+    return [Contender(label, [group[each] for each in wanted]) for label, group in groups.items()]

@@ -1,0 +1,128 @@
+"""Carry a comparison out, and write its folder."""
+
+import json
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from ...agents.errors import InputError, PursuitWarning
+from ...model.play.games import game_class
+from ...model.settings.config import plain_settings
+from ...model.settings.declaration import FROZEN_EPISODES, ROLES, Settings
+from ..files import locked, save_csv, write_bytes
+from ..progress import progress_bar
+from ..style import checked_format, save_figure
+from .comparison import Comparison
+from .contenders import contenders_of, maps_of
+from .figure import comparison_heat_map
+from .matches import RULES, Tournament
+from .tables import caption, table_of
+
+MANIFEST, REPORT = "comparison.json", "report.html"
+_MOST_ROWS = 500  # of differences, in the report
+
+
+def compare(
+    pursuers: Any,
+    evaders: Any,
+    maps: Any = None,
+    *,
+    episodes: int = FROZEN_EPISODES,
+    seed: int = 0,
+    out: str | Path | None = None,
+    game: Any = None,
+    figures: str | None = None,
+    progress: bool = True,
+    **settings: Any,
+) -> Comparison:
+    """Play every pursuer against every evader on every map, frozen and from the same starts.
+
+    A side is a list of names, classes or objects, in which `run:FOLDER` is a run or a sweep that
+    has kept its runs. It may also be a dict by name, in which a list is of one set-up's runs from
+    several seeds. The other keywords are the rules. Without `out`, nothing is written.
+    """
+    if own := settings.keys() & {*ROLES, "state", *(["map"] if maps is not None else [])}:
+        raise InputError(f"{min(own)}: a comparison takes it from its pursuers, evaders and maps.")
+    boards = [settings.pop("map", "thesis")] if maps is None else maps
+    boards, figures = maps_of(boards, settings.pop("walls", None)), checked_format(figures)
+    rules = Settings.create(**settings, episodes=episodes, seed=seed or 0)
+    sides = [
+        contenders_of(role, given, [*boards.values()])
+        for role, given in zip(ROLES, (pursuers, evaders), strict=True)
+    ]
+    given = settings | {"episodes": rules.episodes, "seed": rules.seed}
+    tournament = Tournament(boards, sides[0], sides[1], given, game_class(game))
+    total, asked = tournament.check() * rules.episodes, _request(tournament, rules)
+    with _claimed(out, asked) as folder:
+        for note in tournament.notes:
+            warnings.warn(note, PursuitWarning, stacklevel=2)
+        with progress_bar("Frozen episodes", total, shown=progress) as advance:
+            comparison = Comparison.of(tournament.play(advance), rules, [*tournament.notes])
+        if folder:
+            _write(comparison, asked, folder, figures)
+    return comparison
+
+
+def _request(tournament: Tournament, rules: Settings) -> dict[str, Any]:
+    """What was asked for, as JSON."""
+    plain = plain_settings(rules)
+    request = {
+        "pursuers": [each.name for each in tournament.pursuers],
+        "evaders": [each.name for each in tournament.evaders],
+        "maps": [*tournament.maps],
+        "episodes": rules.episodes,
+        "seed": rules.seed,
+        "game": tournament.game.__name__,
+        "rules": {name: plain[name] for name in RULES} | rules.parameters,
+    }
+    return json.loads(json.dumps(request, default=str))
+
+
+@contextmanager
+def _claimed(out: str | Path | None, request: dict[str, Any]) -> Iterator[Path | None]:
+    """A folder that is empty, or that has this very comparison."""
+    if out is None:
+        yield None
+        return
+    _require_free(folder := Path(out), request)  # before the lock, which leaves a file behind
+    with locked(folder):
+        _require_free(folder, request)
+        yield folder
+
+
+def _require_free(folder: Path, request: dict[str, Any]) -> None:
+    if found := sorted(path.name for path in folder.glob("[!.]*")):
+        with suppress(OSError, ValueError):
+            if json.loads((folder / MANIFEST).read_bytes()) == request:
+                return
+        what = "another comparison" if MANIFEST in found else found[0]
+        raise InputError(
+            f"{folder} holds {what}, which is never overwritten. Choose another --out."
+        )
+
+
+def _write(
+    comparison: Comparison, request: dict[str, Any], folder: Path, figures: str | None
+) -> None:
+    write_bytes(folder / MANIFEST, json.dumps(request, indent=1).encode())
+    for name in ("results", "differences", "matches"):
+        save_csv(getattr(comparison, name), folder / f"{name}.csv")
+    write_bytes(folder / "table.md", comparison.markdown().encode())
+    write_bytes(folder / "table.tex", comparison.latex().encode())
+    save_figure(comparison_heat_map(comparison), folder / "heatmap.png", also=figures)
+    source = Path(__file__).with_name(REPORT).read_text(encoding="utf-8")
+    defaults = plain_settings(Settings.create())
+    page = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined).render(
+        comparison=comparison,
+        request=request,
+        changed={n: value for n, value in request["rules"].items() if value != defaults.get(n)},
+        table=table_of(comparison),
+        caption=caption(comparison),
+        results=comparison.results.to_dict("records"),
+        differences=comparison.differences.head(_MOST_ROWS).to_dict("records"),
+    )
+    write_bytes(folder / REPORT, page.encode())
