@@ -1,8 +1,5 @@
 """The board and the curve. Both work in any `SolaraViz`: `components=[Board, Curve]`."""
 
-from collections.abc import Callable
-from typing import Any
-
 import solara
 from mesa.visualization.utils import update_counter
 
@@ -11,24 +8,7 @@ from .lab import curves
 from .lab.moment import Moment
 from .views.board import COLOURS, frame_of, terrain_of
 from .views.chart import chart_of
-
-Data = dict[str, Any]
-Handler = Callable[[Data], None]
-
-
-@solara.component_vue("templates/board.vue")
-def BoardView(
-    colours: Data,
-    terrain: Data,
-    frame: Data,
-    policy: Data | None = None,
-    interactive: bool = False,
-    event_command: Handler | None = None,
-) -> None: ...
-
-
-@solara.component_vue("templates/curve.vue")
-def CurveView(colours: Data, curve: Data) -> None: ...
+from .widgets import BoardView, CurveView
 
 
 @solara.component

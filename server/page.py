@@ -6,7 +6,7 @@ from pathlib import Path
 
 import solara
 
-from .components import BoardView, CurveView, Data, Handler
+from . import widgets
 from .lab.commands import handle, reporting, settle
 from .lab.lab import Lab
 from .views import panels
@@ -15,46 +15,11 @@ from .views.chart import chart_of, runs_of
 from .views.form import form_of
 from .views.insight import insight_of
 from .views.policy import policy_of
+from .widgets import Data
 
 _CSS = (Path(__file__).parent / "templates/page.css").read_text(encoding="utf-8")
 _OWN_KEYS = {"data-lm-suppress-shortcuts": "true"}  # JupyterLab leaves our keys to us
 _QUICK_POLICY = 1000  # cells; on a larger map it is drawn anew only every few seconds of play
-
-
-@solara.component_vue("templates/header.vue")
-def Header(state: Data, event_command: Handler | None = None) -> None: ...
-
-
-@solara.component_vue("templates/welcome.vue")
-def Welcome(state: Data, event_command: Handler | None = None) -> None: ...
-
-
-@solara.component_vue("templates/clock.vue")
-def Clock(pulse: Data, event_command: Handler | None = None) -> None: ...
-
-
-@solara.component_vue("templates/tools.vue")
-def Tools(state: Data, event_command: Handler | None = None) -> None: ...
-
-
-@solara.component_vue("templates/duel.vue")
-def DuelPanel(duel: Data, event_command: Handler | None = None) -> None: ...
-
-
-@solara.component_vue("templates/trainer.vue")
-def Trainer(status: Data, event_command: Handler | None = None) -> None: ...
-
-
-@solara.component_vue("templates/runs.vue")
-def Runs(runs: list[Data], event_command: Handler | None = None) -> None: ...
-
-
-@solara.component_vue("templates/insight.vue")
-def Insight(insight: Data, event_command: Handler | None = None) -> None: ...
-
-
-@solara.component_vue("templates/settings.vue")
-def SettingsForm(form: Data, event_command: Handler | None = None) -> None: ...
 
 
 @solara.component
@@ -86,11 +51,11 @@ def LabPage(lab: Lab, is_ours: Callable[[], bool] = lambda: True) -> None:
 
         solara.Style(_CSS)
         with solara.Div(classes=["lab"]):
-            Header(state=panels.header_of(lab), event_command=send)
-            Welcome(state=welcome, event_command=send)
+            widgets.Header(state=panels.header_of(lab), event_command=send)
+            widgets.Welcome(state=welcome, event_command=send)
             with solara.Div(classes=["card", "watch"]):
-                Clock(pulse=panels.pulse_of(lab), event_command=send)
-                BoardView(
+                widgets.Clock(pulse=panels.pulse_of(lab), event_command=send)
+                widgets.BoardView(
                     colours=COLOURS,
                     terrain=terrain,
                     frame=frame_of(board, stage.moment, panels.seen_label(stage)),
@@ -99,17 +64,17 @@ def LabPage(lab: Lab, is_ours: Callable[[], bool] = lambda: True) -> None:
                     interactive=True,
                 )
                 if experiment.duel:
-                    DuelPanel(duel=panels.duel_of(lab, experiment.duel), event_command=send)
+                    widgets.DuelPanel(duel=panels.duel_of(lab, experiment.duel), event_command=send)
                 else:
-                    Tools(state=panels.tools_of(lab), event_command=send)
+                    widgets.Tools(state=panels.tools_of(lab), event_command=send)
             with solara.Div(classes=["card", "learn"]):
-                Trainer(status=panels.status_of(lab), event_command=send)
-                CurveView(colours=COLOURS, curve=chart)
-                Runs(runs=runs, event_command=send)
+                widgets.Trainer(status=panels.status_of(lab), event_command=send)
+                widgets.CurveView(colours=COLOURS, curve=chart)
+                widgets.Runs(runs=runs, event_command=send)
             with solara.Div(classes=["card", "understand"]):
-                Insight(insight=insight_of(experiment), event_command=send)
+                widgets.Insight(insight=insight_of(experiment), event_command=send)
             with solara.Div(classes=["card", "change"]):
-                SettingsForm(form=form, event_command=send)
+                widgets.SettingsForm(form=form, event_command=send)
 
 
 def _use_policy(lab: Lab) -> Data | None:

@@ -5,15 +5,11 @@ from typing import Any, cast
 import solara
 
 from ..agents.errors import InputError
-from .components import Data, Handler
 from .lab.keeper import Keeper, Visit
 from .page import LabPage
+from .widgets import Data, Door
 
 keeper: Keeper | None = None  # the server sets it before any page is made
-
-
-@solara.component_vue("templates/door.vue")
-def Door(state: Data, event_command: Handler | None = None) -> None: ...
 
 
 @solara.component

@@ -24,5 +24,6 @@ def test_the_example_notebook(monkeypatch):
     assert "image/png" in board.keys() & plot.keys()
     assert "capture_rate" in figures["text/plain"]
     assert "application/vnd.jupyter.widget-view+json" in page
+    assert "Warning" not in str(notebook.cells)
     assert trained["text/plain"] == "10000"
     assert pressed["text/plain"] == "(10001, 'The last episode')"

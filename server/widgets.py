@@ -1,0 +1,64 @@
+"""Each template as a component. Its arguments are the data that it is given."""
+
+from collections.abc import Callable
+from typing import Any
+
+import solara
+
+Data = dict[str, Any]
+Handler = Callable[[Data], None]
+
+
+@solara.component_vue("templates/board.vue")
+def BoardView(
+    colours: Data,
+    terrain: Data,
+    frame: Data,
+    policy: Data | None = None,
+    interactive: bool = False,
+    event_command: Handler | None = None,
+) -> None: ...
+
+
+@solara.component_vue("templates/curve.vue")
+def CurveView(colours: Data, curve: Data) -> None: ...
+
+
+@solara.component_vue("templates/header.vue")
+def Header(state: Data, event_command: Handler | None = None) -> None: ...
+
+
+@solara.component_vue("templates/welcome.vue")
+def Welcome(state: Data, event_command: Handler | None = None) -> None: ...
+
+
+@solara.component_vue("templates/clock.vue")
+def Clock(pulse: Data, event_command: Handler | None = None) -> None: ...
+
+
+@solara.component_vue("templates/tools.vue")
+def Tools(state: Data, event_command: Handler | None = None) -> None: ...
+
+
+@solara.component_vue("templates/duel.vue")
+def DuelPanel(duel: Data, event_command: Handler | None = None) -> None: ...
+
+
+@solara.component_vue("templates/trainer.vue")
+def Trainer(status: Data, event_command: Handler | None = None) -> None: ...
+
+
+@solara.component_vue("templates/runs.vue")
+def Runs(runs: list[Data], event_command: Handler | None = None) -> None: ...
+
+
+@solara.component_vue("templates/insight.vue")
+def Insight(insight: Data, event_command: Handler | None = None) -> None: ...
+
+
+@solara.component_vue("templates/settings.vue")
+def SettingsForm(form: Data, event_command: Handler | None = None) -> None: ...
+
+
+@solara.component_vue("templates/door.vue")
+def Door(state: Data, event_command: Handler | None = None) -> None: ...
