@@ -21,6 +21,7 @@ from .lab.keeper import Keeper
 
 def launch(
     run: Path | None,
+    game: str | None,
     settings: dict[str, Any],
     host: str,
     port: int,
@@ -28,7 +29,7 @@ def launch(
     say: Callable[[str], None],
 ) -> None:
     with _listen(host, port) as listener:
-        keeper = Keeper(Host.of(run, settings))
+        keeper = Keeper(Host.of(run, settings, game))
         rehearsal = PursuitModel()  # so that the first click does not wait for the compiler
         rehearsal.train(1)
         known_lower_bound(rehearsal)

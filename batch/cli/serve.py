@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from .options import PATH, given_settings, setting_flags, source_flags
+from .options import PATH, game_flag, given_settings, setting_flags, source_flags
 from .output import Command, say
 
 
@@ -15,6 +15,7 @@ from .output import Command, say
 @click.option("--port", type=click.IntRange(1, 65535), default=8765, help="[8765]")
 @click.option("--host", default="127.0.0.1", help="The address to listen on. [127.0.0.1]")
 @click.option("--open/--no-open", "browse", default=True, help="Open a browser, from a terminal.")
+@game_flag
 @source_flags
 @setting_flags()
 def serve(run: Path | None, port: int, host: str, browse: bool, **flags: Any) -> None:
@@ -22,4 +23,4 @@ def serve(run: Path | None, port: int, host: str, browse: bool, **flags: Any) ->
     given = given_settings(flags)
     # Started by name, since imports run from the server to here and not back.
     launch = pkgutil.resolve_name("pursuit.server.launch:launch")
-    launch(run, given, host, port, browse, say)
+    launch(run, flags["game"], given, host, port, browse, say)

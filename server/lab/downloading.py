@@ -11,8 +11,8 @@ from threading import Thread
 from typing import Any
 
 from ...batch.checkpoint import require_savable, write_checkpoint
-from ...batch.folders import CHECKPOINT, CONFIG, CURVE, EPISODES
-from ...batch.runs import config_of, curve_figure, write_episodes
+from ...batch.folders import CHECKPOINT, CONFIG, CURVE, EPISODES, config_of
+from ...batch.runs import curve_figure, write_episodes
 from ...batch.style import styled
 from .experiment import Experiment
 from .jobs import Job, Work

@@ -9,6 +9,7 @@ from ...agents.registry import REGISTRIES
 from ...batch.opening import load_run
 from ...model.maps.generating import generate
 from ...model.maps.reading import BUILT_IN
+from ...model.play.games import game_class
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import Settings, kinds_label
 from .budget import Budget
@@ -39,12 +40,12 @@ class Host:
         return host
 
     @classmethod
-    def of(cls, run: Path | None, keywords: dict[str, Any]) -> Self:
+    def of(cls, run: Path | None, keywords: dict[str, Any], game: str | None = None) -> Self:
         """A host for a run, or for settings. They are tried now, so that a mistake shows early."""
         if run:
-            open_model = partial(load_run, run, **keywords)
+            open_model = partial(load_run, run, game=game, **keywords)
         else:
-            open_model = partial(PursuitModel, **Settings.create(**keywords).keywords())
+            open_model = partial(game_class(game), **Settings.create(**keywords).keywords())
         host = cls(open_model, sample := open_model())
         sample.release()
         return host

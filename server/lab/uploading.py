@@ -7,11 +7,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ...agents.errors import InputError
+from ...agents.registry import REGISTRIES
 from ...batch.folders import open_run
 from ...batch.opening import load_run
 from ...batch.trust import naming_code, vouched
 from ...model.maps.reading import BUILT_IN, MAX_FILE_BYTES, map_from_bytes
 from ...model.settings.declaration import SETTINGS
+from ...model.settings.run_names import PREFIX
 from ...model.settings.setup import Setup
 from . import changing
 from .host import Host
@@ -54,6 +56,7 @@ def _open_run(lab: Lab, file: Upload) -> None:
     given: dict[str, Any] = {"max_memory": host.settings.max_memory}
     with _named(file), open_run(file.path, given) as checkpoint:
         stored = checkpoint.header["settings"]
+        _refuse_other_runs(checkpoint.header, file.name)
         given |= _hosts_own(host, stored, file.name)
         settings = vouched(stored, given, file.name).replace(max_memory=given["max_memory"])
         trained = checkpoint.header["position"]["episodes_done"]
@@ -62,11 +65,21 @@ def _open_run(lab: Lab, file: Upload) -> None:
 
     def replace() -> None:
         with _named(file):
-            changing.adopt(lab, needed, lambda: load_run(file.path, **given))
+            changing.adopt(lab, needed, lambda: load_run(file.path, game=host.game, **given))
         changing.undo(lab)
         lab.note(f"Opened {file.name}. Episodes trained: {lab.experiment.episodes:,}.")
 
     lab.ask(f"Opening {file.name}", replace)
+
+
+def _refuse_other_runs(header: dict[str, Any], name: str) -> None:
+    """A player that was taken from a saved run is named by that run's path."""
+    kinds = str([header["settings"][setting] for setting in REGISTRIES])
+    if PREFIX in kinds or any("trained" in player for player in header["players"]):
+        raise InputError(
+            f"{name} has a player from another run, and an upload cannot name a file. "
+            "Give the zip to `pursuit serve` instead."
+        )
 
 
 def _hosts_own(host: Host, stored: dict[str, Any], name: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from commands import TIMID, result_of
+from commands import TIMID, pursuit, result_of
 from games import assert_same_run
 from labs import change, click, do, downloaded, open_lab, send, tick, uploaded
 
@@ -17,8 +17,10 @@ from pursuit.model import evaluate
 from pursuit.model.settings.declaration import SETTINGS
 from pursuit.server.lab.host import Host
 from pursuit.server.lab.keeper import Keeper
+from pursuit.server.lab.lab import Lab
 from pursuit.server.lab.scenes import SCENES
 from pursuit.server.views.form import form_of
+from pursuit.server.views.panels import welcome_of
 
 
 def fields_of(lab):
@@ -133,6 +135,7 @@ def with_settings(run, **changes):
     [
         ({"evader": "timid.py:Timid"}, "runs no code"),
         ({"map": "secret.txt"}, "cannot name a file"),
+        ({"evader": "run:secret#1"}, "cannot name a file"),
         ({"evader.log": "secret.txt"}, "text parameter"),
         ({"n_pursuers": 80, "max_memory": 999}, "max_memory"),
         ({"map": "open"}, "shape"),
@@ -164,6 +167,28 @@ def test_a_run_with_the_hosts_own_evader_can_be_uploaded():
     change(lab, **{"evader.fear": "0.1"})
     assert uploaded(other, "run.zip", downloaded(lab, "run"))[0] == "note"
     assert other.experiment.model.evaders[0].strategy.fear == 0.1
+
+
+def test_a_game_of_ones_own_is_kept_through_changes_and_uploads():
+    Path("my.py").write_text("from pursuit.model import PursuitModel as M\nclass Mine(M): ...")
+    lab = Lab(Host.of(None, {}, "my.py:Mine"))
+    change(lab, evader="random")
+    run = downloaded(lab, "run")
+    assert uploaded(lab, "run.zip", run)[0] == "note"
+    assert type(lab.experiment.model).__name__ == "Mine"
+    assert "Mine" in uploaded(open_lab(), "run.zip", run)[1]
+
+
+def test_a_saved_run_plays_in_the_page_and_its_path_is_not_shown():
+    pursuit("train --episodes 50 --out old")
+    lab = open_lab(pursuer="run:old")
+    assert change(lab, evader="random") is None
+    do(lab, "take_over", role="evader")
+    for _ in range(200):
+        assert do(lab, "move", action=0) is None
+    assert lab.experiment.duel.scores["You"].episodes == 1
+    assert fields_of(lab)["pursuer"]["value"] == "run:old"
+    assert str(Path.cwd()) not in str([form_of(lab), welcome_of(lab.experiment)])
 
 
 def keeper_with_room_for(labs):
