@@ -14,7 +14,9 @@ from .learners.expected_sarsa import ExpectedSarsa as ExpectedSarsa
 from .learners.learner import Learner as Learner
 from .learners.learner import Task as Task
 from .learners.learner import Transition as Transition
+from .learners.linear import LinearSarsa as LinearSarsa
 from .learners.n_step_sarsa import NStepSarsa as NStepSarsa
+from .learners.portable import PortableSarsa as PortableSarsa
 from .learners.q_learning import QLearning as QLearning
 from .learners.replay_sarsa import ReplaySarsa as ReplaySarsa
 from .learners.sarsa import Sarsa as Sarsa
@@ -29,6 +31,7 @@ from .states.last_seen import Full as Full
 from .states.last_seen import Guess as Guess
 from .states.last_seen import LastSeen as LastSeen
 from .states.relative import Relative as Relative
+from .states.search import Search as Search
 from .states.team import Team as Team
 from .strategies.scripted import Chase as Chase
 from .strategies.scripted import Dodge as Dodge

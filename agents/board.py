@@ -49,23 +49,23 @@ class Board:
         actions: the numbers of the actions in force. Each has its `action_names` and `offsets`.
         moves: `moves[cell, action]` is the cell that the action leads to.
 
-    The tables over pairs of cells are made on first use, so a board is cheap until it is played.
+    The larger tables are made on first use, so a board is cheap until it is played. On a large map
+    those over pairs of cells are never made: they read the same, and work out what is asked for.
     """
 
     def __init__(
         self,
         walls: NDArray[np.bool_],
-        sight: Callable[[], NDArray[np.bool_]],
+        sight: Callable[[NDArray[np.bool_], float | None], NDArray[np.bool_]],
+        sight_range: float | None,
         capture_range: int,
         actions: dict[str, Position],
     ) -> None:
-        self._made_from = walls, sight, capture_range, actions
+        self._made_from = walls, sight, sight_range, capture_range, actions
         self.walls = read_only(walls)
         self.width, self.height = walls.shape
         self.xy = read_only(np.ascontiguousarray(np.argwhere(~walls), dtype=np.int64))
-        self.positions: tuple[Position, ...] = tuple((x, y) for x, y in self.xy.tolist())
-        self.cells = len(self.positions)
-        self.cell_at = {position: cell for cell, position in enumerate(self.positions)}
+        self.cells = len(self.xy)
         numbers = np.full(walls.shape, -1)
         numbers[~walls] = np.arange(self.cells)
         self.numbers = read_only(numbers)
@@ -73,7 +73,7 @@ class Board:
         self.action_names, self.offsets = tuple(actions), tuple(actions.values())
         self.moves = read_only(np.column_stack([self._move(*offset) for offset in self.offsets]))
         self._sight = sight
-        self.capture_range = capture_range
+        self.sight_range, self.capture_range = sight_range, capture_range
         self.derived: dict[object, Any] = {}
         """Tables that others work out from this board, kept as long as it is."""
 
@@ -86,9 +86,17 @@ class Board:
         return np.where(is_open, fenced[x + dx, y + dy], fenced[x, y])
 
     @cached_property
+    def positions(self) -> tuple[Position, ...]:
+        return tuple(zip(*self.xy.T.tolist(), strict=True))
+
+    @cached_property
+    def cell_at(self) -> dict[Position, int]:
+        return {position: cell for cell, position in enumerate(self.positions)}
+
+    @cached_property
     def sees(self) -> NDArray[np.bool_]:
         """`sees[a, b]` is true if the two cells see each other."""
-        return read_only(self._sight())
+        return read_only(self._sight(self.walls, self.sight_range))
 
     @cached_property
     def distances(self) -> NDArray[np.int32]:
@@ -129,7 +137,7 @@ class Board:
         return read_only(table)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Board, self._made_from
+        return type(self), self._made_from
 
     def __deepcopy__(self, memo: object) -> Self:
         return self  # it never changes, and can be large

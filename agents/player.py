@@ -45,7 +45,10 @@ class PlayerAgent(Agent):
     """The encoding of `knowledge`: `q_table[state]` holds the values of its actions."""
     previous_state: State = ()
     visits: NDArray[np.int64] | None = None
-    """How many updates each state has had, so that an untried value is not taken as learned."""
+    """How many updates each state has had, so that an untried value is not taken as learned.
+
+    It is None unless the Q-table has a row of values for each state.
+    """
     frozen = False
     """True for a player that was trained in another run: it neither explores nor learns."""
     _q_table: QTable | None = None
@@ -109,6 +112,12 @@ class PlayerAgent(Agent):
             if self._q_table is not None and table.shape != self._q_table.shape:
                 raise InputError(f"q_table: its shape is {self._q_table.shape}, not {table.shape}.")
         self._q_table = table
+
+    def action_values(self) -> list[float]:
+        """What a learner takes each of its actions to be worth now."""
+        if not isinstance(self.strategy, Learner) or self.q_table is None:
+            raise InputError(f"This {self.role} does not learn, so it has no Q-values.")
+        return self.strategy.action_values(self.q_table, self.state, self.knowledge)
 
     def begin(self) -> None:
         """Start an episode, once everyone is placed."""

@@ -30,3 +30,11 @@ def declared_pure(strategy: object) -> bool:
 def is_scripted(strategy: object) -> bool:
     """Whether this is a built-in strategy, with no method replaced."""
     return isinstance(strategy, Scripted) and not overridden(strategy)
+
+
+def is_tabulated(strategy: object, cells: int) -> bool:
+    """Whether the compiled engine reads a strategy's answers from a table, on a map of this size.
+
+    Beyond the first limit it is quicker to ask compiled code; beyond the second, to use Python.
+    """
+    return declared_pure(strategy) and cells <= (600 if declared_compiled(strategy) else 4000)

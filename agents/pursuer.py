@@ -13,7 +13,7 @@ from math import isfinite
 from .board import ACTIONS
 from .built_in import built_in
 from .errors import InputError
-from .learners.learner import Learner, Transition, values_in
+from .learners.learner import Learner, Transition
 from .player import PlayerAgent
 from .strategies.strategy import checked_probabilities, sample
 
@@ -43,7 +43,7 @@ class PursuerAgent(PlayerAgent):
     def learn(self: PlayerAgent) -> None:
         """Stage 5, once S′ has been observed: choose A′, and then update Q(S, A)."""
         model, learner, q = self.model, self.strategy, self.q_table
-        if not isinstance(learner, Learner) or q is None or self.visits is None:
+        if not isinstance(learner, Learner) or q is None:
             return
         terminal = self.caught or not self.opponents or model.is_terminal()
         self.plan = None if terminal else _choose(self, learner)
@@ -64,10 +64,10 @@ class PursuerAgent(PlayerAgent):
             rng=model.rng,
             truncated=not terminal and model.episode.steps >= model.settings.step_limit,
         )
-        self.visits[step.state] += 1
         learner.update(q, step)
-        if not isfinite(q[step.state][step.action]):
-            raise InputError(f"{type(learner).__name__} put NaN or infinity in the Q-table.")
+        if self.visits is not None:
+            self.visits[step.state] += 1
+            _require_finite(learner, q[step.state][step.action])
 
     def shaping(self, terminal: bool) -> float:
         """γ Φ(S′) − Φ(S), where Φ falls with the moves to the target (Ng and others, 1999)."""
@@ -105,12 +105,19 @@ def _ways_out(evader: PlayerAgent) -> set[int]:
     return set(evader.model.board.moves[evader.cell, ACTIONS].tolist()) - {evader.cell}
 
 
+def _require_finite(learner: Learner, *values: float) -> None:
+    if not all(map(isfinite, values)):
+        raise InputError(f"{type(learner).__name__} put NaN or infinity in the Q-table.")
+
+
 def _choose(agent: PlayerAgent, learner: Learner) -> tuple[int, bool]:
     """The action for the agent's state, and whether it is exploring. Frozen, ε is 0."""
     model = agent.model
-    assert agent.q_table is not None
     epsilon = model.epsilon if model.learning and not agent.frozen else 0.0
-    choice = learner.choose(values_in(agent.q_table, agent.state), epsilon, model.rng)
+    values = agent.action_values()
+    if agent.visits is None:  # weights have no one entry that an update could be checked by
+        _require_finite(learner, *values)
+    choice = learner.choose(values, epsilon, model.rng)
     if not (type(choice) is tuple and len(choice) == 2 and choice[0] in model.board.actions):
         name = type(learner).__name__
         raise InputError(f"{name}.choose returned {choice!r}, not (an action, exploring).")

@@ -131,6 +131,7 @@ PURSUERS = Registry(
         "n_step_sarsa": "learners.n_step_sarsa:NStepSarsa",
         "double_q": "learners.double_q:DoubleQ",
         "replay_sarsa": "learners.replay_sarsa:ReplaySarsa",
+        "linear_sarsa": "learners.portable:PortableSarsa",
         "chase": "strategies.scripted:Chase",
         "random": "strategies.scripted:RandomWalk",
     },
@@ -152,6 +153,7 @@ STATES = Registry(
         "full": "states.last_seen:Full",
         "relative": "states.relative:Relative",
         "team": "states.team:Team",
+        "search": "states.search:Search",
         "guess": "states.last_seen:Guess",
     },
 )

@@ -75,7 +75,8 @@ def _contents(model: PursuitModel) -> tuple[dict[str, Any], dict[str, Any]]:
     for place, agent in enumerate(model.players):
         owner = None if agent.q_table is None else owners.setdefault(id(agent.q_table), place)
         if owner == place:
-            arrays |= {f"q_table.{place}": agent.q_table, f"visits.{place}": agent.visits}
+            tables = {f"q_table.{place}": agent.q_table, f"visits.{place}": agent.visits}
+            arrays |= {name: table for name, table in tables.items() if table is not None}
         saved = {"class": type(agent).__name__, "tables": owner, "memory": memory.players[place]}
         if trained := trained_as(agent.strategy):
             saved["trained"] = trained.recipe
@@ -189,7 +190,10 @@ class Checkpoint:
 
     def _tables(self, place: int) -> list[str]:
         owner = self.header["players"][place]["tables"]
-        return [] if owner is None else [f"q_table.{owner}", f"visits.{owner}"]
+        if owner is None:
+            return []
+        has_visits = f"visits.{owner}" in self._archive.files  # weights have none
+        return [f"q_table.{owner}", *[f"visits.{owner}"] * has_visits]
 
     def _arrays(self, place: int) -> list[str]:
         return [*self._tables(place), *(n for n in self._archive.files if n.startswith("memory."))]

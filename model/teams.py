@@ -101,7 +101,7 @@ class TeamModel(Model):
         self.episode.over = True
 
     def equip(self, agent: Any, strategy: Any) -> None:
-        """Give an agent a strategy and, if that is its first learner, a Q-table."""
+        """Give an agent a strategy and, if that is a learner that needs one, a new Q-table."""
         settings, role = self.settings, agent.role
         if isinstance(strategy, str | type) or self._assembled:
             strategy = build(settings, role, as_kinds(role, strategy), agent.number)
@@ -134,16 +134,20 @@ class TeamModel(Model):
             role, self.board, agent.encoding, settings, self.rng, self.has_plain_rules(agent)
         )
         strategy.prepare(task)
-        if agent.q_table is None:
-            learners = (mate for mate in self.pursuers if mate.q_table is not None)
-            owner = next((mate for mate in learners if not mate.frozen), None)
-            if owner and role == "pursuer" and settings.share_q and not agent.frozen:
-                agent.q_table, agent.visits = owner.q_table, owner.visits
-            else:
-                agent.visits = np.zeros(agent.encoding.shape(self.board), dtype=np.int64)
-                agent.q_table = np.zeros((*agent.visits.shape, len(self.board.actions)))
-                if not agent.frozen:
-                    strategy.initialise(agent.q_table, task)
+        states, actions = agent.encoding.shape(self.board), len(self.board.actions)
+        shape = tuple(strategy.table_shape(states, actions))
+        if agent.q_table is not None and agent.q_table.shape == shape:
+            return
+        agent.q_table = None
+        alike = (p for p in self.pursuers if p.q_table is not None and p.q_table.shape == shape)
+        owner = next((mate for mate in alike if not mate.frozen), None)
+        if owner and role == "pursuer" and settings.share_q and not agent.frozen:
+            agent.q_table, agent.visits = owner.q_table, owner.visits
+            return
+        agent.q_table = table = np.zeros(shape)
+        agent.visits = np.zeros(states, np.int64) if shape == (*states, actions) else None
+        if not agent.frozen:
+            strategy.initialise(table, task)
 
     def _note_change(self, what: str) -> None:
         """Once play has begun, the settings alone no longer tell the run's story."""

@@ -67,6 +67,14 @@ class Learner:
         """The action for a state with these values, and whether it is exploring."""
         return epsilon_greedy(values, epsilon, rng.random())
 
+    def action_values(self, q: QTable, state: State, knowledge: Knowledge) -> list[float]:
+        """The value of each action, as `choose` is given them."""
+        return values_in(q, state)
+
+    def table_shape(self, states: tuple[int, ...], actions: int) -> tuple[int, ...]:
+        """The shape of the Q-table. A learner that approximates values keeps its weights there."""
+        return *states, actions
+
     def onward(self, values: list[float], step: Transition) -> float:
         """What the next state is worth, given its values."""
         raise NotImplementedError("A learner must define `onward` or `update`.")

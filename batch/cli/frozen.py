@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from ...model.pursuit_model import PursuitModel
 
 _OF_FROZEN_PLAY = ("episodes", "seed", "step_limit")
+_SMALL_MAP, _STEPS_FOR_A_PAIR = 150, 25  # floor cells, and steps for each pair of them
 _COLUMNS = ("", "Reward", "Steps", "Caught")
 
 
@@ -147,8 +148,24 @@ def report_training(model: "PursuitModel", out: Path, episodes: int, as_json: bo
     ]
     say_table(_COLUMNS, rows + _bound_rows(bound, model.settings.step_limit))
     learns = any(agent.q_table is not None and not agent.frozen for agent in model.pursuers)
-    if learns and (explanation := explain_difference(recent, frozen)):
+    if learns and (explanation := too_many_states(model) or explain_difference(recent, frozen)):
         say(click.wrap_text(explanation, 90), "")
+
+
+def too_many_states(model: "PursuitModel") -> str | None:
+    """Advice, if a table over pairs of cells had far too few steps to learn from."""
+    cells = model.board.cells
+    for visits in (agent.visits for agent in model.pursuers if not agent.frozen):
+        if visits is None or visits.shape[:2] != (cells, cells):
+            continue
+        if cells > _SMALL_MAP and model.steps < _STEPS_FOR_A_PAIR * cells**2:
+            tried = sum(int((row >= 10).sum()) for row in visits)
+            return (
+                f"The table is too large to learn in this many episodes: of its {visits.size:,} "
+                f"states, {tried:,} ({tried / visits.size:.1%}) were visited ten times or more. "
+                "With --preset portable, what is learned in one place holds everywhere."
+            )
+    return None
 
 
 def explain_difference(learning_steps: Sequence[int], frozen: dict[str, Any]) -> str | None:

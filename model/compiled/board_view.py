@@ -16,7 +16,9 @@ class BoardView:
             if not name.startswith("_"):
                 setattr(self, name, getattr(board, name))
         if "positions" in names:
-            self.positions = Roster((0, 0), np.append(board.cells, board.xy))
+            if Roster not in board.derived:
+                board.derived[Roster] = np.append(board.cells, board.xy)
+            self.positions = Roster((0, 0), board.derived[Roster])
         if "cell_at" in names:
             self.cell_at = CellAt(board)
 

@@ -9,7 +9,7 @@ from ...agents.errors import InputError
 from ...agents.fingerprint import fingerprint
 from ...agents.learners.learner import Learner
 from ...agents.player import PlayerAgent
-from ...agents.promises import declared_compiled, declared_pure
+from ...agents.promises import declared_compiled, is_tabulated
 from ..episode import Episode, plain_number
 from ..playable import Playable
 from ..snapshot import PlayerSnapshot, Snapshot
@@ -18,11 +18,10 @@ from .mirror.call import Call
 from .mirror.faults import CannotCompile
 from .obstacles import Unsupported, require_built_in_rules, require_compiled, require_tables
 from .players import NO_ACTION, Moment, Player
-from .seats import LearnerSeat, Misbehaved, States, StateSeat, StrategySeat, TableSeat
+from .seats import LearnerSeat, Misbehaved, States, StateSeat, StrategySeat, TableSeat, TabularSeat
 from .tabulate import NotPure, StrategyTable, tabulate
 
 _MOST_FIGURES = 500_000  # in the record of one batch, which bounds its memory
-_MOST_TABULATED_CELLS = 600  # beyond this, asking a compiled strategy each time is quicker
 
 Tables = dict[str, StrategyTable | NotPure]
 """The tables of pure strategies, by their fingerprints."""
@@ -82,7 +81,8 @@ class Batch:
             require_compiled(strategy)
             require_compiled(agent.encoding)
             require_tables(agent, shape)
-            learner, state = LearnerSeat(strategy, *around), StateSeat(agent.encoding, *around)
+            learner: Any = (LearnerSeat if agent.visits is None else TabularSeat)(strategy, *around)
+            state = StateSeat(agent.encoding, *around)
             learner.q, learner.visits, state.shape = agent.q_table, agent.visits, shape
             learner.learning = self.moment.learning and not agent.frozen
             learner.states = state.states = self.states[agent] = States(self._state(agent, shape))
@@ -110,7 +110,7 @@ class Batch:
     def _table(self, strategy: Any) -> StrategyTable | None:
         """A strategy's table, or None if it is to be compiled and asked at each step."""
         compiled, board = declared_compiled(strategy), self.model.board
-        if not declared_pure(strategy) or (compiled and board.cells > _MOST_TABULATED_CELLS):
+        if not is_tabulated(strategy, board.cells):
             return require_compiled(strategy)
         meetings = self.model.settings.surround or self.model.settings.captors > 1
         if (key := fingerprint(strategy, meetings)) not in self.tables:

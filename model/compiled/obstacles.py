@@ -1,9 +1,10 @@
 """Find anything that a user has added and the compiled engine would ignore."""
 
+from typing import Any
+
 import numpy as np
 
 from ...agents.built_in import overridden
-from ...agents.player import PlayerAgent
 from ...agents.promises import declared_compiled
 from ..collector import EpisodeCollector
 from ..mesa_versions import has_scheduled_events, step_is_replaced
@@ -52,14 +53,16 @@ def require_compiled(part: object) -> None:
         raise Unsupported(f"{name} does not ask to be compiled. Add `compiled = True` to its class")
 
 
-def require_tables(agent: PlayerAgent, shape: tuple[int, ...]) -> None:
+def require_tables(agent: Any, shape: tuple[int, ...]) -> None:
     """The learner's seat indexes these without a check, so they must fit the state's shape."""
-    q, visits = agent.q_table, agent.visits
-    if not (
-        type(visits) is np.ndarray
-        and (visits.shape, visits.dtype, visits.flags.carray) == (shape, np.int64, True)
-        and q is not None
-        and (q.shape, q.dtype) == ((*shape, len(agent.model.board.actions)), np.float64)
-        and q.flags.carray
-    ):
+    actions = len(agent.model.board.actions)
+    wanted = tuple(agent.strategy.table_shape(shape, actions))
+    has_rows = wanted == (*shape, actions)
+    visits_fit = _fits(agent.visits, shape, np.int64) if has_rows else agent.visits is None
+    if not (visits_fit and _fits(agent.q_table, wanted, float)):
         raise Unsupported(f"a {agent.role}'s `q_table` or `visits` has another shape or type")
+
+
+def _fits(table: Any, shape: tuple[int, ...], dtype: type) -> bool:
+    is_array = type(table) is np.ndarray
+    return is_array and (table.shape, table.dtype, table.flags.carray) == (shape, dtype, True)

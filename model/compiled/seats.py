@@ -11,13 +11,15 @@ from ...agents.board import Board
 from ...agents.errors import InputError
 from ...agents.learners.learner import Transition, values_in
 from ...agents.strategies.strategy import is_distribution, sample
+from ..maps.large_board import LargeBoard, PairTable
 from .board_view import BoardView
 from .mirror.packing import STAND_INS
 from .mirror.sequences import as_row, assume_within, of_one_type, whole_tuple
 from .mirror.translation import replaces
+from .pair_tables import stand_in_for
 from .players import NO_ACTION, Moment, Player
 
-STAND_INS[Board] = BoardView
+STAND_INS.update({Board: BoardView, LargeBoard: BoardView, PairTable: stand_in_for})
 
 
 class Misbehaved(InputError):
@@ -93,17 +95,15 @@ class StateSeat(Seat):
 
 
 class LearnerSeat(Seat):
-    _FIXED_WIDTH = ("q",)
     states: States
     q: Any
-    visits: Any
     learning: bool
 
     def decide(self) -> None:
         """Choose the action for the present state, as the player's plan."""
         moment, player = self.moment, self.player
         epsilon = moment.epsilon if self.learning else 0.0
-        values = values_in(self.q, self.states.now)
+        values = self._values()
         action, exploring = self.occupant.choose(values, epsilon, moment.rng)
         if not (0 <= action < len(self.board.actions) and action == int(action)):
             raise Misbehaved(".choose did not return (an action, exploring).")
@@ -132,10 +132,36 @@ class LearnerSeat(Seat):
             moment.rng,
             moment.out_of_time and not player.terminal,
         )
+        self._update(step)
+
+    def _values(self) -> Any:
+        known = self.player.now.knowledge(self.board)
+        values = self.occupant.action_values(self.q, self.states.now, known)
+        for value in values:
+            if not isfinite(value):
+                raise Misbehaved(" put NaN or infinity in the Q-table.")
+        return values
+
+    def _update(self, step: Transition) -> None:
+        self.occupant.update(self.q, step)
+
+
+class TabularSeat(LearnerSeat):
+    """For a table that has a row for each state, which allows checks to be dropped."""
+
+    _FIXED_WIDTH = ("q",)
+    visits: Any
+
+    def _values(self) -> Any:
+        assume_within(self.states.now, self.q.shape)
+        known = self.player.now.knowledge(self.board)
+        return self.occupant.action_values(self.q, self.states.now, known)
+
+    def _update(self, step: Transition) -> None:
         assume_within((*step.state, step.action), self.q.shape)
         assume_within((*step.next_state, step.next_action), self.q.shape)
-        self.visits[step.state] += 1
         self.occupant.update(self.q, step)
+        self.visits[step.state] += 1
         if not isfinite(self.q[step.state][step.action]):
             raise Misbehaved(" put NaN or infinity in the Q-table.")
 

@@ -67,6 +67,7 @@ def solve(*, progress: Callable[[int], object] | None = None, **settings: Any) -
     if not isinstance(strategy, Strategy) or not declared_pure(strategy):
         name = type(strategy).__name__
         raise NotPure(f"evader: the solver needs a strategy that is declared pure; {name} is not.")
+    _check_memory(checked, setup, remembers=False)  # before a table over pairs is made
     remembers = not is_scripted(strategy) or _remembers(tabulate(strategy, setup.board).outcomes)
     _check_memory(checked, setup, remembers)
     chase, limit = _chase(checked, setup.board, setup.starts, strategy), checked.step_limit
@@ -105,9 +106,11 @@ def known_lower_bound(model: PursuitModel, step_limit: int | None = None) -> flo
 
 def _check_memory(settings: Settings, setup: Setup, remembers: bool) -> None:
     cells = setup.board.cells
-    hidden = cells * (cells - 1) - visible_pairs(setup.board.walls, settings.sight_range)
-    slots = cells**2 + hidden * (cells - 1) * remembers
-    needed = setup.bytes + 25 * cells**2 + _BYTES_A_STATE * slots
+    slots = cells**2
+    if remembers:
+        hidden = cells * (cells - 1) - visible_pairs(setup.board.walls, settings.sight_range)
+        slots += hidden * (cells - 1)
+    needed = setup.bytes + 37 * cells**2 + _BYTES_A_STATE * slots
     if needed > settings.max_memory * GIB:
         what = f"solving up to {slots:,} states"
         raise too_much_memory(what, needed, settings.max_memory, "Use a smaller map")
@@ -125,13 +128,14 @@ def _chase(settings: Settings, board: Board, sides: dict[str, Any], strategy: St
     moving = chances / chances.sum(axis=1, keepdims=True) * settings.evader_speed
     chances = np.column_stack([moving, np.full(len(chances), 1 - settings.evader_speed)])
     remembers = _remembers(outcomes)
-    sizes = np.where(board.sees, 1, board.cells if remembers else 1)
+    sees = np.asarray(board.sees)
+    sizes = np.where(sees, 1, board.cells if remembers else 1)
     first = sizes.cumsum().reshape(sizes.shape) - sizes
     outcomes.setflags(write=False)
     return Chase(
         board.moves,
-        board.sees,
-        board.catches,
+        sees,
+        np.asarray(board.catches),
         outcomes,
         chances,
         settings.swap_captures,

@@ -14,7 +14,6 @@ from .map import BUILT_IN, Map, MapError, built_in_text, check_size
 from .marks import mark_of, translate
 from .text import check_length, decode, read_bytes
 
-MAX_CELLS = 65_000  # distances are stored in 16 bits
 MAX_FILE_BYTES = 32 * 2**20
 
 _IMAGE = re.compile(r".*\.(png|p[bgpn]m|bmp|gif|jpe?g|tiff?|webp)", re.IGNORECASE)

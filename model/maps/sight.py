@@ -8,6 +8,7 @@ slope that no wall has yet blocked. The work is in proportion to what is visible
 
 import math
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,17 +27,26 @@ _OCTANTS = np.array(
 def sight_table(walls: NDArray[np.bool_], sight_range: float | None = None) -> NDArray[np.bool_]:
     """`table[a, b]` for all floor cells, which are numbered by x and then by y."""
     cells = int((~walls).sum())
-    return _look(_numbered(walls), _squared(sight_range), 0, cells, cells)
+    return _look(_numbered(walls), squared(sight_range), 0, cells, cells)
+
+
+def sight_row(numbers: NDArray[Any], xy: NDArray[Any], reach: int, cell: int) -> NDArray[np.bool_]:
+    """What one cell sees. `reach` is the square of the range."""
+    row = np.zeros(len(xy), dtype=np.bool_)
+    row[cell] = True
+    for octant in _OCTANTS:
+        _cast(numbers, xy[cell, 0], xy[cell, 1], octant, reach, row)
+    return row
 
 
 def visible_pairs(walls: NDArray[np.bool_], sight_range: float | None = None) -> int:
     """How many ordered pairs of distinct cells see each other, without making the whole table."""
-    cells, numbers, reach = int((~walls).sum()), _numbered(walls), _squared(sight_range)
+    cells, numbers, reach = int((~walls).sum()), _numbered(walls), squared(sight_range)
     blocks = (_look(numbers, reach, a, min(a + 256, cells), cells) for a in range(0, cells, 256))
     return sum(int(np.count_nonzero(block)) for block in blocks) - cells
 
 
-def _squared(sight_range: float | None) -> int:
+def squared(sight_range: float | None) -> int:
     return 2**40 if sight_range is None else min(2**40, math.floor(Fraction(sight_range) ** 2))
 
 

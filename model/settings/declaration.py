@@ -38,6 +38,18 @@ PRESETS: dict[str, dict[str, Any]] = {
         "gamma": 1.0,
         "gamma_decay": 1.0,
     },
+    "portable": {
+        "pursuer": "linear_sarsa",
+        "state": "search",
+        "share_q": True,
+        "alpha": 0.02,
+        "alpha_decay": 0.9996,
+        "alpha_min": 0.0005,
+        "epsilon": 0.2,
+        "epsilon_decay": 0.9995,
+        "epsilon_min": 0.01,
+        "gamma": 0.9,
+    },
 }
 SET_BY_PRESETS = sorted({name for values in PRESETS.values() for name in values})
 ROLES = ("pursuer", "evader")

@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from math import prod
 from typing import Any
 
@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from ...agents.board import ACTIONS, Board, actions_under
 from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
-from ...agents.promises import declared_pure, is_scripted
+from ...agents.promises import is_scripted, is_tabulated
 from ...agents.states.encoding import StateEncoding
 from ...agents.states.last_seen import LastSeen
 from ...agents.strategies.strategy import Strategy
+from ..maps.large_board import MOST_TABLED_CELLS, LargeBoard, searches_kept
 from ..maps.map import Map
-from ..maps.reading import MAX_CELLS
 from ..maps.sight import sight_table
 from .declaration import ROLES, Settings
 from .kinds import build, build_team, check_parameters, encoding_for, note_start
@@ -28,6 +28,7 @@ GIB = 2**30
 _BOARD = 6  # sight, capture and distance
 _SCRIPTED = 12  # an outcome in sight and one out of it, and `hide`'s distances to cover
 _TABULATED = 72  # two outcomes, and at worst four probabilities for each
+_CELL = 450  # bytes for each floor cell: its position, its number and its moves
 _SQUARE, _WALL = 100, 800  # bytes for each square of Mesa's grid, and for each wall's agent
 _PAIR = 400  # bytes for what one player keeps about another, in both engines and in a checkpoint
 
@@ -43,19 +44,14 @@ def board_for(settings: Settings) -> Board:
 
 @lru_cache(maxsize=1)
 def _board(game_map: Map, sight_range: float | None, capture_range: int, actions: Any) -> Board:
-    if game_map.free_cells > MAX_CELLS:
-        raise InputError(
-            f"map: {game_map.name} has {game_map.free_cells:,} floor cells, "
-            f"and the limit is {MAX_CELLS:,}."
-        )
-    walls = game_map.walls
-    return Board(walls, partial(sight_table, walls, sight_range), capture_range, dict(actions))
+    kind = LargeBoard if game_map.free_cells > MOST_TABLED_CELLS else Board
+    return kind(game_map.walls, sight_table, sight_range, capture_range, dict(actions))
 
 
 def start_cells(game_map: Map, board: Board) -> dict[str, NDArray[np.int64]]:
     """The cells on which each side may start: its marks, or else the floor without marks."""
     marks = {"pursuer": game_map.pursuer_starts, "evader": game_map.evader_starts}
-    marked = {role: [board.cell_at[pos] for pos in marks[role]] for role in ROLES}
+    marked = {role: [int(board.numbers[pos]) for pos in marks[role]] for role in ROLES}
     unmarked = np.delete(np.arange(board.cells), marked["pursuer"] + marked["evader"])
     return {role: np.array(marked[role]) if marked[role] else unmarked for role in ROLES}
 
@@ -93,7 +89,7 @@ class Setup:
                     f"n_{role}s: {len(teams[role])} need a cell each, but the map's start marks "
                     f"leave them {len(self.starts[role])}. Mark more cells with {marked}."
                 )
-        tables = _BOARD * cells**2 + _PAIR * (pursuers + evaders) ** 2 // 2
+        tables = self._board_bytes() + _PAIR * (pursuers + evaders) ** 2 // 2
         for role in ROLES:
             own = [member for member in teams[role] if not trained_as(member)]
             tables += self._team_bytes(role, own, self.encodings[role], pursuers + evaders)
@@ -104,40 +100,45 @@ class Setup:
         episodes = max(episodes, settings.episodes)
         record = 16 * (6 + 2 * evaders) * episodes  # 8 bytes a figure, and a copy while saving
         squares = self.board.walls.size
-        grid = _SQUARE * squares + _WALL * (squares - cells)
+        grid = _SQUARE * squares + _WALL * (squares - cells) + _CELL * cells
         needed = tables + record + grid
         if tables > (room := settings.max_memory * GIB - record - grid):
             advice = f"Ask for fewer episodes than {episodes:,}"
             if grid > max(tables, record):
-                advice = f"Use a map with fewer walls (this one has {squares - cells:,})"
+                advice = f"Use a smaller map, or one with fewer walls than {squares - cells:,}"
             elif _PAIR * (pursuers + evaders) ** 2 > max(tables, 2 * record):
                 advice = f"Use fewer agents than {pursuers + evaders:,}"
             elif record < tables:
                 fits = int(cells * (max(0, room) / tables) ** 0.5)
                 advice = f"Use a map of at most about {fits:,} floor cells (this one has {cells:,})"
-                if (_BOARD + _SCRIPTED) * cells**2 < room / 2 and settings.state != "relative":
-                    advice += ", the much smaller state `relative`"
+                advice += ", the preset `portable`, whose table does not grow with the map"
             raise too_much_memory("this set-up", needed, settings.max_memory, advice)
         return needed
+
+    def _board_bytes(self) -> int:
+        cells = self.board.cells
+        return (
+            _BOARD * cells**2
+            if cells <= MOST_TABLED_CELLS
+            else 8 * cells * (searches_kept(cells) + 2)
+        )
 
     def _team_bytes(
         self, role: str, team: Sequence[Any], encoding: StateEncoding, players: int
     ) -> int:
+        cells, actions = self.board.cells, len(self.board.actions)
         learners = [member for member in team if isinstance(member, Learner)]
-        strategies = [member for member in team if not isinstance(member, Learner)]
-        states = prod(encoding.shape(self.board)) if learners else 0
-        q_tables = 1 if role == "pursuer" and self.settings.share_q else len(learners)
-        scripted = {type(member) for member in strategies if is_scripted(member)}
-        custom = {id(s) for s in strategies if declared_pure(s) and not is_scripted(s)}
-        beliefs = 8 * self.board.cells * players**2 if encoding.tracks else 0
-        actions = len(self.board.actions)
-        own = sum(learner.bytes_needed(states, self.settings.step_limit) for learner in learners)
-        return (
-            beliefs
-            + 8 * (actions + 1) * states * q_tables  # a value for each action, and the visits
-            + _SCRIPTED * len(scripted) * self.board.cells**2
-            + (own + _TABULATED * len(custom) * self.board.cells**2) * actions // len(ACTIONS)
-        )
+        shape = encoding.shape(self.board) if learners else (0,)
+        shapes = [tuple(each.table_shape(shape, actions)) for each in learners]
+        # A table with a row for each state also has a count of visits for each.
+        sizes = [8 * (prod(own) + prod(shape) * (own == (*shape, actions))) for own in shapes]
+        q_tables = sum(sizes[:1] if role == "pursuer" and self.settings.share_q else sizes)
+        own = sum(each.bytes_needed(prod(shape), self.settings.step_limit) for each in learners)
+        beliefs = 8 * cells * players**2 if learners and encoding.tracks else 0
+        scripted = {type(each) for each in team if is_scripted(each) and cells <= MOST_TABLED_CELLS}
+        custom = {id(each) for each in team if is_tabulated(each, cells) and not is_scripted(each)}
+        by_actions = (own + _TABULATED * len(custom) * cells**2) * actions // len(ACTIONS)
+        return q_tables + beliefs + _SCRIPTED * len(scripted) * cells**2 + by_actions
 
 
 def collect_old_models(about_to_take: int) -> None:

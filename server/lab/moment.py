@@ -19,7 +19,8 @@ class Mind(NamedTuple):
     """A learner's values, and its last and next move. A move is (action, exploring)."""
 
     values: list[float]
-    visits: int
+    visits: int | None
+    """None for a learner that has weights, and no count for each state."""
     last: tuple[int, bool] | None
     plan: tuple[int, bool] | None
     knowledge: Any
@@ -82,10 +83,10 @@ def _pose(agent: PlayerAgent, viewer: PlayerAgent | None) -> Pose:
 
 
 def _mind(agent: PlayerAgent) -> Mind | None:
-    if agent.q_table is None or agent.visits is None:
+    if agent.q_table is None:
         return None
     last = None if agent.action is None else (agent.action, agent.exploring)
     if not agent.opponents:
         return Mind([], 0, last, None, None)
-    values, visits = agent.q_table[agent.state].tolist(), int(agent.visits[agent.state])
-    return Mind(values, visits, last, agent.plan, agent.knowledge)
+    visits = None if agent.visits is None else int(agent.visits[agent.state])
+    return Mind(list(agent.action_values()), visits, last, agent.plan, agent.knowledge)

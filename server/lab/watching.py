@@ -81,7 +81,7 @@ def pick(lab: Lab, x: int, y: int) -> None:
     """Show the policy for an evader on this cell. A second click closes it."""
     experiment = lab.experiment
     cell = experiment.model.board.cell_at.get((x, y))
-    if experiment.model.pursuers[experiment.inspected].visits is None:
+    if experiment.model.pursuers[experiment.inspected].q_table is None:
         raise InputError("This pursuer does not learn, so it has no policy to show.")
     experiment.picked = None if cell == experiment.picked else cell
 

@@ -44,7 +44,7 @@ def insight_of(experiment: Experiment) -> dict[str, Any]:
     ]
     where = "in sight at" if target.in_sight else "hidden, sought at"
     state = f"At {mind.knowledge.pos}; evader {where} {target.pos}. {_how_tried(mind.visits)}"
-    return insight | {"state": state, "tried": mind.visits >= WELL_TRIED}
+    return insight | {"state": state, "tried": mind.visits is None or mind.visits >= WELL_TRIED}
 
 
 def _why(exploring: bool) -> str:
@@ -57,7 +57,9 @@ def _next_move(mind: Mind, action: Action, index: int, exploring: bool) -> str:
     return f"Next: {action.name}, the best before the last update. SARSA chooses A′ first."
 
 
-def _how_tried(visits: int) -> str:
+def _how_tried(visits: int | None) -> str:
+    if visits is None:
+        return "These values are sums of weights that all states share."
     if not visits:
         return "Never visited: these values are not learned."
     few = ": too few to trust." if visits < WELL_TRIED else "."

@@ -11,6 +11,7 @@ from matplotlib.colors import to_hex
 from numpy.typing import NDArray
 
 from ...agents.board import Board
+from ...agents.learners.learner import Learner
 from ...agents.player import PlayerAgent
 from ...batch.style import HEAT
 from ...model.drawing import palette
@@ -20,6 +21,7 @@ from .text import number
 
 WELL_TRIED = 10
 """With fewer visits than this, a state's values are mostly those that it started with."""
+_MOST_CELLS = 961  # on a larger map, the policy is shown on the cells round the evader
 # The scale leaves out its darkest third, which would be taken for wall.
 _SHADES = [to_hex(colormaps[HEAT](share)) for share in np.linspace(0.35, 1, 24).tolist()]
 
@@ -29,7 +31,7 @@ def policy_of(pursuer: PlayerAgent, evader: int, as_hidden: bool) -> dict[str, A
     if pursuer.q_table is None:
         return None
     board, learned, barely = pursuer.model.board, {}, []
-    for cell, (values, visits) in enumerate(_values_by_cell(pursuer, evader, as_hidden)):
+    for cell, (values, visits) in _values_by_cell(pursuer, evader, as_hidden).items():
         if visits >= WELL_TRIED:
             learned[cell] = values
         elif visits:
@@ -60,7 +62,7 @@ def policy_of(pursuer: PlayerAgent, evader: int, as_hidden: bool) -> dict[str, A
 
 def _values_by_cell(
     pursuer: PlayerAgent, evader: int, as_hidden: bool
-) -> list[tuple[NDArray[np.float64], int]]:
+) -> dict[int, tuple[NDArray[np.float64], int]]:
     """The values and the visits of the state that the pursuer would be in on each cell."""
     q, visits, board, known = (
         pursuer.q_table,
@@ -69,16 +71,22 @@ def _values_by_cell(
         pursuer.knowledge,
     )
     encoding = copy.deepcopy(pursuer.encoding)  # one with a memory must not learn of our questions
-    assert q is not None and visits is not None and encoding is not None
-    found = []
+    learner = pursuer.strategy
+    assert q is not None and encoding and isinstance(learner, Learner)
+    found = {}
     sight = board.sees[evader].tolist()
-    for cell, pos in enumerate(board.positions):
+    nearest = np.argsort(abs(board.xy - board.xy[evader]).max(axis=1), kind="stable")
+    for cell in sorted(nearest[:_MOST_CELLS].tolist()):
+        pos = board.positions[cell]
         target = known.target._replace(
             cell=evader, pos=board.positions[evader], in_sight=sight[cell] and not as_hidden
         )
         view = known._replace(cell=cell, pos=pos, target=target, opponents=(target,))
+        encoding.reset()
         state = tuple(encoding.encode(view))
-        found.append((q[state], int(visits[state])))
+        values = np.array(learner.action_values(q, state, view))
+        # Weights are learned from every state, so no state counts as untried.
+        found[cell] = values, WELL_TRIED if visits is None else int(visits[state])
     return found
 
 

@@ -30,7 +30,7 @@ from pursuit.model.settings.setup import Setup
         ({"n_pursuers": 60, "n_evaders": 31}, "91 agents.*90 floor cells"),
         ({"max_memory": 0.0001}, "max_memory.*needs"),
         ({"episodes": 100_000_000}, "fewer episodes"),
-        ({"map": parse_map(("." * 200 + "\n") * 200)}, "needs 146.* GiB.*at most about"),
+        ({"map": parse_map(("." * 200 + "\n") * 200)}, "needs 119.* GiB.*at most about"),
     ],
 )
 def test_bad_settings_are_named(given, message):

@@ -1,0 +1,184 @@
+"""The learner of the preset `portable`: linear SARSA over features that suit any map.
+
+Each feature combines a few small measures of the cell that an action leads to. Directions are taken
+from the pursuer's line to its goal, so what is learned on one side of a target holds on the others.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import prod
+
+import numpy as np
+
+from ..board import EAST, NORTH, SOUTH, WEST, Board
+from ..built_in import built_in
+from ..knowledge import Knowledge
+from ..states.encoding import State
+from ..states.search import Search
+from .equations import epsilon_greedy, flat_index
+from .learner import Task
+from .linear import LinearSarsa
+
+_BANDS = (0, 1, 2, 3, 4, 5, 6, 6, 7, 7, 7, 7, 8, 8, 8, 8, 8, 8, 8, 8, 9)  # of distances
+_NEAR = 30  # moves from the goal. What would take a long search to measure counts only within it.
+_NOBODY = -1
+
+# How many values each measure in a feature takes. `_alone` and `_paired` list the measures.
+_APPROACH, _CORNER, _ANGLE = (4, 3, 10, 2), (6, 4, 16, 2, 2), (4, 3, 3, 10)
+_REPLIES, _RUN, _CUT_OFF = (4, 5, 2, 10), (7, 7, 2, 4, 4), (3, 3, 2, 10)
+_PLACES, _PINCER, _PARTING = (5, 4, 9, 9, 2), (10, 10, 5, 2), (3, 3, 5, 2, 10, 2)
+_TIMING, _ROOM = (10, 10, 2, 2, 2), (20, 10, 2)
+_ALONE = _APPROACH, _CORNER, _ANGLE, _REPLIES, _RUN, _CUT_OFF
+_PAIRED = _PLACES, _PINCER, _PARTING, _TIMING, _ROOM
+
+
+@built_in
+@dataclass
+class PortableSarsa(LinearSarsa):
+    """Untrained, it takes a shortest path to its goal, which the state `search` gives it.
+
+    Attributes:
+        slack: values closer than this may be taken in either order, even in frozen play. Without
+            it, a pursuer and an evader that both act by rule can circle for ever.
+    """
+
+    slack: float = 0.3
+    compiled = True
+
+    def prepare(self, task: Task) -> None:
+        self.searches = isinstance(task.encoding, Search)
+        self.step_reward = task.settings.step_reward * (1 if task.role == "pursuer" else -1)
+
+    def sizes(self) -> Sequence[int]:
+        return [prod(shape) for shape in _ALONE] + [prod(shape) + 1 for shape in _PAIRED]
+
+    def choose(
+        self, values: list[float], epsilon: float, rng: np.random.Generator
+    ) -> tuple[int, bool]:
+        blurred = [value + self.slack * rng.random() for value in values]
+        return epsilon_greedy(blurred, epsilon, rng.random())
+
+    def guess(self, state: State, knowledge: Knowledge, action: int) -> float:
+        board, goal = knowledge.board, self.goal(state, knowledge)
+        return self.step_reward * int(board.distances[board.moves[knowledge.cell, action], goal])
+
+    def goal(self, state: State, knowledge: Knowledge) -> int:
+        """The cell to make for: the search's or, under any other state, the target's."""
+        return state[0] if self.searches else knowledge.target.cell
+
+    def features(self, state: State, knowledge: Knowledge, action: int) -> Sequence[int]:
+        board, goal = knowledge.board, self.goal(state, knowledge)
+        after, mate = board.moves[knowledge.cell, action], _nearest_mate(knowledge, goal)
+        if mate == _NOBODY or board.distances[knowledge.cell, goal] > _NEAR:
+            return (*_alone(knowledge, after, goal, mate), 0, 0, 0, 0, 0)
+        return (*_alone(knowledge, after, goal, mate), *_paired(knowledge, after, goal, mate))
+
+
+def _alone(known: Knowledge, after: int, goal: int, mate: int) -> tuple[int, ...]:
+    board, seen = known.board, int(known.target.in_sight)
+    moves, gain = _moves_and_gain(known, after, goal)
+    view = 2 * seen + int(board.sees[after, goal])
+    ahead, aside = _offset(board, after, goal, after)
+    was_ahead, was_aside = _offset(board, known.cell, goal, known.cell)
+    straightens = _clipped(ahead - aside - (was_ahead - was_aside), 1)
+    # How far the target could run, away from the pursuer and back past it.
+    away, sideways = _ways_off(board, after, goal)
+    (run, end), (side_run, _), walls = _run(board, goal, away), _run(board, goal, sideways), 0
+    cuts_off = _moves_and_gain(known, after, end)[1] if moves <= _NEAR else 1
+    for way in (away, sideways, (sideways + 2) % 4, (away + 2) % 4):
+        walls = 2 * walls + int(board.moves[goal, way] == goal)
+    hits = escapes = 0  # among the target's replies
+    for reply in board.moves[goal]:
+        hits += int(reply == after)
+        escapes += int(not (_touches(board, after, reply) or _touches(board, mate, reply)))
+    return (
+        flat_index((view, gain, _band(moves), moves % 2), _APPROACH),
+        flat_index((min(ahead, 5), min(aside, 3), walls, seen, int(ahead == aside)), _CORNER),
+        flat_index((view, straightens, gain, _band(moves)), _ANGLE),
+        flat_index((min(hits, 3), min(escapes, 4), seen, _band(moves)), _REPLIES),
+        flat_index((run, side_run, seen, min(ahead - aside, 3), min(moves // 3, 3)), _RUN),
+        flat_index((cuts_off, gain, seen, _band(moves)), _CUT_OFF),
+    )
+
+
+def _paired(known: Knowledge, after: int, goal: int, mate: int) -> tuple[int, ...]:
+    """Each is one more than its index, since 0 stands for "no teammate is near"."""
+    board, seen = known.board, int(known.target.in_sight)
+    moves, gain = _moves_and_gain(known, after, goal)
+    mates_moves, apart = int(board.distances[mate, goal]), int(board.distances[after, mate])
+    lead = _clipped(mates_moves - moves, 2)
+    parts = _clipped(apart - int(board.distances[known.cell, mate]), 1)
+    detour = moves + mates_moves - apart  # 0 if the goal lies between the two
+    ahead, aside = _offset(board, after, goal, after)
+    mate_ahead, mate_aside = _offset(board, mate, goal, after)
+    places = min(ahead, 4), min(aside, 3), _clipped(mate_ahead, 4), _clipped(mate_aside, 4), seen
+    room = (
+        1 + int(2 * _room(board, goal, after, mate) ** 0.5) if min(moves, mates_moves) < 12 else 0
+    )
+    return (
+        1 + flat_index(places, _PLACES),
+        1 + flat_index((_band(detour), _band(moves), lead, seen), _PINCER),
+        1 + flat_index((parts, gain, lead, seen, _band(apart), int(moves > 4)), _PARTING),
+        1
+        + flat_index((_band(moves), _band(mates_moves), moves % 2, mates_moves % 2, seen), _TIMING),
+        1 + flat_index((room, _band(moves), seen), _ROOM),
+    )
+
+
+def _nearest_mate(known: Knowledge, goal: int) -> int:
+    nearest, least = _NOBODY, _NEAR + 1
+    for cell in known.teammates:
+        if known.board.distances[cell, goal] < least:
+            nearest, least = cell, int(known.board.distances[cell, goal])
+    return nearest
+
+
+def _moves_and_gain(known: Knowledge, after: int, goal: int) -> tuple[int, int]:
+    moves = int(known.board.distances[after, goal])
+    return moves, _clipped(int(known.board.distances[known.cell, goal]) - moves, 1)
+
+
+def _offset(board: Board, cell: int, goal: int, pursuer: int) -> tuple[int, int]:
+    """From a cell to the goal: along the axis on which the pursuer is further off, and across."""
+    (x, y), (goal_x, goal_y) = board.positions[cell], board.positions[goal]
+    dx, dy = goal_x - board.positions[pursuer][0], goal_y - board.positions[pursuer][1]
+    across, up = (goal_x - x) * (1 if dx >= 0 else -1), (goal_y - y) * (1 if dy >= 0 else -1)
+    return (across, up) if abs(dx) > abs(dy) else (up, across)
+
+
+def _ways_off(board: Board, pursuer: int, goal: int) -> tuple[int, int]:
+    """The two actions that lead away from the pursuer, the more direct one first."""
+    (x, y), (goal_x, goal_y) = board.positions[pursuer], board.positions[goal]
+    across, up = EAST if goal_x >= x else WEST, NORTH if goal_y >= y else SOUTH
+    return (across, up) if abs(goal_x - x) > abs(goal_y - y) else (up, across)
+
+
+def _run(board: Board, cell: int, action: int) -> tuple[int, int]:
+    """How many times an action can be taken before a wall, up to 6, and where that leads."""
+    length = 0
+    while length < 6 and board.moves[cell, action] != cell:
+        cell, length = board.moves[cell, action], length + 1
+    return length, cell
+
+
+def _touches(board: Board, pursuer: int, cell: int) -> bool:
+    return pursuer != _NOBODY and (pursuer == cell or cell in board.moves[pursuer])
+
+
+def _room(board: Board, goal: int, one: int, other: int) -> int:
+    """How many of the 9 × 9 cells round the goal the target can reach before both pursuers."""
+    (x, y), moves, room = board.positions[goal], board.distances, 0
+    for column in board.numbers[max(x - 4, 0) : x + 5, max(y - 4, 0) : y + 5]:
+        for cell in column:
+            if cell >= 0:
+                room += int(moves[cell, goal] < min(moves[cell, one], moves[cell, other]))
+    return room
+
+
+def _band(moves: int) -> int:
+    return _BANDS[min(moves, len(_BANDS) - 1)]
+
+
+def _clipped(value: int, most: int) -> int:
+    """A value from −`most` to `most`, as one from 0 to twice that."""
+    return min(max(value, -most), most) + most

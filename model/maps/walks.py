@@ -1,0 +1,173 @@
+"""Sight and distance between two cells, worked out when asked for. No table over pairs is made."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...agents.jit import Table, compiled, shared
+
+
+class Terrain(NamedTuple):
+    """What a walk needs to know of a board."""
+
+    numbers: Table
+    xy: Table
+    moves: Table
+    reach: int
+    """The square of the range of sight."""
+
+
+class Searches(NamedTuple):
+    """Breadth-first searches from the cells that were asked about last. Each can be taken further.
+
+    A row of `found` holds each cell's distance plus one, or 0 while the search has not come to it.
+    """
+
+    found: Table
+    queues: Table
+    heads: Table
+    """For each search, how many cells of its queue have been expanded, and how many it holds."""
+    slots: Table
+    """For each cell, its search's row plus one, or 0. The last entry is the next row to use."""
+
+
+def new_searches(cells: int, rows: int) -> Searches:
+    found, queues = (np.zeros((rows, cells), np.int32) for _ in range(2))
+    return Searches(found, queues, np.zeros((rows, 2), np.int64), np.zeros(cells + 1, np.int32))
+
+
+@shared
+def sees(terrain: Terrain, a: int, b: int) -> bool:
+    """Walk the squares that the segment between two centres passes through."""
+    numbers, x, y = terrain.numbers, terrain.xy[a, 0], terrain.xy[a, 1]
+    across, up = abs(terrain.xy[b, 0] - x), abs(terrain.xy[b, 1] - y)
+    if across * across + up * up > terrain.reach:
+        return False
+    step_x, step_y = 1 if terrain.xy[b, 0] > x else -1, 1 if terrain.xy[b, 1] > y else -1
+    lead = across - up  # above 0 if it next crosses a vertical edge, and 0 if it meets a corner
+    while numbers[x, y] != b:
+        if lead == 0 and numbers[x + step_x, y] < 0 and numbers[x, y + step_y] < 0:
+            return False
+        sideways, upwards = lead >= 0, lead <= 0
+        x, y = x + step_x * sideways, y + step_y * upwards
+        lead += 2 * (across * upwards - up * sideways)
+        if numbers[x, y] < 0:
+            return False
+    return True
+
+
+@shared
+def distance(terrain: Terrain, searches: Searches, a: int, b: int) -> int:
+    """The moves from `a` to `b`, by a search from `b` that goes no further than it must."""
+    if searches.slots[a] and not searches.slots[b]:
+        a, b = b, a
+    row = searches.slots[b] - 1 if searches.slots[b] else _start_search(searches, b)
+    found, queue = searches.found[row], searches.queues[row]
+    head, tail = searches.heads[row, 0], searches.heads[row, 1]
+    while not found[a]:
+        cell = queue[head]
+        head += 1
+        for action in range(terrain.moves.shape[1]):
+            onward = terrain.moves[cell, action]
+            if not found[onward]:
+                found[onward], queue[tail] = found[cell] + 1, onward
+                tail += 1
+    searches.heads[row, 0], searches.heads[row, 1] = head, tail
+    return found[a] - 1
+
+
+@shared
+def _start_search(searches: Searches, source: int) -> int:
+    """Give the oldest search's row to a new one."""
+    row = searches.slots[-1]
+    searches.slots[-1] = (row + 1) % len(searches.found)
+    found, queue = searches.found[row], searches.queues[row]
+    if searches.heads[row, 1]:
+        searches.slots[queue[0]] = 0
+    for place in range(searches.heads[row, 1]):
+        found[queue[place]] = 0
+    found[source], queue[0], searches.slots[source] = 1, source, row + 1
+    searches.heads[row, 0], searches.heads[row, 1] = 0, 1
+    return row
+
+
+@shared
+def to_cover(
+    terrain: Terrain, searches: Searches, room: Table, grasp: int, a: int, pursuer: int
+) -> int:
+    """`Board.to_cover`, by a search from `a`. `room` is two rows of zeros, and is left so."""
+    moves, queue, head, tail, answer = room[0], room[1], 0, 1, len(terrain.moves)
+    moves[a], queue[0] = 1, a
+    while head < tail:
+        cell = queue[head]
+        head += 1
+        if not _is_exposed(terrain, cell, pursuer):
+            answer = moves[cell] - 1
+            break
+        dx, dy = (
+            terrain.xy[cell, 0] - terrain.xy[pursuer, 0],
+            terrain.xy[cell, 1] - terrain.xy[pursuer, 1],
+        )
+        if max(abs(dx), abs(dy)) <= grasp and distance(terrain, searches, cell, pursuer) <= grasp:
+            continue
+        for action in range(terrain.moves.shape[1]):
+            onward = terrain.moves[cell, action]
+            if not moves[onward]:
+                moves[onward], queue[tail] = moves[cell] + 1, onward
+                tail += 1
+    for place in range(tail):
+        moves[queue[place]] = 0
+    return answer
+
+
+@shared
+def _is_exposed(terrain: Terrain, cell: int, pursuer: int) -> bool:
+    if sees(terrain, pursuer, cell):
+        return True
+    for action in range(terrain.moves.shape[1]):
+        if sees(terrain, terrain.moves[pursuer, action], cell):
+            return True
+    return False
+
+
+SEES, DISTANCES, CATCHES, TO_COVER = range(4)
+
+
+class Work(NamedTuple):
+    """All that is needed to work out any entry of a board's tables. A thread has its own."""
+
+    terrain: Terrain
+    searches: Searches
+    room: Table
+    capture_range: int
+
+
+@shared
+def catches(work: Work, a: int, b: int) -> bool:
+    xy, reach = work.terrain.xy, work.capture_range
+    is_near = max(abs(xy[a, 0] - xy[b, 0]), abs(xy[a, 1] - xy[b, 1])) <= reach
+    return (
+        is_near
+        and sees(work.terrain, a, b)
+        and distance(work.terrain, work.searches, a, b) <= reach
+    )
+
+
+@compiled()
+def entries(table: int, work: Work, rows: Table, columns: Table) -> NDArray[np.int32]:
+    """The entries of one of the four tables, for each row and the column that goes with it."""
+    found = np.empty(len(rows), np.int32)
+    for place in range(len(rows)):
+        a, b = rows[place], columns[place]
+        if table == SEES:
+            found[place] = sees(work.terrain, a, b)
+        elif table == DISTANCES:
+            found[place] = distance(work.terrain, work.searches, a, b)
+        elif table == CATCHES:
+            found[place] = catches(work, a, b)
+        else:
+            found[place] = to_cover(
+                work.terrain, work.searches, work.room, work.capture_range + 1, a, b
+            )
+    return found
