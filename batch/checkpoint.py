@@ -159,17 +159,23 @@ class Checkpoint:
         return [self.header["players"][place] for place in self.side(role)]
 
     def load_players(
-        self, model: PursuitModel, seats: Mapping[int, PlayerAgent], game: bool = False
+        self,
+        model: PursuitModel,
+        seats: Mapping[int, PlayerAgent],
+        game: bool = False,
+        whole: bool = False,
     ) -> None:
         """Give the agent in each saved player's place its tables and what it remembered.
 
         With `game`, the model and those agents also get the attributes that subclasses added.
+        Built-in learners and states remember only their own game's map and steps, and so they
+        start afresh unless the run is being opened `whole`.
         """
         for place, agent in seats.items():
             self.load_tables(agent, place)
         memories = [saved["memory"] for saved in self.header["players"]]
         added = self.header.get("game", []) if game else []
-        recall(model, seats, memories, added, lambda key: self._archive[f"memory.{key}"])
+        recall(model, seats, memories, added, lambda key: self._archive[f"memory.{key}"], whole)
 
     def load_player(self, agent: Any, place: int) -> None:
         self.load_players(agent.model, {place: agent})
@@ -227,7 +233,10 @@ class Checkpoint:
             npy.read_magic(file)
             shape, fortran_order, dtype = npy.read_array_header_1_0(file)
             if table is None or table.shape != shape:
-                raise InputError(f"state: the saved {name} has the shape {shape}.")
+                raise InputError(
+                    f"state: the saved {name} has the shape {shape}, which does not fit this "
+                    "learner and its state."
+                )
             flat, done = (table.T.flat if fortran_order else table.reshape(-1)), 0
             while done < table.size:
                 if not len(block := np.frombuffer(file.read(_BLOCK), dtype)):

@@ -22,7 +22,6 @@ from ..model.settings.declaration import (
 )
 from ..model.settings.kinds import STARTED_WITH, build_team, encoding_for
 from ..model.settings.meaning import require_same_meaning
-from ..model.settings.origins import is_ours
 from ..model.settings.run_names import PREFIX
 from .checkpoint import Checkpoint
 from .folders import open_run
@@ -80,15 +79,7 @@ def continue_from(run: str | Path, game: Any = None, **settings: Any) -> Pursuit
         if any(agent.role == "pursuer" for agent in heirs):
             change.keep(["state"], "Its tables are indexed by that state.")
         change.require_meaning(sorted({agent.role for agent in heirs}))
-        # A built-in learner's own memory is of steps in the old game, so it starts afresh.
-        seats = {
-            place: agent
-            for place, agent in change.seats(model).items()
-            if not all(
-                is_ours(type(part)) for part in (agent, agent.strategy, agent.encoding or agent)
-            )
-        }
-        change.recall(model, seats)
+        change.recall(model, change.seats(model))
         for agent, place in reversed(heirs.items()):  # so that a shared table is the first's
             checkpoint.load_tables(agent, place)
         model.history = History((*checkpoint.history.ancestry, _ancestor(checkpoint, run)))

@@ -4,19 +4,22 @@ import hashlib
 import io
 import json
 import sys
+import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
+from pickle import PickleBuffer
 from typing import Any
 
 import numpy as np
 
-from ..agents.errors import InputError
+from ..agents.errors import InputError, PursuitWarning
 from ..agents.player import PlayerAgent
 from ..agents.registry import REGISTRIES
 from ..model.settings.declaration import PRACTICAL, ROLES, Settings
 from ..model.settings.kinds import names_code
+from ..model.settings.origins import first_met
 from ..model.settings.run_names import RunName, names_run
 from ..model.settings.trained import Trained
 from .checkpoint import Checkpoint
@@ -53,14 +56,20 @@ def with_own_copies(
     return settings.model_copy(update=changes)
 
 
-def self_contained(player: Trained) -> Trained:
-    """The same player with its tables in hand, for a worker that cannot reach its folder."""
+def self_contained(player: Trained, excerpts: dict[Any, bytes]) -> Trained:
+    """The same player with its tables in hand, for a worker that cannot reach its folder.
+
+    `excerpts` keeps what has been read, so that many combinations hold one copy of the tables.
+    """
     assert isinstance(player.fill, partial)
-    run, role, number, _ = player.fill.args
-    with open_run(run, {"max_memory": sys.maxsize}) as checkpoint:
-        _require_unchanged(checkpoint, *player.fill.args)
-        excerpt = checkpoint.excerpt(checkpoint.side(role)[number - 1])
-    return replace(player, fill=partial(_fill_from_excerpt, excerpt, role, number))
+    run, role, number, _ = source = player.fill.args
+    if source not in excerpts:
+        with open_run(run, {"max_memory": sys.maxsize}) as checkpoint:
+            _require_unchanged(checkpoint, *source)
+            excerpts[source] = checkpoint.excerpt(checkpoint.side(role)[number - 1])
+    return replace(
+        player, fill=partial(_fill_from_excerpt, PickleBuffer(excerpts[source]), role, number)
+    )
 
 
 def require_as_it_was(recipe: Recipe, role: str) -> None:
@@ -95,6 +104,7 @@ def _recipe(checkpoint: Checkpoint, role: str, number: int) -> Recipe:
     saved, stored = checkpoint.header["players"][place], checkpoint.header["settings"]
     if "trained" in saved:
         return saved["trained"]
+    code = checkpoint.header["code"]
     learns = saved["tables"] is not None
     own = {role, "state"} if role == "pursuer" and learns else {role}
     unneeded = {*PRACTICAL, *REGISTRIES.keys() - own}
@@ -105,7 +115,8 @@ def _recipe(checkpoint: Checkpoint, role: str, number: int) -> Recipe:
     return {
         "settings": settings,
         "number": number,
-        "learns": learns,
+        "game": checkpoint.header["class"],
+        "code": code and {"python": code["python"], "classes": code["players"][place]},
         "format_version": checkpoint.version,
         "digest": hashlib.sha256(f"{contents}{settings}".encode()).hexdigest()[:12],
     }
@@ -117,6 +128,11 @@ def _player(name: RunName, role: str, recipe: Recipe, run: Path, number: int) ->
     settings = Settings.create(**stored | {s: _named_class(s, stored[s], name) for s in own})
     if recipe["format_version"] == 1:
         settings = with_namesakes(settings)
+    if (code := recipe["code"]) and code["python"] == sys.implementation.cache_tag:
+        for cls in (getattr(settings, setting) for setting in own):
+            if first_met(cls).code != code["classes"].get(cls.__name__):
+                edited = f"the code of {cls.__name__} has been edited since it was saved"
+                warnings.warn(f"{name.folder}: {edited}.", PursuitWarning, stacklevel=1)
     fill = partial(_fill, run, role, number, recipe["digest"])
     return Trained(name, role, recipe | {"name": str(name)}, settings, fill)
 
@@ -143,7 +159,7 @@ def _fill(run: Path, role: str, number: int, digest: str, agent: PlayerAgent) ->
         checkpoint.load_player(agent, checkpoint.side(role)[number - 1])
 
 
-def _fill_from_excerpt(excerpt: bytes, role: str, number: int, agent: PlayerAgent) -> None:
+def _fill_from_excerpt(excerpt: Any, role: str, number: int, agent: PlayerAgent) -> None:
     with np.load(io.BytesIO(excerpt), allow_pickle=False) as archive:
         checkpoint = Checkpoint(Path(), archive)
         checkpoint.load_player(agent, checkpoint.side(role)[number - 1])

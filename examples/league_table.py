@@ -2,16 +2,12 @@
 
 from pursuit.batch import compare, sweep
 
-learners = ["sarsa", "expected_sarsa", "q_learning"]
+learners = ["sarsa", "q_learning", "replay_sarsa"]
 maps = ["thesis", "rooms"]
-sweep(
-    {"pursuer": learners, "map": maps},
-    seeds=5,
-    out="learners",
-    keep_runs=True,
-    preset="research",
-    evader="flee",
-    episodes=50_000,
-)
-table = compare(["run:learners", "chase"], ["flee", "random", "hide"], maps, out="league")
+rules = {"evader_speed": 0.75}  # at full speed, one pursuer can never catch dodge
+
+training = {"preset": "research", "evader": "flee", "episodes": 10_000}
+sweep({"pursuer": learners, "map": maps}, 5, "learners", keep_runs=True, **training, **rules)
+
+table = compare(["run:learners", "chase"], ["flee", "random", "dodge"], maps, out="league", **rules)
 print(table)

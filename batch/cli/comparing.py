@@ -55,7 +55,7 @@ def compare(pursuers: str, evaders: str, out: Path | None, as_json: bool, **flag
         return say_json(rows | {"notes": tables.caption(result) + result.notes, "out": out})
     table = tables.table_of(result)
     rows = (
-        [name, *(f"{entry} {'*' if entry.bold else ' '}" for entry in entries)]
+        [name, *(f"{'* ' * entry.bold}{entry}" for entry in entries)]
         for name, entries in table.all_rows()
     )
     say_table(["Pursuer", *table.headings()], rows)

@@ -145,13 +145,15 @@ def _sweep_file(
 
 
 def _say_summary(rows: list[dict[Any, Any]], varied: list[str]) -> None:
+    from ..sweeps.figures import short
+
     def spread(row: dict[str, Any], name: str) -> str:
         half = f" ± {row[f'{name}_high'] - row[name]:.1f}" if row["seeds"] > 1 else ""
         return f"{row[name]:.1f}{half}"
 
     table = (
         [
-            *(row[name] for name in varied),
+            *(short(row[name]) for name in varied),
             spread(row, "mean_reward"),
             spread(row, "frozen_steps"),
             f"{row['frozen_capture_rate']:.1%}",

@@ -22,7 +22,7 @@ def comparison_heat_map(comparison: Comparison, ax: Axes | None = None) -> Figur
     steps = np.array([[entry.mean for entry in row] for row in rows])
     height, width = steps.shape
     margin = 2 + 0.08 * max(len(_cut(name)) for name in names)
-    figure, axes = canvas(ax, (min(30, margin + max(3, width)), min(30, 1.9 + 0.55 * height)))
+    figure, axes = canvas(ax, (min(30, margin + max(4, width)), min(30, 1.9 + 0.55 * height)))
     scale = LogNorm(np.nanmin(steps), max(np.nanmax(steps), 2.5 * np.nanmin(steps)))
     image = axes.imshow(steps, aspect="auto", cmap=f"{HEAT}_r", norm=scale)
     for (row, column), value in np.ndenumerate(steps if steps.size <= _MOST_NUMBERS else []):
@@ -45,7 +45,8 @@ def comparison_heat_map(comparison: Comparison, ax: Axes | None = None) -> Figur
         axes.axvline(edge, color="white", lw=5, ls="-")
     if table.bounds:
         axes.axhline(height - 1.5, color="white", lw=5, ls="-")
-    axes.set(xlabel="Evader", ylabel="Pursuer", title="Mean steps to a capture")
+    key = " (bold: among the best)" if len(comparison.differences) else ""
+    axes.set(xlabel="Evader", ylabel="Pursuer", title=f"Mean steps to a capture{key}")
     axes.grid(False)
     ticks = {"ticks": LogLocator(subs=(1, 2, 5)), "format": StrMethodFormatter("{x:,.0f}")}
     bar = figure.colorbar(image, ax=axes, label="Steps", **ticks)

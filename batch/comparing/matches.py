@@ -157,6 +157,9 @@ class Tournament:
                         f"{role}s: {name} has a learner that is untrained, and a comparison does "
                         "not train. Train it first, and enter it as run:FOLDER."
                     )
+                if (game := trained.recipe["game"]) != self.game.__name__:
+                    note = f"{name} was trained in {game}, and plays {self.game.__name__}."
+                    self.notes[note] = None
                 for rule in (rule for rule in RULES if rule not in _UNSURPRISING):
                     then, now = getattr(trained.settings, rule), getattr(setup.settings, rule)
                     if then != now:

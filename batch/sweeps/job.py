@@ -1,7 +1,6 @@
 """One run of a sweep, as a worker does it: settings in, a Parquet file's bytes out."""
 
 import io
-import pickle
 import warnings
 from typing import Any, NamedTuple
 
@@ -16,6 +15,7 @@ from ...model.pursuit_model import PursuitModel
 from ..checkpoint import require_savable, write_checkpoint
 from ..folders import CHECKPOINT, CONFIG, config_of
 from ..frozen_curves import train_and_evaluate
+from .parcel import Parcel
 from .records import to_parquet
 from .scoring import FrozenPlay
 
@@ -23,7 +23,7 @@ from .scoring import FrozenPlay
 class Job(NamedTuple):
     key: str
     labels: dict[str, Any]
-    parcel: bytes
+    parcel: Parcel
     seed: int
     frozen: FrozenPlay
     release: str
@@ -51,7 +51,7 @@ def run_job(job: Job) -> Outcome:
 
 
 def _outcome(job: Job) -> Outcome:
-    model = new_game(**pickle.loads(job.parcel) | {"seed": job.seed})
+    model = new_game(**job.parcel.opened() | {"seed": job.seed})
     try:
         way, episodes = job.frozen, model.settings.episodes
         if job.keep:

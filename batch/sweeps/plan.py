@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import cloudpickle
 import pandas as pd
@@ -41,6 +41,7 @@ from .identity import (
     code_name,
     digest,
 )
+from .parcel import Parcel
 from .scoring import Asked
 
 MOST_COMBINATIONS = 10_000
@@ -50,7 +51,7 @@ MOST_RUNS = 100_000
 @dataclass(frozen=True)
 class Combination:
     entry: Entry
-    parcel: bytes
+    parcel: Parcel
     """The settings, pickled with any code of the user's, so that a worker needs no files."""
     most_at_once: int
     """How many such runs fit in `max_memory` together."""
@@ -79,6 +80,13 @@ class Plan:
         """The step limit that the runs train under, unless it is varied."""
         first = self.combinations[0].entry
         return None if "step_limit" in first.labels else first.identity["step_limit"]
+
+
+class _Cargo(NamedTuple):
+    """What the combinations of a plan share."""
+
+    code: dict[type, str]
+    excerpts: dict[Any, bytes]
 
 
 def plan_grid(vary: Mapping[str, Any], seeds: int, fixed: dict[str, Any], frozen: Asked) -> Plan:
@@ -111,12 +119,12 @@ def plan_samples(samples: Any, seeds: int, fixed: dict[str, Any], frozen: Asked)
         if point.keys() != {*names}:
             raise InputError(f"samples: point {number} sets {[*point]}, and the first {names}.")
     _check_size(len(points), seeds)
-    code: dict[type, str] = {}
+    cargo = _Cargo({}, {})
     order: list[Labels] = []
     combinations: dict[str, Combination] = {}
     for number, point in enumerate(points, start=1):
         try:
-            combination = _combine(fixed | dict(point), {n: point[n] for n in names}, frozen, code)
+            combination = _combine(fixed | dict(point), {n: point[n] for n in names}, frozen, cargo)
         except InputError as error:
             raise InputError(f"samples, point {number}: {error}") from None
         # Designs such as Morris's repeat a point, which would only give the same runs again.
@@ -124,7 +132,7 @@ def plan_samples(samples: Any, seeds: int, fixed: dict[str, Any], frozen: Asked)
         if first.entry != combination.entry:
             raise InputError(f"samples: point {number} has the labels of another that differs.")
         order.append(first.entry.labels)
-    return Plan(list(combinations.values()), seeds, frozen, code, order)
+    return Plan(list(combinations.values()), seeds, frozen, cargo.code, order)
 
 
 def _refuse_seed(varied: Iterable[str], fixed: dict[str, Any]) -> None:
@@ -150,13 +158,13 @@ def plan_points(points: list[tuple[dict[str, Any], Labels]], seeds: int, frozen:
     """
     _check_size(len(points), seeds)
     combinations: dict[str, Combination] = {}
-    code: dict[type, str] = {}
+    cargo = _Cargo({}, {})
     for keywords, varied in points:
-        combination = _combine(keywords, varied, frozen, code)
+        combination = _combine(keywords, varied, frozen, cargo)
         if (labels := json.dumps(combination.entry.labels)) in combinations:
             raise InputError(f"vary: the combination {labels} is given twice.")
         combinations[labels] = combination
-    return Plan(list(combinations.values()), seeds, frozen, code)
+    return Plan(list(combinations.values()), seeds, frozen, cargo.code)
 
 
 def _check_size(combinations: int, seeds: int) -> None:
@@ -169,20 +177,20 @@ def _check_size(combinations: int, seeds: int) -> None:
         )
 
 
-def _combine(
-    keywords: dict[str, Any], varied: Labels, frozen: Asked, code: dict[type, str]
-) -> Combination:
-    """Check one set-up, and add any classes of the user's to `code`."""
+def _combine(keywords: dict[str, Any], varied: Labels, frozen: Asked, cargo: _Cargo) -> Combination:
+    """Check one set-up, and add any classes of the user's to the cargo."""
     keywords = dict(keywords)
     game = game_class(keywords.pop("game", None))
     settings = Settings.create(**keywords)
     kinds, names, modules = {}, {}, set()
     for setting in REGISTRIES:
         team = [settings.state] if setting == "state" else settings.team(setting)
-        pairs = [_checked_kind(setting, kind, code, modules) for kind in team]
+        pairs = [_checked_kind(setting, kind, cargo, modules) for kind in team]
         kinds[setting], names[setting] = map(list, zip(*pairs, strict=True))
     if not is_ours(game):
-        names["game"] = code.setdefault(game, code_name(game, fingerprint(game, with_ours=False)))
+        names["game"] = cargo.code.setdefault(
+            game, code_name(game, fingerprint(game, with_ours=False))
+        )
         modules.add(game.__module__)
     needed = bytes_with_frozen_play(settings, frozen.episodes or FROZEN_EPISODES)
     if frozen.every and checked_every(frozen.every, settings.episodes) > settings.episodes:
@@ -196,19 +204,17 @@ def _combine(
     )
 
 
-def _checked_kind(
-    setting: str, kind: Any, code: dict[type, str], modules: set[str]
-) -> tuple[Any, str]:
+def _checked_kind(setting: str, kind: Any, cargo: _Cargo, modules: set[str]) -> tuple[Any, str]:
     """What a worker gets for a kind, and how the kind stands in an identity.
 
     Names become classes and tables here, so that workers have them as they were when checked.
     """
     if trained := trained_kind(setting, kind):
         own = [(s, getattr(trained.settings, s)) for s in (setting, "state")]
-        names = [_checked_kind(*pair, code, modules)[1] for pair in own]
+        names = [_checked_kind(*pair, cargo, modules)[1] for pair in own]
         contents = digest(f"{trained.recipe['digest']}{names}".encode())
-        return self_contained(trained), f"{trained.name.label}, tables {contents}"
-    cls, registry = class_of(setting, kind), REGISTRIES[setting]
+        return self_contained(trained, cargo.excerpts), f"{trained.name.label}, tables {contents}"
+    cls, registry, code = class_of(setting, kind), REGISTRIES[setting], cargo.code
     spec = registry.spec_of(cls)
     if spec not in registry.built_in and cls not in code:
         code[cls] = code_name(cls, fingerprint(cls, with_ours=False))
@@ -260,12 +266,12 @@ def _label(name: str, given: Any, settings: Settings) -> Any:
     return value if isinstance(value, bool | int | float) else str(value)
 
 
-def _pickled(keywords: dict[str, Any], by_value: set[str]) -> bytes:
+def _pickled(keywords: dict[str, Any], by_value: set[str]) -> Parcel:
     modules = [sys.modules[name] for name in by_value if name in sys.modules]
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return cloudpickle.dumps(keywords)
+        return Parcel.of(keywords)
     except (pickle.PicklingError, TypeError) as error:
         raise InputError(f"An extension cannot be sent to the workers: {error}") from error
     finally:

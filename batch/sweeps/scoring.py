@@ -18,7 +18,9 @@ class FrozenPlay(NamedTuple):
 
     def __str__(self) -> str:
         seed = "each run's own seed" if self.seed is None else f"seed {self.seed}"
-        when = f", after every {self.every:,} episodes of training" if self.every else ""
+        when = (
+            f", and likewise after every {self.every:,} episodes of training" if self.every else ""
+        )
         return f"{self.episodes:,} episodes of at most {self.step_limit:,} steps, on {seed}{when}"
 
     def as_dict(self) -> dict[str, int | None]:

@@ -32,7 +32,7 @@ class Memory(NamedTuple):
 def memory_of(model: PursuitModel) -> Memory:
     """All that the players remember. It is whole only if it has no `faults`."""
     seats = dict(enumerate(model.players))
-    packer, faults = Packer(_classes(model, model.players), _landmarks(model, seats)), []
+    packer, faults = Packer(classes_in(model, model.players), _landmarks(model, seats)), []
 
     def packed(owner: object, values: dict[str, Any]) -> dict[str, Any]:
         result = {}
@@ -78,10 +78,12 @@ def recall(
     players: Sequence[dict[str, Any]],
     game: Sequence[dict[str, Any]],
     array: Callable[[Any], NDArray[Any]],
+    built_in: bool,
 ) -> None:
     """Give back what `memory_of` packed. `array` fetches an array.
 
     `seats` has the agent that takes each saved player's place. The other players are passed over.
+    So is the memory of built-in learners and states, unless `built_in` is set.
     """
     landmarks = _landmarks(model, seats)
 
@@ -93,10 +95,11 @@ def recall(
             raise InputError(f"The run's memory points to {name}, which is not in this game.")
         return landmarks[name]
 
-    unpacker = Unpacker(_classes(model, seats.values()), landmark, array)
+    unpacker = Unpacker(classes_in(model, seats.values()), landmark, array)
     for place, saved in enumerate(players):
         for part, memory in saved.items():
             owner = _parts(seats[place])[part] if place in seats else None
+            owner = owner if built_in or not is_ours(type(owner)) else None
             if attributes := _unpacked(owner, memory, unpacker):
                 set_state(owner, attributes.get(_WHOLE, attributes))
     for place, memory in enumerate(game, start=-1):
@@ -131,7 +134,7 @@ def classes_of(agent: PlayerAgent) -> list[type]:
     return [type(owner) for owner in _parts(agent).values()]
 
 
-def _classes(model: PursuitModel, players: Iterable[PlayerAgent]) -> Iterator[type]:
+def classes_in(model: PursuitModel, players: Iterable[PlayerAgent]) -> Iterator[type]:
     yield from (cls for agent in players for cls in classes_of(agent))
     yield from subclasses_in(model)
 

@@ -19,7 +19,9 @@ from ...agents.strategies.strategy import Strategy
 from ...agents.wall import WallAgent
 from ..mesa_versions import start_without_events
 from ..pursuit_model import PursuitModel
+from ..settings.origins import class_data, holder_of
 from .additions import emptied
+from .memory import classes_in
 
 Copies = dict[int, Any]
 """What stands in for each object, by its id: the `memo` of `copy.deepcopy`."""
@@ -33,7 +35,14 @@ def stand_ins(model: PursuitModel) -> Iterator[None]:
     disturbed = model.grid.disturbed
     originals = [(part, dict(vars(part))) for part in (model, model.schedule, *agents)]
     copies: Copies = {id(thing): thing for thing in _shared(model)}
+    of_classes = {
+        (holder_of(cls, name), name): value
+        for cls in {*classes_in(model, model.players)}
+        for name, value in class_data(cls).items()
+    }
     try:
+        for (cls, name), value in of_classes.items():
+            setattr(cls, name, _stand_in(value, copies))
         for part, attributes in originals:
             kept = _mesas_attributes() if part is model else ()
             vars(part).update(
@@ -42,6 +51,8 @@ def stand_ins(model: PursuitModel) -> Iterator[None]:
         start_without_events(model)
         yield
     finally:
+        for (cls, name), value in of_classes.items():
+            setattr(cls, name, value)
         _put_back(model, positions)
         model.grid.disturbed = disturbed
         model.random.setstate(chance)

@@ -31,7 +31,7 @@ def is_ours(cls: type) -> bool:
 
 def first_met(cls: type) -> Origin:
     if cls not in _ORIGINS:
-        data = {name: _digest(value) for name, value in _class_data(cls).items()}
+        data = {name: _digest(value) for name, value in class_data(cls).items()}
         outer = {name: _digest(value) for name, value in _outer_data(cls).items()}
         _ORIGINS[cls] = Origin(fingerprint(cls, with_ours=False), data, outer)
     return _ORIGINS[cls]
@@ -39,7 +39,7 @@ def first_met(cls: type) -> Origin:
 
 def changed_class_data(cls: type) -> dict[str, Any]:
     """The values held by a class that have changed since it was first met."""
-    before, now = first_met(cls).data, _class_data(cls)
+    before, now = first_met(cls).data, class_data(cls)
     return {name: now[name] for name in before if _digest(now.get(name)) != before[name]}
 
 
@@ -54,7 +54,7 @@ def holder_of(cls: type, name: str) -> type:
     return next(base for base in cls.__mro__ if name in vars(base))
 
 
-def _class_data(cls: type) -> dict[str, Any]:
+def class_data(cls: type) -> dict[str, Any]:
     return {
         name: value
         for name, value in _members(cls).items()

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from commands import PURSUIT, contents, pursuit, refusal, running, wait_until
+from commands import PURSUIT, contents, pursuit, refusal, result_of, running, wait_until
 from games import assert_same_run
 
 from pursuit.agents import EvaderAgent, InputError
@@ -112,3 +112,18 @@ def test_a_killed_command_leaves_its_source_whole_and_can_be_resumed():
     train("--out next --resume --episodes 10")
     train("--from source --episodes 10 --out unbroken")
     assert_same_run(load_run("next"), load_run("unbroken"))
+
+
+def test_a_portable_learner_goes_on_and_plays_on_another_map():
+    train("--preset portable --episodes 50 --seed 0 --out small")
+    weights = load_run("small").pursuers[0].q_table
+    large = {"map": "scatter:24x24:1", "engine": "mesa"}
+    by_hand = PursuitModel(preset="portable", **large)
+    by_hand.pursuers[0].q_table = weights
+    expected = evaluate(by_hand, 5)
+    assert evaluate(continue_from("small", **large), 5) == expected
+    assert evaluate(PursuitModel(pursuer="run:small", **large), 5) == expected
+    line = "evaluate small --map scatter:24x24:1 --engine mesa --episodes 5"
+    assert result_of(line).items() >= expected.items()
+    train("--from small --map scatter:24x24:1 --episodes 5 --out large")
+    assert not np.array_equal(load_run("large").pursuers[0].q_table, weights)

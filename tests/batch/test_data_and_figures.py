@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from scipy.stats import binomtest, qmc
 
 from pursuit import batch
-from pursuit.agents import InputError
+from pursuit.agents import InputError, Strategy
 from pursuit.batch import load_run, load_sweep, sweep, train_and_evaluate
 from pursuit.model import PursuitModel, evaluate, frozen_episodes, trajectories
 from pursuit.model.play import data
@@ -168,3 +168,17 @@ def test_diagnose_replaces_only_its_own_drawing(name):
         pursuit("diagnose run --episodes 2 --out", name)
     Figure().savefig(name)
     assert "only a picture of its own" in refusal("diagnose run --out", name)
+
+
+def test_a_frozen_curve_leaves_no_trace_in_what_a_class_remembers():
+    class Counting(Strategy):
+        moves, cells = 0, []
+
+        def probabilities(self, knowledge):
+            Counting.moves += 1
+            self.cells.append(knowledge.cell)
+            return [0.25] * 4
+
+    model = PursuitModel(evader=Counting, step_limit=5, engine="mesa")
+    train_and_evaluate(model, 4, every=2, frozen_episodes=3)
+    assert Counting.moves == len(Counting.cells) == model.steps

@@ -10,8 +10,10 @@ from commands import ROOT, contents, pursuit, refusal, result_of
 from games import assert_same_run, on_both
 
 from pursuit.agents import InputError
+from pursuit.agents.errors import PursuitWarning
 from pursuit.batch import load_run, save_run, sweep
 from pursuit.model import PursuitModel, evaluate
+from pursuit.model.env import parallel_env
 
 OWN = """
 from pathlib import Path
@@ -47,6 +49,7 @@ def saved(folder, episodes=300, **settings):
         {"state": "guess", "pursuer": "double_q"},
         {"pursuer": "sarsa+chase+q_learning", "state": "team"},
         {"n_pursuers": 2, "share_q": True},
+        {"preset": "portable"},
     ],
 )
 def test_a_trained_side_plays_as_it_does_in_its_own_run(settings):
@@ -134,6 +137,12 @@ def test_its_code_runs_only_if_the_user_names_the_file():
     assert not Path("ran").exists()
     guest = PursuitModel(evader="run:source@own.py", engine="mesa")
     assert guest.evaders[0].strategy.counts == source.evaders[0].strategy.counts != {}
+    given = {"episodes": 1, "frozen_episodes": 3, "engine": "mesa", "progress": False}
+    runs = sweep({}, 1, "study", evader="run:source@own.py", keep_runs=True, **given)
+    assert load_run(runs["run"][0], evader="run:source#1@own.py").evaders[0].frozen
+    Path("edited.py").write_text(OWN.replace("% 4", "% 3"))
+    with pytest.warns(PursuitWarning, match="Habit has been edited"):
+        PursuitModel(evader="run:source@edited.py")
     guest.train(2)
     save_run(guest, "host")
     shutil.rmtree("source")
@@ -158,3 +167,11 @@ def test_a_run_of_format_1_and_a_zip_can_play():
     rules = {name: getattr(model.settings, name) for name in ("map", "step_limit")}
     for name in (f"run:{old}", "run:old.zip"):
         assert evaluate(PursuitModel(pursuer=name, evader=name, **rules), 30) == evaluate(model, 30)
+
+
+def test_a_trained_evader_plays_in_an_environment():
+    source = saved("source", pursuer="chase", evader="learner")
+    env = parallel_env(evader="run:source")
+    env.reset(seed=0)
+    env.step({"pursuer_0": 0})
+    assert np.array_equal(env.model.evaders[0].q_table, source.evaders[0].q_table)
