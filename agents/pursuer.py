@@ -15,7 +15,8 @@ from .built_in import built_in
 from .errors import InputError
 from .learners.learner import Learner, Transition
 from .player import PlayerAgent
-from .strategies.strategy import checked_probabilities, sample
+from .strategies.outsider import chances_of
+from .strategies.strategy import sample
 
 
 @built_in
@@ -29,8 +30,7 @@ class PursuerAgent(PlayerAgent):
         if isinstance(self.strategy, Learner):
             self.action, self.exploring = self.plan or _choose(self, self.strategy)
         else:
-            chances = checked_probabilities(self.strategy, self.knowledge)
-            self.action = sample(chances, self.model.rng.random())
+            self.action = sample(chances_of(self), self.model.rng.random())
 
     def capture(self) -> None:
         """Stage 3, once everyone has moved: catch what is within reach."""

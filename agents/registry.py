@@ -83,7 +83,7 @@ class Registry:
         for name, source in [*self.built_in.items(), *_entry_points(self.setting)]:
             if source == where:
                 return name
-        file = file_of(cls)
+        file = None if where.startswith("pursuit.") else file_of(cls)
         return f"{file}:{cls.__qualname__}" if file else where
 
     def _sole_source(self, name: str) -> str:

@@ -13,6 +13,7 @@ from ..agents.learners.learner import Learner, Task
 from ..agents.player import PlayerAgent
 from ..agents.pursuer import PursuerAgent
 from ..agents.states.encoding import StateEncoding
+from ..agents.strategies.outsider import Outsider
 from ..agents.wall import FIXED_WALLS, WallAgent
 from .collector import EpisodeCollector
 from .episode import Episode
@@ -111,7 +112,12 @@ class TeamModel(Model):
         if strategy is not old:
             how = "joined as" if old is None else f"changed from {_name_of(old)} to"
             self._note_change(f"{role} {agent.number} {how} {_name_of(strategy)}")
-        if trained or agent.frozen or not isinstance(strategy, Learner):
+        if (
+            trained
+            or agent.frozen
+            or isinstance(old, Outsider)
+            or not isinstance(strategy, Learner)
+        ):
             agent.encoding = agent.q_table = agent.visits = None
         agent._strategy, agent.plan, is_new = strategy, None, agent.encoding is None
         agent.frozen = trained is not None
@@ -119,6 +125,9 @@ class TeamModel(Model):
             if trained:
                 agent.encoding = encoding_for(trained.settings, role)
             self._prepare_learner(agent, strategy)
+        elif isinstance(strategy, Outsider):
+            own = strategy.state and build(Settings.create(), "state", strategy.state)
+            agent.encoding = copy.deepcopy(own or self._setup.encodings[role], {id(self): self})
         if trained:
             trained.fill(agent)
         if agent.opponents and not self.episode.over:

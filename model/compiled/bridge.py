@@ -27,54 +27,38 @@ Tables = dict[str, StrategyTable | NotPure]
 """The tables of pure strategies, by their fingerprints."""
 
 
-class Batch:
-    """One stretch of play, with the model exactly as it is now. Making it may compile code."""
+def linked(method: Any) -> Call:
+    try:
+        return Call(method)
+    except CannotCompile as fault:
+        raise Unsupported(str(fault).removesuffix(".")) from fault
 
-    def __init__(self, model: Playable, episodes: int, tables: Tables) -> None:
-        if not (model.pursuers and model.evaders):
-            model.start_episode()  # which says what is missing
-        require_built_in_rules(model)
-        model.notice_changes()
-        self.model, self.moment = model, Moment(model)
+
+def blamed(error: Exception, call: Call) -> Exception:
+    """An error from compiled code, with the name of the class in which it was raised."""
+    if isinstance(error, Misbehaved):
+        return InputError(f"{call.failed()}{error}")
+    error.add_note(f"It was raised in {call.failed()}. With engine=mesa, Python names the line.")
+    return error
+
+
+class Seating:
+    """Makes the players that stand for a model's agents in compiled code."""
+
+    def __init__(self, model: Playable, moment: Moment, tables: Tables) -> None:
+        self.model, self.moment = model, moment
         self.states: dict[PlayerAgent, States] = {}
         self._old_tables, self.tables = tables, Tables()
-        players = [self._seated(agent) for agent in model.players]
-        if not model.episode.over:
-            for player, saved in zip(players, Snapshot.of(model).players, strict=True):
-                self._place(player, saved)
-        most = max(1, _MOST_FIGURES // (len(COLUMNS) + 2 * len(model.evaders)))
-        self.world = world_for(model, players, self.moment, min(episodes, most))
-        try:
-            self._call = Call(self.world.play)
-        except CannotCompile as fault:
-            raise Unsupported(str(fault).removesuffix(".")) from fault
 
-    def play(self, stretches: Iterable[int]) -> None:
-        """Make so many steps, and so many more, until the episodes are played."""
-        half_made = False
-        try:
-            for steps in stretches:
-                self.world.steps_left[0] = steps
-                self._call.run()
-                if self.world.steps_left[0]:
-                    break
-        except Exception as error:
-            half_made, culprit = True, self._call.failed()
-            if isinstance(error, Misbehaved):
-                raise InputError(f"{culprit}{error}") from None
-            error.add_note(f"It was raised in {culprit}. With engine=mesa, Python names the line.")
-            raise
-        finally:
-            self._call.copy_back()
-            self.moment.over |= half_made  # an episode cannot go on from half a step
-            self._record()
-            self._hand_back()
-
-    def _seated(self, agent: PlayerAgent) -> Player:
-        model, strategy = self.model, agent.strategy
+    def player_for(self, agent: PlayerAgent) -> Player:
+        model = self.model
         sides = len(model.pursuers), len(model.evaders)
         team, others = sides if agent.role == "pursuer" else sides[::-1]
-        player = Player(agent, team - 1, others, model.board.cells)
+        return Player(agent, team - 1, others, model.board.cells)
+
+    def seat(self, agent: PlayerAgent, player: Player) -> Player:
+        """Give a player the callbacks of an agent's strategy, or of its learner and its state."""
+        model, strategy = self.model, agent.strategy
         around = player, self.moment, model.board
         if isinstance(strategy, Learner) and agent.encoding:
             shape = tuple(map(int, agent.encoding.shape(model.board)))
@@ -123,6 +107,42 @@ class Batch:
         if not compiled:
             raise Unsupported(str(table))
         return None
+
+
+class Batch(Seating):
+    """One stretch of play, with the model exactly as it is now. Making it may compile code."""
+
+    def __init__(self, model: Playable, episodes: int, tables: Tables) -> None:
+        if not (model.pursuers and model.evaders):
+            model.start_episode()  # which says what is missing
+        require_built_in_rules(model)
+        model.notice_changes()
+        super().__init__(model, Moment(model), tables)
+        players = [self.seat(agent, self.player_for(agent)) for agent in model.players]
+        if not model.episode.over:
+            for player, saved in zip(players, Snapshot.of(model).players, strict=True):
+                self._place(player, saved)
+        most = max(1, _MOST_FIGURES // (len(COLUMNS) + 2 * len(model.evaders)))
+        self.world = world_for(model, players, self.moment, min(episodes, most))
+        self._call = linked(self.world.play)
+
+    def play(self, stretches: Iterable[int]) -> None:
+        """Make so many steps, and so many more, until the episodes are played."""
+        half_made = False
+        try:
+            for steps in stretches:
+                self.world.steps_left[0] = steps
+                self._call.run()
+                if self.world.steps_left[0]:
+                    break
+        except Exception as error:
+            half_made = True
+            raise blamed(error, self._call) from None
+        finally:
+            self._call.copy_back()
+            self.moment.over |= half_made  # an episode cannot go on from half a step
+            self._record()
+            self._hand_back()
 
     def _place(self, player: Player, saved: PlayerSnapshot) -> None:
         episode = self.model.episode

@@ -33,38 +33,50 @@ class World(Moves, Senses):
 
     def play(self) -> None:
         """Play until the record is full, or the steps are spent."""
-        moment, rules = self.moment, self.rules
-        for player in self.players:
-            if not (moment.over or player.caught):
-                self._gather_knowledge(player)
+        self.resume()
         while self.finished < len(self.rows) and self.steps_left[0]:
-            if moment.over:
-                self._start_episode()
-            moment.steps += 1
+            if self.moment.over:
+                self.draw_starts(self.start_rng)
+                self.start_episode()
             self.played += 1
             self.steps_left[0] -= 1
-            moment.out_of_time = moment.steps >= rules.step_limit
-            self._decide()
-            self._move()
-            self._capture()
-            self._glance()
-            self._observe()
-            self._learn()
-            moment.reward += moment.last_reward
-            if moment.steps > rules.gamma_decay_after:
-                moment.gamma = decayed(moment.gamma, rules.gamma_decay, 0.0)
-            if moment.out_of_time or self.free == 0:
-                self._end_episode()
+            self.step()
 
-    def _start_episode(self) -> None:
-        moment, players, placed = self.moment, self.players, 0
+    def resume(self) -> None:
+        """Take up an episode whose players have been put where they stood."""
+        for player in self.players:
+            if not (self.moment.over or player.caught):
+                self._gather_knowledge(player)
+
+    def step(self) -> None:
+        moment, rules = self.moment, self.rules
+        moment.steps += 1
+        moment.out_of_time = moment.steps >= rules.step_limit
+        self._decide()
+        self._move()
+        self._capture()
+        self._glance()
+        self._observe()
+        self._learn()
+        moment.reward += moment.last_reward
+        if moment.steps > rules.gamma_decay_after:
+            moment.gamma = decayed(moment.gamma, rules.gamma_decay, 0.0)
+        if moment.out_of_time or self.free == 0:
+            self._end_episode()
+
+    def draw_starts(self, rng: np.random.Generator) -> None:
+        players, placed = self.players, 0
         while placed < len(players):
             cells = players[placed].start_cells
-            cell = players[placed].cell = cells[int(self.start_rng.random() * len(cells))]
+            cell = players[placed].cell = cells[int(rng.random() * len(cells))]
             taken = False
             for earlier in range(placed):
                 taken |= players[earlier].cell == cell
             placed += not taken
+
+    def start_episode(self) -> None:
+        """Begin, with everyone on its starting cell."""
+        moment, players = self.moment, self.players
         moment.over, moment.steps, moment.reward, moment.gamma = False, 0, 0.0, self.rules.gamma
         self.free = len(self.evaders)
         for player in players:
@@ -101,7 +113,7 @@ class World(Moves, Senses):
     def _learn(self) -> None:
         for player in self.players:
             if player.learns and not (player.caught and player.caught_step < self.moment.steps):
-                player.reward = self._reward_for(player)
+                player.reward = self._shaped_reward(player)
                 player.learn()
 
 

@@ -87,14 +87,16 @@ class Moves(Scene):
     def _pay(self, captures: int) -> float:
         return self.rules.capture_reward * captures if captures else self.rules.step_reward
 
-    def _reward_for(self, player: Player) -> float:
-        """What a learner's update is given, shaping included."""
-        rules, reward = self.rules, self.moment.last_reward
-        if self.optional and not rules.shared_reward:
+    def reward_for(self, player: Player) -> float:
+        reward = self.moment.last_reward
+        if self.optional and not self.rules.shared_reward:
             reward = self._pay(player.captures)
-        if not player.is_pursuer:
-            return -reward
-        if self.optional and rules.shaping:
+        return reward if player.is_pursuer else -reward
+
+    def _shaped_reward(self, player: Player) -> float:
+        """What a learner's update is given."""
+        rules, reward = self.rules, self.reward_for(player)
+        if self.optional and rules.shaping and player.is_pursuer:
             then, now = player.before, player.now
             before = -rules.shaping * self.distances[then.cell, then.target]
             after = (

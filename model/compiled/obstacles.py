@@ -6,6 +6,7 @@ import numpy as np
 
 from ...agents.built_in import overridden
 from ...agents.promises import declared_compiled
+from ...agents.strategies.outsider import Outsider
 from ..collector import EpisodeCollector
 from ..mesa_versions import has_scheduled_events, step_is_replaced
 from ..playable import Playable
@@ -48,6 +49,8 @@ def _require_unchanged(part: object, ignoring: tuple[str, ...] = ()) -> None:
 
 
 def require_compiled(part: object) -> None:
+    if isinstance(part, Outsider):
+        raise Unsupported(f"{type(part).__name__} acts through a Python function")
     if not declared_compiled(part):
         name = type(part).__name__
         raise Unsupported(f"{name} does not ask to be compiled. Add `compiled = True` to its class")

@@ -36,8 +36,9 @@ class Call:
             self._copy_back(packed)
 
     def failed(self) -> Any:
-        """The object whose callback raised, if one did."""
-        return next((method.__self__ for method, words in self._packer.callbacks if words[2]), None)
+        """The object whose callback raised, if one did: the innermost, if one called another."""
+        callbacks = reversed(self._packer.callbacks)
+        return next((method.__self__ for method, words in callbacks if words[2]), None)
 
     def _link_all(self, method: Any) -> None:
         """Compile the method and every callback that it reaches, and report all that fail."""
