@@ -16,6 +16,7 @@ import numpy as np
 _NUMERICAL = [
     "jax",
     "keras",
+    "llvmlite",
     "mesa",
     "numba",
     "numpy",

@@ -7,7 +7,7 @@ A seat is compiled once for each class that sits in it. It does what `PursuerAge
 from math import isfinite
 from typing import Any
 
-from ...agents.board import Board
+from ...agents.board import Board, read_only
 from ...agents.errors import InputError
 from ...agents.learners.learner import Transition, values_in
 from ...agents.strategies.strategy import is_distribution, sample
@@ -56,7 +56,8 @@ class TableSeat:
     _FIXED_WIDTH = ("outcomes", "chances")
 
     def __init__(self, table: Any, player: Player, moment: Moment) -> None:
-        (self.outcomes, self.chances), self.player, self.moment = table, player, moment
+        self.outcomes = read_only(table.outcomes)  # as the solver leaves it, or it compiles twice
+        self.chances, self.player, self.moment = table.chances, player, moment
 
     def __str__(self) -> str:
         return "the reading of pure strategies"

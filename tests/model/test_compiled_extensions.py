@@ -273,3 +273,12 @@ def test_the_cache_on_disk_serves_a_class_without_a_file_until_its_helper_is_edi
     fresh = int.from_bytes(os.urandom(4))  # so that no earlier run has left it in the cache
     assert [run(fresh), run(fresh)] == [(fresh, True), (fresh, False)]
     assert run(fresh + 1) == (fresh + 1, True)
+
+
+def test_the_cache_serves_the_same_class_once_its_first_module_has_gone():
+    source = SCRIPT.replace("from helper import worth", f"worth = lambda: {os.getpid()}.5")
+    for module in "first", "second":
+        Path(f"{module}.py").write_text(source)
+        command = [sys.executable, "-c", f"import {module}"]
+        assert float(subprocess.check_output(command)) == os.getpid() + 0.5
+        Path(f"{module}.py").unlink()

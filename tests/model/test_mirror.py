@@ -7,12 +7,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from llvmlite import ir
 
+from pursuit.agents.fingerprint import fingerprint
 from pursuit.agents.learners.learner import values_in
 from pursuit.model import PursuitModel, on_compile  # noqa: F401  the engine says what `values` is
 from pursuit.model.compiled.mirror.call import Call
 from pursuit.model.compiled.mirror.faults import CannotCompile
 from pursuit.model.compiled.mirror.linking import prune
+from pursuit.model.compiled.mirror.sequences import put_last
 
 SOURCE = """\
 class Mine:
@@ -120,3 +123,9 @@ def test_the_cache_keeps_the_files_that_were_read_last():
         "linking.a.nbc",
         "other.nbi",
     }
+
+
+def test_the_name_in_the_cache_does_not_depend_on_what_the_compiler_has_done():
+    before = fingerprint(put_last)
+    ir.IntType(max(set(range(128)) - ir.IntType._instance_cache.keys()))  # which it remembers
+    assert fingerprint(put_last) == before

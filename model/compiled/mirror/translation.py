@@ -55,7 +55,8 @@ def translate(function: FunctionType, cls: type | None = None) -> Any:
     code, parents = _without_super(function, cls) if cls else (function.__code__, {})
     outer, names = surroundings(function), names_in(code)
     cells = tuple(CellType() for _ in code.co_freevars)
-    scope = {"__name__": function.__module__, "__builtins__": function.__globals__["__builtins__"]}
+    # Numba imports a function's module as it reads its cache, and a user's may not be there.
+    scope = {"__name__": __name__, "__builtins__": function.__globals__["__builtins__"]}
     code, defaults = _without_star(code, function)
     copy = FunctionType(code, scope, function.__name__, defaults, cells)
     copy.__qualname__ = f"{function.__qualname__}_{digest}"  # it names the machine code
