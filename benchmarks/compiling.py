@@ -12,19 +12,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from common import IMPORTS, PURSUIT, table
 
 RELEASE = "fdb5f1f"  # the commit of 1.0.0
-ROUNDS = 7
+ROUNDS = 5
 HERE = Path(__file__).resolve().parent
 THREE_TWO = {"n_pursuers": 3, "n_evaders": 2}
 BUILT_IN = {
     "SARSA, one against one": {"episodes": 100_000},
     "The same, for 10,000 episodes": {"episodes": 10_000},
     "SARSA, three against two": {"episodes": 30_000, **THREE_TWO},
-    "The preset `tuned`": {"episodes": 10_000, "preset": "tuned"},
+    "The preset `tuned`": {"episodes": 3000, "preset": "tuned"},
 }
 OWN = {
     "Double Q-learning": ("pursuer", "TwoTables"),
@@ -110,7 +111,7 @@ def race(first: Callable[[], Any], second: Callable[[], Any]) -> tuple[str, str]
     """The first's millions of steps a second, and its speed as a share of the second's."""
     rounds = [(first()["rate"], second()["rate"]) for _ in range(1 + ROUNDS)][1:]
     rate, ratio = median(a for a, _ in rounds), median(a / b for a, b in rounds)
-    return f"{rate / 1e6:.1f}", f"{ratio:.2f}"
+    return f"{rate / 1e6:.3g}", f"{ratio:.2f}"
 
 
 def beside_the_release(ours: Trainer, theirs: Trainer) -> None:
@@ -125,10 +126,15 @@ def beside_the_release(ours: Trainer, theirs: Trainer) -> None:
 def own_classes(train: Trainer) -> None:
     def row(setting: str, name: str) -> list[str]:
         given = {setting: f"{HERE / 'own_classes.py'}:{name}"}
-        slow, fast = (train(**given, episodes=200, engine=e) for e in ("mesa", "compiled"))
-        rate, ratio = race(lambda: train(**given, episodes=40_000), lambda: train(episodes=40_000))
+        slow, fast = (train(**given, episodes=100, engine=e) for e in ("mesa", "compiled"))
+        rate, ratio = race(lambda: train(**given, episodes=20_000), lambda: train(episodes=50_000))
         gain = f"{float(rate) * 1e6 / slow['rate']:.0f}"
         return [rate, ratio, gain, "yes" if slow["run"] == fast["run"] else "no"]
 
     header = ["", "Million steps a second", "÷ built-in SARSA", "÷ Mesa engine", "Same run"]
     table("Your own classes", header, ([what, *row(*kind)] for what, kind in OWN.items()))
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as folder:
+        compiling(Path(folder))

@@ -32,16 +32,20 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def rate(play: Callable[[], int]) -> float:
-    started = time.perf_counter()
-    return play() / (time.perf_counter() - started)
+    started = time.process_time()
+    return play() / (time.process_time() - started)
 
 
 def training_rate(engine: str, episodes: int, pursuers: int, evaders: int) -> float:
     model = PursuitModel(
         preset="thesis", seed=0, engine=engine, n_pursuers=pursuers, n_evaders=evaders
     )
-    elapsed = seconds(lambda: model.train(episodes))
-    return model.steps / elapsed
+
+    def play() -> int:
+        model.train(episodes)
+        return model.steps
+
+    return rate(play)
 
 
 def typical(run: Callable[[], float]) -> float:
@@ -59,7 +63,7 @@ def rounds_of(pursuers: int, evaders: int) -> list[dict[str, float]]:
     contenders = ({"Bare Numba loop": bare_loop} if duel else {}) | {
         "Compiled engine": partial(training_rate, "compiled", 10_000, *teams),
         "SISL pursuit": partial(rate, partial(peers.sisl_pursuit, *teams)),
-        "Mesa engine": partial(training_rate, "mesa", 10_000 if duel else 500, *teams),
+        "Mesa engine": partial(training_rate, "mesa", 200 if duel else 50, *teams),
         "Bare Mesa model": partial(rate, partial(peers.bare_mesa, *teams)),
     }
     rounds = [{name: typical(run) for name, run in contenders.items()} for _ in range(1 + ROUNDS)]
