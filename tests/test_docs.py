@@ -50,6 +50,12 @@ def test_links(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
+def test_the_tutorial_quotes_the_source_as_it_is():
+    (quoted,) = re.findall(r"```py\n(.*?)```", (ROOT / "docs/tutorial.md").read_text("utf-8"), re.S)
+    source = (ROOT / "agents/learners/sarsa.py").read_text("utf-8")
+    assert " ".join(quoted.split()) in " ".join(source.split())
+
+
 def test_the_table_of_settings_is_current():
     script = runpy.run_path(str(ROOT / "docs/update_settings_table.py"))
     assert script["table"]() in script["PAGE"].read_text("utf-8")
