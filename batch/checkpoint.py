@@ -163,19 +163,18 @@ class Checkpoint:
         model: PursuitModel,
         seats: Mapping[int, PlayerAgent],
         game: bool = False,
-        whole: bool = False,
+        built_in: bool = True,
     ) -> None:
         """Give the agent in each saved player's place its tables and what it remembered.
 
         With `game`, the model and those agents also get the attributes that subclasses added.
-        Built-in learners and states remember only their own game's map and steps, and so they
-        start afresh unless the run is being opened `whole`.
+        Without `built_in`, built-in learners and states get no memory, and start afresh.
         """
         for place, agent in seats.items():
             self.load_tables(agent, place)
         memories = [saved["memory"] for saved in self.header["players"]]
         added = self.header.get("game", []) if game else []
-        recall(model, seats, memories, added, lambda key: self._archive[f"memory.{key}"], whole)
+        recall(model, seats, memories, added, lambda key: self._archive[f"memory.{key}"], built_in)
 
     def load_player(self, agent: Any, place: int) -> None:
         self.load_players(agent.model, {place: agent})

@@ -166,7 +166,7 @@ def _restore(
         model.start_episode()
     checkpoint.load_history(model)
     # Last, so that nothing else touches what they remember.
-    checkpoint.load_players(model, dict(enumerate(model.players)), game=True, whole=True)
+    checkpoint.load_players(model, dict(enumerate(model.players)), game=True)
     return model
 
 

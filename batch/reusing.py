@@ -79,7 +79,8 @@ def continue_from(run: str | Path, game: Any = None, **settings: Any) -> Pursuit
         if any(agent.role == "pursuer" for agent in heirs):
             change.keep(["state"], "Its tables are indexed by that state.")
         change.require_meaning(sorted({agent.role for agent in heirs}))
-        change.recall(model, change.seats(model))
+        # What a built-in learner remembers, besides its table, is of the old game's steps.
+        change.recall(model, change.seats(model), built_in=False)
         for agent, place in reversed(heirs.items()):  # so that a shared table is the first's
             checkpoint.load_tables(agent, place)
         model.history = History((*checkpoint.history.ancestry, _ancestor(checkpoint, run)))
@@ -152,13 +153,13 @@ class _Change(NamedTuple):
             )
         }
 
-    def recall(self, model: PursuitModel, seats: Seats) -> None:
+    def recall(self, model: PursuitModel, seats: Seats, built_in: bool = True) -> None:
         """Saved memory gives way to whatever a constructor makes of a setting that has changed."""
         same_game = type(model).__name__ == self.checkpoint.header["class"]
         if same_game:
             require_saved_classes(self.checkpoint, seats)
         fresh = self._following_the_settings(model) if same_game else []
-        self.checkpoint.load_players(model, seats, game=same_game)
+        self.checkpoint.load_players(model, seats, same_game, built_in)
         for role in self.kept:
             teams = (build_team(each, role) for each in (self.saved, self.wanted))
             for agent, old, new in zip(getattr(model, f"{role}s"), *teams, strict=False):

@@ -66,6 +66,8 @@ def test_the_table_of_settings_is_current():
     [
         ("batch_run", r"5000 +-\d+\.\d+ +-\d+\.\d+"),
         ("cornering", r"1: caught 0\.0%.*\n2: caught (9[89]|100)\."),
+        ("exit_game", r"speed 0.25: caught [7-9]\d%(?s:.*)speed 1.0: caught [12]\d%"),
+        ("exploiter", r"run:team \| +[12]\d\.\d\d ± .* \| \*\*1\d\d\."),
         ("outside_agent", r"caught (9\d|100) of 100"),
         (
             "predators",

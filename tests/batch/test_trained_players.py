@@ -175,3 +175,9 @@ def test_a_trained_evader_plays_in_an_environment():
     env.reset(seed=0)
     env.step({"pursuer_0": 0})
     assert np.array_equal(env.model.evaders[0].q_table, source.evaders[0].q_table)
+
+
+def test_other_rewards_do_not_change_how_it_plays():
+    source = saved("source", 50, preset="portable")
+    guest = PursuitModel(pursuer="run:source", step_reward=-0.01)
+    assert evaluate(guest, 50)["mean_steps"] == evaluate(source, 50)["mean_steps"]
