@@ -56,6 +56,12 @@ def test_the_tutorial_quotes_the_source_as_it_is():
     assert " ".join(quoted.split()) in " ".join(source.split())
 
 
+def test_the_tutorial_ends_with_the_league_table():
+    example = (ROOT / "examples/league_table.py").read_text("utf-8")
+    assert example.endswith(blocks(ROOT / "docs/tutorial.md")[-1][1])
+    assert len(example.splitlines()) < 20
+
+
 def test_the_table_of_settings_is_current():
     script = runpy.run_path(str(ROOT / "docs/update_settings_table.py"))
     assert script["table"]() in script["PAGE"].read_text("utf-8")

@@ -97,6 +97,7 @@ def _new_model(given: dict[str, Any], flags: dict[str, Any]) -> "PursuitModel":
 
 
 def _resumed(out: Path, given: dict[str, Any], flags: dict[str, Any]) -> "PursuitModel":
+    from ..folders import FROZEN, FROZEN_CURVE
     from ..opening import load_to_resume
 
     model, source = load_to_resume(out, flags["game"], **given), flags["source"]
@@ -105,6 +106,9 @@ def _resumed(out: Path, given: dict[str, Any], flags: dict[str, Any]) -> "Pursui
         raise InputError(
             f"--from: {out} did not start from {source}. Leave out --from or --resume."
         )
+    if flags["evaluate_every"] and not model.history.frozen_play:
+        for path in filter(Path.exists, (out / FROZEN, out / FROZEN_CURVE)):
+            raise InputError(f"--evaluate-every: {path} is not this run's. Move it elsewhere.")
     return model
 
 

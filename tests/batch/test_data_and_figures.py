@@ -182,3 +182,9 @@ def test_a_frozen_curve_leaves_no_trace_in_what_a_class_remembers():
     model = PursuitModel(evader=Counting, step_limit=5, engine="mesa")
     train_and_evaluate(model, 4, every=2, frozen_episodes=3)
     assert Counting.moves == len(Counting.cells) == model.steps
+
+
+def test_a_new_curve_never_replaces_a_users_own_file():
+    pursuit("train --episodes 2 --frozen-episodes 1 --out run")
+    Path("run/frozen.csv").write_text("mine")
+    assert "not this run's" in refusal("train --out run --resume --episodes 4 --evaluate-every 2")
