@@ -72,7 +72,8 @@ def _in_assignment(owner: Mirror, name: str, given: Any) -> str | None:
     held = owner.fields[name].type
     if _is_wider(given, held):
         raise TooNarrow(owner, name, float if _width(given) == 2 else int)
-    if cpu_target.typing_context.can_convert(given, held) is None:
+    typing: Any = cpu_target.typing_context
+    if typing.can_convert(given, held) is None:
         return f"{owner.title}.{name} is {held}, and cannot become {given}."
     return None
 
