@@ -1,3 +1,4 @@
+from .animation import replay as replay
 from .comparing.figure import comparison_heat_map as comparison_heat_map
 from .comparing.run import compare as compare
 from .diagnosis import diagnose as diagnose

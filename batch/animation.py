@@ -21,9 +21,13 @@ _CAPTION = 30  # pixels
 _FRAME_MS, _PAUSE_MS = 220, 1400
 
 
-def animate(model: PursuitModel, path: Path, seed: int, step_limit: int) -> Episode:
-    """Write the frozen episode that `seed` names."""
-    require_free(path, ".gif", "replay")
+def replay(
+    model: PursuitModel, path: str | Path, seed: int = 0, step_limit: int | None = None
+) -> Episode:
+    """Write the frozen episode that `seed` names, by default to the model's limit or 1,000."""
+    if step_limit is None:
+        step_limit = min(model.settings.step_limit, MOST_FRAMES)
+    require_free(path := Path(path), ".gif", "replay")
     if step_limit > MOST_FRAMES:
         raise InputError(f"step_limit: an animation has at most {MOST_FRAMES:,} steps.")
     with frozen(model, seed, step_limit), atomic(path) as file:

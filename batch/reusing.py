@@ -9,7 +9,7 @@ from ..agents.player import PlayerAgent
 from ..agents.registry import REGISTRIES
 from ..model.history import History, Record
 from ..model.play.additions import additions
-from ..model.play.games import game_class
+from ..model.play.games import game_class, new_game
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.declaration import (
     OF_LEARNING,
@@ -57,6 +57,19 @@ def load_for_play(run: Path, game: Any = None, **given: Any) -> PursuitModel:
         if any(agent not in seats.values() for agent in learners):
             raise InputError(f"evader: {run} holds no trained table for this learning evader.")
         change.recall(model, seats)
+    return model
+
+
+def new_for_play(game: Any = None, **given: Any) -> PursuitModel:
+    """A model for frozen play with no run behind it, so none of its players may need training."""
+    if "pursuer" not in given:
+        raise InputError("Give a RUN, or name with --pursuer a player that needs no training.")
+    model = new_game(game, **given, episodes=1)
+    for agent in model.players:
+        if agent.q_table is not None and not agent.frozen:
+            raise InputError(
+                f"{agent.role}: this learner is untrained. Give the RUN that trained it."
+            )
     return model
 
 

@@ -1,25 +1,29 @@
-"""An agent from outside, on the PettingZoo environment. Put your deep RL policy in `act`."""
+"""An agent from outside: in many games at once, and then as a player. Put your policy in `act`."""
 
+import gymnasium
 import numpy as np
 
-from pursuit.model.env import parallel_env
+from pursuit.model import PursuitModel, evaluate
+from pursuit.model.env import Policy
 
 rng = np.random.default_rng(0)
 COMPASS = np.array([(0, 1), (1, 0), (0, -1), (-1, 0)])
 
 
-def act(observation):
+def act(observations):
     """Head for where the evader was last seen, by a way that is not blocked."""
-    own, blocked, evader = observation[0:2], observation[2:6], observation[6:8]
-    return int(np.argmax(COMPASS @ (evader - own) - 10 * blocked + 0.2 * rng.random(4)))
+    own, blocked, evader = observations[..., 0:2], observations[..., 2:6], observations[..., 6:8]
+    scores = (evader - own) @ COMPASS.T - 10 * blocked + 0.2 * rng.random(blocked.shape)
+    return scores.argmax(axis=-1)
 
 
-env = parallel_env(evader="random", seed=0)
-captures = 0
-for _ in range(100):
-    observations, _ = env.reset()
-    while env.agents:
-        actions = {name: act(observations[name]) for name in env.agents}
-        observations, rewards, terminated, truncated, _ = env.step(actions)
-    captures += terminated["pursuer_0"]
-print(f"caught {captures} of 100")
+games = gymnasium.make_vec("SarsaPursuit-v0", 100, evader="random")
+observations, _ = games.reset(seed=0)
+caught = np.zeros(100, bool)
+for _ in range(200):  # the step limit, so every game's first episode ends
+    observations, rewards, terminated, truncated, _ = games.step(act(observations))
+    caught |= terminated
+print(f"In the environment, it caught {caught.sum()} of 100.")
+
+model = PursuitModel(pursuer=Policy(act), evader="random", engine="mesa")
+print(f"As a player, it takes {evaluate(model, 100)['mean_steps']:.0f} steps.")

@@ -16,7 +16,7 @@ from .options import (
     game_flag,
     given_settings,
     json_flag,
-    run_argument,
+    optional_run_argument,
     setting_flags,
     source_flags,
     typed_settings,
@@ -50,14 +50,15 @@ evaluate_every_flag = click.option(
 )
 
 
-def open_for_play(run: Path, flags: dict[str, Any]) -> tuple["PursuitModel", dict[str, Any]]:
-    """The run's model, and whichever of episodes, seed and step_limit were given."""
-    given = given_settings(flags | {"plays_a_run": True})
+def open_for_play(run: Path | None, flags: dict[str, Any]) -> tuple["PursuitModel", dict[str, Any]]:
+    """The model that is to play, and whichever of episodes, seed and step_limit were given."""
+    given = given_settings(flags | {"plays_a_run": run is not None})
     checked = Settings.create(**given)
     play = {name: getattr(checked, name) for name in _OF_FROZEN_PLAY if name in given}
-    from ..reusing import load_for_play
+    from ..reusing import load_for_play, new_for_play
 
-    model = load_for_play(run, flags["game"], **{name: given[name] for name in given.keys() - play})
+    make = partial(load_for_play, run) if run else new_for_play
+    model = make(flags["game"], **{name: given[name] for name in given.keys() - play})
     if "wander" in typed_settings(flags) and not _can_wander(model):
         warnings.warn("wander changes nothing, as this evader has none.", PursuitWarning, 1)
     return model, play
@@ -92,15 +93,18 @@ def play_flags(seed: str, episodes: bool = True) -> Any:
 
 
 @click.command(cls=Command)
-@run_argument
+@optional_run_argument
 @click.option("--out", type=PATH, metavar="FILE.csv", help="Write a row for each episode.")
 @click.option("--steps", type=PATH, metavar="FILE.csv", help="Write a row for each step.")
 @json_flag
 @play_flags("The seed of the starting cells and of the play.")
-def evaluate(run: Path, out: Path | None, steps: Path | None, as_json: bool, **flags: Any) -> None:
+def evaluate(
+    run: Path | None, out: Path | None, steps: Path | None, as_json: bool, **flags: Any
+) -> None:
     """Play a run's pursuer frozen. It changes nothing in RUN.
 
     The evader and the rules may be others, as long as the run's tables keep their meaning.
+    Without RUN, --pursuer names a player that needs no training.
     """
     model, play = open_for_play(run, flags)
     from ...model.exact.lower_bound import known_lower_bound

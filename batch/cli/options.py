@@ -38,6 +38,7 @@ figures_flag = click.option(
     help="Write each figure in this format as well as PNG.",
 )
 run_argument = click.argument("run", type=PATH)
+optional_run_argument = click.argument("run", type=PATH, required=False)
 
 
 def choices_of(name: str) -> list[str]:

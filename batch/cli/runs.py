@@ -22,7 +22,7 @@ from .options import (
     game_flag,
     given_settings,
     json_flag,
-    run_argument,
+    optional_run_argument,
     setting_flags,
     source_flags,
 )
@@ -157,17 +157,16 @@ def code_flags(model: "PursuitModel") -> list[str]:
 
 
 @click.command(cls=Command)
-@run_argument
+@optional_run_argument
 @click.option("--out", type=PATH, required=True, metavar="FILE.gif", help="Where to write it.")
 @json_flag
 @play_flags("Which episode; `diagnose` gives the seeds of misses.", episodes=False)
-def replay(run: Path, out: Path, as_json: bool, **flags: Any) -> None:
-    """Animate a frozen episode as a GIF."""
+def replay(run: Path | None, out: Path, as_json: bool, **flags: Any) -> None:
+    """Animate a frozen episode as a GIF. Without RUN, --pursuer names who plays."""
     model, play = open_for_play(run, flags)
-    from ..animation import MOST_FRAMES, animate
+    from .. import animation
 
-    limit = play.get("step_limit", min(model.settings.step_limit, MOST_FRAMES))
-    episode = animate(model, out, play.get("seed", 0), limit)
+    episode = animation.replay(model, out, play.get("seed", 0), play.get("step_limit"))
     if as_json:
         return say_json({"out": out, "steps": episode.steps, "caught": episode.caught})
     say(f"Wrote {out}: {'caught' if episode.caught else 'not caught'} after {episode.steps} steps.")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...agents.errors import InputError
+from ...agents.strategies.outsider import Outsider
 from ...model.maps.map import Map
 from ...model.maps.reading import as_map
 from ...model.settings.declaration import as_kinds
@@ -83,6 +84,8 @@ def _name(entry: Any) -> str:
         return "+".join(map(_name, entry))
     if isinstance(entry, str | type):
         return getattr(entry, "__name__", None) or str(entry)
+    if isinstance(entry, Outsider) and (function := getattr(entry, "function", None)):
+        return f"{type(entry).__name__}({getattr(function, '__name__', type(function).__name__)})"
     own = [f"{name}={getattr(entry, name, '…')}" for name in parameters_of(type(entry))]
     return type(entry).__name__ + (f"({', '.join(own)})" if own else "")
 

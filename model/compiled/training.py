@@ -57,10 +57,7 @@ class Engines:
                 model.engine_used, model.engine_reason = "compiled", None
                 return partial(batch.play, self._stretches())
         if reason and model.settings.engine == "compiled":
-            raise InputError(
-                f"engine: the compiled engine cannot play this, because {reason}. "
-                "Use engine auto or mesa."
-            )
+            raise refusal(reason)
         if reason and reason != model.engine_reason:
             warnings.warn(slow_note(reason), PursuitWarning, stacklevel=4)
         model.engine_used, model.engine_reason = "mesa", reason
@@ -86,6 +83,12 @@ class Engines:
 def choose_engine(model: Playable) -> None:
     """Set `engine_used` and `engine_reason` without playing, and compile what is needed."""
     Engines(model).choose(0)
+
+
+def refusal(reason: str) -> InputError:
+    return InputError(
+        f"engine: the compiled engine cannot play this, because {reason}. Use engine auto or mesa."
+    )
 
 
 def slow_note(reason: str) -> str:

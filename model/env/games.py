@@ -1,0 +1,199 @@
+"""What every environment is built on: some games, the agents outside, and an engine to play."""
+
+import secrets
+import warnings
+from math import prod
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box, Discrete
+from numpy.typing import NDArray
+
+from ...agents.errors import InputError, PursuitWarning, suggestion
+from ..compiled.hall import START, START_AS_PLACED, WAIT, Exchange
+from ..compiled.observations import scaled_positions
+from ..compiled.obstacles import Unsupported
+from ..compiled.training import refusal, slow_note
+from ..drawing.render import draw_board
+from ..play.games import new_game
+from ..pursuit_model import PursuitModel
+from ..settings.declaration import ROLES, Settings
+from ..settings.setup import GIB, too_much_memory
+from .compiled_games import CompiledGames
+from .inputs import checked_mask, checked_options, checked_seeds, starting_cells
+from .mesa_games import MesaGames, Remote, outsiders_in
+from .observing import Observer
+
+METADATA = {"name": "sarsa_pursuit_v0", "render_modes": ["rgb_array"], "render_fps": 6}
+NOT_STARTED = "No episode is in progress. Call reset() first."
+_SIDES = {"pursuers": ("pursuer",), "evaders": ("evader",), "both": ROLES}
+
+
+class Games:
+    """`count` games in which the sides in `control` act through `exchange`.
+
+    Attributes:
+        names: the agents outside, in the order of the exchange's second axis.
+        everyone: all the players, pursuers first.
+        shape: that of one agent's observation.
+    """
+
+    def __init__(
+        self,
+        count: int,
+        control: str = "pursuers",
+        render_mode: str | None = None,
+        observation: str = "vector",
+        window: int | None = None,
+        game: Any = None,
+        **settings: Any,
+    ) -> None:
+        if not isinstance(count, Integral) or count < 1:
+            raise InputError(f"num_envs: expected a whole number, 1 or more, not {count!r}.")
+        if control not in _SIDES:
+            raise InputError(f"control: {control!r} is unknown. {suggestion(control, _SIDES)}")
+        if render_mode not in (None, "rgb_array"):
+            raise InputError(f"render_mode: {render_mode!r} is unknown. Use 'rgb_array'.")
+        self.count, self.render_mode = int(count), render_mode
+        self.observer = Observer(observation, window)
+        model = new_game(game, **_with_remotes(settings, _SIDES[control]))
+        agents = outsiders_in(model)
+        self.board, self.settings = model.board, model.settings
+        self.names, self.everyone = [*map(_name, agents)], [*map(_name, model.players)]
+        self.shape = self.observer.shape(model)
+        self.observation_spaces = [self.observer.space(agent) for agent in agents]
+        self.action_spaces = [Discrete(len(self.board.actions)) for _ in agents]
+        self.state_space = Box(0, 1, (3 * len(model.players) + 1,))
+        self.engine_reason: str | None = None
+        self.engine = self._choose_engine(model)
+        self.started = False
+        self._unseeded = [settings.get("seed") is None] * self.count
+        self._is_fresh_copy = False
+        for other in range(1, self.count):
+            self.engine.reseed(other, [model.settings.seed, other])
+
+    @property
+    def exchange(self) -> Exchange:
+        return self.engine.exchange
+
+    @property
+    def engine_used(self) -> str:
+        return "mesa" if isinstance(self.engine, MesaGames) else "compiled"
+
+    def reset(self, seed: Any, options: Any, partly: bool = False) -> None:
+        """Start new episodes. A seed renews the chance, and leaves what opponents have learned."""
+        options = checked_options(options, ["positions", *(["reset_mask"] if partly else [])])
+        seeds, chosen, order = checked_seeds(seed, self.count), np.ones(self.count, bool), START
+        if "reset_mask" in options:
+            chosen = checked_mask(options["reset_mask"], self.count)
+            if not (self.started or chosen.all()):
+                raise InputError("reset_mask: reset all the games once, before some of them.")
+        if (positions := options.get("positions")) is not None:
+            cells = starting_cells(positions, self.everyone, self.board, self.count)
+            self.exchange.starts[:], order = cells, START_AS_PLACED
+        if self._is_fresh_copy:  # or it would play the same starts as every other copy
+            for game in np.flatnonzero(self._unseeded).tolist():
+                self.engine.reseed(game, secrets.randbits(128))
+            self._is_fresh_copy = False
+        for game in np.flatnonzero(chosen).tolist() if seed is not None else ():
+            if (own := seeds[game]) is not None:
+                self.engine.reseed(game, int(own))
+                self._unseeded[game] = False
+        self.exchange.orders[:] = np.where(chosen, order, WAIT)
+        self.started = True
+        self.step()
+
+    def step(self) -> None:
+        """Play the actions in `exchange`. A game that is over starts its next episode instead."""
+        self._require_started()
+        self.started = False  # and it stays so if the step is left half made
+        self.engine.play()
+        self.started = True
+
+    def state(self) -> NDArray[np.float32]:
+        """For each game: every player's x, y and "in play", and the share of the time used."""
+        self._require_started()
+        cells, in_play, steps = self.engine.truth()
+        players = np.dstack([scaled_positions(self.board)[cells] * in_play[..., None], in_play])
+        used = steps / self.settings.step_limit
+        return np.column_stack([players.reshape(self.count, -1), used]).astype(np.float32)
+
+    def render(self, game: int) -> NDArray[np.uint8] | None:
+        if not self.render_mode:
+            return None
+        if self.engine_used == "compiled":
+            self._require_started()
+        return np.array(draw_board(self.engine.shown(game)))
+
+    def model(self) -> PursuitModel:
+        """The model of a single game. From now on it plays, as it may be changed or watched."""
+        if isinstance(old := self.engine, CompiledGames):
+            model = old.hand_back() if old.has_played else old.model
+            self.engine = MesaGames(model, old.exchange, self.observer)
+            self.engine_reason = "its `model` was asked for"
+        return self.engine.shown(0)
+
+    def close(self) -> None:
+        """Bring the opponents' own objects up to date with what they have come to remember."""
+        if isinstance(self.engine, CompiledGames):
+            self.engine.unlink()
+
+    def __getstate__(self) -> dict[str, Any]:
+        self.close()
+        return vars(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _is_fresh_copy=True)
+
+    def _require_started(self) -> None:
+        if not self.started:
+            raise InputError(NOT_STARTED)
+
+    def _choose_engine(self, model: PursuitModel) -> CompiledGames | MesaGames:
+        wanted = model.settings.engine
+        # Only the model keeps the trails that a picture shows, and drawing is the slower by far.
+        if wanted == "mesa" or (wanted == "auto" and self.render_mode and self.count == 1):
+            return self._made(MesaGames, model)
+        try:
+            return self._made(CompiledGames, model)
+        except Unsupported as obstacle:
+            self.engine_reason = str(obstacle)
+        if wanted == "compiled":
+            raise refusal(self.engine_reason)
+        warnings.warn(slow_note(self.engine_reason), PursuitWarning, stacklevel=4)
+        return self._made(MesaGames, model)
+
+    def _made(self, engine: Any, model: PursuitModel) -> Any:
+        agents, size = len(self.names), prod(self.shape)
+        each = engine.bytes_for_a_game(model) + _bytes_remembered(model) + 16 * agents * (size + 2)
+        needed, most = model.check_memory() + each * (self.count - 1), model.settings.max_memory
+        if needed > most * GIB:
+            fits = 1 + int(most * GIB - model.check_memory()) // each
+            what, advice = f"playing {self.count:,} games", f"Use at most {fits:,} games"
+            raise too_much_memory(what, needed, most, advice)
+        exchange = Exchange(self.count, agents, len(self.everyone), size, self.observer.dtype)
+        return engine(model, exchange, self.observer)
+
+
+def _with_remotes(settings: dict[str, Any], roles: tuple[str, ...]) -> dict[str, Any]:
+    """Of a side that acts from outside, only the number of its agents is kept."""
+    kept = {name: value for name, value in settings.items() if name.split(".")[0] not in roles}
+    for role in settings.keys() & roles:
+        kept[f"n_{role}s"] = len(Settings.create(**settings).team(role))
+    return kept | dict.fromkeys(roles, Remote)
+
+
+def _name(agent: Any) -> str:
+    return f"{agent.role}_{agent.number - 1}"
+
+
+def _bytes_remembered(model: PursuitModel) -> int:
+    """The size of the tables of which each game needs its own."""
+    tables = {}
+    for agent in model.players:
+        own = [] if agent.frozen else [agent.q_table, agent.visits]
+        for part in filter(None, (agent.strategy, agent.encoding)):
+            own += vars(part).values()
+        tables |= {id(t): t.nbytes for t in own if isinstance(t, np.ndarray) and t.flags.writeable}
+    return sum(tables.values())

@@ -1,0 +1,100 @@
+"""An environment's games on the Mesa engine, with a model for each."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...agents.built_in import built_in
+from ...agents.strategies.outsider import Outsider
+from ..compiled.hall import START_AS_PLACED, STEP, WAIT, Exchange
+from ..pursuit_model import PursuitModel
+from .observing import Observer
+
+_SQUARE, _WALL, _PLAYER = 100, 800, 20_000  # bytes
+
+
+@built_in
+class Remote(Outsider):
+    """Takes the action that the environment was given."""
+
+    action = 0
+
+    def chances_for(self, agent: Any) -> Sequence[float]:
+        return [action == self.action for action in agent.model.board.actions]
+
+
+def outsiders_in(model: PursuitModel) -> list[Any]:
+    return [agent for agent in model.players if isinstance(agent.strategy, Remote)]
+
+
+def unchanging(model: PursuitModel) -> dict[int, Any]:
+    """What a copy for another game shares with the first, as a `memo` for `copy.deepcopy`."""
+    shared = [*vars(model.board).values(), model.settings]
+    for agent in model.players:
+        if agent.frozen:
+            shared += [agent.q_table, agent.visits]
+    return {id(thing): thing for thing in shared}
+
+
+class MesaGames:
+    def __init__(self, model: PursuitModel, exchange: Exchange, observer: Observer) -> None:
+        self.exchange, self.observer = exchange, observer
+        others = range(len(exchange.orders) - 1)
+        self.models = [model, *(copy.deepcopy(model, unchanging(model)) for _ in others)]
+
+    @staticmethod
+    def bytes_for_a_game(model: PursuitModel) -> int:
+        squares, walls = model.board.walls.size, model.board.walls.size - model.board.cells
+        return _SQUARE * squares + _WALL * walls + _PLAYER * len(model.players)
+
+    def reseed(self, game: int, seed: Any) -> None:
+        model = self.models[game]
+        model.rng.bit_generator.state = np.random.PCG64(seed).state
+        model.random.seed(seed if isinstance(seed, int) else str(seed))
+
+    def play(self) -> None:
+        """Carry out each game's order."""
+        exchange = self.exchange
+        orders, exchange.orders[:] = exchange.orders.tolist(), STEP
+        for game, (model, order) in enumerate(zip(self.models, orders, strict=True)):
+            if order == WAIT:
+                continue
+            agents = outsiders_in(model)
+            gone = [False] * len(agents)
+            if order == STEP and not model.episode.over:
+                gone = [agent.caught for agent in agents]
+                for agent, action in zip(agents, exchange.actions[game].tolist(), strict=True):
+                    agent.strategy.action = action
+                model.step()
+            elif order == START_AS_PLACED:
+                model.start_episode([model.board.positions[c] for c in exchange.starts[game]])
+            else:
+                model.start_episode()
+            self._report(game, agents, gone)
+
+    def _report(self, game: int, agents: list[Any], gone: list[bool]) -> None:
+        model, exchange = self.models[game], self.exchange
+        has_moved = model.episode.steps > 0
+        decided = has_moved and model.is_terminal()
+        for slot, agent in enumerate(agents):
+            terminated = exchange.terminated[game, slot] = agent.caught or decided
+            exchange.truncated[game, slot] = model.episode.over and not terminated
+            paid = has_moved and not gone[slot]
+            exchange.rewards[game, slot] = model.reward_for(agent) if paid else 0.0
+            seen = 0 if gone[slot] else self.observer.observe(agent).ravel()
+            exchange.observations[game, slot] = seen
+
+    def truth(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+        """Each player's cell, whether it is in play, and each game's steps."""
+        return (
+            np.array([[agent.cell for agent in model.players] for model in self.models]),
+            np.array([[not agent.caught for agent in model.players] for model in self.models]),
+            np.array([model.episode.steps for model in self.models]),
+        )
+
+    def shown(self, game: int) -> PursuitModel:
+        """A model in which a game can be drawn."""
+        return self.models[game]

@@ -1,0 +1,67 @@
+"""The way back in: what was trained in an environment, as a player of the model."""
+
+import copy
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from ...agents.errors import InputError
+from ...agents.strategies.outsider import Outsider
+from ...agents.strategies.strategy import is_distribution
+from ..settings.declaration import as_kinds
+from .inputs import as_action
+from .observing import Observer
+
+
+class Policy(Outsider):
+    """A function from an observation to an action, or to a chance for each, as a player.
+
+    `observation`, `window` and `state` are those of the environment in which it was trained.
+    Without `state`, it has the model's. A subclass may define `act` in place of the function.
+    """
+
+    def __init__(
+        self,
+        function: Callable[[Any], Any] | None = None,
+        observation: str = "vector",
+        window: int | None = None,
+        state: Any = None,
+    ) -> None:
+        if not callable(function) and type(self).act is Policy.act:
+            raise InputError(f"Policy needs a function of the observation, not {function!r}.")
+        Observer(observation, window)
+        self.function, self.observation, self.window = function, observation, window
+        self.state = state and as_kinds("state", state)
+
+    def act(self, observation: Any) -> Any:
+        """The action, or the chances of the actions."""
+        assert self.function
+        return self.function(observation)
+
+    def chances_for(self, agent: Any) -> Sequence[float]:
+        actions = agent.model.board.actions
+        answer = self.act(Observer(self.observation, self.window).observe(agent))
+        if (chosen := as_action(answer, len(actions))) is not None:
+            return [action == chosen for action in actions]
+        if is_distribution(chances := _as_chances(answer), len(actions)):
+            return chances
+        raise InputError(
+            f"{type(self).__name__} returned {answer!r}, which is neither an action from 0 to "
+            f"{actions[-1]} nor {len(actions)} chances that sum to 1."
+        )
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Teammates share the function, which may hold a large network."""
+        memo.setdefault(id(self.function), self.function)
+        twin = memo[id(self)] = copy.copy(self)
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
+
+
+def _as_chances(answer: Any) -> list[float]:
+    try:
+        numbers = answer.tolist() if hasattr(answer, "tolist") else answer
+        return np.asarray(numbers, float).ravel().tolist()
+    except (TypeError, ValueError):
+        return []
