@@ -19,6 +19,9 @@ class LinearSarsa(Learner):
     map. Row i of the agent's `q_table` holds the weights wᵢ.
     """
 
+    shrink: float = 0.0
+    """How hard each update pulls the weights that it touches back towards 0."""
+
     def sizes(self) -> Sequence[int]:
         """How many values each feature can take."""
         raise NotImplementedError("A linear learner must define `sizes`.")
@@ -54,7 +57,7 @@ class LinearSarsa(Learner):
         value = self.guess(step.state, step.before, step.action) + _sum(q, features)
         change = step.alpha * (step.reward + onward - value)
         for row, feature in enumerate(features):
-            q[row, feature] += change
+            q[row, feature] += change - step.alpha * self.shrink * q[row, feature]
 
 
 def _sum(weights: QTable, features: Sequence[int]) -> float:

@@ -2,6 +2,7 @@
 
 Each feature combines a few small measures of the cell that an action leads to. Directions are taken
 from the pursuer's line to its goal, so what is learned on one side of a target holds on the others.
+No feature looks at the shapes of walls: those that did learned the map, and failed on the next one.
 """
 
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from math import prod
 
 import numpy as np
 
-from ..board import EAST, NORTH, SOUTH, WEST, Board
+from ..board import Board
 from ..built_in import built_in
 from ..knowledge import Knowledge
 from ..states.encoding import State
@@ -24,11 +25,10 @@ _NEAR = 30  # moves from the goal. What would take a long search to measure coun
 _NOBODY = -1
 
 # How many values each measure in a feature takes. `_alone` and `_paired` list the measures.
-_APPROACH, _CORNER, _ANGLE = (4, 3, 10, 2), (6, 4, 16, 2, 2), (4, 3, 3, 10)
-_REPLIES, _RUN, _CUT_OFF = (4, 5, 2, 10), (7, 7, 2, 4, 4), (3, 3, 2, 10)
+_APPROACH, _OFFSET, _ANGLE, _REPLIES = (4, 3, 10, 2), (6, 4, 2, 2), (4, 3, 3, 10), (4, 5, 2, 10)
 _PLACES, _PINCER, _PARTING = (5, 4, 9, 9, 2), (10, 10, 5, 2), (3, 3, 5, 2, 10, 2)
 _TIMING, _ROOM = (10, 10, 2, 2, 2), (20, 10, 2)
-_ALONE = _APPROACH, _CORNER, _ANGLE, _REPLIES, _RUN, _CUT_OFF
+_ALONE = _APPROACH, _OFFSET, _ANGLE, _REPLIES
 _PAIRED = _PLACES, _PINCER, _PARTING, _TIMING, _ROOM
 
 
@@ -40,9 +40,11 @@ class PortableSarsa(LinearSarsa):
     Attributes:
         slack: values closer than this may be taken in either order, even in frozen play. Without
             it, a pursuer and an evader that both act by rule can circle for ever.
+        shrink: it keeps weights near 0, so that one that was never learned does no harm elsewhere.
     """
 
     slack: float = 0.3
+    shrink: float = 0.1
     compiled = True
 
     def prepare(self, task: Task) -> None:
@@ -81,23 +83,15 @@ def _alone(known: Knowledge, after: int, goal: int, mate: int) -> tuple[int, ...
     ahead, aside = _offset(board, after, goal, after)
     was_ahead, was_aside = _offset(board, known.cell, goal, known.cell)
     straightens = _clipped(ahead - aside - (was_ahead - was_aside), 1)
-    # How far the target could run, away from the pursuer and back past it.
-    away, sideways = _ways_off(board, after, goal)
-    (run, end), (side_run, _), walls = _run(board, goal, away), _run(board, goal, sideways), 0
-    cuts_off = _moves_and_gain(known, after, end)[1] if moves <= _NEAR else 1
-    for way in (away, sideways, (sideways + 2) % 4, (away + 2) % 4):
-        walls = 2 * walls + int(board.moves[goal, way] == goal)
     hits = escapes = 0  # among the target's replies
     for reply in board.moves[goal]:
         hits += int(reply == after)
         escapes += int(not (_touches(board, after, reply) or _touches(board, mate, reply)))
     return (
         flat_index((view, gain, _band(moves), moves % 2), _APPROACH),
-        flat_index((min(ahead, 5), min(aside, 3), walls, seen, int(ahead == aside)), _CORNER),
+        flat_index((min(ahead, 5), min(aside, 3), seen, int(ahead == aside)), _OFFSET),
         flat_index((view, straightens, gain, _band(moves)), _ANGLE),
         flat_index((min(hits, 3), min(escapes, 4), seen, _band(moves)), _REPLIES),
-        flat_index((run, side_run, seen, min(ahead - aside, 3), min(moves // 3, 3)), _RUN),
-        flat_index((cuts_off, gain, seen, _band(moves)), _CUT_OFF),
     )
 
 
@@ -144,21 +138,6 @@ def _offset(board: Board, cell: int, goal: int, pursuer: int) -> tuple[int, int]
     dx, dy = goal_x - board.positions[pursuer][0], goal_y - board.positions[pursuer][1]
     across, up = (goal_x - x) * (1 if dx >= 0 else -1), (goal_y - y) * (1 if dy >= 0 else -1)
     return (across, up) if abs(dx) > abs(dy) else (up, across)
-
-
-def _ways_off(board: Board, pursuer: int, goal: int) -> tuple[int, int]:
-    """The two actions that lead away from the pursuer, the more direct one first."""
-    (x, y), (goal_x, goal_y) = board.positions[pursuer], board.positions[goal]
-    across, up = EAST if goal_x >= x else WEST, NORTH if goal_y >= y else SOUTH
-    return (across, up) if abs(goal_x - x) > abs(goal_y - y) else (up, across)
-
-
-def _run(board: Board, cell: int, action: int) -> tuple[int, int]:
-    """How many times an action can be taken before a wall, up to 6, and where that leads."""
-    length = 0
-    while length < 6 and board.moves[cell, action] != cell:
-        cell, length = board.moves[cell, action], length + 1
-    return length, cell
 
 
 def _touches(board: Board, pursuer: int, cell: int) -> bool:

@@ -48,7 +48,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "epsilon": 0.2,
         "epsilon_decay": 0.9995,
         "epsilon_min": 0.01,
-        "gamma": 0.9,
+        "gamma": 0.87,
     },
 }
 SET_BY_PRESETS = sorted({name for values in PRESETS.values() for name in values})
