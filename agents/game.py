@@ -12,6 +12,7 @@ class Game(Protocol):
     """`PursuitModel`, as an agent sees it."""
 
     board: Board
+    spotted: dict[Any, bool]
     start_cells: dict[str, Any]
     grid: MultiGrid
     rng: np.random.Generator

@@ -84,6 +84,7 @@ class PlayerAgent(Agent):
         is_there = where is not None and self in self.model.grid.iter_cell_list_contents([where])
         if is_there == (pos is None) and where is not None:
             raise InputError("An agent's `pos` follows the grid. Use grid.move_agent.")
+        self.model.spotted.clear()
         self._pos = pos if pos is None else (int(pos[0]), int(pos[1]))
         if self._pos is not None:
             self.cell = self.model.board.cell_at[self._pos]
@@ -190,6 +191,7 @@ class PlayerAgent(Agent):
 
     def glance(self) -> None:
         """Draw which opponents would go unnoticed in this step."""
+        self.model.spotted.clear()
         detection, rng = self.model.settings.detection, self.model.rng
         self.overlooked = {o for o in self.opponents if detection < 1 and rng.random() >= detection}
 

@@ -96,8 +96,12 @@ class PursuerAgent(PlayerAgent):
         return captors if len(captors) >= settings.captors else []
 
     def sees(self, other: PlayerAgent) -> bool:
-        watchers = (self, *self.teammates) if self.model.settings.share_sight else (self,)
-        return any(watcher.notices(other) for watcher in watchers)
+        if not (self.teammates and self.model.settings.share_sight):
+            return self.notices(other)
+        spotted = self.model.spotted
+        if other not in spotted:
+            spotted[other] = any(watcher.notices(other) for watcher in (self, *self.teammates))
+        return spotted[other]
 
 
 def _ways_out(evader: PlayerAgent) -> set[int]:

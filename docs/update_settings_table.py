@@ -23,7 +23,7 @@ def values_of(name: str) -> str:
         for sign, value in bounds
         if value is not None
     ]
-    return ", ".join(limits) or "on, off"
+    return ", ".join(limits) or ("on, off" if SETTINGS[name].annotation is bool else "any number")
 
 
 def table() -> str:

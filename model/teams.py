@@ -39,6 +39,8 @@ class TeamModel(Model):
         self._setup, self.settings, self.board = setup, setup.settings, setup.board
         self.start_cells = setup.starts
         self.history = History()
+        self.spotted: dict[PlayerAgent, bool] = {}
+        """Whether the pursuers together see each evader. It holds until anyone moves or glances."""
         self._agents_made = 0
         self._assembled = self._in_step = False
         self.datacollector = EpisodeCollector()

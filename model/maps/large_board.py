@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...agents.board import Board
 from .sight import sight_row, squared
-from .walks import CATCHES, DISTANCES, SEES, TO_COVER, Terrain, Work, entries, new_searches
+from .walks import CATCHES, DISTANCES, SEES, TO_COVER, Terrain, Work, entries, entry, new_searches
 
 MOST_TABLED_CELLS = 2000
 """Up to this many floor cells, a board keeps whole tables over pairs of cells, which is faster."""
@@ -34,6 +34,8 @@ class PairTable:
         return self.board.cells
 
     def __getitem__(self, index: Any) -> Any:
+        if type(index) is tuple and all(isinstance(part, int | np.integer) for part in index):
+            return self.dtype.type(self.item(*index))
         board, rows, columns = self.board, self._rows[index], self._columns[index]
         if self.which == SEES and isinstance(index, int | np.integer):
             return sight_row(board.numbers, board.xy, board.work.terrain.reach, rows[0])
@@ -43,7 +45,9 @@ class PairTable:
         return entries(self.which, board.work, a, b).astype(self.dtype).reshape(np.shape(rows))[()]
 
     def item(self, a: int, b: int) -> Any:
-        return self[a, b].item()
+        """One entry, as a Python number. It is the same as indexing, and quicker."""
+        cells = range(self.board.cells)
+        return self.dtype.type(entry(self.which, self.board.work, cells[a], cells[b])).item()
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> NDArray[Any]:
         whole = np.empty(self.shape, dtype or self.dtype)

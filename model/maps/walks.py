@@ -155,19 +155,18 @@ def catches(work: Work, a: int, b: int) -> bool:
 
 
 @compiled()
-def entries(table: int, work: Work, rows: Table, columns: Table) -> NDArray[np.int32]:
-    """The entries of one of the four tables, for each row and the column that goes with it."""
-    found = np.empty(len(rows), np.int32)
-    for place in range(len(rows)):
-        a, b = rows[place], columns[place]
-        if table == SEES:
-            found[place] = sees(work.terrain, a, b)
-        elif table == DISTANCES:
-            found[place] = distance(work.terrain, work.searches, a, b)
-        elif table == CATCHES:
-            found[place] = catches(work, a, b)
-        else:
-            found[place] = to_cover(
-                work.terrain, work.searches, work.room, work.capture_range + 1, a, b
-            )
-    return found
+def entry(table: int, work: Work, a: int, b: int) -> int:
+    """An entry of one of the four tables."""
+    if table == SEES:
+        return int(sees(work.terrain, a, b))
+    if table == DISTANCES:
+        return distance(work.terrain, work.searches, a, b)
+    if table == CATCHES:
+        return int(catches(work, a, b))
+    return to_cover(work.terrain, work.searches, work.room, work.capture_range + 1, a, b)
+
+
+@compiled()
+def entries(table: int, work: Work, rows: Table, columns: Table) -> NDArray[np.int64]:
+    """The entry for each row and the column that goes with it."""
+    return np.array([entry(table, work, rows[i], columns[i]) for i in range(len(rows))])
