@@ -19,7 +19,7 @@ from .widgets import Data
 
 _CSS = (Path(__file__).parent / "templates/page.css").read_text(encoding="utf-8")
 _OWN_KEYS = {"data-lm-suppress-shortcuts": "true"}  # JupyterLab leaves our keys to us
-_QUICK_POLICY = 1000  # cells; on a larger map it is drawn anew only every few seconds of play
+_QUICK_SECONDS = 0.1
 
 
 @solara.component
@@ -78,15 +78,14 @@ def LabPage(lab: Lab, is_ours: Callable[[], bool] = lambda: True) -> None:
 
 
 def _use_policy(lab: Lab) -> Data | None:
+    """The policy on show. One that is slow to work out is not worked out for every frame."""
     experiment = lab.experiment
     picked, inspected, as_hidden = experiment.picked, experiment.inspected, experiment.as_hidden
-
-    def draw() -> Data | None:
-        if picked is not None:
-            with reporting(lab, "The policy cannot be shown. "):
-                return policy_of(experiment.stage.model.pursuers[inspected], picked, as_hidden)
-        return None
-
-    slow = experiment.model.board.cells > _QUICK_POLICY and (lab.playing or lab.job)
-    age = time.monotonic() // 5 if slow else lab.frame
-    return solara.use_memo(draw, [experiment, picked, inspected, as_hidden, age])
+    last = solara.use_memo(dict, [experiment, picked, inspected, as_hidden])
+    if picked is not None and (started := time.monotonic()) >= last.get("due", 0):
+        with reporting(lab, "The policy cannot be shown. "):
+            pursuer = experiment.stage.model.pursuers[inspected]
+            last["policy"] = policy_of(pursuer, picked, as_hidden)
+        if (took := time.monotonic() - started) > _QUICK_SECONDS:
+            last["due"] = started + 10 * took
+    return last.get("policy")

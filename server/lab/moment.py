@@ -89,4 +89,4 @@ def _mind(agent: PlayerAgent) -> Mind | None:
     if not agent.opponents:
         return Mind([], 0, last, None, None)
     visits = None if agent.visits is None else int(agent.visits[agent.state])
-    return Mind(list(agent.action_values()), visits, last, agent.plan, agent.knowledge)
+    return Mind([*map(float, agent.action_values())], visits, last, agent.plan, agent.knowledge)

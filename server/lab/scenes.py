@@ -46,9 +46,9 @@ SCENES = {
     ),
     "town": Scene(
         "A large map",
-        "Three pursuers search a town by shortest paths. Zoom in, and drag the board.",
-        {"map": _town(), "pursuer": "chase", "n_pursuers": 3, "evader": "random"},
-        0,
+        "Two pursuers that generalise learn to hunt through a town. Zoom in, and drag the board.",
+        {"preset": "portable", "map": _town(), "n_pursuers": 2, "evader": "flee"},
+        1_000,
     ),
     "run": Scene(
         "Run from it yourself",
@@ -66,9 +66,6 @@ def scene(lab: Lab, name: str) -> None:
 
     def begin() -> None:
         changing.undo(lab)
-        if chosen.episodes:
-            training.start_training(lab, chosen.episodes, lambda: chosen.then(lab))
-        else:
-            chosen.then(lab)
+        training.start_training(lab, chosen.episodes, lambda: chosen.then(lab))
 
     changing.propose(lab, f"The scene “{chosen.title}”", settings, begin)

@@ -48,7 +48,7 @@
       <span><i class="mark evader"></i>If the evader were here:</span>
       <span>→ the greedy move</span>
       <span v-if="policy.range">its value, {{ policy.range[0] }} <i class="scale" :style="{ background: `linear-gradient(90deg, ${policy.scale})` }"></i>{{ policy.range[1] }}</span>
-      <span><i style="background: var(--unvisited)"></i>Met under {{ policy.well_tried }} times, so not learned yet</span>
+      <span><i style="background: var(--unvisited)"></i>{{ policy.partial ? "Too far to show, or met" : "Met" }} under {{ policy.well_tried }} times, so not learned yet</span>
       <button title="Escape" @click="command({ do: 'unpick' })">Close the policy</button>
     </div>
     <div v-else class="key">

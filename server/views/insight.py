@@ -54,6 +54,8 @@ def _why(exploring: bool) -> str:
 def _next_move(mind: Mind, action: Action, index: int, exploring: bool) -> str:
     if exploring or mind.values[index] == max(mind.values):
         return f"Next: {action.name}, {_why(exploring)}."
+    if mind.visits is None:  # a learner with weights may have a slack
+        return f"Next: {action.name}, among the best when it was chosen, before the last update."
     return f"Next: {action.name}, the best before the last update. SARSA chooses A′ first."
 
 

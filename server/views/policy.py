@@ -53,6 +53,7 @@ def policy_of(pursuer: PlayerAgent, evader: int, as_hidden: bool) -> dict[str, A
     return {
         "layers": layers,
         "barely": "".join(barely),
+        "partial": board.cells > _MOST_CELLS,
         "well_tried": WELL_TRIED,
         "at": corner(board, evader),
         "scale": ",".join(_SHADES),

@@ -244,11 +244,11 @@ def test_curves_are_labelled_by_what_differs():
     assert labels_after() == ["This run", "1: the same settings"]
     thesis = {"alpha_min": "0", "epsilon_min": "0", "gamma_decay": "0.875"}
     assert labels_after(**thesis)[:2] == ["Now: preset thesis", "2: preset standard"]
-    assert labels_after(share_q=True)[:2] == [
-        "Now: preset thesis, share_q on",
-        "3: preset thesis, share_q off",
+    assert labels_after(swap_captures=True)[:2] == [
+        "Now: preset thesis, swap_captures on",
+        "3: preset thesis, swap_captures off",
     ]
-    assert labels_after(alpha="0.5")[0] == "Now: preset thesis, share_q on, alpha 0.5"
+    assert labels_after(alpha="0.5")[0] == "Now: preset thesis, swap_captures on, alpha 0.5"
 
 
 def test_the_chart_does_not_grow_with_the_episodes_and_has_a_line_early():

@@ -177,6 +177,13 @@ def test_frozen_play_has_its_own_tally_and_a_replay_outlasts_a_download(page):
 def test_a_first_visit_says_who_chases_whom_and_offers_scenes(page):
     sentence = page.locator(".matchup")
     expect(sentence).to_contain_text("The pursuer (sarsa) learns to catch ◆ the evader (flee)")
-    press(page, "A large map")
-    expect(sentence).to_contain_text("3 pursuers")
+    press(page, "The thesis")
+    expect(page.locator("[name=preset]")).to_have_value("thesis")
     expect(button(page, "Pause")).to_be_visible()
+
+
+def test_a_learner_with_weights_shows_its_values_and_its_policy(page):
+    applied(page, preset="portable")
+    expect(page.locator(".state")).to_contain_text("sums of weights")
+    click_cell(page, 4, 4)
+    expect(page.locator(".policy .arrows").first).to_be_attached()
