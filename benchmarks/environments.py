@@ -1,7 +1,7 @@
 """The environments beside EnvPool, JaxMARL and SISL pursuit, with observations and resets.
 
 The peers are no part of any extra: pip install ".[bench]" envpool jaxmarl. Rates are steps of a
-game for each second of processor time, so a peer's threads neither help nor harm it.
+game for each second of processor time, summed over all of a contender's threads.
 """
 
 import time

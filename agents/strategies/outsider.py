@@ -11,6 +11,8 @@ class Outsider(Strategy):
 
     state: Any = None
     """That state, if it is not the one that the settings give to its side."""
+    function: Any = None
+    """What it acts through. That may hold a large network, and is never copied."""
 
     def chances_for(self, agent: Any) -> Sequence[float]:
         """A chance for each of the actions in force."""

@@ -84,7 +84,7 @@ def _name(entry: Any) -> str:
         return "+".join(map(_name, entry))
     if isinstance(entry, str | type):
         return getattr(entry, "__name__", None) or str(entry)
-    if isinstance(entry, Outsider) and (function := getattr(entry, "function", None)):
+    if isinstance(entry, Outsider) and (function := entry.function) is not None:
         return f"{type(entry).__name__}({getattr(function, '__name__', type(function).__name__)})"
     own = [f"{name}={getattr(entry, name, '…')}" for name in parameters_of(type(entry))]
     return type(entry).__name__ + (f"({', '.join(own)})" if own else "")

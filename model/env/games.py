@@ -58,7 +58,8 @@ class Games:
         self.count, self.render_mode = int(count), render_mode
         self.observer = Observer(observation, window)
         model = new_game(game, **_with_remotes(settings, _SIDES[control]))
-        agents = outsiders_in(model)
+        if not (agents := outsiders_in(model)):
+            raise InputError(f"game: {type(model).__name__} leaves no agent to act from outside.")
         self.board, self.settings = model.board, model.settings
         self.names, self.everyone = [*map(_name, agents)], [*map(_name, model.players)]
         self.shape = self.observer.shape(model)

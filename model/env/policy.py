@@ -13,30 +13,38 @@ from ..settings.declaration import as_kinds
 from .inputs import as_action
 from .observing import Observer
 
+_ROUNDING = 0.01  # a network that works in half precision can miss a sum of 1 by nearly this
+
 
 class Policy(Outsider):
     """A function from an observation to an action, or to a chance for each, as a player.
 
     `observation`, `window` and `state` are those of the environment in which it was trained.
-    Without `state`, it has the model's. A subclass may define `act` in place of the function.
+    Without `state`, it has the model's. A subclass may set the three in its body, and define `act`
+    in place of the function.
     """
+
+    observation: str = "vector"
+    window: int | None = None
 
     def __init__(
         self,
         function: Callable[[Any], Any] | None = None,
-        observation: str = "vector",
+        observation: str | None = None,
         window: int | None = None,
         state: Any = None,
     ) -> None:
         if not callable(function) and type(self).act is Policy.act:
             raise InputError(f"Policy needs a function of the observation, not {function!r}.")
-        Observer(observation, window)
-        self.function, self.observation, self.window = function, observation, window
-        self.state = state and as_kinds("state", state)
+        self.function = function
+        self.observation = self.observation if observation is None else observation
+        self.window = self.window if window is None else window
+        self.state = (state := state or self.state) and as_kinds("state", state)
+        Observer(self.observation, self.window)
 
     def act(self, observation: Any) -> Any:
         """The action, or the chances of the actions."""
-        assert self.function
+        assert self.function is not None
         return self.function(observation)
 
     def chances_for(self, agent: Any) -> Sequence[float]:
@@ -62,6 +70,8 @@ class Policy(Outsider):
 def _as_chances(answer: Any) -> list[float]:
     try:
         numbers = answer.tolist() if hasattr(answer, "tolist") else answer
-        return np.asarray(numbers, float).ravel().tolist()
+        chances = np.asarray(numbers, float).ravel()
     except (TypeError, ValueError):
         return []
+    total = chances.sum()
+    return (chances / total if abs(total - 1) < _ROUNDING else chances).tolist()

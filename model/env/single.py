@@ -41,7 +41,7 @@ class PursuerEnv(gymnasium.Env):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         self.games.reset(seed, options)
-        super().reset(seed=seed if seed is None else int(seed))
+        super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
         self._over = False
         return self._observation(), {}
 

@@ -15,6 +15,7 @@ from mesa import DataCollector, Model
 from ...agents.learners.learner import Learner
 from ...agents.player import PlayerAgent
 from ...agents.states.encoding import StateEncoding
+from ...agents.strategies.outsider import Outsider
 from ...agents.strategies.strategy import Strategy
 from ...agents.wall import WallAgent
 from ..mesa_versions import start_without_events
@@ -67,6 +68,8 @@ def _shared(model: PursuitModel) -> Iterator[Any]:
     yield from (model.board, *vars(model.board).values())
     for agent in model.players:
         yield from (agent.q_table, agent.visits)
+        if isinstance(agent.strategy, Outsider):
+            yield agent.strategy.function
 
 
 def _copied(attributes: dict[str, Any], copies: Copies) -> dict[str, Any]:
@@ -86,7 +89,7 @@ def _stand_in(thing: Any, copies: Copies) -> Any:
     if isinstance(thing, DataCollector):  # a subclass's second collector
         return copies.setdefault(id(thing), emptied(thing))
     if not built_in:
-        with suppress(TypeError):  # an open file or a lock has no copy
+        with suppress(TypeError, RuntimeError):  # a file, a lock or a tensor may have no copy
             return copy.deepcopy(thing, copies)
     copies[id(thing)] = thing
     return thing

@@ -113,6 +113,7 @@ def _unused_name(lab: Lab, game_map: Map) -> str:
 def _drafted(lab: Lab, changes: dict[str, Any]) -> Settings:
     current = lab.experiment.settings
     settings = with_changes(current, changes, choices_for(lab.host, current, lab.maps))
+    settings = lab.host.with_own_functions(settings)
     Setup(settings)
     return settings
 

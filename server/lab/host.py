@@ -11,7 +11,7 @@ from ...model.maps.generating import generate
 from ...model.maps.reading import BUILT_IN
 from ...model.play.games import game_class
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import Settings, kinds_label
+from ...model.settings.declaration import ROLES, Settings, kinds_label
 from .budget import Budget
 
 _GENERATED = {name: generate(name) for name in ("maze:21x21:1", "rooms:24x24:1", "scatter:32x32:1")}
@@ -49,6 +49,15 @@ class Host:
         host = cls(open_model, sample := open_model())
         sample.release()
         return host
+
+    def with_own_functions(self, settings: Settings) -> Settings:
+        """A `Policy` of the host's that is picked again needs its function, which no form holds."""
+        for role in ROLES:
+            own = {n: v for n, v in self.settings.parameters.items() if n.startswith(f"{role}.")}
+            picked = getattr(settings, role) == getattr(self.settings, role)
+            if picked and any(map(callable, own.values())):
+                settings = settings.replace(**own | settings.parameters)
+        return settings
 
     def choices(self, current: Settings) -> dict[str, dict[str, Any]]:
         """The maps and kinds that a visitor may pick, by label. No path is ever taken from them."""

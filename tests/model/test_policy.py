@@ -89,8 +89,13 @@ def test_it_plays_in_the_page_through_a_change_of_settings():
     lab = Lab(Host.lending(PursuitModel(pursuer=Policy(closer), seed=0, **GAME)))
     do(lab, "step")
     assert lab.experiment.model.steps > 0
-    assert change(lab, step_limit=150) is None
+    for changes in ({"step_limit": 150}, {"pursuer": "chase"}, {"pursuer": "Policy"}):
+        assert change(lab, **changes) is None
     assert lab.experiment.model.pursuers[0].strategy.function is closer
+    assert do(lab, "take_over", role="evader") is None
+    assert do(lab, "move", action=0) is None
+    assert lab.experiment.duel.stage.model.episode.steps == 1
+    do(lab, "hand_back")
     do(lab, "evaluate")
     assert lab.experiment.evaluation is not None
 
@@ -101,6 +106,33 @@ def test_a_run_against_a_policy_in_a_file_is_saved_and_opened():
     model.train(3)
     save_run(model, "run")
     assert evaluate(load_run("run", evader="mine.py:Closer"), 3) == evaluate(model, 3)
+
+
+def test_a_subclass_may_name_its_observation_in_its_body():
+    class Local(Policy):
+        observation, window, state = "grid", 3, "full"
+
+        def act(self, seen):
+            self.shape = seen.shape
+            return np.array([0.3, 0.3, 0.3, 0.1], np.float16)
+
+    model = PursuitModel(pursuer=Local)
+    model.step()
+    assert model.pursuers[0].strategy.shape == (3, 3, 4)
+    assert model.pursuers[0].encoding.omniscient
+
+
+def test_its_network_is_not_copied_for_a_team_or_for_frozen_play():
+    class Network:
+        calls = 0
+
+        def __call__(self, seen):
+            self.calls += 1
+            return 0
+
+    network = Network()
+    figures = evaluate(PursuitModel(pursuer=Policy(network), n_pursuers=2, step_limit=5), 1)
+    assert network.calls == 2 * figures["mean_steps"]
 
 
 def test_a_learner_that_takes_its_place_does_not_inherit_its_state():
