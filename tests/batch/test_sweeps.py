@@ -154,7 +154,7 @@ def test_a_run_that_fails_or_takes_its_worker_down_loses_no_other():
 def test_workers_together_respect_max_memory(monkeypatch):
     asked, real = [], run.run_jobs
     monkeypatch.setattr(run, "run_jobs", lambda *args: asked.append(args[1]) or real(*args))
-    sweep({}, 3, **QUIET | {"workers": 3, "max_memory": 0.001})
+    sweep({}, 3, **QUIET | {"workers": 3, "max_memory": 0.0015})
     assert asked == [1]
 
 
