@@ -102,7 +102,11 @@ def _entry_points(setting: str) -> list[tuple[str, str]]:
 
 def file_of(cls: type) -> Path | None:
     """The file that defines a class. One from a notebook or a prompt has none."""
-    path = Path(getattr(sys.modules.get(cls.__module__), "__file__", None) or "")
+    # In a sweep's worker the module is absent, and only the class's methods know where they were.
+    scopes = (getattr(member, "__globals__", {}) for member in vars(cls).values())
+    own = next((scope for scope in scopes if scope.get("__name__") == cls.__module__), {})
+    own = own or getattr(sys.modules.get(cls.__module__), "__dict__", {})
+    path = Path(own.get("__file__") or "")
     return path.resolve() if path.is_file() else None
 
 

@@ -17,4 +17,6 @@ from .sweeps.figures import sweep_heat_map as sweep_heat_map
 from .sweeps.figures import sweep_points as sweep_points
 from .sweeps.folder import load_sweep as load_sweep
 from .sweeps.run import sweep as sweep
+from .thesis.figures import thesis_curves as thesis_curves
+from .thesis.figures import thesis_sensitivity as thesis_sensitivity
 from .thesis.report import reproduce as reproduce

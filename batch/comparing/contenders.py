@@ -13,6 +13,7 @@ from ...model.maps.reading import as_map
 from ...model.settings.declaration import as_kinds
 from ...model.settings.kinds import parameters_of
 from ...model.settings.run_names import PREFIX, RunName, names_run
+from ...model.settings.trained import trained_kind
 from ..sweeps.figures import short
 from ..sweeps.folder import MANIFEST, SweepFolder
 from ..sweeps.identity import digest
@@ -141,6 +142,7 @@ def _combinations(role: str, entry: str, maps: Sequence[Map]) -> list[Contender]
         ]
         runs = (name._replace(folder=folder.run_folder(key, seed)) for seed in seeds)
         entrants = [_entrant(role, [str(run)]) for run in runs]
+        _require_named_code(role, entrants[0], entry)
         group = groups.setdefault(", ".join(words) or entry, {})
         group |= dict.fromkeys([trained_on[key]] if by_map else wanted, entrants)
     if not groups:
@@ -148,3 +150,12 @@ def _combinations(role: str, entry: str, maps: Sequence[Map]) -> list[Contender]
     if short_of := [label for label, group in groups.items() if not {*wanted} <= {*group}]:
         raise InputError(f"{role}s: in {name.folder}, {short_of[0]} lacks runs for some maps.")
     return [Contender(label, [group[each] for each in wanted]) for label, group in groups.items()]
+
+
+def _require_named_code(role: str, entrant: Entrant, sweep: str) -> None:
+    """Read a sweep's run now, so that advice to name its code is about the sweep as a whole."""
+    for kind in entrant.kinds if isinstance(entrant.kinds, tuple) else [entrant.kinds]:
+        try:
+            trained_kind(role, kind)
+        except InputError as error:
+            raise InputError(str(error).replace(kind, sweep)) from None

@@ -45,7 +45,7 @@ def comparison_heat_map(comparison: Comparison, ax: Axes | None = None) -> Figur
         axes.axvline(edge, color="white", lw=5, ls="-")
     if table.bounds:
         axes.axhline(height - 1.5, color="white", lw=5, ls="-")
-    key = " (bold: among the best)" if len(comparison.differences) else ""
+    key = " (bold: not significantly beaten)" if len(comparison.differences) else ""
     axes.set(xlabel="Evader", ylabel="Pursuer", title=f"Mean steps to a capture{key}")
     axes.grid(False)
     ticks = {"ticks": LogLocator(subs=(1, 2, 5)), "format": StrMethodFormatter("{x:,.0f}")}

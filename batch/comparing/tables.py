@@ -10,6 +10,7 @@ import pandas as pd
 from ...model.settings.declaration import ROLES
 
 LOWER_BOUND = "Lower bound"
+_ENOUGH_SEEDS = 5
 _LATEX = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -90,12 +91,14 @@ def caption(comparison: Results) -> list[str]:
     trained = [(row[r], row[f"{r}_seeds"]) for row in results.to_dict("records") for r in ROLES]
     if several := [*dict.fromkeys(name for name, seeds in trained if seeds > 1)]:
         sentences.append(f"The training seeds are the unit for {_in_words(several)}.")
+    if pairs and any(1 < seeds < _ENOUGH_SEEDS for _, seeds in trained):
+        sentences.append("With so few seeds, even a large gap may not be significant.")
     if single := [*dict.fromkeys(name for name, seeds in trained if seeds == 1)]:
         sentences.append(
             f"There is one training seed for {_in_words(single)}, so the interval leaves out how "
             "much another seed would differ: it is about that run, and not about its method."
         )
-    if results["lower_bound"].notna().any():
+    if table_of(comparison).bounds:
         sentences.append("No single pursuer can do better on average than the lower bound.")
     return sentences
 

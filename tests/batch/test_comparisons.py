@@ -153,3 +153,13 @@ def test_a_killed_comparison_damages_no_run():
         wait_until(Path("c/.lock").exists)
     assert contents("run") == before
     pursuit(line, 5)
+
+
+def test_a_sweep_of_ones_own_class_enters_once_its_file_is_named():
+    Path("timid.py").write_text(TIMID)
+    runs = sweep({}, 2, "study", evader="timid.py:Timid", episodes=1, keep_runs=True, **QUICK)
+    file = Path("timid.py").resolve()
+    assert f"--evader {file}:Timid" in refusal("evaluate", runs["run"][0])
+    assert f"run:study@{file}" in refusal("compare --pursuers chase --evaders run:study")
+    line = "compare --pursuers chase --episodes 5 --evaders run:study@timid.py"
+    assert result_of(line)["results"][0]["evader_seeds"] == 2

@@ -2,7 +2,9 @@ from pathlib import Path
 
 import pytest
 from commands import refusal, result_of
+from matplotlib.figure import Figure
 
+from pursuit.batch import thesis_curves, thesis_sensitivity
 from pursuit.batch.intervals import Interval, interval
 from pursuit.batch.thesis.claims import DEPENDS, FAILS, HOLDS, UNDECIDED, Check, joint_verdict
 
@@ -31,6 +33,11 @@ def test_reproduce():
         assert page.count(f'src="figure-{number:02}.png"') == 1
         assert Path(f"report/figure-{number:02}.png").exists()
     assert "were fitted" in page
+    left, right = Figure().subplots(2)
+    thesis_curves("report", 4, "without γ's decay", ax=left)
+    thesis_sensitivity("report", "wander", ax=right)
+    assert left.get_title(loc="left") == "Against the random evader, without γ's decay"
+    assert right.get_xticks().tolist() == [0.25, 0.5, 0.75]
 
 
 def test_reproduce_keeps_out_of_a_folder_in_use():
