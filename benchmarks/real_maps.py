@@ -125,7 +125,7 @@ def city(folder: Path) -> None:
     rows = []
     for name, game_map in (
         ("Berlin", folder / "Berlin_1_256.map"),
-        ("ten times it", "scatter:724x724:1"),
+        ("Nine times as large", "scatter:724x724:1"),
     ):
         model = PursuitModel(preset="portable", map=game_map, step_limit=2000, seed=0)
         model.train(1)
