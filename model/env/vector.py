@@ -65,7 +65,8 @@ class PursuitVectorEnv(VectorEnv):
         return tuple(map(self.games.render, range(self.num_envs))) if self.render_mode else None
 
     def close_extras(self, **_: Any) -> None:
-        self.games.close()
+        if hasattr(self, "games"):  # Gymnasium 1.1 also closes one whose settings were refused
+            self.games.close()
 
     def _observations(self) -> NDArray[Any]:
         return self.games.exchange.observations.reshape(self._axes + self.games.shape).copy()
