@@ -47,7 +47,7 @@ class PairTable:
     def item(self, a: int, b: int) -> Any:
         """One entry, as a Python number. It is the same as indexing, and quicker."""
         cells = range(self.board.cells)
-        return self.dtype.type(entry(self.which, self.board.work, cells[a], cells[b])).item()
+        return np.array(entry(self.which, self.board.work, cells[a], cells[b]), self.dtype).item()
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> NDArray[Any]:
         whole = np.empty(self.shape, dtype or self.dtype)

@@ -87,11 +87,11 @@ def test_untrained_it_chases_and_searches():
 
 
 def test_what_two_learn_on_one_map_carries_to_another():
-    game = "--map rooms:24x24:1 --n-pursuers 2 --evader dodge"
+    game = "--map scatter:24x24:1 --n-pursuers 2 --evader dodge"
     pursuit(f"train --preset portable {game} --episodes 5000 --seed 0 --out run")
-    carried = result_of("evaluate run --map scatter:30x30:5 --episodes 500")
-    chase = PursuitModel(map="scatter:30x30:5", pursuer="chase+chase", evader="dodge")
-    assert carried["mean_steps"] < 0.85 * evaluate(chase, 500)["mean_steps"]
+    carried = result_of("evaluate run --map rooms:40x40:1 --episodes 500")
+    chase = PursuitModel(map="rooms:40x40:1", pursuer="chase+chase", evader="dodge")
+    assert carried["mean_steps"] < 0.6 * evaluate(chase, 500)["mean_steps"]
 
 
 def test_the_summary_says_when_a_table_is_too_large_to_learn():

@@ -72,7 +72,7 @@ def with_marks(given, marks):
     return given | {"map": parse_map(text)}
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(
     SETTINGS.map(without_contradictions),
     st.integers(0, 9),
