@@ -64,7 +64,8 @@ def frame_rates() -> tuple[float, float]:
             page.get_by_role("button", name="Play", exact=True).click()
             ours = page.evaluate(_COUNT, [".pursuit-board svg", _SECONDS])
         theirs = 0.0
-        for _ in range(3):  # at full speed its page sometimes freezes, so it gets its best try
+        for pause in ("1", "20", "60"):  # in ms. Driven too fast, its page freezes.
+            os.environ["PLAY_INTERVAL"] = pause
             with _serving(page, *solara):
                 page.locator("img.widget-image").wait_for()
                 page.get_by_role("button", name="▶").click()

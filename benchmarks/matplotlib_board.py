@@ -1,5 +1,7 @@
 """The same model on Mesa's own Matplotlib board, for `frames.py` to compare with."""
 
+import os
+
 from mesa import Agent
 from mesa.visualization import SolaraViz, make_space_component
 from mesa.visualization.components import AgentPortrayalStyle
@@ -13,4 +15,5 @@ def portray(agent: Agent) -> AgentPortrayalStyle:
 
 
 model = PursuitModel(seed=0, evader="dodge")
-page = SolaraViz(model, components=[make_space_component(portray)], play_interval=1)
+pause = int(os.environ.get("PLAY_INTERVAL", 1))
+page = SolaraViz(model, components=[make_space_component(portray)], play_interval=pause)
