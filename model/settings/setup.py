@@ -30,7 +30,7 @@ _SCRIPTED = 12  # an outcome in sight and one out of it, and `hide`'s distances 
 _TABULATED = 72  # two outcomes, and at worst four probabilities for each
 _CELL = 450  # bytes for each floor cell: its position, its number and its moves
 _SQUARE, _WALL = 100, 800  # bytes for each square of Mesa's grid, and for each wall's agent
-_PAIR = 400  # bytes for what one player keeps about another, in both engines and in a checkpoint
+_PAIR = 650  # bytes for what one player keeps about another, in both engines and in a checkpoint
 
 _WORTH_COLLECTING = 200 * 2**20
 _taken = 0

@@ -98,3 +98,9 @@ def test_a_large_map_is_played_within_the_memory_that_was_counted():
 def test_a_table_over_pairs_that_cannot_fit_is_refused_with_the_way_out():
     with pytest.raises(InputError, match=r"max_memory: .* the preset `portable`"):
         PursuitModel(map=parse_map("\n".join(["." * 300] * 300)))
+
+
+def test_what_a_crowd_knows_of_itself_counts_against_the_memory():
+    crowd = {"pursuer": "chase", "n_pursuers": 1000, "n_evaders": 1000, "episodes": 10}
+    with pytest.raises(InputError, match="Use fewer agents than 2,000"):
+        PursuitModel(map="scatter:60x60:1", max_memory=1, **crowd)
