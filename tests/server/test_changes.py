@@ -227,7 +227,7 @@ def test_a_claim_that_cannot_be_met_frees_nothing():
     keeper = keeper_with_room_for(3)
     idle, first, _ = (keeper.enter("") for _ in range(3))
     keeper.leave(idle)
-    assert "other tabs" in do(first.lab, "train", episodes=35_000)[1]
+    assert "other tabs" in do(first.lab, "train", episodes=42_000)[1]  # three labs' worth
     assert keeper.enter(idle.key).lab is idle.lab
 
 
