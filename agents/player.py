@@ -15,7 +15,7 @@ from .errors import InputError
 from .game import Game
 from .knowledge import Knowledge, Sighting, remoteness, sighting_at
 from .learners.learner import Learner, QTable
-from .states.encoding import State, StateEncoding, checked_state
+from .states.encoding import State, StateEncoding, checked_state, gives_true_cells
 from .strategies.strategy import Strategy
 from .tracking import track
 
@@ -125,10 +125,8 @@ class PlayerAgent(Agent):
         self.previous_cell, self.action, self.exploring, self.plan = self.cell, None, False, None
         self.beliefs.clear()
         self.trail = deque([self.cell], TRAIL)
-        board, encoding = self.model.board, self.encoding
-        told = self.model.settings.known_start or (
-            encoding and encoding.omniscient and not encoding.tracks
-        )
+        board = self.model.board
+        told = self.model.settings.known_start or gives_true_cells(self.encoding)
         self.sightings, self.never_noticed = {}, set()
         for other in self.opponents:
             in_sight = self.sees(other)
@@ -216,7 +214,7 @@ class PlayerAgent(Agent):
     def _locate(self, other: PlayerAgent, in_sight: bool) -> int:
         """The cell on which the agent takes an opponent to be."""
         board, encoding, last_seen = self.model.board, self.encoding, self.sightings[other].cell
-        if in_sight or (encoding and encoding.omniscient and not encoding.tracks):
+        if in_sight or gives_true_cells(encoding):
             self.beliefs.pop(other, None)
             return other.cell
         if not (encoding and encoding.tracks):
@@ -228,3 +226,8 @@ class PlayerAgent(Agent):
         return track(
             self.beliefs[other], board.moves, sees, distances, self.model.settings.detection
         )
+
+
+def swapped(one: Any, other: Any) -> bool:
+    """Whether two players have just exchanged cells. Both engines call this."""
+    return one.cell == other.previous_cell and other.cell == one.previous_cell

@@ -14,7 +14,7 @@ from .board import ACTIONS
 from .built_in import built_in
 from .errors import InputError
 from .learners.learner import Learner, Transition
-from .player import PlayerAgent
+from .player import PlayerAgent, swapped
 from .strategies.outsider import chances_of
 from .strategies.strategy import sample
 
@@ -83,8 +83,8 @@ class PursuerAgent(PlayerAgent):
         board, settings = self.model.board, self.model.settings
         if settings.surround:
             return self.cell in _ways_out(evader)
-        swapped = self.cell == evader.previous_cell and evader.cell == self.previous_cell
-        return board.catches.item(self.cell, evader.cell) or (swapped and settings.swap_captures)
+        collided = settings.swap_captures and swapped(self, evader)
+        return board.catches.item(self.cell, evader.cell) or collided
 
     def captors_of(self, evader: PlayerAgent) -> list[PlayerAgent]:
         """This pursuer and the others that have an evader in their grasp, if they are enough."""

@@ -14,7 +14,7 @@ from ..agents.board import Position
 from ..agents.built_in import built_in
 from ..agents.errors import InputError, PursuitWarning
 from ..agents.evader import EvaderAgent
-from ..agents.player import PlayerAgent
+from ..agents.player import PlayerAgent, swapped
 from ..agents.pursuer import PursuerAgent
 from .compiled.training import slow_note, train_in_batches
 from .decay import decayed
@@ -89,7 +89,8 @@ class PursuitModel(TeamModel):
                 agent
                 for agent in agents
                 for other in agent.teammates + (agent.opponents if settings.surround else [])
-                if agent.cell != agent.previous_cell and _collide(agent, other)
+                if agent.cell != agent.previous_cell
+                and (agent.cell == other.cell or swapped(agent, other))
             ]
             if not clashing:
                 return
@@ -245,11 +246,6 @@ class PursuitModel(TeamModel):
         """A notebook shows a model as its board."""
         draw_board(self).save(file := io.BytesIO(), "png")
         return file.getvalue()
-
-
-def _collide(one: PlayerAgent, other: PlayerAgent) -> bool:
-    swapped = one.cell == other.previous_cell and other.cell == one.previous_cell
-    return swapped or one.cell == other.cell
 
 
 def seeded_settings(rng: Any, keywords: dict[str, Any]) -> Settings:

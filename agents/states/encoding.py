@@ -57,3 +57,8 @@ def checked_state(encoding: StateEncoding, knowledge: Knowledge) -> State:
         f"{type(encoding).__name__}.encode returned {answer!r} at {knowledge.pos}, which is not "
         f"a tuple of whole numbers within the shape {shape}."
     )
+
+
+def gives_true_cells(encoding: StateEncoding | None) -> bool:
+    """Whether an agent is told where hidden opponents are. A state that tracks is never told."""
+    return bool(encoding and encoding.omniscient and not encoding.tracks)

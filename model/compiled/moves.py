@@ -1,6 +1,7 @@
 """Moving and catching, compiled: `move`, `PursuitModel.block`, `capture` and the rewards."""
 
 from ...agents.board import ACTIONS
+from ...agents.player import swapped
 from .players import Player
 from .scene import Scene
 
@@ -37,7 +38,7 @@ class Moves(Scene):
             if (
                 blocks
                 and not other.caught
-                and (player.cell == other.cell or _swapped(player, other))
+                and (player.cell == other.cell or swapped(player, other))
             ):
                 return True
         return False
@@ -77,7 +78,7 @@ class Moves(Scene):
         dx, dy = abs(self.xy[own, 0] - self.xy[other, 0]), abs(self.xy[own, 1] - self.xy[other, 1])
         if rules.surround:
             return dx + dy == 1
-        if own == other or (rules.swap_captures and _swapped(pursuer, evader)):
+        if own == other or (rules.swap_captures and swapped(pursuer, evader)):
             return True
         reach = rules.capture_range
         return (
@@ -104,7 +105,3 @@ class Moves(Scene):
             )
             reward += self.moment.gamma * after - before
         return reward
-
-
-def _swapped(one: Player, other: Player) -> bool:
-    return one.cell == other.previous_cell and other.cell == one.previous_cell

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...agents.built_in import built_in_class
 from ...agents.knowledge import Knowledge, Sighting
+from ...agents.states.encoding import gives_true_cells
 from .mirror.packing import Roster
 from .mirror.reach import reach_of
 
@@ -57,7 +58,7 @@ class Player:
         self.start_cells = agent.model.start_cells[agent.role]
         self.learns = agent.encoding is not None
         self.tracks = self.learns and bool(agent.encoding.tracks)
-        self.omniscient = self.learns and bool(agent.encoding.omniscient) and not self.tracks
+        self.omniscient = gives_true_cells(agent.encoding)
         self.reads_lists = _may_read_lists(agent.strategy) or _may_read_lists(agent.encoding)
         self.cell = self.previous_cell = self.action = self.caught_by = self.caught_step = 0
         self.caught = self.exploring = self.plan_exploring = self.terminal = False
