@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run serve test lint bench results
+.PHONY: run serve test test-all lint bench results
 
 run: $(VENV)/.has-base
 	$(BIN)/pursuit train --preset thesis
@@ -13,6 +13,9 @@ serve: $(VENV)/.has-base
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest -n auto --maxprocesses 4
+
+test-all: $(VENV)/.has-test
+	$(BIN)/pytest -n auto --maxprocesses 4 -m ""
 
 lint: $(VENV)/.has-dev
 	$(BIN)/ruff check .
