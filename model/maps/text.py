@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...agents.errors import InputError
+from ..typed_numbers import parse_float
 
 MAX_TOML_BYTES = 8 * 2**20  # a run's settings hold its map
 
@@ -38,7 +39,7 @@ def read_toml(path: Path) -> tuple[dict[str, Any], list[str]]:
     """A TOML file's contents, and its lines, for messages."""
     lines = decode(read_bytes(path, MAX_TOML_BYTES), str(path)).splitlines()
     try:
-        return tomllib.loads("\n".join(lines)), lines
+        return tomllib.loads("\n".join(lines), parse_float=parse_float), lines
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
             f"{path}: {error}. In TOML, text goes in quotes, decimals take a point, "

@@ -11,6 +11,7 @@ from ...agents.errors import InputError, suggestion
 from ...agents.registry import REGISTRIES
 from ..maps.map import Map
 from ..maps.reading import as_map
+from ..typed_numbers import Doubtful, read_number, without_doubt
 from .run_names import IN_A_TEAM, RunName, members, names_run
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -148,7 +149,7 @@ class Settings(BaseModel):
         for name in given:
             check_name(name)
         values = PRESETS[preset] | {name: _plain(value) for name, value in given.items()}
-        parameters = {name: values.pop(name) for name in list(values) if "." in name}
+        parameters = {name: without_doubt(values.pop(name)) for name in list(values) if "." in name}
         try:
             settings = cls(**values, parameters=parameters)
         except ValidationError as error:
@@ -213,16 +214,30 @@ class Settings(BaseModel):
             return as_kinds(name, value)
         if isinstance(value, bool) and cls.model_fields[name].annotation is not bool:
             raise InputError(f"{name}: {value} is not a number or a name.")
-        if isinstance(value, str):
-            value = value.strip().lower()
-            if re.fullmatch(r"-?\d+,\d+", value):
-                raise InputError(f"{name}: write {value!r} without a comma; decimals take a point.")
+        if isinstance(value, Doubtful):
+            value = read_setting_number(name, str(value), decimal=".")
+        elif isinstance(value, str):
+            value = read_setting_number(name, value.strip().lower())
         unlimited = name == "sight_range" and value in (UNLIMITED, "none", "inf", float("inf"))
         return None if unlimited else value
 
 
 SETTINGS = {name: field for name, field in Settings.model_fields.items() if name != "parameters"}
 ENGINES: tuple[str, ...] = get_args(SETTINGS["engine"].annotation)
+
+
+def read_setting_number(name: str, text: str, decimal: str | None = None) -> str:
+    """A setting's text, with a number in Python's spelling. See `read_number`."""
+    kind, limits = float, []
+    if field := SETTINGS.get(name):
+        kind, limits = (*get_args(field.annotation), field.annotation)[0], field.metadata
+    if kind not in (int, float):
+        return text
+    most = min((limit.le for limit in limits if hasattr(limit, "le")), default=float("inf"))
+    try:
+        return read_number(text, kind is int, most, decimal)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
 
 
 def checked_as(setting: str, name: str, value: Any) -> Any:

@@ -1,17 +1,16 @@
 """Which settings a visitor may change, and what comes of changes that are trusted in nothing."""
 
-import re
 from collections.abc import Mapping
 from typing import Any, Literal, get_args, get_origin
 
 from ...agents.errors import InputError
 from ...model.maps.reading import Map
 from ...model.settings.declaration import SETTINGS, Settings
+from ...model.typed_numbers import read_number
 from .host import Host, label_of
 
 Choices = dict[str, dict[str, Any]]
 _NOT_OFFERED = ("max_memory", "episodes")
-_GROUPED_DIGITS = re.compile(r"\d{1,3}([,.'\s])\d{3}(\1\d{3})*")
 
 
 def choices_for(host: Host, settings: Settings, maps: Mapping[str, Map]) -> Choices:
@@ -45,9 +44,9 @@ def shown(settings: Settings, name: str) -> str | bool:
 
 
 def as_typed(value: Any, kind: type) -> Any:
-    """A whole number may have its thousands marked in any of the usual ways."""
-    if kind is int and isinstance(value, str) and _GROUPED_DIGITS.fullmatch(value.strip()):
-        return value if value.strip().startswith("0") else re.sub(r"\D", "", value)
+    """Nobody types decimals into a field for a count, so a point there marks the thousands."""
+    if kind is int and isinstance(value, str):
+        return read_number(value, whole=True, decimal="," if "." in value else ".")
     return value
 
 

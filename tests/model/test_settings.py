@@ -18,7 +18,14 @@ from pursuit.model.settings.setup import Setup
         ({"gamma": float("nan")}, "gamma: nan"),
         ({"sight_range": "nan"}, "sight_range"),
         ({"epsilon": True}, "epsilon"),
-        ({"alpha": "0,5"}, "alpha.*point"),
+        ({"episodes": "10.000"}, "episodes: '10.000' could be 10 or 10000. Write one"),
+        ({"step_limit": "137.512"}, "could be 137.512 or 137512"),
+        ({"capture_reward": "10.000"}, "could be 10 or 10000"),
+        ({"step_reward": "-1,250"}, "could be -1.25 or -1250"),
+        ({"step_limit": "2,5"}, "step_limit"),
+        ({"step_limit": "1,00,0"}, "step_limit"),
+        ({"step_limit": "10²"}, "step_limit"),
+        ({"step_reward": "1e999"}, "step_reward.*finite"),
         ({"step_limit": 2.5}, "step_limit"),
         ({"seed": -1}, "seed"),
         ({"alhpa": 0.5}, "Did you mean 'alpha'"),
@@ -44,6 +51,35 @@ def test_values_as_people_give_them():
     assert (settings.evader, settings.n_evaders) == (("flee", "dodge"), 2)
     assert (settings.alpha, settings.sight_range, settings.share_q) == (0.5, None, True)
     assert settings.episodes == 1000
+
+
+@pytest.mark.parametrize(
+    ("name", "texts", "value"),
+    [
+        ("alpha", ["0,5", ",5", "0.500", "0,500", "50%", "50 %", "5E-1", "０.５"], 0.5),
+        ("gamma", ["1.000", "1,000", "1."], 1.0),
+        ("n_pursuers", ["2.000", "2.0", "+2", "02"], 2),
+        ("episodes", ["10,000", "10 000", "10\u202f000", "10’000", "10_000", "1e4"], 10_000),
+        ("episodes", ["1.000.000", "1,000,000.00", "1.000.000,00"], 1_000_000),
+        ("step_reward", ["−1,5", "–1.5", "(1.5)", "1.5-"], -1.5),
+        ("capture_reward", ["1,234.5", "1.234,5", "1 234,5"], 1234.5),
+        ("sight_range", ["1.414"], 1.414),
+        ("seed", ["9,223,372,036,854,775,807"], 2**63 - 1),
+    ],
+)
+def test_numbers_as_people_type_them(name, texts, value):
+    for text in texts:
+        assert getattr(Settings.create(**{name: text}), name) == value
+
+
+def test_a_file_of_settings_does_not_take_ten_thousand_for_ten():
+    Path("s.toml").write_text("gamma = 1.000\nshaping = 2.000\nevader.weights = [1.000]\n")
+    read = Settings.create(**ConfigFile(Path("s.toml")).settings())
+    assert (read.gamma, read.shaping) == (1, 2)
+    assert [type(weight) for weight in read.parameters["evader.weights"]] == [float]
+    Path("s.toml").write_text("gamma = 1.000\nepisodes = 10.000\n")
+    with pytest.raises(InputError, match=r"line 2: episodes: '10.000' could be 10 or 10000"):
+        ConfigFile(Path("s.toml")).settings()
 
 
 def test_a_path_may_hold_the_marks_that_part_a_team():
