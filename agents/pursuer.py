@@ -45,7 +45,7 @@ class PursuerAgent(PlayerAgent):
         model, learner, q = self.model, self.strategy, self.q_table
         if not isinstance(learner, Learner) or q is None:
             return
-        terminal = self.caught or not self.opponents or model.is_terminal()
+        terminal = self.caught or not self.opponents or model.is_decided()
         self.plan = None if terminal else _choose(self, learner)
         if self.frozen or not model.learning:
             return

@@ -1,21 +1,21 @@
 """The game for `mesa.batch_run`."""
 
 from collections import deque
-from collections.abc import Iterator
 from functools import partial
 from typing import Any, ClassVar
 
 from mesa import DataCollector, Model
 
+from ..model.assignments import refuse_settings_on
 from ..model.collector import RECENT
 from ..model.mesa_versions import keep_last_row
 from ..model.pursuit_model import PursuitModel
 
-_AHEAD = 1024  # episodes
+_AHEAD = 1024  # episodes at least, and then as many as have been played
 
 
 def _figure(name: str, model: "EpisodeModel") -> Any:
-    return model.game.datacollector.model_vars[name][model.episodes_done - 1]
+    return model.game.episode_record.model_vars[name][model.episodes_done - 1]
 
 
 class EpisodeModel(Model):
@@ -38,24 +38,16 @@ class EpisodeModel(Model):
         self.finished = False
         self._recent: deque[float] = deque()
         self._recent_total: float = 0
-        self._training: Iterator[int] = iter(())
         self._reporters = {
-            name: partial(_figure, name) for name in self.game.datacollector.model_vars
+            name: partial(_figure, name) for name in self.game.episode_record.model_vars
         }
         self._reporters |= {name: name for name in ("recent_reward", "finished", "run_seed")}
         self.datacollector = DataCollector(self._reporters)
         keep_last_row(self.datacollector)
 
-    def __getstate__(self) -> dict[str, Any]:
-        """A generator has no copy. `step` makes a new one when it needs to."""
-        return vars(self) | {"_training": iter(())}
-
     def step(self) -> None:
-        while self.game.episodes_done <= self.episodes_done:
-            if next(self._training, None) is None:
-                left = max(1, self.game.settings.episodes - self.episodes_done)
-                watched = self.datacollector.model_reporters != self._reporters
-                self._training = self.game.training(left, 1 if watched else _AHEAD)
+        if self.game.episodes_done <= self.episodes_done:
+            self.game.train(self._episodes_ahead())
         self.episodes_done += 1
         self._recent.append(_figure("reward", self))
         self._recent_total += self._recent[-1]
@@ -65,3 +57,12 @@ class EpisodeModel(Model):
         self.finished = self.episodes_done >= self.game.settings.episodes
         self.running = not self.finished
         self.datacollector.collect(self)
+
+    def _episodes_ahead(self) -> int:
+        if self.datacollector.model_reporters != self._reporters:
+            return 1
+        left = self.game.settings.episodes - self.episodes_done
+        return max(1, min(left, max(_AHEAD, self.episodes_done)))
+
+
+refuse_settings_on(EpisodeModel, maker="EpisodeModel")

@@ -30,6 +30,15 @@ class _Column(array):
     def __deepcopy__(self, memo: object) -> "_Column":
         return self.__copy__()
 
+    def resizable(self) -> "_Column":
+        """This column or, while a view such as `np.asarray`'s holds it in place, a copy."""
+        try:
+            self.append(0)
+        except BufferError:
+            return self.__copy__()
+        self.pop()
+        return self
+
     def __getitem__(self, index: Any) -> Any:
         try:
             return super().__getitem__(index)
@@ -95,8 +104,28 @@ class EpisodeCollector(DataCollector):
                 "datacollector.collect: the model collects by itself, one row at the end of each "
                 "episode. Leave this call out, or make it on a second DataCollector of your own."
             )
+        self._leave_views_behind()
         self._admit_reward([model.episode.reward])
-        super().collect(model)
+        rows = len(self) + 1
+        try:
+            super().collect(model)
+        except BaseException:
+            self._complete_row(model, rows)
+            raise
+
+    def _complete_row(self, model: Any, rows: int) -> None:
+        """After a reporter has failed, the built-in columns get their figures, and others None."""
+        for name, values in self.model_vars.items():
+            if len(values) < rows:
+                values.append(self.built_in[name](model) if isinstance(values, array) else None)
+        if hasattr(self, "_collection_steps") and len(self._collection_steps) < rows:
+            self._collection_steps.append(model.steps)
+
+    def _leave_views_behind(self) -> None:
+        """Whoever holds a view of a column keeps the rows so far, and the record goes on."""
+        for name, values in self.model_vars.items():
+            if isinstance(values, _Column):
+                self.model_vars[name] = values.resizable()
 
     def add_reporter(self, name: str, reporter: Any) -> None:
         """Add a column, from any of Mesa's model reporters. Earlier rows hold None."""
@@ -125,6 +154,10 @@ class EpisodeCollector(DataCollector):
         self.add_reporter(name, partial(no_report))
         self.built_in[name] = self.model_reporters[name]
 
+    def track_escapes(self) -> None:
+        """Say which episodes were escapes. The record must be empty."""
+        self._add_column("escaped", partial(attrgetter("episode.escaped")), "q")
+
     def track_captures(self, evaders: int) -> None:
         """Say who caught each evader, and in which step. 0 means that nobody did."""
         for evader in range(evaders):
@@ -138,6 +171,7 @@ class EpisodeCollector(DataCollector):
 
     def extend(self, rows: Mapping[str, NDArray[Any]], ended_at: NDArray[Any]) -> None:
         """Add many episodes. `ended_at` is the model's step count at the end of each."""
+        self._leave_views_behind()
         self._admit_reward(rows.get("reward", []))
         for name, values in self.model_vars.items():
             if isinstance(values, array):
@@ -148,10 +182,15 @@ class EpisodeCollector(DataCollector):
         if hasattr(self, "_collection_steps"):
             self._collection_steps.frombytes(ended_at.astype(float).tobytes())
 
-    def clear(self) -> None:
-        """Forget the rows so far."""
+    def truncate(self, rows: int) -> None:
+        """Drop all rows after the first `rows`, and the agents' rows of those episodes."""
+        self._leave_views_behind()
+        dropped = max(0, len(self) - rows)
+        for records in self._agent_records, self._agenttype_records:
+            for _ in range(min(dropped, len(records))):
+                records.popitem()
         for values in (*self.model_vars.values(), getattr(self, "_collection_steps", [])):
-            del values[:]
+            del values[rows:]
 
     def column(self, name: str, start: int = 0) -> NDArray[Any]:
         """A copy of one built-in column, from row `start` on."""

@@ -19,11 +19,19 @@ class Episode:
     reward: float = 0
     last_reward: float = 0
     over: bool = False
+    verdict: bool | None = None
+    """What the model's `pursuers_won` said, if that was not the same as `all_caught`."""
+    escaped: bool = False
+    """Whether the game was decided, and the pursuers did not win. A time-out decides nothing."""
+
+    @property
+    def all_caught(self) -> bool:
+        return all(self.caught_by)
 
     @property
     def caught(self) -> int:
-        """1 if every evader has been caught."""
-        return int(all(self.caught_by))
+        """1 if the pursuers have won."""
+        return int(all(self.caught_by) if self.verdict is None else self.verdict)
 
     @property
     def captures(self) -> int:

@@ -10,10 +10,15 @@ from ..agents.board import Board
 from ..agents.errors import InputError
 from ..agents.player import PlayerAgent
 from ..agents.wall import FIXED_WALLS, WallAgent
+from .assignments import SetOnce
 
 
 class WalledGrid(MultiGrid):
     """Walls stay where the map has them, and a player stands on one floor cell."""
+
+    width: Any = SetOnce()
+    height: Any = SetOnce()
+    torus: Any = SetOnce()
 
     def __init__(self, model: Any, board: Board) -> None:
         super().__init__(board.width, board.height, torus=False)

@@ -78,7 +78,7 @@ class PursuitModel(TeamModel):
             episode.gamma = decayed(episode.gamma, settings.gamma_decay, 0.0)
         if episode.captures:
             self.line_up()
-        if episode.steps >= settings.step_limit or episode.caught or self.is_terminal():
+        if episode.steps >= settings.step_limit or self.is_decided():
             self.end_episode()
 
     def block(self) -> None:
@@ -98,11 +98,13 @@ class PursuitModel(TeamModel):
                 self.grid.move_agent(agent, self.board.positions[agent.previous_cell])
 
     def settle(self) -> None:
-        """Once the captures are made: work out the step's reward, and who will notice whom."""
+        """Once the captures are made: the step's reward, who has won, and who will notice whom."""
         reward = self.reward()
         if not (isinstance(reward, Real) and isfinite(reward)):
             raise InputError(f"{type(self).__name__}.reward returned {reward!r}, not a number.")
         self.episode.last_reward = plain_number(float(reward))
+        if (won := bool(self.pursuers_won())) != self.episode.all_caught:
+            self.episode.verdict = won
         for agent in self.schedule.agents:
             if not agent.caught:
                 agent.glance()
@@ -121,6 +123,14 @@ class PursuitModel(TeamModel):
     def is_terminal(self) -> bool:
         """Whether the step has decided the game. Override this to add another way for it to end."""
         return bool(self.episode.caught)
+
+    def pursuers_won(self) -> bool:
+        """Whether the step has won the pursuers the game. Override this for another way to win."""
+        return self.episode.all_caught
+
+    def is_decided(self) -> bool:
+        """Whether the pursuers have won, no evader is left, or `is_terminal` says so."""
+        return bool(self.episode.verdict or all(self.episode.caught_by) or self.is_terminal())
 
     def _pay(self, captures: int) -> float:
         return self.settings.capture_reward * captures if captures else self.settings.step_reward
@@ -177,14 +187,18 @@ class PursuitModel(TeamModel):
 
     def end_episode(self) -> None:
         """Record the episode, and decay α and ε."""
-        self.episode.over = True
+        episode, settings = self.episode, self.settings
+        episode.over = True
+        if not episode.caught:
+            episode.escaped = episode.steps < settings.step_limit or self.is_decided()
         self.episodes_done += 1
-        self.running = self.episodes_done < self.settings.episodes
-        self.datacollector.collect(self)
-        if self.learning:
-            settings = self.settings
-            self.alpha = decayed(self.alpha, settings.alpha_decay, settings.alpha_min)
-            self.epsilon = decayed(self.epsilon, settings.epsilon_decay, settings.epsilon_min)
+        self.running = self.episodes_done < settings.episodes
+        try:
+            self.episode_record.collect(self)
+        finally:  # the episode has been played, even if a user's reporter fails
+            if self.learning:
+                self.alpha = decayed(self.alpha, settings.alpha_decay, settings.alpha_min)
+                self.epsilon = decayed(self.epsilon, settings.epsilon_decay, settings.epsilon_min)
 
     def run_episode(self) -> Episode:
         """Step to the end of the episode in progress, or through a new one."""

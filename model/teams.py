@@ -1,7 +1,7 @@
 """Who plays: the part of the model that agents call as they are made, changed and removed."""
 
 import copy
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from mesa import Agent, Model
@@ -15,6 +15,7 @@ from ..agents.pursuer import PursuerAgent
 from ..agents.states.encoding import StateEncoding
 from ..agents.strategies.outsider import Outsider
 from ..agents.wall import FIXED_WALLS, WallAgent
+from .assignments import BuiltFrom, refuse_settings_on
 from .collector import EpisodeCollector
 from .episode import Episode
 from .grid import WalledGrid
@@ -25,7 +26,10 @@ from .settings.kinds import build, describe, encoding_for
 from .settings.setup import Setup
 from .settings.trained import trained_as
 
-_RULES = {"reward", "reward_for", "is_terminal", "move", "capture", "catches", "captors_of"}
+_RULES = {
+    *("reward", "reward_for", "is_terminal", "pursuers_won", "is_decided"),
+    *("move", "capture", "catches", "captors_of"),
+}
 
 
 @built_in
@@ -33,6 +37,7 @@ class TeamModel(Model):
     """A walled grid with two teams on it. `PursuitModel` adds the game."""
 
     episodes_done: int
+    settings: Settings = cast(Settings, BuiltFrom())
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(rng=setup.settings.seed)
@@ -43,7 +48,7 @@ class TeamModel(Model):
         """Whether the pursuers together see each evader. It holds until anyone moves or glances."""
         self._agents_made = 0
         self._assembled = self._in_step = False
-        self.datacollector = EpisodeCollector()
+        self.datacollector = self._own_record = EpisodeCollector()
         self.episode = Episode(self.settings.gamma, [], [], over=True)
         self.grid = WalledGrid(self, self.board)
         self.pursuers: list[PursuerAgent] = []
@@ -53,6 +58,26 @@ class TeamModel(Model):
     def players(self) -> list[PlayerAgent]:
         """The pursuers and then the evaders: the order in which they act and draw chance."""
         return [*self.pursuers, *self.evaders]
+
+    @property
+    def episode_record(self) -> EpisodeCollector:
+        """The rows of the episodes: `datacollector`, unless a user has put another kind there.
+
+        Such a collector is the user's, and the model adds no rows to it.
+        """
+        collector = self.datacollector
+        return collector if isinstance(collector, EpisodeCollector) else self._own_record
+
+    def start_record(self, record: EpisodeCollector) -> None:
+        """Collect the episodes in an empty record from now on."""
+        if self.datacollector is self.episode_record:
+            self.datacollector = record
+        self._own_record = record
+        self._track_captures()
+
+    def _track_captures(self) -> None:
+        if len(self.players) > 2:
+            self.episode_record.track_captures(len(self.evaders))
 
     def register_agent(self, agent: Agent) -> None:
         if isinstance(agent, WallAgent) and hasattr(self, "pursuers"):
@@ -84,8 +109,7 @@ class TeamModel(Model):
             raise
         team.append(agent)
         self.episode.over = True
-        if len(self.players) > 2 and isinstance(self.datacollector, EpisodeCollector):
-            self.datacollector.track_captures(len(self.evaders))
+        self._track_captures()
 
     def _dismiss(self, agent: PlayerAgent) -> None:
         """Take an agent out of the game. An episode in progress is dropped."""
@@ -197,6 +221,20 @@ class TeamModel(Model):
 
     def _team(self, role: str) -> list[Any]:
         return self.pursuers if role == "pursuer" else self.evaders
+
+
+_NEW_STRATEGY = "Give an agent another strategy, as in model.{}s[0].strategy = 'random'."
+refuse_settings_on(
+    TeamModel,
+    besides=("alpha", "epsilon"),
+    pursuer=_NEW_STRATEGY.format("pursuer"),
+    evader=_NEW_STRATEGY.format("evader"),
+)
+refuse_settings_on(
+    PlayerAgent,
+    alpha="All learners share one rate, so assign model.alpha.",
+    epsilon="All learners share one rate, so assign model.epsilon.",
+)
 
 
 def _name_of(strategy: object) -> str:

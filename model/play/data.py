@@ -46,7 +46,7 @@ def episode_blocks(
         for done in model.training(episodes):
             if done == episodes or len(collector) * len(collector.model_vars) > _FIGURES_AT_ONCE:
                 yield collector.get_model_vars_dataframe().drop(columns=_OF_LEARNING)
-                collector.clear()
+                collector.truncate(0)
 
 
 def step_blocks(

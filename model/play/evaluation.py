@@ -12,6 +12,7 @@ from ..episode import Episode
 from ..pursuit_model import PursuitModel
 from ..settings.declaration import FROZEN_EPISODES, Settings
 from ..settings.setup import Setup
+from .additions import emptied
 from .stand_ins import stand_ins
 
 
@@ -30,9 +31,10 @@ def frozen(
         model.learning, model.episodes_done = False, 0
         model.episode = Episode(model.settings.gamma, [], [], over=True)
         reseed(model, checked.seed or 0)
-        model.datacollector = EpisodeCollector()
-        if len(model.players) > 2:
-            model.datacollector.track_captures(len(model.evaders))
+        if model.datacollector is not model.episode_record:
+            own: Any = emptied(model.datacollector)
+            model.datacollector = own
+        model.start_record(EpisodeCollector())
         yield model
 
 
@@ -57,7 +59,7 @@ def evaluate(
         for done in model.training(episodes):
             if progress:
                 progress(done)
-        return summarise(model.datacollector.model_vars, last=None)
+        return summarise(model.episode_record.model_vars, last=None)
 
 
 def bytes_with_frozen_play(settings: Settings, episodes: int) -> int:

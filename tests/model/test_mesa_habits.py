@@ -3,12 +3,15 @@
 import copy
 import pickle
 
+import mesa
+import numpy as np
 import pytest
 from games import assert_same_run, game, on_both, rows
 
 from pursuit.agents import InputError, PursuerAgent, WallAgent
-from pursuit.batch import EpisodeModel
-from pursuit.model import PursuitModel
+from pursuit.batch import EpisodeModel, load_run, save_run
+from pursuit.model import PursuitModel, evaluate
+from pursuit.model.settings.declaration import SETTINGS
 
 
 def wall_of(model):
@@ -26,6 +29,13 @@ REFUSED_AT_ONCE = [
     (lambda m: setattr(m.pursuers[0], "pos", m.evaders[0].pos), "follows the grid"),
     (lambda m: setattr(m.pursuers[0], "pos", None), "follows the grid"),
     (lambda m: m.datacollector.collect(m), "collects by itself"),
+    (lambda m: setattr(m, "gamma", 0.1), r"PursuitModel\(gamma=...\)"),
+    (lambda m: m.agents_by_type[PursuerAgent].set("alpha", 0.1), "assign model.alpha"),
+    (lambda m: setattr(m.evaders[0], "speed", 0.5), "evader_speed"),
+    (lambda m: setattr(m.grid, "torus", True), "edges never join"),
+    (lambda m: setattr(m.grid, "width", 30), "comes from the map"),
+    (lambda m: setattr(m.grid, "height", 30), "comes from the map"),
+    (lambda m: setattr(m, "settings", m.settings.replace(stay=True)), "built from its stay"),
 ]
 
 
@@ -105,3 +115,105 @@ def test_a_copy_plays_on_as_the_original_does(clone):
         each.step()
     assert other.datacollector.model_vars == batch.datacollector.model_vars
     assert other.episodes_done == batch.episodes_done == 2
+
+
+def test_every_setting_s_name_acts_or_is_refused():
+    model, batch = PursuitModel(seed=0), EpisodeModel(seed=0)
+    in_use = {model: {"alpha", "epsilon"}, batch: set()}
+    in_use |= {agent: {"state", "shaping"} for agent in model.players}
+    for owner, names in in_use.items():
+        for name in SETTINGS.keys() - names:
+            with pytest.raises(InputError, match=rf"^{name}: .* would do nothing"):
+                setattr(owner, name, 0.1)
+            assert not hasattr(owner, name)
+    model.alpha = model.epsilon = 0.5
+    model.run_episode()
+    assert rows(model)[["alpha_now", "epsilon_now"]].values.tolist() == [[0.5, 0.5]]
+
+
+class Discounting(PursuerAgent):
+    def __init__(self, model, strategy=None):
+        self.alpha = 0.25
+        super().__init__(model, strategy)
+
+
+class Keeping(PursuitModel):
+    pursuer_class = Discounting
+
+    def __init__(self, **settings):
+        self.gamma = 0.5
+        super().__init__(**settings)
+        self.agents_by_type[Discounting].set("speed", 2)
+
+
+def test_a_subclass_keeps_attributes_of_its_own_under_the_names_of_settings(tmp_path):
+    model = Keeping(seed=0, engine="mesa", step_limit=3)
+    model.gamma, model.pursuers[0].alpha = 0.75, 0.125
+    with pytest.raises(InputError, match="step_limit"):
+        model.step_limit = 5
+    model.train(1)
+    evaluate(model, 1)
+    save_run(model, tmp_path / "run")
+    opened = load_run(tmp_path / "run", game=Keeping)
+    for each in model, copy.deepcopy(model), pickle.loads(pickle.dumps(model)), opened:
+        assert (each.gamma, each.pursuers[0].alpha, each.pursuers[0].speed) == (0.75, 0.125, 2)
+    del model.gamma
+    assert not hasattr(model, "gamma")
+
+
+class Tutorial(PursuitModel):
+    def __init__(self, **settings):
+        super().__init__(**settings)
+        self.datacollector = mesa.DataCollector({"clock": "steps"})
+
+    def step(self):
+        super().step()
+        self.datacollector.collect(self)
+
+
+def test_a_collector_of_one_s_own_has_only_the_rows_that_one_collects():
+    model = Tutorial(seed=0, step_limit=1, engine="mesa")
+    model.train(6)
+    assert evaluate(model, 2)["total_steps"] == 2
+    assert rows(model)["clock"].tolist() == [1, 2, 3, 4, 5, 6]
+    assert model.episode_record.column("episode").tolist() == [1, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize("engine", ["mesa", "compiled"])
+@pytest.mark.parametrize("hold", [np.asarray, memoryview])
+def test_a_column_that_is_held_keeps_its_rows_while_play_goes_on(hold, engine):
+    model, untouched = (PursuitModel(seed=0, step_limit=5, engine=engine) for _ in "12")
+    model.train(2)
+    held = [hold(column) for column in model.datacollector.model_vars.values()]
+    model.train(2)
+    untouched.train(4)
+    assert_same_run(model, untouched)
+    assert [list(column) for column in held] == rows(model)[:2].T.values.tolist()
+    assert {column.itemsize for column in model.datacollector.model_vars.values()} == {8}
+
+
+@pytest.mark.parametrize("failing", [1, 2])
+def test_a_reporter_that_fails_leaves_a_whole_row(failing):
+    model, untouched = (PursuitModel(seed=0, step_limit=5, engine="mesa") for _ in "12")
+    model.datacollector.add_reporter("odds", lambda m: 1 / (m.episodes_done - failing))
+    for each in model, untouched:
+        PursuerAgent(each)  # whose columns come after the reporter's
+    with pytest.raises((ZeroDivisionError, RuntimeError), match="by zero"):
+        model.train(3)
+    model.train(3 - failing)
+    untouched.train(3)
+    assert rows(model).drop(columns="odds").equals(rows(untouched))
+    assert rows(model)["odds"].isna().tolist() == [number == failing for number in (1, 2, 3)]
+
+
+def test_truncating_drops_the_later_rows_of_the_model_and_of_its_agents():
+    model = PursuitModel(seed=0, step_limit=5, engine="mesa")
+    collector = model.datacollector
+    collector.add_agent_reporter("cell", "cell")
+    model.train(3)
+    before, agents = rows(model), collector.get_agent_vars_dataframe()
+    held = np.asarray(collector.model_vars["steps"])
+    collector.truncate(1)
+    assert rows(model).equals(before[:1])
+    assert collector.get_agent_vars_dataframe().equals(agents[:2])
+    assert held.tolist() == before["steps"].tolist()

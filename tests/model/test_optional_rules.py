@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pursuit.agents import EAST, NORTH, SOUTH, WEST, InputError, Sarsa, Strategy
+from pursuit.agents.errors import PursuitWarning
 from pursuit.batch import load_run, save_run
 from pursuit.model import PursuitModel, cop_number, evaluate, parse_map, solve
 from pursuit.model.exact.lower_bound import known_lower_bound
@@ -258,3 +259,32 @@ def test_a_subclass_has_its_own_reward_and_its_own_ending():
     assert rows(model)[["steps", "reward", "caught"]].values.tolist() == [[2, -3.5, 0]]
     assert model.pursuers[0].q_table[state][action] == pytest.approx(-2.5)
     assert evaluate(model, 3)["mean_reward"] == -3.5
+
+
+class FirstCapture(PursuitModel):
+    def pursuers_won(self):
+        return any(self.episode.caught_by)
+
+
+def test_a_subclass_says_when_the_pursuers_have_won():
+    settings = {"map": parse_map("......."), "n_evaders": 2, "evader_speed": 0, "seed": 0}
+    model = FirstCapture(**settings, alpha=1, epsilon=0, epsilon_min=0)
+    model.pursuers[0].q_table[..., EAST] = 100
+    model.start_episode([(0, 0), (1, 0), (6, 0)])
+    state = model.pursuers[0].state
+    model.step()
+    assert rows(model)[["steps", "caught", "evader_2_caught_by"]].values.tolist() == [[1, 1, 0]]
+    assert model.pursuers[0].q_table[state][EAST] == 10  # nothing further is expected
+    assert not (model.episode.escaped or model.has_plain_rules())
+    with pytest.warns(PursuitWarning, match="FirstCapture overrides `pursuers_won`"):
+        model.train(1)
+
+
+def test_catching_everyone_without_winning_is_an_escape():
+    class TooLate(PursuitModel):
+        def pursuers_won(self):
+            return super().pursuers_won() and self.episode.steps < 3
+
+    model = TooLate(map=parse_map("P..E"), pursuer="chase", evader_speed=0, step_limit=3)
+    episode = model.run_episode()
+    assert (episode.steps, episode.caught, episode.escaped) == (3, 0, True)
