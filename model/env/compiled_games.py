@@ -26,11 +26,13 @@ from ..compiled.obstacles import require_built_in_rules, require_compiled
 from ..compiled.players import NO_ACTION, Player
 from ..compiled.seats import States, TableSeat
 from ..episode import Episode, plain_number
+from ..play.games import subclasses_in
 from ..pursuit_model import PursuitModel
 from ..settings.origins import is_ours
 from ..snapshot import PlayerSnapshot, Snapshot
-from .mesa_games import outsiders_in, unchanging
+from .mesa_games import Remote, outsiders_in
 from .observing import Observer
+from .seeding import ModelMaker
 
 _GENERATOR, _PAIR = 6000, 32  # bytes
 
@@ -39,20 +41,24 @@ class CompiledGames:
     """Making it raises `Unsupported` if the compiled engine cannot play the model.
 
     Attributes:
-        casts: for each player that remembers things, a copy of its agent for each game. The first
-            game's is the model's own agent.
+        casts: for each player that may remember things, an agent for each game. The first game's
+            is the model's own agent.
     """
 
-    def __init__(self, model: PursuitModel, exchange: Exchange, observer: Observer) -> None:
-        require_built_in_rules(model)
+    def __init__(self, maker: ModelMaker, exchange: Exchange, observer: Observer) -> None:
+        require_built_in_rules(model := maker.first)
         self.model, self.exchange, self.observer = model, exchange, observer
         games = len(exchange.orders)
-        self.rngs = [model.rng, *(np.random.default_rng(0) for _ in range(games - 1))]
         self.shelf = Shelf(games, len(model.pursuers), len(model.evaders), _believed_cells(model))
         self.shelf.figures[:, :2] = model.alpha, model.epsilon
         self.has_played = False
-        self.casts: dict[int, list[PlayerAgent]] = {}
-        self._memos: list[dict[int, Any]] = []
+        self.rngs = [model.rng]
+        self.casts = {agent: [agent] for agent in model.players if self._may_remember(agent)}
+        if self.casts or subclasses_in(model):
+            for other in maker.others():
+                self._add_game(other)
+        else:  # a new model would differ only in its generator, and is twenty times slower to make
+            self.rngs += [_generator_of_new(model, seed) for seed in maker.seeds[1:]]
         self._states: dict[PlayerAgent, States] = {}
         self._call: Call | None = self._link()
 
@@ -61,7 +67,7 @@ class CompiledGames:
         beliefs = 8 * len(model.pursuers) * len(model.evaders) * _believed_cells(model)
         return _GENERATOR + _PAIR * len(model.players) ** 2 + beliefs
 
-    def reseed(self, game: int, seed: Any) -> None:
+    def reseed(self, game: int, seed: int) -> None:
         self.rngs[game].bit_generator.state = np.random.PCG64(seed).state
 
     def play(self) -> None:
@@ -111,16 +117,16 @@ class CompiledGames:
         seating = Seating(model, moment, Tables())
         players = [seating.player_for(agent) for agent in model.players]
         outsiders = outsiders_in(model)
-        for place, (agent, player) in enumerate(zip(model.players, players, strict=True)):
+        for agent, player in zip(model.players, players, strict=True):
             slot = outsiders.index(agent) if agent in outsiders else None
             self._seat(seating, agent, player, slot)
-            if len(self.rngs) > 1 and self._remembers(agent, player, slot):
-                cast = self.casts[place] = self.casts.get(place) or self._cast(agent)
+            cast = self.casts.get(agent, ())
+            if len(cast) > 1 and not isinstance(getattr(player.decide, "__self__", 0), TableSeat):
                 seats = [Callbacks(self._seat(seating, twin, player, slot)) for twin in cast]
                 relay = Relay(seats, moment)
                 player.reset, player.decide, player.learn = relay.reset, relay.decide, relay.learn
                 player.reset_state, player.encode = relay.reset_state, relay.encode
-        self._memos, self._states = [], seating.states
+        self._states = seating.states
         world = world_for(model, players, moment, episodes=1)
         hall = Hall(world, self.shelf, self.exchange, self.observer.layout(model.board))
         hall.outsiders = [players[model.players.index(agent)] for agent in outsiders]
@@ -147,23 +153,21 @@ class CompiledGames:
             player.reset_state, player.encode = seat.reset, seat.show
         return player
 
-    def _remembers(self, agent: Any, player: Any, slot: int | None) -> bool:
-        if slot is None:
-            is_tabulated = isinstance(player.decide.__self__, TableSeat)
-            return not (is_tabulated or is_scripted(agent.strategy))
+    def _may_remember(self, agent: PlayerAgent) -> bool:
+        if not isinstance(agent.strategy, Remote):
+            return not is_scripted(agent.strategy)
         state = type(agent.encoding)
-        return player.learns and not (is_ours(state) and state.reset is StateEncoding.reset)
+        is_forgetful = is_ours(state) and getattr(state, "reset", None) is StateEncoding.reset
+        return self.observer.kind == "discrete" and not is_forgetful
 
-    def _cast(self, agent: PlayerAgent) -> list[PlayerAgent]:
-        """What two agents share, such as a Q-table, their copies in each game share too."""
-        model, cast = self.model, [agent]
-        shared = unchanging(model) | {id(part): part for part in (model, *model.players)}
-        self._memos = self._memos or [shared | {id(model.rng): rng} for rng in self.rngs[1:]]
-        for memo in self._memos:
-            cast.append(twin := copy.copy(agent))
-            for name in ("_strategy", "encoding", "_q_table", "visits"):
-                setattr(twin, name, copy.deepcopy(getattr(agent, name), memo))
-        return cast
+    def _add_game(self, other: PursuitModel) -> None:
+        """Keep a model's generator, and what its players remember."""
+        self.rngs.append(other.rng)
+        for agent, theirs in zip(self.model.players, other.players, strict=True):
+            if agent in self.casts:
+                self.casts[agent].append(twin := copy.copy(agent))
+                for name in ("_strategy", "encoding", "_q_table", "visits"):
+                    setattr(twin, name, getattr(theirs, name))
 
     def _snapshot(self, game: int, states: list[Any]) -> Snapshot:
         model, shelf, pursuers = self.model, self.shelf, len(self.model.pursuers)
@@ -193,6 +197,14 @@ class CompiledGames:
             )
             players.append(saved)
         return Snapshot(model.steps, model.episodes_done, alpha, epsilon, episode, players)
+
+
+def _generator_of_new(model: PursuitModel, seed: int) -> np.random.Generator:
+    """That of a model just made with this seed, if only its first start has drawn from it."""
+    own, model.rng = model.rng, (rng := np.random.default_rng(seed))
+    model.start_episode()
+    model.rng = own
+    return rng
 
 
 def _believed_cells(model: PursuitModel) -> int:

@@ -16,7 +16,6 @@ from ..compiled.observations import scaled_positions
 from ..compiled.obstacles import Unsupported
 from ..compiled.training import refusal, slow_note
 from ..drawing.render import draw_board
-from ..play.games import new_game
 from ..pursuit_model import PursuitModel
 from ..settings.declaration import ROLES, Settings
 from ..settings.setup import GIB, too_much_memory
@@ -24,6 +23,7 @@ from .compiled_games import CompiledGames
 from .inputs import checked_mask, checked_options, checked_seeds, starting_cells
 from .mesa_games import MesaGames, Remote, outsiders_in
 from .observing import Observer
+from .seeding import ModelMaker
 
 METADATA = {"name": "sarsa_pursuit_v0", "render_modes": ["rgb_array"], "render_fps": 6}
 NOT_STARTED = "No episode is in progress. Call reset() first."
@@ -57,7 +57,8 @@ class Games:
             raise InputError(f"render_mode: {render_mode!r} is unknown. Use 'rgb_array'.")
         self.count, self.render_mode = int(count), render_mode
         self.observer = Observer(observation, window)
-        model = new_game(game, **_with_remotes(settings, _SIDES[control]))
+        maker = ModelMaker(game, _with_remotes(settings, _SIDES[control]), self.count)
+        model = maker.first
         if not (agents := outsiders_in(model)):
             raise InputError(f"game: {type(model).__name__} leaves no agent to act from outside.")
         self.board, self.settings = model.board, model.settings
@@ -67,12 +68,14 @@ class Games:
         self.action_spaces = [Discrete(len(self.board.actions)) for _ in agents]
         self.state_space = Box(0, 1, (3 * len(model.players) + 1,))
         self.engine_reason: str | None = None
-        self.engine = self._choose_engine(model)
+        self.engine = self._choose_engine(maker)
         self.started = False
-        self._unseeded = [settings.get("seed") is None] * self.count
+        is_unseeded = settings.get("seed") is None and settings.get("rng") is None
+        self._unseeded = [is_unseeded] * self.count
         self._is_fresh_copy = False
-        for other in range(1, self.count):
-            self.engine.reseed(other, [model.settings.seed, other])
+        # Kept until the first reset, whose seed may yet have to give a learner its first table.
+        learns = any(agent.q_table is not None and not agent.frozen for agent in model.players)
+        self._maker = maker if is_unseeded and learns else None
 
     @property
     def exchange(self) -> Exchange:
@@ -90,6 +93,8 @@ class Games:
             chosen = checked_mask(options["reset_mask"], self.count)
             if not (self.started or chosen.all()):
                 raise InputError("reset_mask: reset all the games once, before some of them.")
+        if self._maker and any(each is not None for each in seeds):
+            self._make_again(self._maker, seeds)
         if (positions := options.get("positions")) is not None:
             cells = starting_cells(positions, self.everyone, self.board, self.count)
             self.exchange.starts[:], order = cells, START_AS_PLACED
@@ -102,7 +107,12 @@ class Games:
                 self.engine.reseed(game, int(own))
                 self._unseeded[game] = False
         self.exchange.orders[:] = np.where(chosen, order, WAIT)
-        self.started = True
+        self.started, self._maker = True, None
+        self.step()
+
+    def restart(self, chosen: NDArray[np.bool_]) -> None:
+        """Start the next episode in these games, and leave the others as they are."""
+        self.exchange.orders[:] = np.where(chosen, START, WAIT)
         self.step()
 
     def step(self) -> None:
@@ -129,9 +139,10 @@ class Games:
 
     def model(self) -> PursuitModel:
         """The model of a single game. From now on it plays, as it may be changed or watched."""
+        self._maker = None
         if isinstance(old := self.engine, CompiledGames):
             model = old.hand_back() if old.has_played else old.model
-            self.engine = MesaGames(model, old.exchange, self.observer)
+            self.engine = MesaGames([model], old.exchange, self.observer)
             self.engine_reason = "its `model` was asked for"
         return self.engine.shown(0)
 
@@ -151,22 +162,29 @@ class Games:
         if not self.started:
             raise InputError(NOT_STARTED)
 
-    def _choose_engine(self, model: PursuitModel) -> CompiledGames | MesaGames:
-        wanted = model.settings.engine
+    def _make_again(self, maker: ModelMaker, seeds: list[int | None]) -> None:
+        pairs = zip(seeds, maker.seeds, strict=True)
+        maker = maker.with_seeds([old if new is None else int(new) % 2**63 for new, old in pairs])
+        if maker.first.settings.map == self.settings.map:  # the spaces are those of this map
+            engine = type(vars(self).pop("engine"))  # its tables go before the new ones come
+            self.engine = self._made(engine, maker)
+
+    def _choose_engine(self, maker: ModelMaker) -> CompiledGames | MesaGames:
+        wanted = self.settings.engine
         # Only the model keeps the trails that a picture shows, and drawing is the slower by far.
         if wanted == "mesa" or (wanted == "auto" and self.render_mode and self.count == 1):
-            return self._made(MesaGames, model)
+            return self._made(MesaGames, maker)
         try:
-            return self._made(CompiledGames, model)
+            return self._made(CompiledGames, maker)
         except Unsupported as obstacle:
             self.engine_reason = str(obstacle)
         if wanted == "compiled":
             raise refusal(self.engine_reason)
         warnings.warn(slow_note(self.engine_reason), PursuitWarning, stacklevel=4)
-        return self._made(MesaGames, model)
+        return self._made(MesaGames, maker)
 
-    def _made(self, engine: Any, model: PursuitModel) -> Any:
-        agents, size = len(self.names), prod(self.shape)
+    def _made(self, engine: Any, maker: ModelMaker) -> CompiledGames | MesaGames:
+        model, agents, size = maker.first, len(self.names), prod(self.shape)
         each = engine.bytes_for_a_game(model) + _bytes_remembered(model) + 16 * agents * (size + 2)
         needed, most = model.check_memory() + each * (self.count - 1), model.settings.max_memory
         if needed > most * GIB:
@@ -174,7 +192,9 @@ class Games:
             what, advice = f"playing {self.count:,} games", f"Use at most {fits:,} games"
             raise too_much_memory(what, needed, most, advice)
         exchange = Exchange(self.count, agents, len(self.everyone), size, self.observer.dtype)
-        return engine(model, exchange, self.observer)
+        if engine is MesaGames:
+            return MesaGames([model, *maker.others()], exchange, self.observer)
+        return CompiledGames(maker, exchange, self.observer)
 
 
 def _with_remotes(settings: dict[str, Any], roles: tuple[str, ...]) -> dict[str, Any]:

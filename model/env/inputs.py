@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
 from ...agents.board import Board
@@ -54,6 +55,14 @@ def checked_seeds(seed: Any, games: int) -> list[int | None]:
         several = f", or a list of {games}" if games > 1 else ""
         raise InputError(f"seed: expected a whole number, 0 or more{several}, not {seed!r}.")
     return seeds
+
+
+def checked_autoreset_mode(given: Any) -> AutoresetMode:
+    try:
+        return AutoresetMode(given)
+    except ValueError:
+        advice = suggestion(str(given), [mode.value for mode in AutoresetMode])
+        raise InputError(f"autoreset_mode: {given!r} is unknown. {advice}") from None
 
 
 def checked_options(options: Any, known: Sequence[str]) -> Mapping[str, Any]:

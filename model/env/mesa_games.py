@@ -1,6 +1,5 @@
 """An environment's games on the Mesa engine, with a model for each."""
 
-import copy
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,30 +29,19 @@ def outsiders_in(model: PursuitModel) -> list[Any]:
     return [agent for agent in model.players if isinstance(agent.strategy, Remote)]
 
 
-def unchanging(model: PursuitModel) -> dict[int, Any]:
-    """What a copy for another game shares with the first, as a `memo` for `copy.deepcopy`."""
-    shared = [*vars(model.board).values(), model.settings]
-    for agent in model.players:
-        if agent.frozen:
-            shared += [agent.q_table, agent.visits]
-    return {id(thing): thing for thing in shared}
-
-
 class MesaGames:
-    def __init__(self, model: PursuitModel, exchange: Exchange, observer: Observer) -> None:
-        self.exchange, self.observer = exchange, observer
-        others = range(len(exchange.orders) - 1)
-        self.models = [model, *(copy.deepcopy(model, unchanging(model)) for _ in others)]
+    def __init__(self, models: list[PursuitModel], exchange: Exchange, observer: Observer) -> None:
+        self.models, self.exchange, self.observer = models, exchange, observer
 
     @staticmethod
     def bytes_for_a_game(model: PursuitModel) -> int:
         squares, walls = model.board.walls.size, model.board.walls.size - model.board.cells
         return _SQUARE * squares + _WALL * walls + _PLAYER * len(model.players)
 
-    def reseed(self, game: int, seed: Any) -> None:
+    def reseed(self, game: int, seed: int) -> None:
         model = self.models[game]
         model.rng.bit_generator.state = np.random.PCG64(seed).state
-        model.random.seed(seed if isinstance(seed, int) else str(seed))
+        model.random.seed(seed)
 
     def play(self) -> None:
         """Carry out each game's order."""

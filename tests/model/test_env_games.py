@@ -54,7 +54,7 @@ def assert_plays_as_the_model(control, observation, games=3, steps=30, **rules):
     for game in range(games):
         sizes = {side: getattr(env.games.settings, f"n_{side}s") for side in sides}
         puppets = {s: [Puppet(observation=observation) for _ in range(n)] for s, n in sizes.items()}
-        models.append(model := PursuitModel(seed=9, **rules | puppets))
+        models.append(model := PursuitModel(seed=9 + game, **rules | puppets))
         model.rng.bit_generator.state = np.random.default_rng(5 + game).bit_generator.state
         model.start_episode()
     seen, _ = env.reset(seed=5)
