@@ -92,7 +92,7 @@ class PursuitVectorEnv(VectorEnv):
         return self.games.exchange.terminated | self.games.exchange.truncated
 
     def _over(self) -> NDArray[np.bool_]:
-        return self._out().all(axis=1)
+        return np.all(self._out(), axis=1)
 
     def _flags(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         exchange, axes = self.games.exchange, self._axes
