@@ -1,75 +1,61 @@
-"""Find the grid of marks in a text: drawn, in a table, or under a Moving AI header."""
+"""Find the grid of marks in a text: drawn, in a table, in lines, or under a Moving AI header."""
 
 import re
-from collections.abc import Sequence
+from itertools import cycle
 
+from ..typed_tables import Line, filled_lines, split_cells, split_lines
+from .labels import MOVING_AI_HEADER, without_labels, without_title
 from .map import MapError, check_size
-from .marks import DRAWN, MOVING_AI, NUMBER, NUMERIC, Grid, mark_of, translate
+from .marks import DRAWN, MICROMOUSE, MOVING_AI, NUMERIC, Grid, mark_of, translate
+from .other_files import refuse_structured, refuse_words
 
-Line = tuple[int, str]  # its number in the file, and its text
-
-_HEADER = re.compile(r"\s*(?:(type|height|width)[\s:=]+(\S.*?)|(map))\s*", re.IGNORECASE)
-_NUMBERS = re.compile(r'[\s"]*([a-z]\s+)*([+-]?\d|true|false)', re.IGNORECASE)
-_NAME = re.compile(r"(?!TRUE$|FALSE$)[A-Z_][\w .:]*")
-_CONTENT = re.compile(r'[^\s,;"`\x1a]')
-_CELLS = {*".#*X@"}
+_NUMBERS = re.compile(r'[\s"]*([a-z]\s+)*([+−-]?\d|true|false)', re.IGNORECASE)
+_POSTS = re.compile(r"[o+](?:(?:---|   )[o+])+")
+_BETWEEN_POSTS = re.compile(r"[| ](?: [ A-Z] [| ])+")
 _MOST_LINES = 20_000  # with the blank ones
 
 
 def read_rows(text: str, walls: str | None) -> tuple[str, ...]:
     """A map's rows from a text in any of the formats."""
-    raw = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    raw = raw.split("\n", _MOST_LINES)
-    filled = [(n, line.rstrip()) for n, line in enumerate(raw, 1) if _CONTENT.search(line)]
+    raw = split_lines(text, _MOST_LINES)
+    filled, separator = filled_lines(raw)
     if not filled:
         raise MapError("the map is empty.")
+    refuse_structured([line for _, line in filled[:100]])
     try:
         if filled[-1][0] > _MOST_LINES:
             check_size(filled[-1][0])
-        lines = _without_title(filled)
-        if _HEADER.fullmatch(lines[0][1]):
+        lines = without_title(filled, walls)
+        if MOVING_AI_HEADER.fullmatch(lines[0][1]):
             return _moving_ai(lines, walls)
-        is_table = _NUMBERS.match(lines[len(lines) // 2][1]) or any(
-            separator in line.lstrip() for _, line in lines for separator in ",;\t"
-        )
-        return translate(_table(lines) if is_table else _drawing(lines, raw, walls), walls)
+        if walls is None and (maze := _micromouse(lines)):
+            return translate(maze, None, MICROMOUSE)
+        if separator := separator or _separator(lines):
+            return translate(_table(lines, separator, walls), walls)
+        return translate(_drawing(lines, raw, walls), walls)
     except MapError:
-        _refuse_what_is_no_map([line[:1000] for _, line in filled[:20]])
+        refuse_words([line[:1000] for _, line in filled[:20]])
         raise
 
 
-def _refuse_what_is_no_map(lines: list[str]) -> None:
-    """Say what a text is, in place of what would be wrong with it as a map."""
-    if len(lines) < 2:
-        return
-    if lines[0].lower().startswith("version") and (named := re.search(r"\S+\.map", lines[1])):
-        raise MapError(f"this is a scenario, not a map. It lists routes on {named[0][:80]!r}.")
-    names, figures = (list(map(mark_of, re.split("[,;\t]", line))) for line in lines[:2])
-    is_named = len({*filter(_NAME.fullmatch, names)}) >= max(3, len(names) - 1)
-    if is_named and len(figures) == len(names) and len({*figures} - NUMERIC.keys()) > 1:
-        raise MapError(f"this is a table of figures, not a map. It begins {lines[0][:40]!r}.")
-    if sum(_is_title(line, "") for line in lines) > max(len(lines) / 2, lines[-1].count("#")):
-        raise MapError(f"this is text in words, not a map. It begins {lines[0][:40]!r}.")
+def _separator(lines: list[Line]) -> str | None:
+    """What separates the cells, unless they are drawn. A comma may be a decimal one."""
+    found = [mark for mark in ";\t," if any(mark in text.lstrip() for _, text in lines)]
+    if len(found) > 1 and len(lines) == 1:
+        raise MapError("this line has two separators. Give each row a line.", lines[0][0])
+    return next(iter(found), " " if _NUMBERS.match(lines[len(lines) // 2][1]) else None)
 
 
-def _without_title(lines: list[Line]) -> list[Line]:
-    start = next((n for n, (_, text) in enumerate(lines) if not _is_title(text, lines[-1][1])), 0)
-    return lines[start:]
-
-
-def _is_title(text: str, last_row: str) -> bool:
-    """Whether a line is plainly words. One that could be a spoilt row is kept, to be refused."""
-    letters = {mark for mark in {*text.upper()} if mark.isalpha()}
-    if len(letters) < 3 or letters <= {*"GSOTWX"} or _HEADER.fullmatch(text):
-        return False
-    fields = re.findall(r'[^\s,;"]+', text.removeprefix("# ").upper())
-    cells = [field for field in fields if field in _CELLS or NUMBER.fullmatch(field)]
-    return not (
-        re.search(r"[.#*@%█]{2}|[01]{3}|#.*#.*#", text)
-        or fields.count("TRUE") + fields.count("FALSE") >= 2
-        or (len(cells) >= 2 or 2 * len(cells) >= len(fields))
-        or (" " not in text and len(fields) == 1 and len(fields[0]) == len(last_row))
-    )
+def _micromouse(lines: list[Line]) -> Grid:
+    """A maze of posts and lines, if this is one. Every other character is a cell."""
+    indent, width = len(lines[0][1]) - len(lines[0][1].lstrip()), len(lines[0][1])
+    if len(lines) < 3 or not _POSTS.fullmatch(lines[0][1], indent):
+        return []
+    check_size(width // 2, len(lines))  # before any row is filled out
+    rows = [(number, text.ljust(width)[indent:]) for number, text in lines]
+    patterns = zip(cycle([_POSTS, _BETWEEN_POSTS]), rows)
+    is_maze = all(pattern.fullmatch(text) for pattern, (_, text) in patterns)
+    return [(number, text[::2].replace("o", "+")) for number, text in rows] if is_maze else []
 
 
 def _drawing(lines: list[Line], raw: list[str], walls: str | None) -> Grid:
@@ -104,10 +90,9 @@ def _drawing(lines: list[Line], raw: list[str], walls: str | None) -> Grid:
     return [(n, rows.get(n, "").ljust(width)) for n in range(lines[0][0], lines[-1][0] + 1)]
 
 
-def _table(lines: list[Line]) -> Grid:
+def _table(lines: list[Line], separator: str, walls: str | None) -> Grid:
     """Separated rows, without the empty columns that spreadsheets leave at either side."""
-    separator = next((s for s in ";\t," if any(s in text.lstrip() for _, text in lines)), None)
-    table = [list(map(mark_of, text.split(separator))) for _, text in lines]
+    table = [list(map(mark_of, cells)) for _, cells in split_cells(lines, separator)]
     margin = min(next((i for i, cell in enumerate(row) if cell), 0) for row in table)
     for row in table:
         while len(row) > margin + 1 and not row[-1]:
@@ -116,31 +101,12 @@ def _table(lines: list[Line]) -> Grid:
     grid = [(number, row) for (number, _), row in zip(lines, table, strict=True)]
     if all(len(row) == 1 and row[0] not in NUMERIC for row in table):
         return [(number, row[0]) for number, row in grid]
-    return _without_labels(grid) if len(grid) > 1 else grid
-
-
-def _without_labels(grid: list[tuple[int, list[str]]]) -> Grid:
-    """A table without the header and the index that pandas writes."""
-    (_, top), body = grid[0], grid[1:]
-    has_corner = not top[0] or (top[0] not in NUMERIC and _counts(top[1:], least=2))
-    if has_corner and _counts([row[0] for _, row in body], least=1):
-        return [(number, row[1:]) for number, row in body]
-    least = 1 if body[-1][1][-1] in ("TRUE", "FALSE") else 3  # 0 and 1 alone could be cells
-    names = {*filter(_NAME.fullmatch, top)} - {*body[0][1]}
-    grid = body if len(names) == len(top) == len(body[0][1]) > 2 or _counts(top, least) else grid
-    is_indexed = _counts([row[0] for _, row in grid], least)
-    return [(number, row[1:]) for number, row in grid] if is_indexed else grid
-
-
-def _counts(cells: Sequence[str], least: int) -> bool:
-    """Whether there are enough cells, and they count up from 0 or 1."""
-    counted = [str(number) for number in range(len(cells) + 1)]
-    return len(cells) >= least and cells in (counted[:-1], counted[1:])
+    return without_labels(grid, walls) if len(grid) > 1 else grid
 
 
 def _moving_ai(lines: list[Line], walls: str | None) -> tuple[str, ...]:
     header: dict[str, Line] = {}
-    while lines and (match := _HEADER.fullmatch(lines[0][1])):
+    while lines and (match := MOVING_AI_HEADER.fullmatch(lines[0][1])):
         key, number = (match[1] or match[3]).lower(), lines.pop(0)[0]
         if key in header:
             raise MapError(f"{key!r} is given twice.", number)

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...agents.errors import InputError
+from ..typed_tables import LineError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -15,12 +15,8 @@ MAX_SIDE = 2048
 BUILT_IN = ("thesis", "open", "rooms", "maze", "ring")
 
 
-class MapError(InputError):
+class MapError(LineError):
     """A fault in a map, told without the name of its file."""
-
-    def __init__(self, message: str, line: int | None = None) -> None:
-        super().__init__(message)
-        self.line = line
 
 
 def check_size(*sides: int) -> None:

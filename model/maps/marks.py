@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from string import ascii_uppercase
 
+from ..typed_numbers import read_number
 from .map import MapError, check_size
 
 Legend = dict[str, str]
@@ -17,18 +18,24 @@ DRAWN = dict.fromkeys(". ", ".") | dict.fromkeys("#*X@█", "#") | _STARTS
 NUMERIC = {"0": ".", "1": "#", "FALSE": ".", "TRUE": "#"} | _STARTS
 MOVING_AI = dict.fromkeys(".GSE", ".") | dict.fromkeys("@OTW", "#")
 PAC_MAN = dict.fromkeys(". O1234", ".") | {"%": "#", "G": "P", "P": "E"}
+MICROMOUSE = dict.fromkeys(f" {ascii_uppercase}", ".") | dict.fromkeys("+-|", "#") | _STARTS
 
-NUMBER = re.compile(r"[+-]?\d+(\.\d*)?(e[+-]?\d+)?", re.IGNORECASE)
 _MOST_LISTED = 12
 
 
 @lru_cache(maxsize=1024, typed=True)
 def mark_of(cell: object) -> str:
     """A table's cell without its quotes, and with a whole number written plainly."""
-    text = str(cell).strip(' \t"').upper()
-    if NUMBER.fullmatch(text) and not text.isdigit() and float(text).is_integer():
-        return str(int(float(text)))
-    return text
+    text = as_text(cell).strip(' \t"').upper()
+    if text.isascii() and text.isdigit():
+        return text  # it may be a whole row, such as 0010
+    number = read_number(text, most=999)
+    return number if number.removeprefix("-").isdigit() else text
+
+
+def as_text(value: object) -> str:
+    """Arrays of characters, such as FrozenLake's, hold bytes."""
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 def translate(grid: Grid, walls: str | None, legend: Legend | None = None) -> tuple[str, ...]:
@@ -40,8 +47,10 @@ def translate(grid: Grid, walls: str | None, legend: Legend | None = None) -> tu
         legend = _legend_for(marks)
         legend = legend | dict.fromkeys(_places(grid, marks, legend), ".")
     if walls is not None:
+        if not (named := named_walls(walls, marks)) & marks:
+            raise MapError(f"walls is {walls!r}, but the map's marks are {_listed(marks)}.")
         floor = {mark: legend.get(mark, ".").replace("#", ".") for mark in marks - {""}}
-        legend = floor | dict.fromkeys(_named(walls, marks), "#")
+        legend = floor | dict.fromkeys(named, "#")
     meaning = {mark: legend[mark.upper()] for mark in found if mark.upper() in legend}
     rows = []
     for line, cells in grid:
@@ -79,13 +88,11 @@ def _places(grid: Grid, marks: set[str], legend: Legend) -> set[str]:
     return letters - {*words} - {letter for letter in doubtful if text.count(letter) > 1}
 
 
-def _named(walls: str, marks: set[str]) -> set[str]:
+def named_walls(walls: str | None, marks: set[str]) -> set[str]:
     """The marks that `walls` lists: single ones side by side, or any between commas."""
     named = set[str]()
-    for part in walls.upper().split(","):
+    for part in (walls or "").upper().split(","):
         named |= {mark_of(part)} if mark_of(part) in marks - {""} else {*(part.strip() or part)}
-    if not named & marks:
-        raise MapError(f"walls is {walls!r}, but the map's marks are {_listed(marks)}.")
     return named
 
 
@@ -94,12 +101,23 @@ def _listed(marks: set[str]) -> str:
     return " ".join(shown) + (" and more" if len(marks) > _MOST_LISTED else "")
 
 
+def _likely_walls(marks: set[str], legend: Legend) -> set[str]:
+    """The marks to show in an example of `walls`."""
+    if {"-", "|"} <= marks:  # a maze in lines, whose letters are places
+        return marks & {*"+-|O"}
+    if {"F", "H"} <= marks <= {*"SFHG"}:  # FrozenLake
+        return {"H"}
+    if "-1" in marks and "100" not in marks:  # Tiled's empty cell, and not ROS's unknown one
+        return marks - {"-1"}
+    return {mark for mark in marks if legend.get(mark, "#") == "#"}
+
+
 def _unknown(mark: str, marks: set[str], legend: Legend, is_first_row: bool) -> str:
     if not mark:
         return "a cell is empty. Give each cell a mark, such as 0 for floor and 1 for wall."
     if re.fullmatch(r"\d+[, ][\d, ]+", mark):
-        return f"{mark[:20]!r} has a decimal comma, or a second separator. Write 0 or 1."
-    guess = sorted(m for m in marks if m and legend.get(m, "#") == "#")[:_MOST_LISTED]
+        return f"{mark[:20]!r} is no mark. It has a fraction, or a second separator. Write 0 or 1."
+    guess = sorted(_likely_walls(marks - {""}, legend))
     example = ("," if any(len(m) > 1 or m.isdigit() for m in guess) else "").join(guess)
     shown = f' "{example}"' if re.fullmatch(r"[\w,.#*@%+|=█-]{1,30}", example) else " MARKS"
     return (

@@ -9,23 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from ...agents.errors import InputError, suggestion
+from ..typed_tables import LineError
 from .formats import read_rows
 from .map import BUILT_IN, Map, MapError, built_in_text, check_size
-from .marks import mark_of, translate
+from .marks import as_text, mark_of, translate
+from .other_files import refuse_binary
 from .text import check_length, decode, read_bytes
 
 MAX_FILE_BYTES = 32 * 2**20
 
 _IMAGE = re.compile(r".*\.(png|p[bgpn]m|bmp|gif|jpe?g|tiff?|webp)", re.IGNORECASE)
 _RECIPE = re.compile(r"(scatter|maze|rooms):.*|scatter|\w\w+:\d+x\d+(:\d+)?")
-_NOT_MAPS = {
-    b"PK\x03\x04": "a workbook or another zip archive, not a map. Save a map's sheet as CSV",
-    b"\xd0\xcf\x11\xe0": "a workbook or a document, not a map. Save a map's sheet as CSV",
-    b"\x93NUMPY": "a NumPy file, not a map file. In Python, give map=numpy.load(…)",
-    b"PAR1": "a Parquet table, not a map",
-    b"%PDF": "a PDF document, not a map",
-    b"\x89PNG": "an image. To have it read as one, let its name end in .png",
-}
 
 
 def as_map(value: Any, folder: Path | None = None, walls: Any = None) -> Map:
@@ -40,14 +34,13 @@ def as_map(value: Any, folder: Path | None = None, walls: Any = None) -> Map:
         case {"rows": [*rows]} if all(isinstance(row, str) for row in rows):  # as runs hold it
             return parse_map("\n".join(rows), str(value.get("name", "custom")))
     rows = _listed(value)
-    if rows and all(isinstance(row, str) for row in rows):
-        return _unnamed(
-            parse_map("\n".join(r.rstrip("\r\n") for r in rows), "map", walls=walls).rows
-        )
+    if rows and all(isinstance(row, str | bytes) for row in rows):
+        text = "\n".join(as_text(row).rstrip("\r\n") for row in rows)
+        return _unnamed(parse_map(text, "map", walls=walls).rows)
     with _blaming("map"):
         check_size(len(rows))
         try:
-            grid = [(n, list(map(mark_of, _listed(row)))) for n, row in enumerate(rows, 1)]
+            grid = [(n, _cells(row)) for n, row in enumerate(rows, 1)]
         except TypeError:
             raise MapError("an array has two dimensions, with one mark for each cell.") from None
         if not any(cells for _, cells in grid):
@@ -83,9 +76,8 @@ def map_from_bytes(
 
         with _blaming(where):
             return Map(image_rows(data), name)
-    for start, what in _NOT_MAPS.items():
-        if data.startswith(start):
-            raise InputError(f"{where}: this is {what}.")
+    with _blaming(where):
+        refuse_binary(data)
     return parse_map(decode(data, where), name, where, walls)
 
 
@@ -101,9 +93,8 @@ def parse_map(
 def _blaming(where: str) -> Iterator[None]:
     try:
         yield
-    except MapError as fault:
-        line = f", line {fault.line}" if fault.line else ""
-        raise InputError(f"{where}{line}: {fault}") from None
+    except LineError as fault:
+        raise fault.within(where) from None
 
 
 def _is_drawing(text: str) -> bool:
@@ -123,6 +114,11 @@ def _listed(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else []
 
 
+def _cells(row: Any) -> list[str]:
+    """The marks in a row of an array. A space is a mark there, and not an empty cell."""
+    return [mark_of(cell) or as_text(cell)[:1] for cell in _listed(row)]
+
+
 def _marks(walls: Any) -> str | None:
     """`walls` as text, though Python or TOML may give a number or a list."""
-    return None if walls is None else ",".join(map(str, _listed(walls) or [walls]))
+    return None if walls is None else ",".join(map(as_text, _listed(walls) or [walls]))

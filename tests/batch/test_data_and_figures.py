@@ -130,7 +130,7 @@ def test_a_file_of_points_as_people_save_it(text):
     [
         ("0.1,0.2\n0.3,0.4", "first row must name settings"),
         ("alpha,gamma\n0.1", "line 2: there is no value for gamma"),
-        ("alpha\n0,5", "line 2: '5' is in a column without a name"),
+        ("alpha,gamma\n1,0,5", "line 2: '5' is in a column without a name"),
         ("alpha;step_limit\n0.5;1.000", "could be 1 or 1000"),
         ("alpha", "a row for each point"),
     ],

@@ -27,6 +27,8 @@ WALLS = np.array([[mark == "#" for mark in row] for row in ROWS])
         ("XXSXX\nX   X\nXXGXX", "##.## #...# ##.##"),
         ("0,1,F\nS,0,0\nP,1,E", ".#. ... P#E"),
         ("0 1 0\nS 0 0\n0 1 G", ".#. ... .#."),
+        ("o---o---o\n| G   G |\no   o   o\n| S | P\no---o---o", "##### #...# #.#.# #.#P. #####"),
+        ("+---+\n| E |\n+   +", "### #E# #.#"),
         ("height 2\nwidth 3\nmap\n.E@\nSE.", "..# ..."),
     ],
 )
@@ -58,6 +60,8 @@ def test_zero_and_one_alone_are_cells_and_not_labels():
         ("0,2,0\n1,0,0", 1, "... #.."),
         ("0,1,1\n1,1,0", "0", "#.. ..#"),
         ("0 255 2\n-1 5 0", [255, -1], ".#. #.."),
+        ("0 −1\n−1 −1", "-1", ".# ##"),
+        ("+---+\n|   |\n+---+", "+-|", "##### #...# #####"),
         ("+-+\n|P|\n+ +", "+-|", "### #P# #.#"),
         ("height 1\nwidth 3\nmap\nWE@", "@", "..#"),
     ],
@@ -67,11 +71,82 @@ def test_walls_lists_every_mark_that_is_wall(text, walls, rows):
 
 
 @pytest.mark.parametrize(
+    ("text", "walls", "rows"),
+    [
+        ("0,1,2,3\n8,-1,-1,9\n5,6,6,7", "012356789", "#### #..# ####"),
+        ("1,7,7\n2,0,0\n3,7,7", "1237", "### #.. ###"),
+        ("7,1,2\n1,0,0\n2,0,0", "127", "### #.. #.."),
+        ("-1,0,1\n0,-1,-1\n1,-1,-1", "0,1", ".## #.. #.."),
+        ("S,0,1\n0,0,0\n1,0,G", None, "..# ... #.."),
+        ("S,F,H\nF,F,F\nH,F,G", "H", "..# ... #.."),
+        ("NW,N,NE\n.,.,.", "NW,N,NE", "### ..."),
+        ("tree,ice,ice\nice,0,0\nice,0,0", "tree", "#.. ... ..."),
+        ("0,1,2,3\n0,2,0,0\n1,0,0,0", "12", ".#.. #..."),
+        ("0,1,2\n0,255,0\n0,0,0", "255", ".#. ..."),
+    ],
+)
+def test_only_what_cannot_be_cells_is_left_out(text, walls, rows):
+    assert parse_map(text, walls=walls).rows == tuple(rows.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "walls", "message"),
+    [
+        ("0,1,2,3\n8,-1,-1,9\n5,6,6,7", "56789", "line 1: the first row counts from 0 to 3"),
+        ("0,2,0\n1,0,0\n2,0,1", "12", "line 1: the first column counts from 0 to 2"),
+        ("SFHFF\nFHFF\nFFHG", "H", "line 2: this row has 4 cells"),
+        (",1,0\n0,0,0\n1,0,0", None, "line 1: a cell is empty"),
+    ],
+)
+def test_what_could_be_cells_or_labels_is_refused(text, walls, message):
+    with pytest.raises(InputError, match=message):
+        parse_map(text, walls=walls)
+
+
+@pytest.mark.parametrize("walls", [None, "a"])
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "image: 'a b.pgm'  # lab\nresolution: 0.05\nnegate: 0",
+            "ROS map.*'a b.pgm', as the map.$",
+        ),
+        ("resolution: 0.05\r\nimage: a.png\r\nnegate: 1", "'a.png'.*inverted"),
+        ("map:\n  dimensions: [3, 3]\n  obstacles:\n  - [1, 1]", r"\(MAPF\) problem in YAML"),
+        ("agents:\n" + "- goal: [1, 1]\n  start: [0, 0]\n" * 200, r"\(MAPF\) problem in YAML"),
+        ('<?xml version="1.0"?>\n<map width="3">', "XML.*Tiled"),
+        ('{\n "height": 3,\n "layers": []\n}', "JSON.*Tiled"),
+    ],
+    ids=lambda value: repr(value[:16]),
+)
+def test_other_programs_files_are_told_what_they_are(text, message, walls):
+    with pytest.raises(InputError, match=message):
+        parse_map(text, walls=walls)
+
+
+@pytest.mark.parametrize(
+    "lake",
+    [
+        np.asarray(["SFHF", "HFFF", "FFFG"], dtype="c"),
+        np.asarray([b"SFHF", b"HFFF", b"FFFG"]),
+        np.asarray(["S H ", "H   ", "   G"], dtype="c"),
+        ["SFHF", "HFFF", "FFFG"],
+    ],
+)
+@pytest.mark.parametrize("walls", ["H", b"H", [b"H"]])
+def test_bytes_are_marks_too(lake, walls):
+    assert Settings.create(map=lake, walls=walls).map.rows == ROWS
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("0,0,0\n1,2,0", "line 2: '2'.* marks are '0' '1' '2'.* --walls \"1,2\""),
         ("..T.\n@.T.", "'T'.*--walls"),
         ("B..B\n....", "'B'.*--walls"),
+        ("SFFF\nFHFH\nHFFG", '--walls "H"'),
+        ("0,1,2\n-1,-1,7\n5,-1,7", '--walls "0,1,2,5,7"'),
+        ("o--o--o\n|G  G |\no--o--o", r'--walls "-O\|"'),
         ("0,X\n1,0", "'X'.*--walls"),
         ("#####\n#  #\n#   #\n#####", "line 2: this row has 4 cells"),
         (" # #\n\n# # ", "line 2: this empty line"),
