@@ -8,20 +8,10 @@ from typing import Any, NamedTuple, Protocol
 import pandas as pd
 
 from ...model.settings.declaration import ROLES
+from .latex import as_latex, definitions_for
 
 LOWER_BOUND = "Lower bound"
 _ENOUGH_SEEDS = 5
-_LATEX = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",  # at the start of a row, these two would belong to the line break before them
-    "*": "{*}",
-    "±": r"$\pm$",
-}
 
 
 class Results(Protocol):
@@ -116,21 +106,21 @@ def markdown(comparison: Results) -> str:
 
 def latex(comparison: Results) -> str:
     table = table_of(comparison)
-    maps = [rf"\multicolumn{{{n}}}{{c}}{{{_latex(name)}}}" for name, n in table.maps().items()]
-    rows = [_row(*row, _latex, r"\textbf{{{}}}") for row in table.all_rows()]
+    maps = [rf"\multicolumn{{{n}}}{{c}}{{{as_latex(name)}}}" for name, n in table.maps().items()]
+    rows = [_row(*row, as_latex, r"\textbf{{{}}}") for row in table.all_rows()]
 
     def lines(*rows: list[str]) -> list[str]:
         return [" & ".join(row) + r" \\" for row in rows]
 
-    return "\n".join(
+    text = "\n".join(
         [
             r"% This needs \usepackage{booktabs}.",
             r"\begin{table}",
             r"\centering",
-            rf"\caption{{{_latex(' '.join(caption(comparison)))}}}",
+            rf"\caption{{{as_latex(' '.join(caption(comparison)))}}}",
             rf"\begin{{tabular}}{{l{'r' * len(table.columns)}}}",
             r"\toprule",
-            *lines(["", *maps], ["Pursuer", *(_latex(evader) for _, evader in table.columns)]),
+            *lines(["", *maps], ["Pursuer", *(as_latex(evader) for _, evader in table.columns)]),
             r"\midrule",
             *lines(*rows[: len(table.rows)]),
             *([r"\midrule", *lines(rows[-1])] if table.bounds else []),
@@ -140,6 +130,7 @@ def latex(comparison: Results) -> str:
             "",
         ]
     )
+    return definitions_for(text) + text
 
 
 def _row(name: str, entries: list[Entry], escaped: Callable[[str], str], bold: str) -> list[str]:
@@ -150,10 +141,6 @@ def _markdown(text: str) -> str:
     """An underscore within a word means nothing, and so is left readable."""
     marks = r"[\\`*\[\]<>|&$~#@]|(?<![^\W_])_|_(?![^\W_])"
     return re.sub(marks, r"\\\g<0>", " ".join(text.split()))
-
-
-def _latex(text: str) -> str:
-    return " ".join(text.split()).translate(str.maketrans(_LATEX))
 
 
 def _in_words(names: list[str]) -> str:
