@@ -2,11 +2,14 @@
 
 import os
 import warnings
+from typing import Any
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
@@ -23,8 +26,12 @@ def make_app(keeper: Keeper, names: list[str]) -> Starlette:
     def files(folder: os.PathLike[str]) -> StaticFiles:
         return StaticFiles(directory=folder, follow_symlink=True)  # installers may link files
 
+    async def page(request: Request) -> Response:
+        # Solara would let a link choose the tab's kernel, and whoever made the link would know it.
+        return RedirectResponse("/") if request.url.query else await solara.root(request)
+
     routes = [
-        Route("/", solara.root),
+        Route("/", page),
         Route("/readyz", solara.readyz),
         Route("/jupyter/api/kernels/{id}", solara.kernels),
         WebSocketRoute(
@@ -64,9 +71,26 @@ def _set_up_solara(keeper: Keeper) -> None:
     settings.theme.show_banner, settings.theme.loader = False, "plain"
     settings.theme.title = "sarsa-pursuit"
 
+    from ipywidgets import Widget
     from solara.server.app import AppScript, apps
 
     from . import site
 
+    Widget.handle_control_comm_opened = _answer_on_own_channel  # pyright: ignore[reportAttributeAccessIssue]
     site.keeper = keeper
     apps["__default__"] = AppScript(site.__name__)
+
+
+def _answer_on_own_channel(comm: Any, _: Any) -> None:
+    """Give a tab its widgets' states when it asks, as it does after a lost connection.
+
+    ipywidgets answers on the channel that was last opened in the process, which may be another
+    visitor's. Solara does keep the widgets themselves apart.
+    """
+    from ipywidgets import Widget
+
+    def answer(_: Any) -> None:
+        states = Widget.get_manager_state()["state"]
+        comm.send({"method": "update_states", "states": states, "buffer_paths": []})
+
+    comm.on_msg(answer)

@@ -18,6 +18,9 @@ from .app import make_app
 from .lab.host import Host
 from .lab.keeper import Keeper
 
+# In a frame, another site could lay its own page over ours and steer a visitor's clicks.
+_NO_FRAMES = [("Content-Security-Policy", "frame-ancestors 'none'"), ("X-Frame-Options", "DENY")]
+
 
 def launch(
     run: Path | None,
@@ -42,7 +45,9 @@ def launch(
         say(f"Serving at http://{name}:{port}. Press Ctrl-C to stop.")
         if browse and sys.stderr.isatty():
             webbrowser.open(f"http://{name}:{port}")
-        config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
+        config = uvicorn.Config(
+            app, log_level="warning", headers=_NO_FRAMES, timeout_graceful_shutdown=2
+        )
         uvicorn.Server(config).run(sockets=[listener])
 
 

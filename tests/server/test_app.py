@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import urllib.error
 import urllib.request
@@ -11,7 +12,7 @@ from contextlib import contextmanager
 import pytest
 from commands import PURSUIT, refusal
 from serving import serving
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 pytestmark = pytest.mark.xdist_group("server")
@@ -54,23 +55,26 @@ def url(folder):
         yield address
 
 
-def get(address, **headers):
+def answer_to(address, **headers):
     try:
-        with urllib.request.urlopen(urllib.request.Request(address, headers=headers)) as answer:
-            return answer.status, answer.read().decode()
+        return urllib.request.urlopen(urllib.request.Request(address, headers=headers))
     except urllib.error.HTTPError as error:
-        with error:
-            return error.code, ""
+        return error
+
+
+def get(address, **headers):
+    with answer_to(address, **headers) as answer:
+        return answer.status, answer.read().decode()
 
 
 class Client:
     def __init__(self, connection):
         self.connection = connection
 
-    def send(self, kind, **content):
+    def send(self, kind, version="2.1.0", **content):
         header = {"msg_type": kind, "msg_id": uuid.uuid4().hex, "session": "s"}
         message = {"header": header, "channel": "shell", "content": content, "buffers": []}
-        self.connection.send(json.dumps(message | {"metadata": {"version": "2.1.0"}}))
+        self.connection.send(json.dumps(message | {"metadata": {"version": version}}))
 
     def answers(self):
         """All that the server says to what was sent so far."""
@@ -88,7 +92,18 @@ class Client:
     def enter(self):
         """Open the page, and return its clock."""
         self.custom(widget_with("state", self.run()), event="command", data={"key": ""})
-        return widget_with("pulse", self.answers())
+        answers = self.answers()
+        (self.key,) = keys_in(answers)
+        return widget_with("pulse", answers)
+
+    def open_control(self):
+        """The page opens this channel, and asks for its states, when its connection is back."""
+        self.send("comm_open", "1.0.0", comm_id="states", target_name="jupyter.widget.control")
+        self.answers()
+
+    def states(self):
+        self.send("comm_msg", comm_id="states", data={"method": "request_states"})
+        return self.answers()
 
     def custom(self, widget, **content):
         self.send("comm_msg", comm_id=widget, data={"method": "custom", "content": content})
@@ -99,9 +114,14 @@ def widget_with(name, answers):
     return next(answer["comm_id"] for answer in opened if name in answer["data"]["state"])
 
 
+def keys_in(answers):
+    return set(re.findall(r'"key": "([\w-]{32})"', json.dumps(answers)))
+
+
 @contextmanager
-def client_of(url, **options):
-    path = f"/jupyter/api/kernels/{uuid.uuid4()}/channels?session_id=s"
+def client_of(url, kernel=None, cookie=None, **options):
+    path = f"/jupyter/api/kernels/{kernel or uuid.uuid4()}/channels?session_id={uuid.uuid4()}"
+    options["additional_headers"] = {"Cookie": f"solara-session-id={cookie or uuid.uuid4()}"}
     with connect(url.replace("http", "ws") + path, max_size=None, **options) as connection:
         yield Client(connection)
 
@@ -156,6 +176,55 @@ def test_nonsense_does_not_cost_a_tab_its_model(url):
         assert '["Step", "1"]' in json.dumps(client.answers())
 
 
+def test_tabs_that_ask_for_their_states_at_once_each_get_their_own(url):
+    with client_of(url) as first, client_of(url) as second:
+        for client in (first, second):
+            client.enter()
+            client.open_control()
+        assert keys_in(first.states()) == {first.key}
+        assert keys_in(second.states()) == {second.key}
+
+
+def test_a_visitor_cannot_command_anothers_widget(url):
+    with client_of(url) as first, client_of(url) as second:
+        second.custom(first.enter(), **STEP)
+        assert not any("comm_id" in answer for answer in second.answers() + first.answers())
+
+
+def test_only_its_own_browser_comes_back_to_a_kernel(url):
+    kernel, cookie = uuid.uuid4(), uuid.uuid4()
+    with client_of(url, kernel, cookie) as before:
+        before.enter()
+    with client_of(url, kernel) as stranger:
+        assert "mismatch" in stranger.connection.recv(timeout=120)
+        with pytest.raises(ConnectionClosed):
+            stranger.connection.recv(timeout=120)
+    with client_of(url, kernel, cookie) as after:
+        after.open_control()
+        assert keys_in(after.states()) == {before.key}
+
+
+def test_a_link_cannot_choose_a_tabs_kernel(url):
+    with answer_to(f"{url}/?kernelid=known") as answer:
+        assert (answer.status, answer.url) == (200, f"{url}/")
+
+
+@pytest.mark.parametrize(
+    ("path", "host", "status"),
+    [
+        ("/", "localhost", 200),
+        ("/_solara/cdn/library/dist/script.js", "localhost", 200),
+        ("/missing", "localhost", 404),
+        ("/", "elsewhere.invalid", 400),
+    ],
+)
+def test_no_answer_may_be_shown_in_a_frame(url, path, host, status):
+    with answer_to(url + path, Host=host) as answer:
+        assert answer.status == status
+        assert answer.headers["Content-Security-Policy"] == "frame-ancestors 'none'"
+        assert answer.headers["X-Frame-Options"] == "DENY"
+
+
 def test_another_site_cannot_open_the_socket(url):
     with pytest.raises(InvalidStatus, match="403"), client_of(url, origin="http://other.invalid"):
         pass
@@ -185,6 +254,7 @@ def test_another_sites_name_is_not_answered(url):
     assert get(url, Host="localhost")[0] == 200
 
 
+@pytest.mark.slow
 def test_another_sites_name_is_not_answered_over_ipv6():
     try:
         socket.create_server(("::1", 0), family=socket.AF_INET6).close()
