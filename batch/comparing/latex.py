@@ -23,7 +23,7 @@ _NEEDS_NO_PACKAGE = re.compile(
     r"←-↙↦⇐-⇕∀∂∃∆-∉∏-∓∗-√∝∞∠∧-∫∼≃≅≈≠≡≤≥≪≫⊂⊃⊆⊇⊕⊗⊥⋅⋆⟨⟩]"
 )
 _FALLBACK = r"\unicodechar"
-_DEFINITION = rf"""% pdfLaTeX needs a package for some of these characters, so stand-ins are set in their place.
+_DEFINITION = rf"""% Characters for which pdfLaTeX needs a package are given stand-ins.
 % If your document can set them, change the #2 in the next line to #1.
 \providecommand{{{_FALLBACK}}}[2]{{#2}}
 """
