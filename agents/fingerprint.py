@@ -1,126 +1,142 @@
-"""A digest of code as it is in memory: the same in every process, and changed by any edit.
+"""A digest of code and values as they are in memory, which any edit changes.
 
-It reads code objects and not files, so it also serves a class from a notebook. It follows a class
-to its bases and methods, and a function to the helpers and the globals that it names.
+It follows a class to its bases and methods, a function to the helpers and globals that it reads,
+and an object to what it holds. Comments, line numbers and the names of files do not count.
 """
 
 import hashlib
-import sys
+import logging
+import random
+from abc import ABC
 from collections.abc import Iterator
 from functools import lru_cache
-from types import CellType, CodeType, FunctionType, ModuleType
-from typing import Any
+from pathlib import PurePath
+from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
+from typing import Any, Generic
 
 import numpy as np
 
-_NUMERICAL = [
-    "jax",
-    "keras",
-    "llvmlite",
-    "mesa",
-    "numba",
-    "numpy",
-    "pandas",
-    "pydantic",
-    "scipy",
-    "sklearn",
-    "tensorflow",
-    "torch",
-]
-_LIBRARIES = {*sys.stdlib_module_names, *_NUMERICAL} - {"__main__"}
-_PLAIN = type(None) | bool | int | float | complex | str | bytes | range | np.generic
+from .fingerprint_format_2 import format_2_fingerprint
+from .inspection import is_library, is_ours, names_in, package_of, surroundings
+
+_PLAIN = (type(None), bool, int, float, complex, str, bytes, range)
+_GENERATORS = random.Random | np.random.Generator | np.random.RandomState | np.random.BitGenerator
+_NO_NAMES: frozenset[str] = frozenset()
 
 
-def fingerprint(*things: Any, with_ours: bool = True) -> str:
+def fingerprint(*things: Any, with_ours: bool = True, format_2: bool = False) -> str:
     """The digest of some classes, functions and values.
 
-    Without `with_ours`, this package's own code counts by name alone, as a library's does.
+    Without `with_ours` it is fit to be stored: this package's code counts by name alone, as a
+    library's does, and what differs from one process to the next is left out.
     """
-    digest, by_name = hashlib.sha256(), _LIBRARIES if with_ours else _LIBRARIES | {"pursuit"}
-    for part in _parts(things, by_name, set(), frozenset()):
-        digest.update(part.encode() if isinstance(part, str) else part)
+    if format_2:
+        return format_2_fingerprint(things)
+    digest = hashlib.sha256(b"3")
+    for part in _Walk(stored=not with_ours).parts(things):
+        digest.update(part.encode(errors="backslashreplace") if isinstance(part, str) else part)
         digest.update(b"\0")
     return digest.hexdigest()[:16]
 
 
-def is_library(thing: Any, libraries: set[str] = _LIBRARIES) -> bool:
-    """Whether a module, a class or a function belongs to Python or to a numerical library."""
-    name = thing.__name__ if isinstance(thing, ModuleType) else thing.__module__
-    return (name or "builtins").partition(".")[0] in libraries
+class _Walk:
+    def __init__(self, stored: bool) -> None:
+        self._stored = stored
+        self._met: dict[Any, tuple[int, Any]] = {}  # it holds each thing, so that no id is reused
 
+    def parts(self, root: Any) -> Iterator[Any]:
+        """Text and bytes that describe a thing, and all that it leads to."""
+        waiting = [(root, _NO_NAMES)]  # of a module, only the names that go with it count
+        while waiting:
+            thing, names = waiting.pop()
+            if type(thing) in _PLAIN or isinstance(thing, np.generic):
+                yield hex(thing) if type(thing) is int else repr(thing)
+            elif isinstance(thing, CodeType):
+                yield _code_digest(thing)
+            elif type(thing) in (set, frozenset):
+                yield f"set {sorted(self._of_member(member) for member in thing)}"
+            elif type(thing) is np.ndarray and not thing.dtype.hasobject:
+                yield from (f"{thing.dtype}{thing.shape}", thing.tobytes())
+            elif self._counts_by_name(thing):
+                yield f"{package_of(thing)} {thing.__name__}"
+            elif (key := (id(thing), names)) in self._met:
+                yield f"again {self._met[key][0]}"
+            else:
+                if type(thing) is not tuple:  # whether equal tuples are one object is chance
+                    self._met[key] = len(self._met), thing
+                names = names_in(thing.__code__) if isinstance(thing, FunctionType) else names
+                members = self._members(thing, names)
+                yield f"{type(thing).__name__} {len(members)}"
+                for member in reversed(members):
+                    waiting.append((member, names if isinstance(member, ModuleType) else _NO_NAMES))
 
-@lru_cache(maxsize=4096)
-def names_in(code: CodeType) -> frozenset[str]:
-    """The globals and the attributes that some code names, in its comprehensions too."""
-    inner = (names_in(constant) for constant in code.co_consts if isinstance(constant, CodeType))
-    return frozenset(code.co_names).union(*inner)
+    def _of_member(self, member: Any) -> str:
+        """The digest of a set's member, which must not depend on the order of the others."""
+        walk = _Walk(self._stored)
+        walk._met = dict(self._met)
+        return hashlib.sha256(repr([*walk.parts(member)]).encode()).hexdigest()
 
+    def _counts_by_name(self, thing: Any) -> bool:
+        is_code = isinstance(thing, ModuleType | type | FunctionType)
+        return is_code and (is_library(thing) or (self._stored and is_ours(thing)))
 
-def surroundings(function: FunctionType) -> dict[str, Any]:
-    """What a function takes from outside itself: its globals, and the variables of its closure."""
-    code, found = function.__code__, function.__globals__
-    outer = {name: found[name] for name in sorted(names_in(code)) if name in found}
-    cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
-    return outer | {name: cell.cell_contents for name, cell in cells if cell != CellType()}
-
-
-def _parts(thing: Any, by_name: set[str], met: set[int], names: frozenset[str]) -> Iterator[Any]:
-    """Text and bytes that describe a thing. Of a module, only the `names` count."""
-    if isinstance(thing, _PLAIN):
-        yield repr(thing)
-    elif isinstance(thing, np.ndarray):
-        yield f"{thing.dtype}{thing.shape}"
-        yield repr(thing.tolist()) if thing.dtype.hasobject else thing.tobytes()
-    elif isinstance(thing, set | frozenset):
-        yield f"set {sorted(map(fingerprint, thing))}"
-    elif isinstance(thing, CodeType):
-        yield _code_digest(thing)
-    elif isinstance(thing, ModuleType | type | FunctionType) and is_library(thing, by_name):
-        yield f"{getattr(thing, '__module__', '')}".partition(".")[0] + thing.__name__
-    elif (mark := hash((id(thing), names))) not in met:
-        met.add(mark)
+    def _members(self, thing: Any, names: frozenset[str]) -> list[Any]:
+        if type(thing) in (tuple, list):
+            return [*thing]
+        if type(thing) is dict:
+            return [part for item in thing.items() for part in item]
         if isinstance(thing, FunctionType):
-            names = names_in(thing.__code__)
-        members = _members(thing, names)
-        yield f"{type(thing).__name__} {len(members)}"
-        for member in members:
-            named = names if isinstance(member, ModuleType) else frozenset()
-            yield from _parts(member, by_name, met, named)
-        if isinstance(thing, tuple | list | dict):
-            met.remove(mark)  # only a container that holds itself is cut short
+            outer = surroundings(thing).values()
+            return [thing.__code__, thing.__defaults__, thing.__kwdefaults__, *outer]
+        if isinstance(thing, ModuleType):
+            return [vars(thing)[name] for name in sorted(names & vars(thing).keys())]
+        if isinstance(thing, type):
+            own = {
+                name: value for name, value in sorted(vars(thing).items()) if _counts(name, value)
+            }
+            return [thing.__name__, *thing.__bases__, own]
+        if isinstance(thing, property):
+            return [thing.fget, thing.fset]
+        if is_library(type(thing)) and hasattr(thing, "__wrapped__"):
+            return [thing.__wrapped__]
+        return [type(thing), *self._contents(thing)]
+
+    def _contents(self, thing: Any) -> list[Any]:
+        """What an object holds. A library's object says so as it would to `pickle`."""
+        if package_of(type(thing)) in ("numba", "llvmlite"):  # these cache things as they are used
+            return [getattr(thing, "name", None)]
+        if isinstance(thing, logging.Logger) or package_of(type(thing)) == "mesa":
+            return []
+        if self._stored and isinstance(thing, _GENERATORS):
+            return []
+        if self._stored and isinstance(thing, PurePath):  # a file may move with its folder
+            return [thing.name if thing.suffix else ""]
+        if not any(is_library(base) for base in {*type(thing).__mro__} - {object, ABC, Generic}):
+            return [attributes_of(thing)]
+        try:
+            recipe = thing.__reduce_ex__(4)
+        except Exception:  # such as a file or a lock, whose contents cannot be seen
+            return [] if self._stored else [id(thing)]
+        if isinstance(recipe, str):
+            return [recipe]
+        return [[*part] if isinstance(part, Iterator) else part for part in recipe]
 
 
-def _members(thing: Any, names: frozenset[str]) -> list[Any]:
-    if isinstance(thing, tuple | list):
-        return [*thing]
-    if isinstance(thing, dict):
-        return [part for item in thing.items() for part in item]
-    if isinstance(thing, FunctionType):
-        outer = surroundings(thing).values()
-        return [thing.__code__, thing.__defaults__, thing.__kwdefaults__, *outer]
-    if isinstance(thing, ModuleType):
-        return [vars(thing)[name] for name in sorted(names & vars(thing).keys())]
-    if isinstance(thing, type):
-        own = {name: member for name, member in sorted(vars(thing).items()) if _counts(name)}
-        return [thing.__name__, *thing.__bases__, own]
-    if isinstance(thing, property):
-        return [thing.fget, thing.fset]
-    if wrapped := getattr(thing, "__wrapped__", None):
-        return [wrapped]
-    if is_library(type(thing)):
-        return [type(thing), getattr(thing, "__name__", None)]
-    return [type(thing), getattr(thing, "__dict__", None)]
+def attributes_of(thing: Any) -> dict[str, Any]:
+    """An object's own attributes, slots included."""
+    members = (item for cls in type(thing).__mro__[:-1] for item in vars(cls).items())
+    slots = (name for name, member in members if isinstance(member, MemberDescriptorType))
+    filled = {name: getattr(thing, name) for name in slots if hasattr(thing, name)}
+    return getattr(thing, "__dict__", {}) | filled
 
 
-def _counts(name: str) -> bool:
+def _counts(name: str, member: Any) -> bool:
     """Whether a member of a class is its author's, and not Python's own bookkeeping."""
-    written = ("__init__", "__post_init__", "__call__", "__getitem__", "__len__", "__contains__")
-    return name in written or not name.startswith(("__", "_abc_"))
+    return isinstance(member, FunctionType) or not name.startswith(("__", "_abc_"))
 
 
 @lru_cache(maxsize=4096)
 def _code_digest(code: CodeType) -> str:
-    """Line numbers and the file's name are left out, so that moving code does not change it."""
     signature = code.co_argcount, code.co_kwonlyargcount, code.co_varnames
     return fingerprint(
         code.co_code, code.co_exceptiontable, code.co_names, code.co_consts, signature

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...agents.fingerprint import is_library, names_in, surroundings
+from ...agents.inspection import is_library, names_in, surroundings
 from ...agents.knowledge import Knowledge, Sighting
 from ...agents.learners.learner import Task, Transition
 
@@ -78,7 +78,7 @@ class Vocabulary:
             names = sorted(names_in(thing.__code__))
             yield from (vars(builtins).get(name) for name in names)
             yield from (*(thing.__defaults__ or ()), *(thing.__kwdefaults__ or {}).values())
-            for outer in surroundings(thing).values():
+            for outer in surroundings(thing, frozenset(names)).values():
                 yield from _held_in(outer)
                 yield from _attributes(outer, names, depth=2)
 

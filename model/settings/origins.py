@@ -1,6 +1,5 @@
 """A user's class as it was before it first played, since play may change what the class holds."""
 
-import dis
 from collections import deque
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -8,9 +7,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...agents.fingerprint import fingerprint, is_library, surroundings
-
-_PACKAGE = __name__.partition(".")[0]
+from ...agents.fingerprint import fingerprint
+from ...agents.inspection import is_library, is_ours, names_in, surroundings
 
 
 class Origin(NamedTuple):
@@ -20,20 +18,21 @@ class Origin(NamedTuple):
     """The digest of each value that is held by the class, and so shared by its objects."""
     outer: dict[str, str]
     """The same for the global variables that its methods could change."""
+    code_in_format_2: str
+
+    def is_coded_as(self, digest: str | None) -> bool:
+        """Whether a digest that was stored is of this very code."""
+        return digest in (self.code, self.code_in_format_2)
 
 
 _ORIGINS: WeakKeyDictionary[type, Origin] = WeakKeyDictionary()
-
-
-def is_ours(cls: type) -> bool:
-    return cls.__module__.partition(".")[0] == _PACKAGE
 
 
 def first_met(cls: type) -> Origin:
     if cls not in _ORIGINS:
         data = {name: _digest(value) for name, value in class_data(cls).items()}
         outer = {name: _digest(value) for name, value in _outer_data(cls).items()}
-        _ORIGINS[cls] = Origin(fingerprint(cls, with_ours=False), data, outer)
+        _ORIGINS[cls] = Origin(_digest(cls), data, outer, fingerprint(cls, format_2=True))
     return _ORIGINS[cls]
 
 
@@ -66,11 +65,11 @@ def _outer_data(cls: type) -> dict[str, Any]:
     found = {}
     for method in _members(cls).values():
         if isinstance(method, FunctionType):
-            steps = dis.get_instructions(method)
-            uses = {(step.opname, step.argval) for step in steps if "GLOBAL" in step.opname}
-            for name, value in surroundings(method).items():
+            assigned = names_in(method.__code__, "STORE_GLOBAL")
+            read = names_in(method.__code__, "LOAD_GLOBAL")
+            for name, value in surroundings(method, assigned | read).items():
                 can_change = isinstance(value, list | dict | set | deque | np.ndarray)
-                if ("STORE_GLOBAL", name) in uses or (can_change and ("LOAD_GLOBAL", name) in uses):
+                if name in assigned or (can_change and name in read):
                     found[name] = value
     return found
 
@@ -81,4 +80,4 @@ def _members(cls: type) -> dict[str, Any]:
 
 
 def _digest(value: Any) -> str:
-    return fingerprint(list(value) if isinstance(value, deque) else value, with_ours=False)
+    return fingerprint(value, with_ours=False)

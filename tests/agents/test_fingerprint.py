@@ -1,6 +1,17 @@
+import logging
+import os
 import subprocess
 import sys
+import threading
+from collections import defaultdict, deque
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from pursuit.agents.fingerprint import fingerprint
@@ -8,19 +19,23 @@ from pursuit.agents.fingerprint import fingerprint
 CELL = """
 import math
 from dataclasses import dataclass
+from functools import partial
+from types import SimpleNamespace
 import numpy as np
 from pursuit.agents import Strategy
 
 FEAR, WEIGHTS, MOODS = 0.5, np.ones(4), {"calm", "wild", "shy"}
 
 def helper(x, scale=2):
-    return math.sqrt(x) * FEAR * scale
+    return math.sqrt(x) * FEAR * scale * CONFIG.gain
+
+CONFIG, halved = SimpleNamespace(gain=7), partial(helper, scale=0.25)
 
 @dataclass
 class Mine(Strategy):
     reach: int = 3
     def probabilities(self, knowledge):
-        return [helper(weight) for weight in WEIGHTS if "calm" in MOODS]
+        return [helper(weight) + halved(self.reach) for weight in WEIGHTS if "calm" in MOODS]
 """
 
 
@@ -40,6 +55,8 @@ def digest_of(source):
         ("int = 3", "int = 4"),
         ("helper(weight)", "-helper(weight)"),
         ('"shy"', '"bold"'),
+        ("gain=7", "gain=8"),
+        ("scale=0.25", "scale=0.75"),
     ],
 )
 def test_an_edit_to_a_class_a_helper_or_a_global_changes_the_digest(old, new):
@@ -52,5 +69,58 @@ def test_comments_and_code_that_is_not_used_change_nothing():
 
 def test_the_digest_is_the_same_in_another_process():
     script = f"{CELL}\nfrom pursuit.agents.fingerprint import fingerprint\nprint(fingerprint(Mine))"
-    digests = {subprocess.check_output([sys.executable, "-c", script]) for _ in range(2)}
-    assert len(digests) == 1
+    other = os.environ | {"PYTHONHASHSEED": "1"}
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True, env=other)
+    assert printed.strip() == digest_of(CELL)
+
+
+def test_a_global_that_only_shares_its_name_with_an_attribute_does_not_count():
+    assert digest_of(f"{CELL}\nreach = 1") == digest_of(f"{CELL}\nreach = 2") == digest_of(CELL)
+
+
+class Slotted:
+    __slots__ = ("value",)
+
+    def __init__(self, value):
+        self.value = value
+
+    def method(self):
+        return self.value
+
+
+@pytest.mark.parametrize(
+    "holding",
+    [
+        Fraction,
+        Decimal,
+        Slotted,
+        np.random.default_rng,
+        lambda n: Slotted(n).method,
+        lambda n: SimpleNamespace(n=n),
+        lambda n: partial(max, n),
+        lambda n: deque([n]),
+        lambda n: defaultdict(partial(int, n)),
+        lambda n: pd.Series([n]),
+        lambda n: Path(f"{n}/weights.npy"),
+        lambda n: {Fraction(n)},
+        lambda n: np.array([Fraction(n)]),
+    ],
+)
+def test_an_object_counts_with_what_it_holds(holding):
+    assert fingerprint(holding(1)) == fingerprint(holding(1)) != fingerprint(holding(2))
+
+
+def test_a_stored_digest_leaves_out_what_differs_in_each_process():
+    def tools(place):
+        return threading.Lock(), np.random.default_rng(), logging.getLogger(place), Path(place)
+
+    here, there = tools("here"), tools("there")
+    assert fingerprint(here, with_ours=False) == fingerprint(there, with_ours=False)
+    assert fingerprint(here[0]) != fingerprint(there[0])
+
+
+def test_a_long_chain_of_objects_is_no_recursion_error():
+    chain = None
+    for _ in range(5000):
+        chain = Slotted(chain)
+    assert fingerprint(chain) != fingerprint(chain.value)

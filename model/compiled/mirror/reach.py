@@ -1,12 +1,11 @@
 """Find the names that a method can use, so that only those attributes are mirrored."""
 
-import dis
 from abc import ABC
 from functools import lru_cache
-from types import CodeType, FunctionType, MethodType
+from types import FunctionType, MethodType
 from typing import Any, Generic, NamedTuple
 
-from ....agents.fingerprint import is_library, names_in, surroundings
+from ....agents.inspection import is_library, names_in, surroundings
 from .translation import is_namespace, is_trusted, plain_function
 
 
@@ -41,7 +40,7 @@ def reach_of(owner: object) -> Reach:
             met[id(member)] = member
             for function in functions_in(member):
                 names |= names_in(function.__code__)
-                assigned |= _assigned_in(function.__code__)
+                assigned |= names_in(function.__code__, "STORE_ATTR")
                 waiting += surroundings(function).values()
             is_object = is_plain_class(type(member))
             if is_object or is_namespace(member):
@@ -52,10 +51,3 @@ def reach_of(owner: object) -> Reach:
             waiting += [scope[name] for name in names.intersection(scope) - asked]
             asked |= names
     return Reach(frozenset(names), frozenset(assigned))
-
-
-@lru_cache(maxsize=4096)
-def _assigned_in(code: CodeType) -> frozenset[str]:
-    own = (step.argval for step in dis.get_instructions(code) if step.opname == "STORE_ATTR")
-    inner = (_assigned_in(part) for part in code.co_consts if isinstance(part, CodeType))
-    return frozenset(own).union(*inner)

@@ -14,7 +14,8 @@ import numba
 import numpy as np
 from numba.core.dispatcher import Dispatcher
 
-from ....agents.fingerprint import fingerprint, is_library, names_in, surroundings
+from ....agents.fingerprint import fingerprint
+from ....agents.inspection import is_library, names_in, surroundings
 from .compiler import CheckedCompiler
 from .library import BUILTINS
 from .words import NATIVE
