@@ -2,12 +2,15 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.extending import register_jitable
+
+from .fingerprint import fingerprint
+from .jit_cache import CodeCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -17,7 +20,7 @@ Table = Any
 
 @cache
 def source_digest() -> str:
-    """A hash of every source file that compiled code, or a cached result, can depend on."""
+    """A hash of every source file that a result can depend on."""
     here = Path(__file__).parent
     digest = hashlib.sha256()
     for path in sorted([*here.rglob("*.py"), *(here.parent / "model").rglob("*.py")]):
@@ -35,15 +38,12 @@ def shared(function: F) -> F:
 
 
 def compiled(*, allocates: bool = True) -> Callable[[F], F]:
-    """Compile a function on first use, and cache it on disk.
-
-    Numba notices edits to the function's own file only. It names the cache's files after the
-    function, so a digest in the name makes an edit to any callee miss the cache as well.
-    """
+    """Compile a function on first use, and cache it on disk until it or a callee is edited."""
 
     def decorate(function: F) -> F:
-        function.__qualname__ += f"_{source_digest()}"
         options: dict[str, Any] = {"_nrt": allocates, "nogil": True, "error_model": "numpy"}
-        return cast(F, numba.njit(cache=True, **options)(function))
+        result: Any = numba.njit(**options)(function)
+        result._cache = CodeCache(partial(fingerprint, function, options, shared))
+        return cast(F, result)
 
     return decorate

@@ -53,9 +53,6 @@ def look_up(table: Sees, index: Any) -> Any:
     raise NotImplementedError
 
 
-NATIVE.add(look_up)
-
-
 @overload(look_up)
 def _look_up(table: Any, index: Any) -> Any:
     def row(table: Any, index: Any) -> Any:
@@ -76,3 +73,6 @@ def _look_up(table: Any, index: Any) -> Any:
     parts = [types.unliteral(part) for part in getattr(index, "types", ())]
     if not any(getattr(part, "dtype", None) == types.boolean for part in parts):
         return forms.get(" ".join(type(part).__name__ for part in parts))
+
+
+NATIVE[look_up] = _look_up

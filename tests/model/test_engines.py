@@ -1,15 +1,9 @@
 """The compiled engine plays the Mesa model's game, or says why it will not."""
 
-import os
-import shutil
 import signal
-import subprocess
-import sys
-from pathlib import Path
 
 import mesa
 import pytest
-from commands import ROOT
 from games import Always, assert_same_run, maps, on_both, rows
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -257,25 +251,3 @@ def test_ctrl_c_in_the_middle_of_a_step_leaves_the_model_whole():
     stopped.train(150 - stopped.episodes_done)
     unbroken.train(150)
     assert_same_run(stopped, unbroken)
-
-
-def test_an_edit_to_a_callee_in_another_file_misses_the_cache():
-    """On a copy of the source, since it is edited."""
-    for folder in ("agents", "model"):
-        shutil.copytree(ROOT / folder, Path("copy", folder), ignore=shutil.ignore_patterns("__py*"))
-    Path("copy/model/probe.py").write_text(
-        "from ..agents.jit import compiled\nfrom .maps.callee import three\n"
-        "@compiled()\ndef probe():\n    return three()\n"
-    )
-    callee = "from ...agents.jit import shared\n@shared\ndef three():\n    return 3.0\n"
-    Path("copy/model/maps/callee.py").write_text(callee)
-    Path("copy").rename("edited")
-    script = "from edited.model.probe import probe; print(probe(), len(probe.stats.cache_hits))"
-
-    def run():
-        env = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
-        return subprocess.check_output([sys.executable, "-c", script], text=True, env=env).split()
-
-    assert [run(), run()] == [["3.0", "0"], ["3.0", "1"]]
-    Path("edited/model/maps/callee.py").write_text(callee.replace("3.0", "6.0"))
-    assert run() == ["6.0", "0"]

@@ -1,7 +1,6 @@
 """Where Numba's meaning is not Python's, compiled code gives Python's answer or is refused."""
 
 import math
-import os
 import random
 from pathlib import Path
 
@@ -14,7 +13,6 @@ from pursuit.agents.learners.learner import values_in
 from pursuit.model import PursuitModel, on_compile  # noqa: F401  the engine says what `values` is
 from pursuit.model.compiled.mirror.call import Call
 from pursuit.model.compiled.mirror.faults import CannotCompile
-from pursuit.model.compiled.mirror.linking import prune
 from pursuit.model.compiled.mirror.sequences import put_last
 
 SOURCE = """\
@@ -111,18 +109,6 @@ def test_a_listener_hears_of_compiling_and_a_refusal_is_not_compiled_twice(capsy
             compiled("open('only here')")
     assert (set(heard[0]), heard[1]) == ({"Mine"}, [])
     assert capsys.readouterr().err == ""
-
-
-def test_the_cache_keeps_the_files_that_were_read_last():
-    for age, name in enumerate(["linking.c.nbi", "linking.a.nbc", "linking.b.nbi", "other.nbi"]):
-        Path(name).touch()
-        os.utime(name, (1000 - age, 1000))
-    prune(Path(), kept=2)
-    assert {file.name for file in Path().iterdir()} == {
-        "linking.c.nbi",
-        "linking.a.nbc",
-        "other.nbi",
-    }
 
 
 def test_the_name_in_the_cache_does_not_depend_on_what_the_compiler_has_done():

@@ -1,6 +1,6 @@
 """Compile one method of a mirrored object, or fetch it from the cache on disk."""
 
-from contextlib import suppress
+import ast
 from functools import cache
 from pathlib import Path
 from types import FunctionType
@@ -11,13 +11,11 @@ from numba.core import event
 from numba.core.errors import NumbaError
 
 from ....agents.fingerprint import fingerprint
-from ....agents.jit import source_digest
+from ....agents.jit_cache import CodeCache
 from .announcements import announce
 from .faults import fault_in
 from .members import object_at
-from .words import Mirror
-
-_KEPT_FILES = 2000  # two for each method
+from .words import NATIVE, Mirror
 
 METHOD: Any = None
 MIRROR: Any = None
@@ -50,27 +48,27 @@ class _Announcer(event.Listener):
 
 @cache
 def link(mirror: Mirror, method: str, title: str) -> Linked | str:
-    """The compiled method, or why there is none. Either is remembered.
-
-    Numba names its cache's files after the function, so a digest there rules out stale code.
-    """
+    """The compiled method, or why there is none. Either is remembered."""
     scope = globals() | {"METHOD": mirror.methods[method], "MIRROR": mirror}
     function = FunctionType(_entry.__code__, scope)
-    function.__qualname__ = f"{method}_{fingerprint(mirror.name, source_digest())}"
+    # The name of the machine code, which must differ from that of any other in the process.
+    function.__qualname__ = name = f"{method}_{fingerprint(mirror.name, compiler_digest())}"
+    compiled: Any = numba.njit(nogil=True)(function)
+    compiled._cache = CodeCache(lambda: name)
     try:
         with event.install_listener("numba:compile", _Announcer(title)):
-            compiled: Any = numba.njit("void(intp)", cache=True, nogil=True)(function)
+            compiled.compile("void(intp)")
     except NumbaError as error:
         return f"{title} cannot be compiled. {fault_in(error)}"
-    if compiled.stats.cache_misses:
-        prune(Path(compiled.stats.cache_path))
+    compiled.disable_compile()
     (result,) = compiled.overloads.values()
     return Linked(compiled, result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
 
 
-def prune(folder: Path, kept: int = _KEPT_FILES) -> None:
-    """Each edit of a class leaves files in the cache. Drop those that were read longest ago."""
-    with suppress(OSError):  # another process may be at the same job
-        files = sorted(folder.glob("linking.*.nb[ic]"), key=lambda file: -file.stat().st_atime)
-        for file in files[kept:]:
-            file.unlink()
+@cache
+def compiler_digest() -> str:
+    """The digest of this folder's code, without its comments, and of what it has been taught."""
+    files = sorted(Path(__file__).parent.glob("*.py"))
+    return fingerprint(
+        [ast.dump(ast.parse(file.read_bytes())) for file in files], [*NATIVE.values()]
+    )

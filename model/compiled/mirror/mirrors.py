@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from types import FunctionType
 from typing import Any
 
+from numba import types
+
 from ....agents.fingerprint import fingerprint
 from .reach import functions_in
 from .translation import is_trusted, translate
-from .words import Field, Mirror
+from .words import Field, Items, Mirror, parts_of
 
 
 def attributes_of(thing: Any, names: frozenset[str]) -> Iterator[tuple[str, Any]]:
@@ -38,7 +40,14 @@ def mirror_of(
                 methods[name] = staticmethod(compiled)
             elif isinstance(member, FunctionType):
                 methods[name] = compiled
-    layout = [(name, str(kind), *rest) for name, (kind, *rest) in fields.items()]
+    layout = [(name, _described(kind), *rest) for name, (kind, *rest) in fields.items()]
     return Mirror(
         f"{cls.__name__}_{fingerprint(layout, digests)}", fields, methods, unusable, is_trusted(cls)
     )
+
+
+def _described(kind: Any) -> Any:
+    """A type in full. The name of a named tuple's type leaves its fields out."""
+    inner = [kind.dtype] if isinstance(kind, Items) else parts_of(kind)
+    names = kind.fields if isinstance(kind, types.BaseNamedTuple) else ()
+    return str(kind), names, [*map(_described, inner)]

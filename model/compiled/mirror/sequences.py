@@ -109,9 +109,6 @@ def whole_tuple(numbers: Any, example: tuple[int, ...]) -> tuple[int, ...]:
     return (*map(int, numbers), *example[len(numbers) :])[: len(example)]
 
 
-NATIVE.add(whole_tuple)
-
-
 @overload(whole_tuple)
 def _whole_tuple(numbers: Any, example: Any) -> Any:
     def one_by_one(numbers: Any, example: Any) -> Any:
@@ -122,6 +119,9 @@ def _whole_tuple(numbers: Any, example: Any) -> Any:
     if isinstance(numbers, types.BaseTuple) and len(numbers) == len(example):
         return lambda numbers, example: _with_type_of(numbers, example)
     return one_by_one
+
+
+NATIVE[whole_tuple] = _whole_tuple
 
 
 def _hand_on(context: Any, builder: Any, signature: Any, args: Any) -> Any:

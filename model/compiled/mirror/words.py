@@ -14,8 +14,8 @@ ARRAY_HEAD = 5  # Numba's array starts with its owner, parent, size, item size a
 GENERATOR_WORDS = 9
 _LOOSE: Any = {"strict": False}  # or Numba would want the same annotations on a lambda
 
-NATIVE: set[Any] = set()
-"""Functions that Numba has been taught already, and that are not to be translated."""
+NATIVE: dict[Any, Any] = {}
+"""Functions that are not to be translated, each with the overload that Numba has for it."""
 intrinsic: Callable[[Any], Any] = extending.intrinsic  # typed loosely, as it drops an argument
 overload = partial(extending.overload, jit_options={"forceinline": True}, **_LOOSE)
 overload_method = partial(extending.overload_method, **_LOOSE)

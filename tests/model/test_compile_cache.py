@@ -1,0 +1,54 @@
+"""The cache of compiled code misses after an edit that matters, and never stops a run."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from pursuit.agents.jit import compiled, shared
+from pursuit.agents.jit_cache import prune
+
+CALLER = "@compiled()\ndef probe():\n    return three()\n"
+CALLEE = "@shared\ndef three():\n    return 3.0\n"
+
+
+@pytest.fixture(autouse=True)
+def empty_cache(monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(Path("cache").absolute()))
+
+
+def called(caller=CALLER, callee=CALLEE):
+    """The answer of functions that are defined afresh, and whether it came from the cache."""
+    scope = {"compiled": compiled, "shared": shared, "__name__": "__main__"}
+    exec(compile(callee, "callee.py", "exec"), scope)
+    exec(compile(caller, "caller.py", "exec"), scope)
+    return scope["probe"](), bool(scope["probe"].stats.cache_hits)
+
+
+def test_an_edit_to_a_callee_in_another_file_misses_the_cache_and_a_comment_does_not():
+    assert [called(), called()] == [(3.0, False), (3.0, True)]
+    assert called(f"# A note.\n\n{CALLER}", f"# Another.\n{CALLEE}") == (3.0, True)
+    assert called(callee=CALLEE.replace("3.0", "6.0")) == (6.0, False)
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda data: b"", lambda data: data[:-50], lambda data: data[:900] + data[:899:-1]]
+)
+def test_a_spoilt_file_is_made_again(spoil):
+    called()
+    (file,) = Path("cache").rglob("*.nbc")
+    file.write_bytes(spoil(file.read_bytes()))
+    assert [called(), called()] == [(3.0, False), (3.0, True)]
+
+
+def test_a_cache_that_cannot_be_written_is_done_without():
+    Path("cache").touch()
+    assert [called(), called()] == [(3.0, False), (3.0, False)]
+
+
+def test_the_cache_keeps_the_files_that_were_read_last():
+    for age, name in enumerate(["c.nbc", "a.nbc", "b.nbc", "other.pyc"]):
+        Path(name).touch()
+        os.utime(name, (1000 - age, 1000))
+    prune(Path(), kept=2)
+    assert {file.name for file in Path().iterdir()} == {"c.nbc", "a.nbc", "other.pyc"}
