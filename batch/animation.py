@@ -1,6 +1,6 @@
 """Animate a frozen episode as a GIF."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,7 +11,7 @@ from ..agents.errors import InputError
 from ..model.drawing import palette
 from ..model.drawing.render import draw_board
 from ..model.episode import Episode
-from ..model.play.evaluation import frozen
+from ..model.play.evaluation import FrozenPlay, playing
 from ..model.pursuit_model import PursuitModel
 from .files import atomic
 from .pictures import require_free, signature
@@ -30,8 +30,8 @@ def replay(
     require_free(path := Path(path), ".gif", "replay")
     if step_limit > MOST_FRAMES:
         raise InputError(f"step_limit: an animation has at most {MOST_FRAMES:,} steps.")
-    with frozen(model, seed, step_limit), atomic(path) as file:
-        _write_gif(_frames(model), file)
+    with playing(model, FrozenPlay(1, step_limit, seed)) as loop, atomic(path) as file:
+        _write_gif(((_frame(model), _duration(episode)) for episode in loop.steps()), file)
         return model.episode
 
 
@@ -49,19 +49,17 @@ def _write_gif(frames: Iterable[tuple[Image.Image, int]], file: BinaryIO) -> Non
     file.write(b";")  # the end of a GIF
 
 
-def _frames(model: PursuitModel) -> Iterator[tuple[Image.Image, int]]:
-    model.start_episode()
-    yield _frame(model), _PAUSE_MS // 2
-    while not model.episode.over:
-        model.step()
-        yield _frame(model), _PAUSE_MS if model.episode.over else _FRAME_MS
+def _duration(episode: Episode) -> int:
+    if episode.over:
+        return _PAUSE_MS
+    return _FRAME_MS if episode.steps else _PAUSE_MS // 2
 
 
 def _frame(model: PursuitModel) -> Image.Image:
     board, episode = draw_board(model), model.episode
     frame = Image.new("RGB", (max(board.width, 200), board.height + _CAPTION), "white")
     frame.paste(board)
-    ending = (": caught" if episode.caught else ": missed") if episode.over else ""
+    ending = f": {episode.ending}" if episode.over else ""
     caption, font = f"Step {episode.steps}{ending}", ImageFont.load_default(16)
     ImageDraw.Draw(frame).text((6, board.height + 6), caption, palette.INK, font)
     return frame

@@ -1,7 +1,6 @@
 """Why a trained pursuer misses."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, deque
 from dataclasses import dataclass
 from statistics import median
 from typing import NamedTuple
@@ -13,16 +12,18 @@ from matplotlib.figure import Figure
 
 from ..agents.board import Board
 from ..agents.errors import InputError, suggestion
+from ..agents.pursuer import PursuerAgent
 from ..model.drawing import palette
 from ..model.drawing.scene import loop_length
-from ..model.play.evaluation import FROZEN_EPISODES, frozen, reseed
+from ..model.play.evaluation import FrozenPlay, Progress, playing
 from ..model.pursuit_model import PursuitModel
-from ..model.settings.declaration import Settings
+from ..model.settings.declaration import FROZEN_EPISODES
 from .style import canvas, styled
 
 TAIL = 60
 """A miss is judged by this many of its last steps."""
 CAUSES = {
+    "escaped": "The evader escaped",
     "swapping": "Swapping cells with the evader",
     "seldom_visited": "In states seldom visited",
     "wall": "Pushing against a wall",
@@ -62,7 +63,9 @@ class Diagnosis:
     board: Board
 
     def by_cause(self) -> dict[str, list[Miss]]:
-        return {cause: [miss for miss in self.misses if miss.cause == cause] for cause in CAUSES}
+        """The misses under each cause. Escapes are listed only if there were any."""
+        causes = (cause for cause in CAUSES if cause != "escaped" or self.showing(cause))
+        return {cause: [miss for miss in self.misses if miss.cause == cause] for cause in causes}
 
     def showing(self, sign: str) -> int:
         """How many misses show a sign, whether or not it is their cause."""
@@ -74,31 +77,38 @@ def diagnose(
     episodes: int = FROZEN_EPISODES,
     seed: int = 0,
     step_limit: int | None = None,
-    progress: Callable[[int], object] | None = None,
+    progress: Progress | None = None,
 ) -> Diagnosis:
     """Play frozen episodes with the seeds from `seed` up, and sort the misses by cause.
 
     In a team, a miss is judged by the pursuer that ends nearest to a free evader.
     """
-    episodes, misses = Settings.create(episodes=episodes).episodes, []
-    with frozen(model, seed, step_limit):
-        for done in range(episodes):
-            reseed(model, seed + done)
-            if not model.run_episode().caught:
-                reseed(model, seed + done)  # again, this time taking notes
-                tail = _tail(model)
-                misses.append(Miss(seed + done, signs_of(tail), [moment.cell for moment in tail]))
+    misses: list[Miss] = []
+    notes: deque[list[Moment]] = deque(maxlen=TAIL)
+    with playing(model, FrozenPlay(episodes, step_limit, seed)) as loop:
+        for episode in loop.steps(seed_each=True):
+            if episode.steps:
+                notes.append([_moment(model, pursuer) for pursuer in model.pursuers])
+            if not episode.over:
+                continue
+            if not episode.caught:
+                nearest = _nearest_pursuer(model)
+                tail = [moments[nearest] for moments in notes]
+                signs, cells = signs_of(tail, episode.escaped), [moment.cell for moment in tail]
+                misses.append(Miss(loop.seed + model.episodes_done - 1, signs, cells))
+            notes.clear()
             if progress:
-                progress(done + 1)
-    return Diagnosis(episodes, misses, model.board)
+                progress(model.episodes_done)
+    return Diagnosis(loop.episodes, misses, model.board)
 
 
-def signs_of(tail: list[Moment]) -> list[str]:
+def signs_of(tail: list[Moment], escaped: bool = False) -> list[str]:
     """The causes that the end of a miss shows, in the order of `CAUSES`."""
     cells, moved, swapped, in_sight, visits = zip(*tail, strict=True)
     pushing = np.mean(moved) <= 0.5
     confined = len(tail) >= 12 and len(set(cells)) <= len(tail) / 10
     shown = {
+        "escaped": escaped,
         "swapping": sum(swapped) >= 3,
         "seldom_visited": median(visits) < _SELDOM,
         "wall": pushing,
@@ -108,20 +118,12 @@ def signs_of(tail: list[Moment]) -> list[str]:
     return [cause for cause, seen in shown.items() if seen] or ["other"]
 
 
-def _tail(model: PursuitModel) -> list[Moment]:
-    model.start_episode()
-    notes: list[list[Moment]] = []
-    while not model.episode.over:
-        model.step()
-        if model.episode.steps > model.settings.step_limit - TAIL or model.episode.over:
-            notes.append([_moment(model, place) for place in range(len(model.pursuers))])
+def _nearest_pursuer(model: PursuitModel) -> int:
     free = [evader.cell for evader in model.evaders if not evader.caught] or [0]
-    gaps = [model.board.distances[pursuer.cell, free].min() for pursuer in model.pursuers]
-    return [moments[int(np.argmin(gaps))] for moments in notes]
+    return int(np.argmin([model.board.distances[p.cell, free].min() for p in model.pursuers]))
 
 
-def _moment(model: PursuitModel, place: int) -> Moment:
-    pursuer = model.pursuers[place]
+def _moment(model: PursuitModel, pursuer: PursuerAgent) -> Moment:
     move = pursuer.previous_cell, pursuer.cell
     # It may also stand still by choice, or because a teammate is in its way.
     board, action = model.board, pursuer.action or 0
@@ -147,16 +149,17 @@ def draw_misses(diagnosis: Diagnosis, cause: str | None = None, ax: Axes | None 
         raise InputError(f"cause: {cause!r} is unknown. {suggestion(cause, CAUSES)}")
     if cause or ax:
         figure, axes = canvas(ax, (5, 4.5))
-        misses = by_cause[cause] if cause else diagnosis.misses
+        misses = by_cause.get(cause, []) if cause else diagnosis.misses
         _draw_map(axes, diagnosis.board, misses, CAUSES[cause] if cause else "All misses")
         return figure
-    figure = Figure(figsize=(10, 6.6))
+    columns = (len(by_cause) + 1) // 2
+    figure = Figure(figsize=(10 * columns / 3, 6.6))
     figure.suptitle(
         f"Where the pursuer spends the last {TAIL} steps of a miss "
         f"({len(diagnosis.misses):,} misses in {diagnosis.episodes:,} frozen episodes)"
     )
-    for axes, each in zip(figure.subplots(2, 3).ravel(), CAUSES, strict=True):
-        _draw_map(axes, diagnosis.board, by_cause[each], CAUSES[each])
+    for place, (each, misses) in enumerate(by_cause.items(), start=1):
+        _draw_map(figure.add_subplot(2, columns, place), diagnosis.board, misses, CAUSES[each])
     return figure
 
 

@@ -1,20 +1,15 @@
 """Write frozen play to CSV files, a block at a time."""
 
-from collections import Counter
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from ..agents.errors import InputError
-from ..model.play.data import episode_blocks, step_blocks
+from ..model.play.data import episode_blocks, reporting, step_blocks
+from ..model.play.evaluation import FrozenPlay, Outcomes, Progress, playing
 from ..model.pursuit_model import PursuitModel
-from ..model.settings.declaration import FROZEN_EPISODES
 from .files import atomic, write_csv
-
-Progress = Callable[[int], object]
 
 
 def require_new(paths: dict[str, Path | None]) -> None:
@@ -33,41 +28,21 @@ def require_new(paths: dict[str, Path | None]) -> None:
 
 
 def write_frozen_episodes(
-    path: Path,
-    model: PursuitModel,
-    progress: Progress,
-    episodes: int = FROZEN_EPISODES,
-    **play: Any,
-) -> dict[str, Any]:
-    """Returns what `evaluate` would."""
-    totals: Any = Counter()
-    for block in _written(path, episode_blocks(model, episodes, **play), progress):
-        totals.update({name: block[name].sum().item() for name in ("reward", "steps", "caught")})
-    return {
-        "episodes": episodes,
-        "total_steps": totals["steps"],
-        "mean_reward": totals["reward"] / episodes,
-        "mean_steps": totals["steps"] / episodes,
-        "capture_rate": totals["caught"] / episodes,
-    }
+    path: Path, model: PursuitModel, way: FrozenPlay, progress: Progress
+) -> Outcomes:
+    with reporting(model, way) as loop:
+        _write(path, episode_blocks(loop, progress))
+        return loop.outcomes()
 
 
 def write_trajectories(
-    path: Path,
-    model: PursuitModel,
-    progress: Progress,
-    episodes: int = FROZEN_EPISODES,
-    **play: Any,
+    path: Path, model: PursuitModel, way: FrozenPlay, progress: Progress
 ) -> None:
-    for _ in _written(path, step_blocks(model, episodes, **play), progress):
-        pass
+    with playing(model, way) as loop:
+        _write(path, step_blocks(loop, progress))
 
 
-def _written(
-    path: Path, blocks: Generator[pd.DataFrame], progress: Progress
-) -> Iterator[pd.DataFrame]:
-    with atomic(path) as file, closing(blocks):
+def _write(path: Path, blocks: Iterable[pd.DataFrame]) -> None:
+    with atomic(path) as file:
         for number, block in enumerate(blocks):
             write_csv(block, file, header=number == 0)
-            progress(int(block["episode"].iloc[-1]))
-            yield block

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..agents.errors import InputError
 from ..model.history import Record
-from ..model.play.evaluation import frozen
+from ..model.play.evaluation import FrozenPlay, play_frozen
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.declaration import FROZEN_EPISODES, checked_as
 from .intervals import interval, share_interval
@@ -38,13 +38,10 @@ def measure_every(
     step_limit: int | None = None,
 ) -> None:
     """Say how a model's curve is measured from now on. It is saved with the run."""
-    way = {
-        "every": checked_every(every, episodes),
-        "episodes": checked_as("episodes", "frozen_episodes", frozen_episodes),
-        "seed": seed,
-        "step_limit": step_limit,
-    }
-    model.history = model.history._replace(frozen_play=way)
+    every = checked_every(every, episodes)
+    count = checked_as("episodes", "frozen_episodes", frozen_episodes)
+    way = FrozenPlay(count, step_limit, seed, every)
+    model.history = model.history._replace(frozen_play=way.as_dict())
 
 
 def checked_every(every: object, episodes: int) -> int:
@@ -69,24 +66,26 @@ def measured_training(model: PursuitModel, episodes: int) -> Iterator[int]:
         done, curve = model.episodes_done, model.history.frozen_curve
         is_due = done and done % every == 0 and model.episode.over
         if is_due and not (curve and curve[-1]["episode"] == done):
-            point = {"episode": done} | _point(model, way)
+            point = {"episode": done} | _point(model, FrozenPlay(**way))
             model.history = model.history._replace(frozen_curve=(*curve, point))
         if done >= goal:
             return
-        yield from model.training(min(goal - done, every - done % every))
+        for now in model.training(min(goal - done, every - done % every)):
+            yield now
+            if now < done:  # episodes were taken back, and points of the curve may be due again
+                break
+            done = now
 
 
-def _point(model: PursuitModel, way: Record) -> Record:
-    with frozen(model, way["seed"], way["step_limit"]):
-        model.train(way["episodes"])
-        reward, steps, caught = map(model.datacollector.column, ("reward", "steps", "caught"))
-        limit = model.settings.step_limit
+def _point(model: PursuitModel, way: FrozenPlay) -> Record:
+    outcomes = play_frozen(model, way)
+    scores = outcomes.scores()
     figures = {
-        "mean_reward": interval(reward),
-        "mean_steps": interval(steps, (1, limit)),
-        "capture_rate": share_interval(caught.mean(), len(caught)),
+        "mean_reward": interval(scores["mean_reward"]),
+        "mean_steps": interval(scores["mean_steps"], (1, outcomes.step_limit)),
+        "capture_rate": share_interval(scores["capture_rate"].mean(), way.episodes),
     }
-    return {"frozen_episodes": len(steps)} | {
+    return {"frozen_episodes": way.episodes} | {
         name + end: float(value)
         for name, figure in figures.items()
         for end, value in zip(("", "_low", "_high"), figure, strict=True)

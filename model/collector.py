@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from mesa import DataCollector
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..agents.built_in import built_in
 from ..agents.errors import InputError
@@ -19,6 +19,8 @@ from .settings.declaration import SETTINGS
 
 RECENT = 1000
 """Summaries of training are over this many of the last episodes."""
+ESCAPED = "_escaped"
+"""A column of frozen play alone. Its name leaves "escaped" free for a user's reporter."""
 
 
 class _Column(array):
@@ -156,7 +158,7 @@ class EpisodeCollector(DataCollector):
 
     def track_escapes(self) -> None:
         """Say which episodes were escapes. The record must be empty."""
-        self._add_column("escaped", partial(attrgetter("episode.escaped")), "q")
+        self._add_column(ESCAPED, partial(attrgetter("episode.escaped")), "q")
 
     def track_captures(self, evaders: int) -> None:
         """Say who caught each evader, and in which step. 0 means that nobody did."""
@@ -232,16 +234,27 @@ def widen_agent_rows(collector: DataCollector, name: str, reporter: Any) -> None
         collector._agent_records[step] = [(*row, None) for row in rows]
 
 
+def scored_steps(steps: ArrayLike, caught: ArrayLike, step_limit: int) -> NDArray[Any]:
+    """Steps as a score: an episode that the pursuers did not win counts as the step limit."""
+    return np.where(caught, steps, step_limit)
+
+
 def summarise(
-    episodes: Mapping[str, Any] | pd.DataFrame, last: int | None = RECENT
+    episodes: Mapping[str, Any] | pd.DataFrame,
+    last: int | None = RECENT,
+    step_limit: int | None = None,
 ) -> dict[str, Any]:
-    """The size of a run, and its means over the `last` episodes."""
+    """The size of a run, and its means over the `last` episodes.
+
+    Given the `step_limit`, `mean_steps` is a score, and not the mean length.
+    """
     reward, steps, caught = (np.asarray(episodes[name]) for name in ("reward", "steps", "caught"))
     recent = slice(-last if last else None, None)
+    score = scored_steps(steps[recent], caught[recent], step_limit) if step_limit else steps[recent]
     return {
         "episodes": len(steps),
         "total_steps": int(steps.sum()),
         "mean_reward": float(reward[recent].mean()),
-        "mean_steps": float(steps[recent].mean()),
+        "mean_steps": float(score.mean()),
         "capture_rate": float(caught[recent].mean()),
     }

@@ -34,6 +34,11 @@ class Episode:
         return int(all(self.caught_by) if self.verdict is None else self.verdict)
 
     @property
+    def ending(self) -> str:
+        """How a finished episode ended, in a word."""
+        return "caught" if self.caught else "escaped" if self.escaped else "missed"
+
+    @property
     def captures(self) -> int:
         """How many evaders were caught in the last step."""
         return self.caught_step.count(self.steps) if self.steps else 0

@@ -11,5 +11,5 @@ class History(NamedTuple):
     changes: tuple[str, ...] = ()
     """A sentence for each change of players since play began."""
     frozen_play: Record | None = None
-    """How the frozen learning curve is measured: `every` so many episodes, over `episodes`."""
+    """How the frozen learning curve is measured: the fields of a `FrozenPlay`."""
     frozen_curve: tuple[Record, ...] = ()

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ...model.settings.declaration import Settings
+from ...model.settings.declaration import FROZEN_EPISODES, Settings
 from .frozen import open_for_play, play_flags
 from .options import PATH, given_settings, json_flag, run_argument, setting_flags, source_flags
 from .output import Command, command_line, say, say_json, say_table
@@ -70,7 +70,6 @@ def cops(as_json: bool, **flags: Any) -> None:
 def diagnose(run: Path, out: Path | None, as_json: bool, **flags: Any) -> None:
     """Sort a trained pursuer's misses by cause, and draw where they happen."""
     model, play = open_for_play(run, flags)
-    from ...model.play.evaluation import FROZEN_EPISODES
     from .. import diagnosis
     from ..pictures import first_free, require_free, signature
     from ..progress import progress_bar

@@ -108,34 +108,46 @@ def evaluate(
     """
     model, play = open_for_play(run, flags)
     from ...model.exact.lower_bound import known_lower_bound
+    from ...model.play.evaluation import FrozenPlay, play_frozen
     from ..exports import require_new, write_frozen_episodes, write_trajectories
+    from ..progress import progress_bar
     from ..runs import matchup
 
     require_new({"--out": out, "--steps": steps})
+    way = FrozenPlay(**play)
     if steps:
-        _with_progress("Trajectories", partial(write_trajectories, steps), model, **play)
-    writer = partial(write_frozen_episodes, out) if out else None
-    figures = _with_progress("Frozen episodes", writer, model, **play)
-    limit = play.get("step_limit", model.settings.step_limit)
+        with progress_bar("Trajectories", way.episodes) as advance:
+            write_trajectories(steps, model, way, advance)
+    player = partial(write_frozen_episodes, out) if out else play_frozen
+    with progress_bar("Frozen episodes", way.episodes) as advance:
+        outcomes = player(model, way, advance)
+    figures, limit = outcomes.summary(), outcomes.step_limit
     bound = known_lower_bound(model, limit)
     if as_json:
         return say_json(figures | {"step_limit": limit, "floor_steps": bound})
     say(matchup(model))
     row = _row(f"Frozen ({figures['episodes']:,} episodes)", figures)
     say_table(_COLUMNS, [row, *_bound_rows(bound, limit)])
+    _say_escapes(figures, limit)
     for path in filter(None, (out, steps)):
         say(f"Wrote {path}.")
 
 
 def report_training(model: "PursuitModel", out: Path, episodes: int, as_json: bool) -> None:
     """Say how a run did while learning, and how it does over so many frozen episodes."""
-    from ...model.collector import RECENT, summarise
+    from ...model.collector import RECENT, scored_steps, summarise
     from ...model.exact.lower_bound import known_lower_bound
+    from ...model.play import evaluation
+    from ..progress import progress_bar
     from ..runs import matchup
 
-    learning = summarise(model.datacollector.model_vars)
-    with advice_if_stopped(f"The run is finished, and saved in {out}."):
-        frozen = _with_progress("Frozen episodes", None, model, episodes=episodes)
+    record, limit = model.episode_record, model.settings.step_limit
+    learning = summarise(record.model_vars, step_limit=limit)
+    with (
+        advice_if_stopped(f"The run is finished, and saved in {out}."),
+        progress_bar("Frozen episodes", episodes) as advance,
+    ):
+        frozen = evaluation.evaluate(model, episodes, progress=advance)
     bound, seed, engine = known_lower_bound(model), model.settings.seed, model.engine_used
     if as_json:
         extra = {"frozen": frozen, "floor_steps": bound, "seed": seed, "engine": engine, "out": out}
@@ -145,12 +157,14 @@ def report_training(model: "PursuitModel", out: Path, episodes: int, as_json: bo
         f"{learning['episodes']:,} episodes, {learning['total_steps']:,} steps"
         + (f", on the {engine} engine" if engine else ""),
     )
-    recent = model.datacollector.model_vars["steps"][-RECENT:]
+    steps, caught = (record.column(name, -RECENT) for name in ("steps", "caught"))
+    recent = scored_steps(steps, caught, limit).tolist()
     rows = [
         _row(f"While learning (last {len(recent):,})", learning),
         _row(f"Frozen ({frozen['episodes']:,} episodes)", frozen),
     ]
-    say_table(_COLUMNS, rows + _bound_rows(bound, model.settings.step_limit))
+    say_table(_COLUMNS, rows + _bound_rows(bound, limit))
+    _say_escapes(frozen, limit)
     learns = any(agent.q_table is not None and not agent.frozen for agent in model.pursuers)
     if learns and (explanation := too_many_states(model) or explain_difference(recent, frozen)):
         say(click.wrap_text(explanation, 90), "")
@@ -187,13 +201,9 @@ def explain_difference(learning_steps: Sequence[int], frozen: dict[str, Any]) ->
     )
 
 
-def _with_progress(what: str, player: Any, model: "PursuitModel", **play: Any) -> Any:
-    """Call `player`, which takes the arguments of `evaluate`, and by default is that."""
-    from ...model.play import evaluation
-    from ..progress import progress_bar
-
-    with progress_bar(what, play.get("episodes", FROZEN_EPISODES)) as advance:
-        return (player or evaluation.evaluate)(model, **play, progress=advance)
+def _say_escapes(frozen: dict[str, Any], step_limit: int) -> None:
+    if share := frozen["escape_rate"]:
+        say(f"{share:.1%} of frozen episodes were escapes, which count as {step_limit:,} steps.")
 
 
 def _row(label: str, figures: dict[str, Any]) -> list[str]:

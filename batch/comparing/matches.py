@@ -9,10 +9,9 @@ import numpy as np
 
 from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
-from ...model.collector import summarise
 from ...model.exact.lower_bound import known_lower_bound
 from ...model.maps.map import Map
-from ...model.play.evaluation import frozen
+from ...model.play.evaluation import FrozenPlay, play_frozen
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import (
     OF_THE_PLAYERS,
@@ -28,8 +27,8 @@ from ...model.settings.trained import trained_as, trained_kind
 from .contenders import Contender, Entrant
 from .estimates import Scores, blocks
 
-FIGURES = {"mean_steps": "steps", "capture_rate": "caught", "mean_reward": "reward"}
-"""What is reported, and the episodes' column of which it is the mean."""
+FIGURES = ("mean_steps", "capture_rate", "mean_reward")
+"""What is reported with an interval."""
 RULES = [name for name in SETTINGS if name not in (*OF_THE_PLAYERS, *PRACTICAL, "map", "seed")]
 _UNSURPRISING = ("n_pursuers", "n_evaders", "wander", "shaping", "step_limit")  # if they differ
 MOST_MATCHES = 100_000
@@ -119,14 +118,12 @@ class Tournament:
         settings = self._settings(cell, match)
         model = self.game(**settings.keywords())
         try:
-            with frozen(model, settings.seed or 0):
-                for done in model.training(settings.episodes):
-                    progress(done)
-                columns = model.datacollector.model_vars
+            way = FrozenPlay(settings.episodes, seed=settings.seed)
+            outcomes = play_frozen(model, way, progress)
             if (key := (cell.map, id(match[1]), len(model.players))) not in self._bounds:
                 self._bounds[key] = known_lower_bound(model)
-            scores = {name: blocks(np.asarray(columns[of])) for name, of in FIGURES.items()}
-            return summarise(columns, last=None), scores, self._bounds[key]
+            scores = {name: blocks(each) for name, each in outcomes.scores().items()}
+            return outcomes.summary(), scores, self._bounds[key]
         finally:
             model.release()
 

@@ -105,7 +105,7 @@ def _frozen_band(folder: SweepFolder, key: str) -> Band:
     curves = [read_frozen_curve(folder.file(key, seed)) for seed in folder.finished[key]]
     steps = [[point["mean_steps"] for point in curve] for curve in curves]
     episodes = np.array([point["episode"] for point in curves[0]])
-    return Band(episodes, interval(steps, (1, folder.frozen.step_limit)))
+    return Band(episodes, interval(steps, (1, folder.frozen.step_limit or np.inf)))
 
 
 def _panels(count: int) -> tuple[Figure, list[Axes]]:

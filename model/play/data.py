@@ -1,18 +1,19 @@
 """Frozen play as tables: a row for each episode, or for each step."""
 
-from collections.abc import Generator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pandas as pd
 
 from ...agents.knowledge import Sighting
 from ...agents.player import PlayerAgent
-from ..collector import EpisodeCollector
+from ..collector import ESCAPED
 from ..pursuit_model import PursuitModel
-from ..settings.declaration import FROZEN_EPISODES, Settings
-from .evaluation import frozen
+from ..settings.declaration import FROZEN_EPISODES
+from . import evaluation
+from .evaluation import FrozenLoop, FrozenPlay, Progress, playing
 
-_FIGURES_AT_ONCE = 500_000  # in a block, which bounds the memory of writing a long table
 _OF_LEARNING = ["epsilon_now", "alpha_now"]
 
 
@@ -23,55 +24,57 @@ def frozen_episodes(
     step_limit: int | None = None,
 ) -> pd.DataFrame:
     """A row for each of the episodes over which `evaluate` takes its means. It changes nothing."""
-    return pd.concat(episode_blocks(model, episodes, seed, step_limit), ignore_index=True)
+    with reporting(model, FrozenPlay(episodes, step_limit, seed)) as loop:
+        return pd.concat(episode_blocks(loop), ignore_index=True)
 
 
 def trajectories(
     model: PursuitModel, episodes: int = 1, seed: int = 0, step_limit: int | None = None
 ) -> pd.DataFrame:
     """A row for the start and for each step of the same episodes. It changes nothing."""
-    return pd.concat(step_blocks(model, episodes, seed, step_limit), ignore_index=True)
+    with playing(model, FrozenPlay(episodes, step_limit, seed)) as loop:
+        return pd.concat(step_blocks(loop), ignore_index=True)
 
 
-def episode_blocks(
-    model: PursuitModel, episodes: int, seed: int = 0, step_limit: int | None = None
-) -> Generator[pd.DataFrame]:
-    """`frozen_episodes`, a part at a time. The model is frozen until the last has been taken."""
-    episodes, own = Settings.create(episodes=episodes).episodes, model.datacollector
-    with frozen(model, seed, step_limit):
-        collector = model.datacollector
-        for name in own.additions() if isinstance(own, EpisodeCollector) else ():
-            if name in own.model_reporters and name not in collector.model_vars:
-                collector.add_reporter(name, own.model_reporters[name])
-        for done in model.training(episodes):
-            if done == episodes or len(collector) * len(collector.model_vars) > _FIGURES_AT_ONCE:
-                yield collector.get_model_vars_dataframe().drop(columns=_OF_LEARNING)
-                collector.truncate(0)
+@contextmanager
+def reporting(model: PursuitModel, way: FrozenPlay) -> Iterator[FrozenLoop]:
+    """`playing`, with the columns that the user has added to the model's record."""
+    own = model.episode_record
+    with playing(model, way) as loop:
+        for name in own.additions():
+            if name in own.model_reporters and name not in loop.record.model_vars:
+                loop.record.add_reporter(name, own.model_reporters[name])
+        yield loop
 
 
-def step_blocks(
-    model: PursuitModel, episodes: int, seed: int = 0, step_limit: int | None = None
-) -> Generator[pd.DataFrame]:
-    """`trajectories`, a part at a time. The model is frozen until the last has been taken."""
-    episodes, rows = Settings.create(episodes=episodes).episodes, []
-    with frozen(model, seed, step_limit):
-        while model.episodes_done < episodes:
-            number, acted = model.episodes_done + 1, []
-            if model.episode.over:
-                model.start_episode()
-            else:
-                acted = [agent for agent in model.players if not agent.caught]
-                model.step()
-            episode = model.episode
-            row: dict[str, Any] = {"episode": number, "step": episode.steps}
-            row["reward"] = episode.last_reward if acted else None
-            for agent in model.players:
-                row |= _columns_of(agent, agent in acted)
-            rows.append(row)
-            if model.episodes_done == episodes or len(rows) * len(row) > _FIGURES_AT_ONCE:
-                types = {name: _type_of(name) for name in row}
-                yield pd.DataFrame(rows).astype(types)
-                rows = []
+def episode_blocks(loop: FrozenLoop, progress: Progress | None = None) -> Iterator[pd.DataFrame]:
+    """`frozen_episodes`, a part at a time. Only rules of a user's own can have escapes."""
+    for rows in loop.blocks():
+        if progress:
+            progress(loop.model.episodes_done)
+        if rows is not None:
+            if not (loop.model.has_plain_rules() or "escaped" in rows):
+                rows["escaped"] = rows[ESCAPED]
+            yield rows.drop(columns=[*_OF_LEARNING, ESCAPED])
+
+
+def step_blocks(loop: FrozenLoop, progress: Progress | None = None) -> Iterator[pd.DataFrame]:
+    """`trajectories`, a part at a time."""
+    model, rows, acted = loop.model, [], []
+    for episode in loop.steps():
+        number = model.episodes_done + (not episode.over)
+        row: dict[str, Any] = {"episode": number, "step": episode.steps}
+        row["reward"] = episode.last_reward if acted else None
+        for agent in model.players:
+            row |= _columns_of(agent, agent in acted)
+        rows.append(row)
+        acted = [agent for agent in model.players if not (agent.caught or episode.over)]
+        if progress and episode.over:
+            progress(number)
+        is_full = len(rows) * len(row) > evaluation.FIGURES_AT_ONCE
+        if is_full or model.episodes_done == loop.episodes:
+            yield pd.DataFrame(rows).astype({name: _type_of(name) for name in row})
+            rows = []
 
 
 def _columns_of(agent: PlayerAgent, acted: bool) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ...agents import InputError, Knowledge, Strategy
 from ...agents.registry import REGISTRIES
+from ...model.collector import scored_steps
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import kinds_label
 from .stage import Stage, frozen_twin
@@ -89,11 +90,12 @@ class Duel:
                     yield name
 
     def _result(self, model: PursuitModel) -> tuple[int, int]:
-        """The steps, and whether there was a capture. An evader answers only for itself."""
-        episode = model.episode
+        """The score in steps, and whether it was a capture. An evader answers only for itself."""
+        steps, caught = model.episode.steps, model.episode.caught
         if self.role == "evader":
-            return episode.caught_step[0] or episode.steps, bool(episode.caught_step[0])
-        return episode.steps, episode.caught
+            steps = model.episode.caught_step[0]
+            caught = int(steps > 0)
+        return int(scored_steps(steps, caught, model.settings.step_limit)), caught
 
     def _note_start(self) -> None:
         model = self.stage.model

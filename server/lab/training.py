@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from ...model.collector import summarise
-from ...model.settings.declaration import FROZEN_EPISODES, Settings
+from ...model.play.evaluation import FrozenLoop, FrozenPlay
+from ...model.settings.declaration import Settings
 from . import changing
 from .curves import Evaluation
 from .fields import as_typed
@@ -60,11 +60,11 @@ def evaluate(lab: Lab) -> None:
     experiment = lab.experiment
 
     def work() -> Work:
-        twin = frozen_twin(experiment.model)
-        for done in twin.training(FROZEN_EPISODES):
-            yield done / FROZEN_EPISODES
-        figures = summarise(twin.datacollector.model_vars, last=None)
-        experiment.evaluation = Evaluation(experiment.episodes, figures)
+        loop = FrozenLoop(frozen_twin(experiment.model), FrozenPlay())
+        for rows in loop.blocks():
+            if rows is None:
+                yield loop.model.episodes_done / loop.episodes
+        experiment.evaluation = Evaluation(experiment.episodes, loop.outcomes().summary())
 
     lab.start_aside(Job("Evaluating", work()))
 

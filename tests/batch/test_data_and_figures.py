@@ -14,7 +14,7 @@ from pursuit import batch
 from pursuit.agents import InputError, Strategy
 from pursuit.batch import load_run, load_sweep, sweep, train_and_evaluate
 from pursuit.model import PursuitModel, evaluate, frozen_episodes, trajectories
-from pursuit.model.play import data
+from pursuit.model.play import evaluation
 
 QUICK = {"episodes": 20, "frozen_episodes": 10, "workers": 1, "progress": False}
 
@@ -64,7 +64,7 @@ def test_a_sweep_measures_curves_and_keeps_its_runs():
 
 
 def test_the_frozen_episodes_are_those_that_evaluate_plays(monkeypatch):
-    monkeypatch.setattr(data, "_FIGURES_AT_ONCE", 600)
+    monkeypatch.setattr(evaluation, "FIGURES_AT_ONCE", 160)
     rules = "--pursuer chase --n-evaders 2 --stay --detection 0.7 --step-reward -0.5"
     pursuit(f"train {rules} --step-limit 30 --episodes 2 --frozen-episodes 1 --out run")
     model = load_run("run")
@@ -188,3 +188,21 @@ def test_a_new_curve_never_replaces_a_users_own_file():
     pursuit("train --episodes 2 --frozen-episodes 1 --out run")
     Path("run/frozen.csv").write_text("mine")
     assert "not this run's" in refusal("train --out run --resume --episodes 4 --evaluate-every 2")
+
+
+def test_points_of_a_curve_that_were_taken_back_are_measured_again():
+    class TakingBack(PursuitModel):
+        """Its sixth episode takes it back to the second, once."""
+
+        taken_back = False
+
+        def training(self, episodes, batch=None):
+            for done in super().training(episodes, 1):
+                if self.learning and done == 6 and not self.taken_back:
+                    self.taken_back, self.episodes_done = True, 2
+                    self.datacollector.truncate(2)
+                    self.history = self.history._replace(frozen_curve=())
+                yield self.episodes_done
+
+    model = TakingBack(step_limit=2, engine="mesa")
+    assert train_and_evaluate(model, 8, every=4, frozen_episodes=2)["episode"].tolist() == [4, 8]
