@@ -41,7 +41,7 @@ class PlayerAgent(Agent):
 
     # A learner's, set by the model.
     encoding: StateEncoding | None = None
-    state: State = ()
+    state: State
     """The encoding of `knowledge`: `q_table[state]` holds the values of its actions."""
     previous_state: State = ()
     visits: NDArray[np.int64] | None = None
@@ -56,6 +56,7 @@ class PlayerAgent(Agent):
 
     def __init__(self, model: Any, strategy: Any = None) -> None:
         self.cell = self.previous_cell = 0
+        self.state = ()
         self.teammates: list[PlayerAgent] = []  # those still in play, as are the opponents
         self.opponents: list[PlayerAgent] = []
         self.sightings: dict[PlayerAgent, Sighting] = {}

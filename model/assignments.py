@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..agents.errors import InputError
+from ..agents.states.encoding import StateEncoding
 from .settings.declaration import SETTINGS, Settings
 from .settings.origins import is_ours
 
@@ -17,6 +18,7 @@ _ADVICE = {
     "width": _SIZE,
     "height": _SIZE,
     "speed": "Give the setting evader_speed when you make the model.",
+    "learning": "Assign it on the PursuitModel, for all its learners at once.",
 }
 _BUILT_FROM = (
     *("map", "diagonal", "stay", "sight_range", "capture_range", "seed", "alpha", "epsilon"),
@@ -72,7 +74,9 @@ def refuse_settings_on(
     cls: Any, besides: Iterable[str] = (), maker: str = "PursuitModel", **advice: str
 ) -> None:
     """Guard the name of each setting, but for those that `cls` has a use for."""
-    unused = {name for name in {*SETTINGS, *_ADVICE} - {*besides} if not hasattr(cls, name)}
+    unused = {
+        name for name in {*SETTINGS, "preset", *_ADVICE} - {*besides} if not hasattr(cls, name)
+    }
     for name in unused:
         setattr(cls, name, _Unused(name, advice.get(name) or _advice_on(name, maker)))
 
@@ -95,6 +99,15 @@ class SetOnce:
     def check(self, old: Any, new: Any) -> None:
         if new != old:
             raise InputError(f"{self.name}: it cannot be changed. {_advice_on(self.name)}")
+
+
+class EncodedState:
+    """An agent's `state`, which shares its name with the setting that says how to encode one."""
+
+    def __set__(self, agent: Any, state: Any) -> None:
+        if type(state) is not tuple and isinstance(state, str | type | StateEncoding):
+            raise InputError(f"state: an agent's is its place in its table. {_advice_on('state')}")
+        vars(agent)["state"] = state
 
 
 class BuiltFrom(SetOnce):

@@ -15,7 +15,7 @@ from ..agents.pursuer import PursuerAgent
 from ..agents.states.encoding import StateEncoding
 from ..agents.strategies.outsider import Outsider
 from ..agents.wall import FIXED_WALLS, WallAgent
-from .assignments import BuiltFrom, refuse_settings_on
+from .assignments import BuiltFrom, EncodedState, refuse_settings_on
 from .collector import EpisodeCollector
 from .episode import Episode
 from .grid import WalledGrid
@@ -226,15 +226,17 @@ class TeamModel(Model):
 _NEW_STRATEGY = "Give an agent another strategy, as in model.{}s[0].strategy = 'random'."
 refuse_settings_on(
     TeamModel,
-    besides=("alpha", "epsilon"),
+    besides=("alpha", "epsilon", "learning"),
     pursuer=_NEW_STRATEGY.format("pursuer"),
     evader=_NEW_STRATEGY.format("evader"),
 )
 refuse_settings_on(
     PlayerAgent,
+    besides=("state",),
     alpha="All learners share one rate, so assign model.alpha.",
     epsilon="All learners share one rate, so assign model.epsilon.",
 )
+PlayerAgent.state = cast(Any, EncodedState())
 
 
 def _name_of(strategy: object) -> str:

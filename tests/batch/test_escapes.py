@@ -89,7 +89,7 @@ def test_a_diagnosis_and_a_replay_call_an_escape_by_its_name(monkeypatch):
         (5, "escaped", [1, 2]),
         (6, "escaped", [1, 2]),
     ]
-    assert draw_misses(found).axes[0].get_title() == "The evader escaped: 2"
+    assert draw_misses(found).axes[0].get_title("left") == "The evader escaped: 2"
     assert "escaped" not in diagnose(door(), 1, step_limit=1).by_cause()
     written = []
     monkeypatch.setattr(

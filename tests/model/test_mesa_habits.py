@@ -32,6 +32,8 @@ REFUSED_AT_ONCE = [
     (lambda m: setattr(m, "gamma", 0.1), r"PursuitModel\(gamma=...\)"),
     (lambda m: m.agents_by_type[PursuerAgent].set("alpha", 0.1), "assign model.alpha"),
     (lambda m: setattr(m.evaders[0], "speed", 0.5), "evader_speed"),
+    (lambda m: setattr(m.pursuers[0], "state", "guess"), r"PursuitModel\(state=...\)"),
+    (lambda m: setattr(m.pursuers[0], "learning", False), "on the PursuitModel"),
     (lambda m: setattr(m.grid, "torus", True), "edges never join"),
     (lambda m: setattr(m.grid, "width", 30), "comes from the map"),
     (lambda m: setattr(m.grid, "height", 30), "comes from the map"),
