@@ -105,7 +105,8 @@ class EncodedState:
     """An agent's `state`, which shares its name with the setting that says how to encode one."""
 
     def __set__(self, agent: Any, state: Any) -> None:
-        if type(state) is not tuple and isinstance(state, str | type | StateEncoding):
+        is_a_kind = type(state) is not tuple and isinstance(state, str | type | StateEncoding)
+        if is_a_kind and not _is_written_by_its_subclass(agent):
             raise InputError(f"state: an agent's is its place in its table. {_advice_on('state')}")
         vars(agent)["state"] = state
 

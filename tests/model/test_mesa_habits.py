@@ -163,6 +163,17 @@ def test_a_subclass_keeps_attributes_of_its_own_under_the_names_of_settings(tmp_
     assert not hasattr(model, "gamma")
 
 
+def test_an_agent_that_does_not_learn_may_have_a_state_of_its_own():
+    class Moody(PursuerAgent):
+        def move(self):
+            self.state = "tired"
+            super().move()
+
+    agent = Moody(model := PursuitModel(seed=0), "chase")
+    model.step()
+    assert agent.state == "tired"
+
+
 class Tutorial(PursuitModel):
     def __init__(self, **settings):
         super().__init__(**settings)
