@@ -1,15 +1,19 @@
-"""One real server for the browser's tests. Each fails on a script error or a request elsewhere."""
+"""One real server for the browser's tests. Each fails on a script error or a request elsewhere.
+
+Each worker that runs such tests starts a server and a Chromium, so they are kept in two groups.
+"""
 
 import os
 import shutil
 
 import pytest
+from browsing import LAPTOP, PHONE, Tab
 from commands import PURSUIT
 from playwright.sync_api import Error, sync_playwright
 from serving import serving
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
         try:
@@ -25,12 +29,10 @@ def browser():
         chromium.close()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def context(browser):
     """Shared, so that the scripts are fetched and compiled once. Tabs share nothing else."""
-    context = browser.new_context(viewport={"width": 1280, "height": 720})
-    yield context
-    context.close()
+    return browser.new_context(**LAPTOP)
 
 
 @pytest.fixture(scope="session")
@@ -40,36 +42,38 @@ def url(tmp_path_factory):
 
 
 @pytest.fixture
-def visit(browser, context):
-    pages, faults = [], []
+def visit(context):
+    """Opens a tab for this test alone."""
+    tabs = []
 
-    def open_tab(address, shows=".pursuit-board", phone=False, may_fail_to_load=False):
-        screen = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
-        pages.append(page := browser.new_page(**screen) if phone else context.new_page())
-        own = (address, address.replace("http", "ws"), "blob:", "data:")
-        for event in ("request", "websocket"):
-            page.on(event, lambda sent: sent.url.startswith(own) or faults.append(sent.url))
-        page.on("pageerror", lambda error: faults.append(error))
-        if not may_fail_to_load:
-            page.on("console", lambda line: line.type == "error" and faults.append(line.text))
-        page.goto(address)
-        page.locator(shows).wait_for()
-        return page
+    def open_tab(address, shows=".pursuit-board", may_fail_to_load=False):
+        tabs.append(tab := Tab(context, address, may_fail_to_load))
+        return tab.open(shows)
 
     yield open_tab
-    found = list(faults)
-    for page in pages:
-        if not page.is_closed():
-            page.goto("about:blank")
-            page.close()
-    assert found == []
+    faults = [fault for tab in tabs for fault in tab.faults]
+    for tab in tabs:
+        tab.close()
+    assert faults == []
+
+
+@pytest.fixture(scope="session")
+def laptop_tab(context, url):
+    return Tab(context, url)
+
+
+@pytest.fixture(scope="session")
+def phone_tab(browser, url):
+    return Tab(browser.new_context(**PHONE), url)
 
 
 @pytest.fixture
-def page(visit, url):
-    return visit(url)
+def page(laptop_tab):
+    with laptop_tab.borrowed() as page:
+        yield page
 
 
 @pytest.fixture
-def phone(visit, url):
-    return visit(url, phone=True)
+def phone(phone_tab):
+    with phone_tab.borrowed() as page:
+        yield page

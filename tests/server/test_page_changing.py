@@ -22,7 +22,7 @@ from browsing import (
 )
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = pytest.mark.xdist_group("page")
 LARGE = "\n".join(["." * 32] * 32)
 
 
@@ -49,6 +49,7 @@ def test_the_box_names_the_map_in_play_and_a_drawing_stays_in_it(page):
     expect(page.locator("path.walls")).to_have_attribute("d", walls)
 
 
+@pytest.mark.slow
 def test_a_bad_upload_keeps_the_model_and_a_name_stays_text(page):
     press(page, "Step")
     upload(page, "bad.txt", "...\n..")
@@ -59,6 +60,7 @@ def test_a_bad_upload_keeps_the_model_and_a_name_stays_text(page):
     on_map(page, name)
 
 
+@pytest.mark.slow
 def test_the_second_click_of_two_does_not_answer_the_question(page):
     page.set_viewport_size({"width": 1024, "height": 768})
     train(page, 5)
@@ -71,6 +73,7 @@ def test_the_second_click_of_two_does_not_answer_the_question(page):
     expect(figure(page, "Episode")).to_have_text("5")
 
 
+@pytest.mark.slow
 def test_reset_while_playing_asks_before_it_discards(page):
     train(page, 5)
     press(page, "Play")
@@ -80,6 +83,7 @@ def test_reset_while_playing_asks_before_it_discards(page):
     expect(button(page, "Play")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_settings_that_are_not_applied_outlast_a_wall_and_are_used_by_train(page):
     field(page, "preset").select_option("research")
     field(page, "n_evaders").fill("2")
@@ -95,6 +99,7 @@ def test_settings_that_are_not_applied_outlast_a_wall_and_are_used_by_train(page
     expect(button(page, "Apply")).to_be_disabled()
 
 
+@pytest.mark.slow
 def test_a_refused_field_is_marked_with_its_own_help(page):
     apply(page, n_evaders=200)
     expect(page.locator(".refused")).to_contain_text("201 agents")
@@ -113,6 +118,7 @@ def test_a_refused_field_is_marked_with_its_own_help(page):
     expect(page.locator(".matchup")).to_contain_text("(sarsa)")
 
 
+@pytest.mark.slow
 def test_floor_that_is_cut_off_looks_different_and_placed_agents_stay(page):
     choose_tool(page, "Place evader")
     click_cell(page, 0, 9)
@@ -128,6 +134,7 @@ def test_floor_that_is_cut_off_looks_different_and_placed_agents_stay(page):
     assert covers(page, "walls", 9, 0)
 
 
+@pytest.mark.slow
 def test_paint_start_cells(page):
     applied(page, n_evaders=2)
     page.get_by_label("Paint").select_option(label="Evaders' starts")
@@ -141,6 +148,7 @@ def test_paint_start_cells(page):
     assert sorted(starts) == ["0,9", "1,9"]
 
 
+@pytest.mark.slow
 def test_a_cell_can_be_chosen_by_keyboard(page):
     choose_tool(page, "Edit walls")
     for key in ("Shift+Tab", "Shift+Tab", "ArrowRight", "ArrowDown", "ArrowDown", "Enter"):
@@ -150,6 +158,7 @@ def test_a_cell_can_be_chosen_by_keyboard(page):
     expect(page.locator(".cursor")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_swipe_scrolls_and_only_a_tap_edits(phone):
     choose_tool(phone, "Edit walls")
     x, y = cell(phone, 4, 1)
@@ -161,6 +170,7 @@ def test_a_swipe_scrolls_and_only_a_tap_edits(phone):
     assert not covers(phone, "walls", 4, 1)
 
 
+@pytest.mark.slow
 def test_zoom_and_pan_with_a_mouse(page):
     applied(page, pursuer="chase")
     upload(page, "large.txt", LARGE)
@@ -186,6 +196,7 @@ def test_zoom_and_pan_with_a_mouse(page):
     assert top <= y + 0.5 <= top + height
 
 
+@pytest.mark.slow
 def test_zoom_and_pan_by_touch(phone):
     applied(phone, pursuer="chase")
     upload(phone, "large.txt", LARGE)
@@ -210,6 +221,7 @@ SIZES = [
 
 
 @pytest.mark.parametrize("pursuers", [1, 2])
+@pytest.mark.slow
 def test_every_control_is_in_reach(page, pursuers):
     if pursuers > 1:
         applied(page, n_pursuers=pursuers)

@@ -11,7 +11,7 @@ from commands import PURSUIT, ROOT
 from playwright.sync_api import expect
 from serving import serving
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("tabs")]
 
 WARY = """
 from dataclasses import dataclass

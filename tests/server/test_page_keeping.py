@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from browsing import (
+    KEY,
     applied,
     button,
     count,
@@ -24,8 +25,7 @@ from serving import ready
 
 from pursuit.server.lab.host import Host
 
-pytestmark = pytest.mark.xdist_group("browser")
-KEY = "sessionStorage['sarsa-pursuit key']"
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("tabs")]
 
 
 def test_a_reload_and_back_and_forward_come_to_the_same_model(visit, url):
@@ -62,8 +62,20 @@ def test_training_goes_on_after_a_reload_and_a_dropped_connection(visit, url):
         page.close()
 
 
-def test_tabs_stay_apart_and_a_copied_tab_takes_the_model_over(visit, url):
-    first, second = visit(url), visit(url)
+def test_a_connection_that_drops_for_a_moment_is_given_the_tabs_states(visit, url):
+    page, frames = visit(url, may_fail_to_load=True), []
+    train(page, 4)
+    key = page.evaluate(KEY)
+    page.route("**/readyz", lambda asked: asked.abort())  # or the page may reload instead
+    page.on("websocket", lambda ws: ws.on("framereceived", lambda frame: frames.append(frame)))
+    page.evaluate("solara.debug.dropConnection()")
+    wait_until(lambda: page.title() and any("update_states" in f and key in f for f in frames))
+    press(page, "Next episode")
+    expect(figure(page, "Episode")).to_have_text("5")
+
+
+def test_tabs_stay_apart_and_a_copied_tab_takes_the_model_over(page, visit, url):
+    first, second = page, visit(url)
     train(first, 3)
     press(second, "Step")
     expect(figure(second, "Step")).to_have_text("1")
@@ -77,8 +89,8 @@ def test_tabs_stay_apart_and_a_copied_tab_takes_the_model_over(visit, url):
     expect(figure(first, "Episode")).to_have_text("3")
 
 
-def test_a_downloaded_run_can_be_uploaded(visit, url):
-    first, second = visit(url), visit(url)
+def test_a_downloaded_run_can_be_uploaded(page, visit, url):
+    first, second = page, visit(url)
     applied(first, n_pursuers=4, evader="random")  # so that it takes several parcels each way
     train(first, 30)
     Path("run.zip").write_bytes(data := download(first, "Run"))

@@ -4,7 +4,7 @@ import pytest
 from browsing import applied, button, field, figure, press, upload
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("page")]
 
 
 def column(page, role):

@@ -18,7 +18,7 @@ from browsing import (
 )
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = pytest.mark.xdist_group("page")
 
 
 def board(page):
@@ -38,6 +38,7 @@ def test_step_and_next_episode(page):
     expect(page.locator(".happening")).to_have_text("")
 
 
+@pytest.mark.slow
 def test_every_speed_plays_and_pauses(page):
     for speed in ("1", "4", "8"):
         page.get_by_label("Speed", exact=True).fill(speed)
@@ -48,6 +49,7 @@ def test_every_speed_plays_and_pauses(page):
         expect(button(page, "Play")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_at_top_speed_a_capture_is_held_on_one_cell_and_nothing_glides(page):
     applied(page, pursuer="chase")
     page.get_by_label("Speed", exact=True).fill("8")
@@ -66,7 +68,9 @@ def test_at_top_speed_a_capture_is_held_on_one_cell_and_nothing_glides(page):
           held.apart = Math.max(held.apart, Math.hypot(a[0] - b[0], a[1] - b[1]));
           held.gliding += document.querySelectorAll(".gliding").length;
         } else if (held) [captures[captures.length], held] = [held, null];
-        captures.length < 3 ? requestAnimationFrame(look) : done(captures);
+        // A busy machine may draw few frames of a capture, so it is given more of them.
+        const wanted = captures.some(({ frames }) => frames > 3) ? 3 : 40;
+        captures.length < wanted ? requestAnimationFrame(look) : done(captures);
       };
       look();
     })""")
@@ -74,6 +78,7 @@ def test_at_top_speed_a_capture_is_held_on_one_cell_and_nothing_glides(page):
     assert all(capture["apart"] < 1 and not capture["gliding"] for capture in captures)
 
 
+@pytest.mark.slow
 def test_a_bump_into_a_wall_is_explained(page):
     applied(page, epsilon=0, epsilon_min=0, evader="dodge", map="maze")
     for _ in range(100):
@@ -83,6 +88,7 @@ def test_a_bump_into_a_wall_is_explained(page):
     assert "the best before the last update" in said
 
 
+@pytest.mark.slow
 def test_rewind_through_the_last_episode_of_training(page):
     train(page, 20)
     last, seen = count(page, "Step"), []
@@ -114,6 +120,7 @@ def test_train_and_read_the_chart_and_the_policy(page):
     expect(page.locator(".policy")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_training_goes_on_until_it_is_stopped(page):
     page.get_by_label("episodes", exact=True).fill("20000000")
     button(page, "Train").dblclick()
@@ -129,6 +136,7 @@ def test_training_goes_on_until_it_is_stopped(page):
     assert 1 < count(page, "Episode") < 20_000_000
 
 
+@pytest.mark.slow
 def test_a_long_episode_has_a_busy_sign_and_stop(page):
     applied(page, evader="dodge", step_limit="1,000,000")
     press(page, "Next episode")
@@ -138,6 +146,7 @@ def test_a_long_episode_has_a_busy_sign_and_stop(page):
     assert 0 < count(page, "Step") < 1_000_000
 
 
+@pytest.mark.slow
 def test_compare_with_an_earlier_run(page):
     train(page, 20)
     press(page, "Evaluate")
@@ -152,6 +161,7 @@ def test_compare_with_an_earlier_run(page):
     expect(page.locator("polyline.reward")).to_have_count(1)
 
 
+@pytest.mark.slow
 def test_frozen_play_has_its_own_tally_and_a_replay_outlasts_a_download(page):
     page.get_by_role("switch").uncheck()
     press(page, "Next episode")
@@ -174,6 +184,7 @@ def test_frozen_play_has_its_own_tally_and_a_replay_outlasts_a_download(page):
     assert endings[0] == endings[1]
 
 
+@pytest.mark.slow
 def test_a_first_visit_says_who_chases_whom_and_offers_scenes(page):
     sentence = page.locator(".matchup")
     expect(sentence).to_contain_text("The pursuer (sarsa) learns to catch ◆ the evader (flee)")
@@ -182,6 +193,7 @@ def test_a_first_visit_says_who_chases_whom_and_offers_scenes(page):
     expect(button(page, "Pause")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_learner_with_weights_shows_its_values_and_its_policy(page):
     applied(page, preset="portable")
     expect(page.locator(".state")).to_contain_text("sums of weights")

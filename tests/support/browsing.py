@@ -1,10 +1,68 @@
 """Use the page as a visitor does."""
 
 import re
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=30_000)
+PATIENCE_MS = 120_000  # a first training may have to be compiled, on a busy machine
+LAPTOP = {"viewport": {"width": 1280, "height": 720}}
+PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
+KEY = "sessionStorage['sarsa-pursuit key']"
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+class Tab:
+    """A tab on our server. A script error, or a request to anywhere else, is a fault."""
+
+    def __init__(self, context, address, may_fail_to_load=False):
+        self.context, self.address, self.may_fail_to_load = context, address, may_fail_to_load
+        self.page, self.faults = None, []
+
+    def open(self, shows=".pursuit-board"):
+        self.page = page = self.context.new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        own = (self.address, self.address.replace("http", "ws"), "blob:", "data:")
+        for event in ("request", "websocket"):
+            page.on(event, lambda sent: sent.url.startswith(own) or self.faults.append(sent.url))
+        page.on("pageerror", lambda error: self.faults.append(error))
+        if not self.may_fail_to_load:
+            page.on("console", lambda line: line.type == "error" and self.faults.append(line.text))
+        page.goto(self.address)
+        page.locator(shows).wait_for()
+        return page
+
+    def close(self):
+        if self.page and not self.page.is_closed():
+            self.page.goto("about:blank")
+            self.page.close()
+
+    @contextmanager
+    def borrowed(self):
+        """The page, on a new model. Loading it costs more than most tests do, so it is kept."""
+        page = self.page or self.open()
+        size = page.viewport_size
+        yield page
+        self.page = None  # and it stays so if the page no longer answers
+        page.set_viewport_size(size)
+        page.mouse.move(0, 0)
+        _start_a_new_model(page)
+        self.page, faults, self.faults = page, self.faults, []
+        assert faults == []
+
+
+def _start_a_new_model(page):
+    """As the button "Start a new one" does. Every panel is then made afresh."""
+    old = page.locator(".pursuit-board").element_handle()
+    page.evaluate("""() => {
+      const parts = [...document.querySelectorAll("div")].map((div) => div.__vue__);
+      const within = (part) => (part ? [part, ...part.$children.flatMap(within)] : []);
+      parts.flatMap(within).find((part) => part.lookForServer).enter("");
+    }""")
+    page.wait_for_function("(old) => !old.isConnected", arg=old)
+    page.locator(".pursuit-board").wait_for()
+    page.locator(".top").scroll_into_view_if_needed()
 
 
 def button(page, name):
