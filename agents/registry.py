@@ -1,18 +1,63 @@
-"""Find a pursuer, an evader or a state encoding by name, by file, or through an entry point."""
+"""Find a pursuer, an evader or a state encoding by name, by file, or through an entry point.
+
+All code that a setting names is loaded here, so here is the gate that keeps a stored file from
+having code run: `only_named_code`.
+"""
 
 import hashlib
 import pkgutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from .errors import InputError, suggestion
 
 T = TypeVar("T", bound=type)
+
+
+class UnnamedCode(InputError):
+    """A stored file names code that the user has not named."""
+
+
+class _Gate(NamedTuple):
+    named: frozenset[str]
+    refusal: Callable[[str, str], str]
+
+
+_GATES: ContextVar[tuple[_Gate, ...]] = ContextVar("gates", default=())
+
+
+def only_named_code(
+    named: Iterable[str], refusal: Callable[[str, str], str]
+) -> AbstractContextManager[None]:
+    """While settings from a stored file are in use, load no file or module but those `named`.
+
+    Each name is a normalised `file.py:Class` or `module:Class`, or a whole file or module.
+    `refusal` makes the message from the setting and its text. An inner gate lifts no outer one.
+    """
+    return _behind((*_GATES.get(), _Gate(frozenset(named), refusal)))
+
+
+def require_named(setting: str, spec: str) -> None:
+    """Refuse a class, a file or a module that some gate does not let through."""
+    for gate in _GATES.get():
+        if gate.named.isdisjoint([spec, spec.rpartition(":")[0]]):
+            raise UnnamedCode(gate.refusal(setting, spec))
+
+
+@contextmanager
+def _behind(gates: tuple[_Gate, ...]) -> Iterator[None]:
+    token = _GATES.set(gates)
+    try:
+        yield
+    finally:
+        _GATES.reset(token)
 
 
 class Registry:
@@ -64,9 +109,12 @@ class Registry:
             return self._registered[spec]
         where = spec if ":" in spec else self._sole_source(spec)
         source, _, attribute = where.rpartition(":")
+        if ":" in spec:
+            require_named(self.setting, spec)
         try:
-            module = load_file(Path(source)) if source.endswith(".py") else None
-            module = module or pkgutil.resolve_name(source)
+            with _behind(()):  # what the user's own file names, the user has named
+                module = load_file(Path(source)) if source.endswith(".py") else None
+                module = module or pkgutil.resolve_name(source)
         except Exception as error:
             fault = f"{type(error).__name__}: {error}"
             raise InputError(f"{self.setting}: cannot load {source}. {fault}") from error

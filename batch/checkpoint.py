@@ -2,12 +2,8 @@
 
 import io
 import json
-import sys
 import warnings
-import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -26,14 +22,14 @@ from ..model.play.packing import Unsavable, generator_from, generator_state
 from ..model.play.records import pack_records, restore_records
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.config import plain_settings
-from ..model.settings.origins import changed_globals, first_met, is_ours
+from ..model.settings.origins import changed_globals
 from ..model.settings.trained import trained_as
 from ..model.snapshot import Snapshot
+from . import format_1
+from .digests import digests_to_save
 from .files import check_version
-from .migration import header_from_1
 
 FORMAT_VERSION = 2
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError)
 _BLOCK = 2**20  # bytes read at a time
 
 
@@ -91,11 +87,7 @@ def _contents(model: PursuitModel) -> tuple[dict[str, Any], dict[str, Any]]:
         "game": memory.game,
         "records": records,
         "history": model.history._asdict(),
-        "code": {
-            "python": sys.implementation.cache_tag,
-            "players": code_digests(model),
-            "game": game_digests(model),
-        },
+        "code": digests_to_save(model),
         "rng": rng,
         "random": model.random.getstate(),
         "lost": [],
@@ -115,19 +107,6 @@ def _notes_on_globals(model: PursuitModel) -> list[str]:
     ]
 
 
-def code_digests(model: PursuitModel) -> list[dict[str, str]]:
-    """For each player, the digests of the user's classes that it plays with, by their names."""
-    return [
-        {cls.__name__: first_met(cls).code for cls in classes_of(agent) if not is_ours(cls)}
-        for agent in model.players
-    ]
-
-
-def game_digests(model: PursuitModel) -> dict[str, str]:
-    """The same for the user's subclasses of the model and of its agents."""
-    return {cls.__name__: first_met(cls).code for cls in subclasses_in(model)}
-
-
 def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
 
@@ -140,7 +119,7 @@ class Checkpoint:
         check_version(self.version, FORMAT_VERSION, path)
         self._archive = archive
         header = json.loads(archive["header"].tobytes())
-        self.header: dict[str, Any] = header_from_1(header) if self.version == 1 else header
+        self.header: dict[str, Any] = format_1.upgraded(header) if self.version == 1 else header
 
     @property
     def history(self) -> History:
@@ -156,7 +135,8 @@ class Checkpoint:
         )
 
     def players(self, role: str) -> list[dict[str, Any]]:
-        return [self.header["players"][place] for place in self.side(role)]
+        side = self.side(role)
+        return self.header["players"][side.start : side.stop]
 
     def load_players(
         self,
@@ -187,6 +167,15 @@ class Checkpoint:
         """Those of the arrays that a player may need, which change when it is trained further."""
         return [self._archive.zip.getinfo(f"{entry}.npy").CRC for entry in self._arrays(place)]
 
+    def column(self, name: str) -> NDArray[Any]:
+        """A built-in column of the record of episodes."""
+        return self._archive[f"episodes.{name}"]
+
+    def q_tables(self) -> Iterator[NDArray[Any]]:
+        """Each learner's table in turn."""
+        owners = (player["tables"] for player in self.header["players"])
+        return (self._archive[f"q_table.{owner}"] for owner in owners if owner is not None)
+
     def excerpt(self, place: int) -> bytes:
         """A checkpoint with no more than `load_player` needs."""
         entries, file = ["format_version", "header", *self._arrays(place)], io.BytesIO()
@@ -211,7 +200,7 @@ class Checkpoint:
             if name in header["added_columns"]:
                 rows[name] = np.fromiter(header["added_columns"][name], dtype=object)
             else:
-                rows[name] = self._archive[f"episodes.{name}"]
+                rows[name] = self.column(name)
             if name not in collector.model_vars:
                 collector.keep_column(name)
         collector.extend(rows, rows["steps"].cumsum())
@@ -242,18 +231,3 @@ class Checkpoint:
                     raise EOFError(f"{name} is cut short")
                 flat[done : done + len(block)] = block
                 done += len(block)
-
-
-@contextmanager
-def open_checkpoint(path: Path) -> Iterator[Checkpoint]:
-    """A checkpoint. If it turns out to be damaged, the error names the file."""
-    try:
-        with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-            if faulty := archive.zip.testzip():
-                raise ValueError(f"{faulty} fails its checksum")
-            yield Checkpoint(path, archive)
-    except InputError:
-        raise
-    except (*_DAMAGE, OSError, NotImplementedError) as error:
-        detail = "it is not a NumPy archive" if "pickle" in str(error) else error
-        raise InputError(f"{path}: the checkpoint is damaged ({detail}).") from error

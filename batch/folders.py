@@ -1,9 +1,6 @@
-"""The files of a run folder, and the way to its checkpoint."""
+"""The files of a run folder."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
 
 import tomli_w
 
@@ -11,9 +8,6 @@ from ..agents.errors import InputError
 from ..model.play.games import subclasses_in
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.config import SUBCLASSES, ConfigFile, settings_toml
-from ..model.settings.declaration import Settings
-from .checkpoint import Checkpoint, open_checkpoint
-from .zipped import unzipped
 
 CONFIG, CHECKPOINT, EPISODES, CURVE = RUN_FILES = (
     "config.toml",
@@ -27,27 +21,15 @@ _ALWAYS_WRITTEN = {"map", "seed", "engine", "max_memory", "alpha_decay", "gamma_
 
 def holds_run(folder: Path) -> bool:
     """Whether the files in a folder are a run's, and not a user's own under the same names."""
-    if not (folder / CONFIG).is_file():
-        return False
-    if (folder / CHECKPOINT).exists():
+    found = {name for name in RUN_FILES if (folder / name).is_file()}
+    if found >= {CONFIG, CHECKPOINT} or found == {CHECKPOINT}:
         return True  # opening it will tell
-    if any((folder / name).exists() for name in (EPISODES, CURVE)):
-        return False  # a run writes these after its checkpoint
+    if found != {CONFIG}:
+        return False  # a run writes its other files after those two
     contents = ConfigFile(folder / CONFIG).contents
     texts = (folder / CONFIG).read_bytes(), tomli_w.dumps(contents).encode()
     as_written = len({text.replace(b"'", b'"') for text in texts}) == 1  # a map's rows take '
     return as_written and contents.keys() >= _ALWAYS_WRITTEN
-
-
-@contextmanager
-def open_run(run: Path, given: dict[str, Any]) -> Iterator[Checkpoint]:
-    """The checkpoint of a run folder, or of a zip of one."""
-    source = nullcontext(file := checkpoint_file(run))
-    if file == run:
-        limit = Settings.create(**{name: given[name] for name in given.keys() & {"max_memory"}})
-        source = unzipped(run, CHECKPOINT, limit.max_memory)
-    with source as path, open_checkpoint(path) as checkpoint:
-        yield checkpoint
 
 
 def checkpoint_file(run: Path) -> Path:

@@ -1,6 +1,5 @@
-"""Open a run folder, without ever running code that only the folder names."""
+"""Open a run as it was saved: to look at it, to resume it, or to repeat it."""
 
-import sys
 import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -8,24 +7,26 @@ from typing import Any
 
 from ..agents.errors import InputError, PursuitWarning
 from ..agents.player import PlayerAgent
-from ..model.play.games import game_class
+from ..model.play.games import game_class, subclasses_in
+from ..model.play.memory import classes_of
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.config import HISTORY, SUBCLASSES, ConfigFile, made_with_subclasses
 from ..model.settings.declaration import PRACTICAL, ROLES, SET_BY_PRESETS, Settings
-from ..model.settings.kinds import (
-    STARTED_WITH,
-    build,
-    build_team,
-    in_text,
-    names_code,
-    parameters_of,
+from ..model.settings.kinds import in_text, names_code
+from . import format_1
+from .checkpoint import Checkpoint
+from .digests import can_compare, edits
+from .folders import CHECKPOINT, CONFIG, holds_run
+from .loader import (
+    as_the_user_names,
+    gate,
+    naming_code,
+    open_run,
+    require_as_written,
+    require_own_map,
+    through_the_gate,
 )
-from ..model.settings.origins import is_ours
-from .checkpoint import Checkpoint, code_digests, game_digests
-from .folders import CHECKPOINT, CONFIG, holds_run, open_run
-from .migration import with_built_ins_named, with_namesakes
 from .trained import require_as_it_was, with_own_copies
-from .trust import naming_code, require_named, vouched
 
 _STOCK = ("PursuitModel", "PursuerAgent", "EvaderAgent")
 
@@ -39,7 +40,7 @@ def load_run(
     subclass of the model as `game`, and list in `classes` any subclasses of agents that it does not
     make itself. Of the other settings, only `episodes`, `engine` and `max_memory` may differ.
     """
-    with open_run(Path(folder), given) as checkpoint:
+    with open_run(Path(folder), given, game) as checkpoint:
         saved = saved_settings(checkpoint, checkpoint.header["settings"], given, folder)
         settings = _same_run(checkpoint, saved, given, Path(folder))
         model = _restore(checkpoint, settings, saved_game(checkpoint, game, classes), classes)
@@ -51,32 +52,51 @@ def load_to_resume(folder: Path, game: Any = None, **given: Any) -> PursuitModel
     """A run's model, or a new one if the run was stopped before its first checkpoint."""
     if not holds_run(folder):
         raise InputError(f"{folder}: there is no run to resume here. Nothing has been changed.")
-    config, begun = ConfigFile(folder / CONFIG), (folder / CHECKPOINT).exists()
-    passed_over = (*(HISTORY if begun else ()), *([SUBCLASSES] if game else ()))
-    stored = with_built_ins_named(config.settings(besides=passed_over))
-    if not begun:
-        require_same_game(config, game)
-        settings = (saved := vouched(stored, given, folder)).replace(**expanded(given))
-        refuse_differences(saved, settings, PRACTICAL, folder)
-        return game_class(game)(**settings.keywords())
-    with open_run(folder, given) as checkpoint:
+    if not (folder / CHECKPOINT).exists():
+        return _from_the_start(folder, game, given)
+    with open_run(folder, given, game) as checkpoint:
+        stored = last = checkpoint.header["settings"]
+        if (folder / CONFIG).exists():  # it has the number of episodes that was last asked for
+            passed_over = (*HISTORY, *([SUBCLASSES] if game else ()))
+            stored = stored_in(ConfigFile(folder / CONFIG), passed_over)
         begun_with = saved_settings(checkpoint, stored, given, folder)
-        wanted = begun_with.replace(**expanded(given)).keywords()
-        saved = saved_settings(checkpoint, checkpoint.header["settings"], wanted, folder)
-        cls = saved_game(checkpoint, game)
+        wanted = (first := begun_with.replace(**expanded(given))).keywords()
+        saved, cls = saved_settings(checkpoint, last, wanted, folder), saved_game(checkpoint, game)
         _same_run(checkpoint, begun_with, given, folder)
+        if checkpoint.version == 1:  # its checkpoint has their parameters as play left them
+            own = tuple(f"{setting}." for setting in naming_code(last))
+            wanted = {name: value for name, value in wanted.items() if not name.startswith(own)}
+        model = _restore(checkpoint, _same_run(checkpoint, saved, wanted, folder), cls)
         if checkpoint.version == 1:
-            model = _resumed_from_1(checkpoint, saved, wanted, folder, cls)
-        else:
-            model = _restore(checkpoint, _same_run(checkpoint, saved, wanted, folder), cls)
+            format_1.restore_first_parameters(model, first)
         if found := differences(checkpoint, model):
             raise InputError(f"{folder} cannot be resumed, since {found[0]}.")
         code = checkpoint.header["code"]
-        if code and _other_python(code) and (any(code["players"]) or code.get("game")):
+        if code and not can_compare(code) and (any(code["players"]) or code.get("game")):
             note(folder, ["another version of Python saved it, so edits to your code go unseen"])
     if model.episodes_done > model.settings.episodes:
         raise InputError(f"episodes: {folder} already has {model.episodes_done:,} episodes.")
     return model
+
+
+def _from_the_start(folder: Path, game: Any, given: dict[str, Any]) -> PursuitModel:
+    stored = stored_in(config := ConfigFile(folder / CONFIG), (SUBCLASSES,) if game else ())
+    require_same_game(config, game)
+    with gate(stored, given, game, folder):
+        settings = (saved := as_the_user_names(stored, given, folder)).replace(**expanded(given))
+        refuse_differences(saved, settings, PRACTICAL, folder)
+        return game_class(game)(**settings.keywords())
+
+
+def stored_in(config: ConfigFile, besides: tuple[str, ...]) -> dict[str, Any]:
+    """The settings in a run's own settings file, which is trusted no more than its checkpoint."""
+    entries = config.entries(config.contents)
+    require_own_map(entries, config.path)  # before the map is read
+    if "vary" in entries:
+        raise InputError(f"{config.path} is a run's, so it cannot vary settings. Copy it first.")
+    stored = format_1.with_built_ins_named(config.settings(besides))
+    require_as_written(stored, config.path)
+    return stored
 
 
 def require_same_game(config: ConfigFile, game: Any) -> None:
@@ -86,26 +106,12 @@ def require_same_game(config: ConfigFile, game: Any) -> None:
         raise InputError(f"game: {config.path} is of a run of {names[0]}, not {name}.")
 
 
-def _resumed_from_1(
-    checkpoint: Checkpoint, saved: Settings, wanted: dict[str, Any], folder: Path, game: type
-) -> PursuitModel:
-    """Its checkpoint has a user's parameters as play left them, and its config as they began."""
-    own = tuple(f"{setting}." for setting in naming_code(checkpoint.header["settings"]))
-    first = Settings.create(**wanted)
-    others = {name: value for name, value in wanted.items() if not name.startswith(own)}
-    model = _restore(checkpoint, _same_run(checkpoint, saved, others, folder), game)
-    players = [*build_team(first, "pursuer"), *build_team(first, "evader")]
-    for agent, begun in zip(model.players, players, strict=True):
-        vars(agent.strategy)[STARTED_WITH] = vars(begun)[STARTED_WITH]
-    return model
-
-
 def settings_to_repeat(
     config: Path, stored: dict[str, Any], given: dict[str, Any], game: Any = None
 ) -> dict[str, Any]:
     """The settings that repeat a run, from those that `config`, in the run's folder, has."""
-    stored = with_built_ins_named(stored)
-    require_named(stored, given, config)
+    with gate(stored, given, game, config):
+        in_text(through_the_gate(stored | given))  # which loads their code here and now
     try:
         with open_run(config.parent, {}) as checkpoint:
             header, version = checkpoint.header, checkpoint.version
@@ -118,16 +124,18 @@ def settings_to_repeat(
         if recipe and (role not in given or names_code(recipe["name"])):
             require_as_it_was(recipe, role)
     if version == 1:
-        kinds = {name: given[name] for name in naming_code(stored)}
-        return with_namesakes(Settings.create(**stored).replace(**kinds)).parameters | stored
+        kinds = {name: given[name] for name in naming_code(stored) if name in given}
+        with gate(stored, given, game, config):
+            first = format_1.with_namesakes(Settings.create(**stored).replace(**kinds))
+        return first.parameters | stored
     return stored
 
 
 def saved_settings(
     checkpoint: Checkpoint, stored: dict[str, Any], given: dict[str, Any], folder: object
 ) -> Settings:
-    settings = vouched(stored, given, folder)
-    return with_namesakes(settings) if checkpoint.version == 1 else settings
+    settings = as_the_user_names(stored, given, folder)
+    return format_1.with_namesakes(settings) if checkpoint.version == 1 else settings
 
 
 def saved_game(checkpoint: Checkpoint, game: Any, classes: Sequence[type] = ()) -> type:
@@ -191,19 +199,11 @@ def differences(
 ) -> list[str]:
     """How an opened model, and the agents in the saved players' places, may differ from those."""
     found = [f"the attribute {name!r} was not saved" for name in checkpoint.header["lost"]]
-    if (code := checkpoint.header["code"]) and not _other_python(code):
-        digests = dict(zip(model.players, code_digests(model), strict=True))
-        pairs = [(code.get("game", {}), game_digests(model))]
+    if can_compare(code := checkpoint.header["code"]):
+        found += edits(code.get("game", {}), subclasses_in(model))
         for place, agent in enumerate(model.players) if seats is None else seats.items():
-            pairs.append((code["players"][place], digests[agent]))
-        for before, now in pairs:
-            edited = [name for name in before if now.get(name, before[name]) != before[name]]
-            found += [f"the code of {name} has been edited since it was saved" for name in edited]
+            found += edits(code["players"][place], classes_of(agent))
     return list(dict.fromkeys(found))
-
-
-def _other_python(code: dict[str, Any]) -> bool:
-    return code["python"] != sys.implementation.cache_tag  # the digests are of bytecode
 
 
 def note(folder: object, sentences: list[str]) -> None:
@@ -213,12 +213,8 @@ def note(folder: object, sentences: list[str]) -> None:
 
 def note_losses(checkpoint: Checkpoint, settings: Settings) -> None:
     """Say what is known to be missing from a checkpoint."""
-    if checkpoint.version == 1:
-        state = build(settings, "state", settings.state)
-        kept = vars(state).keys() - {STARTED_WITH, *parameters_of(type(state))}
-        if kept and not is_ours(type(state)):
-            name = f"{type(state).__name__}.{min(kept)}"
-            note(name, ["a run of format 1 does not hold this attribute, so it starts afresh"])
+    if checkpoint.version == 1 and (name := format_1.lost_attribute(settings)):
+        note(name, ["a run of format 1 does not hold this attribute, so it starts afresh"])
     note("In this run", checkpoint.header.get("notes", []))
 
 

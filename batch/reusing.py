@@ -20,11 +20,10 @@ from ..model.settings.declaration import (
     Settings,
     kinds_label,
 )
-from ..model.settings.kinds import STARTED_WITH, build_team, encoding_for
-from ..model.settings.meaning import require_same_meaning
-from ..model.settings.run_names import PREFIX
+from ..model.settings.kinds import STARTED_WITH, build_team, encoding_for, require_same_meaning
+from ..model.settings.trained import PREFIX
 from .checkpoint import Checkpoint
-from .folders import open_run
+from .loader import is_another, naming_code, open_run
 from .opening import (
     differences,
     expanded,
@@ -36,7 +35,6 @@ from .opening import (
     saved_settings,
 )
 from .trained import with_own_copies
-from .trust import is_another, naming_code
 
 _OF_THE_PURSUERS = ("pursuer", "n_pursuers", "state", "share_q")
 
@@ -46,7 +44,7 @@ Seats = dict[int, PlayerAgent]
 
 def load_for_play(run: Path, game: Any = None, **given: Any) -> PursuitModel:
     """A run's pursuers, for frozen play under any settings that leave their tables' meaning."""
-    with open_run(run, given) as checkpoint:
+    with open_run(run, given, game) as checkpoint:
         change = _change(checkpoint, run, given, replaceable=["evader"])
         change.keep(_OF_THE_PURSUERS, "It is the run's own pursuers that play.")
         change.keep(OF_LEARNING, "Frozen play does not learn, so that would change nothing.")
@@ -79,7 +77,7 @@ def continue_from(run: str | Path, game: Any = None, **settings: Any) -> Pursuit
     It has played no episodes, and its α and ε are at their starting values.
     """
     run = Path(run)
-    with open_run(run, settings) as checkpoint:
+    with open_run(run, settings, game) as checkpoint:
         change = _change(checkpoint, run, _with_own_learner(settings), replaceable=[*ROLES])
         model = change.model(game)
         heirs = {

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from ..agents.errors import InputError
 from ..model.compiled.training import Aborted
 from ..model.exact.lower_bound import known_lower_bound
+from ..model.history import History
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.declaration import ROLES, kinds_label
 from .checkpoint import require_savable, write_checkpoint
@@ -91,9 +92,12 @@ def train_into(
 ) -> None:
     """Train up to the setting `episodes`, saving as it goes. The caller holds the folder's lock."""
     goal = model.settings.episodes
-    write_bytes(folder / CONFIG, config_of(model, goal))
-    if model.history.ancestry and not model.steps:  # its settings could not make its tables again
+    config, is_saved = config_of(model, goal), (folder / CHECKPOINT).exists()
+    if (
+        model.history != History()
+    ):  # which the settings alone could not make again, so it goes first
         _write_checkpoint(model, folder)
+    write_bytes(folder / CONFIG, config)
     due = time.monotonic() + checkpoint_every
     try:
         for batch, done in enumerate(measured_training(model, goal - model.episodes_done), start=1):
@@ -102,16 +106,18 @@ def train_into(
                 require_savable(model)
             if (started := time.monotonic()) >= due:
                 _write_checkpoint(model, folder)
+                is_saved = True
                 # Large tables are saved less often: saving takes a tenth of the time at most.
                 due = time.monotonic() + max(checkpoint_every, 10 * (time.monotonic() - started))
         require_savable(model)
-    except Aborted:
+    except (Aborted, OSError):
         raise
-    except InputError as error:
-        if (folder / CHECKPOINT).exists():
+    except Exception as error:
+        if is_saved:
             error.add_note(f"The last checkpoint in {folder} is kept.")
-        else:  # an extension was refused, so there is no run
+        else:  # an extension failed at once, so there is no run, and the command may be given again
             (folder / CONFIG).unlink()
+            (folder / CHECKPOINT).unlink(missing_ok=True)
         raise
     except KeyboardInterrupt:
         _write_results(model, folder, figures)

@@ -16,15 +16,14 @@ import numpy as np
 
 from ..agents.errors import InputError, PursuitWarning
 from ..agents.player import PlayerAgent
-from ..agents.registry import REGISTRIES
+from ..agents.registry import REGISTRIES, UnnamedCode, only_named_code
 from ..model.settings.declaration import PRACTICAL, ROLES, Settings
-from ..model.settings.kinds import names_code
-from ..model.settings.origins import first_met
-from ..model.settings.run_names import RunName, names_run
-from ..model.settings.trained import Trained
+from ..model.settings.trained import RunName, Trained, names_run
+from . import format_1
 from .checkpoint import Checkpoint
-from .folders import checkpoint_file, open_run
-from .migration import with_namesakes
+from .digests import can_compare, edits
+from .folders import checkpoint_file
+from .loader import class_name, naming_code, open_run, require_as_written
 
 Recipe = dict[str, Any]
 
@@ -123,34 +122,32 @@ def _recipe(checkpoint: Checkpoint, role: str, number: int) -> Recipe:
 
 
 def _player(name: RunName, role: str, recipe: Recipe, run: Path, number: int) -> Trained:
-    stored = recipe["settings"]
-    own = [setting for setting in REGISTRIES if names_code(stored.get(setting, ""))]
-    settings = Settings.create(**stored | {s: _named_class(s, stored[s], name) for s in own})
-    if recipe["format_version"] == 1:
-        settings = with_namesakes(settings)
-    if (code := recipe["code"]) and code["python"] == sys.implementation.cache_tag:
-        for cls in (getattr(settings, setting) for setting in own):
-            if first_met(cls).code != code["classes"].get(cls.__name__):
-                edited = f"the code of {cls.__name__} has been edited since it was saved"
-                warnings.warn(f"{name.folder}: {edited}.", PursuitWarning, stacklevel=1)
+    require_as_written(stored := recipe["settings"], run)
+    if any(isinstance(kind := stored.get(s), list) or names_run(kind) for s in REGISTRIES):
+        raise InputError(f"{run} is damaged: its {role} {number} is not of one class.")
+    with only_named_code(name.code, name.refusal):
+        own = {s: _named_class(s, stored[s], name) for s in naming_code(stored)}
+        settings = Settings.create(**stored | own)
+        if recipe["format_version"] == 1:
+            settings = format_1.with_namesakes(settings)
+    if can_compare(code := recipe["code"]):
+        for edit in edits(code["classes"], own.values()):
+            warnings.warn(f"{name.folder}: {edit}.", PursuitWarning, stacklevel=1)
     fill = partial(_fill, run, role, number, recipe["digest"])
     return Trained(name, role, recipe | {"name": str(name)}, settings, fill)
 
 
 def _named_class(setting: str, spec: str, name: RunName) -> type:
     """A class that the run names, taken from the files that the user has named."""
-    source, _, qualified = spec.rpartition(":")
-    wanted, faults = qualified.rpartition(".")[2], []
+    faults = []
     for file in name.code:
         try:
-            return REGISTRIES[setting].load(f"{file}:{wanted}")
+            return REGISTRIES[setting].load(f"{file}:{class_name(spec)}")
+        except UnnamedCode:
+            raise
         except InputError as fault:
-            faults.append(f" {fault}")
-    file = source if source.endswith(".py") or source == "__main__" else "FILE.py"
-    raise InputError(
-        f"{name.folder} was trained with the class {wanted}, and code is never run on a folder's "
-        f"word alone. If you trust it, name its file yourself: {name}@{file}{''.join(faults)}"
-    )
+            faults.append(str(fault))
+    raise UnnamedCode(" ".join([*faults, name.refusal(setting, spec)]))
 
 
 def _fill(run: Path, role: str, number: int, digest: str, agent: PlayerAgent) -> None:

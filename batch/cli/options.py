@@ -16,7 +16,7 @@ from ...model.settings.declaration import (
     ROLES,
     SETTINGS,
     UNLIMITED,
-    Settings,
+    as_kinds,
     check_name,
     tidy_name,
 )
@@ -128,12 +128,16 @@ def given_settings(flags: dict[str, Any], besides: tuple[str, ...] = ()) -> dict
 
         require_same_game(file, game)
         besides += (SUBCLASSES,)
-    stored = file.settings(besides)
-    for role in ROLES:
-        if isinstance(getattr(Settings.create(**{role: given.get(role, "random")}), role), tuple):
-            stored.pop(f"n_{role}s", None)  # a team on the command line sets its own size
-    if path.name == "config.toml" and path.with_name("checkpoint.npz").exists():
-        from ..opening import settings_to_repeat
+    is_a_runs = path.name == "config.toml" and path.with_name("checkpoint.npz").exists()
+    if not is_a_runs:
+        return _for_these_teams(file.settings(besides), given) | given
+    from ..opening import settings_to_repeat, stored_in
 
-        stored = settings_to_repeat(path, stored, given, game)
-    return stored | given
+    stored = _for_these_teams(stored_in(file, besides), given)
+    return settings_to_repeat(path, stored, given, game) | given
+
+
+def _for_these_teams(stored: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """A team on the command line sets its own size."""
+    teams = [r for r in given.keys() & ROLES if isinstance(as_kinds(r, given[r]), tuple)]
+    return {name: stored[name] for name in stored if name not in [f"n_{r}s" for r in teams]}

@@ -74,7 +74,9 @@ def train(out: Path | None, checkpoint_every: float, as_json: bool, **flags: Any
             out = out or new_folder(Path("runs"))
             stack.enter_context(locked(out))
             require_unused(out, files_of(model, figures))
-        again = command_line("train", "--out", out, "--resume", *code_flags(model))
+        again = command_line(
+            "train", "--out", out, "--resume", *code_flags(model), *_unsaved_flags(flags)
+        )
         stack.enter_context(advice_if_stopped(f"To carry on from what was saved: {again}"))
         advance = stack.enter_context(progress_bar("Episodes", model.settings.episodes))
         advance(model.episodes_done)  # so that the bar shows while the engine compiles
@@ -141,11 +143,17 @@ def _refuse_now_if_ever(model: "PursuitModel") -> None:
         choose_engine(model)
 
 
+def _unsaved_flags(flags: dict[str, Any]) -> list[str]:
+    """Those that shape only the command's last output, and so are not kept with the run."""
+    given = [name for name in ("frozen_episodes", "figures") if flags[name]]
+    return [word for name in given for word in (f"--{name.replace('_', '-')}", flags[name])]
+
+
 def code_flags(model: "PursuitModel") -> list[str]:
     """The flags that name a run's own code, which opening the run will ask for."""
+    from ...agents.inspection import is_ours
     from ...model.play.games import GAMES
     from ...model.settings.kinds import names_code
-    from ...model.settings.origins import is_ours
 
     settings, flags = model.current_settings(), []
     for setting in REGISTRIES:

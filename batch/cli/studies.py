@@ -66,9 +66,9 @@ def sweep(
     A --config file may also have `seeds`, `frozen_episodes`, `frozen_step_limit`,
     `evaluate_every` and a table [vary].
     """
+    typed, fixed = typed_settings(flags), given_settings(flags, besides=("vary", *_OF_THE_SWEEP))
     varied, own = _sweep_file(flags["config"], flags["walls"])
     own |= {name: flags[name] for name in _OF_THE_SWEEP if flags[name] is not None}
-    typed, fixed = typed_settings(flags), given_settings(flags, besides=("vary", *_OF_THE_SWEEP))
     varied = {name: values for name, values in varied.items() if name not in typed}
     assignments = [split_assignment("--vary", text) for text in vary]
     names = [name for name, _ in assignments]

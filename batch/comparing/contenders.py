@@ -12,8 +12,7 @@ from ...model.maps.map import Map
 from ...model.maps.reading import as_map
 from ...model.settings.declaration import as_kinds
 from ...model.settings.kinds import parameters_of
-from ...model.settings.run_names import PREFIX, RunName, names_run
-from ...model.settings.trained import trained_kind
+from ...model.settings.trained import PREFIX, RunName, names_run, trained_kind
 from ..sweeps.figures import short
 from ..sweeps.folder import MANIFEST, SweepFolder
 from ..sweeps.identity import digest
@@ -133,6 +132,12 @@ def _combinations(role: str, entry: str, maps: Sequence[Map]) -> list[Contender]
             raise InputError(
                 f"{role}s: the sweep {name.folder} has not kept all its runs. "
                 "Give its command again with --keep-runs."
+            )
+        for seed in (seed for seed in seeds if not folder.is_as_kept(key, seed)):
+            raise InputError(
+                f"{role}s: {folder.run_folder(key, seed)} has been trained further or changed, so "
+                "it is no longer a seed of its sweep. Move it out of the sweep's folder, and give "
+                "the sweep's command again with --keep-runs."
             )
         labels = folder.combinations[key].labels
         words = [

@@ -6,23 +6,25 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError
+from .. import format_1
 from ..files import check_version, save_csv, write_bytes
 from ..folders import CHECKPOINT, FROZEN
 from ..intervals import SHARE, interval
-from .identity import Entry, Experiment, Labels, code_name_in_format_1, digest
+from ..loader import open_run
+from .identity import Entry, Experiment, Labels, digest
 from .job import Job, Outcome
 from .plan import Plan
-from .records import read_episodes, read_figures, read_frozen_curve
+from .records import checksum_of, read_checksum, read_episodes, read_figures, read_frozen_curve
 from .scoring import FrozenPlay
 
 FORMAT_VERSION = 2
 MANIFEST = "sweep.json"
 SUMMARISED = ("mean_reward", "mean_steps", "capture_rate", "frozen_steps", "frozen_capture_rate")
-_FROZEN_IN_FORMAT_1 = FrozenPlay(episodes=2000, step_limit=200, seed=0)
 
 
 class SweepFolder:
@@ -48,12 +50,14 @@ class SweepFolder:
         contents = json.loads(manifest.read_bytes())
         version = contents["format_version"]
         check_version(version, FORMAT_VERSION, manifest)
-        self.frozen = FrozenPlay(**contents["frozen"]) if version > 1 else _FROZEN_IN_FORMAT_1
+        self.frozen = FrozenPlay(**contents["frozen"] if version > 1 else format_1.FROZEN_PLAY)
         self.is_grid = contents.get("grid", True)
         self.combinations = {
             key: Entry(dict(entry["labels"]), dict(entry["identity"]))
             for key, entry in contents["combinations"].items()
         }
+        if odd := [key for key in self.combinations if not key.isalnum()]:  # they name its files
+            raise ValueError(f"{odd[0]!r} is not a key")
 
     @property
     def labels(self) -> dict[str, Labels]:
@@ -72,7 +76,7 @@ class SweepFolder:
         if found and not self.combinations:
             raise InputError(f"{self.path} holds {found[0]}, and is not a sweep. Choose another.")
         if self.finished:
-            self._rename_code_of_format_1(plan)
+            self._update_digests(plan)
             self._require_same_experiment(plan)
             self.is_grid &= plan.points is None
         else:
@@ -94,12 +98,13 @@ class SweepFolder:
         vars(self).pop("finished", None)
         return keys
 
-    def _rename_code_of_format_1(self, plan: Plan) -> None:
-        """Where a class's files are as format 1 knew them, give it the name that it has today."""
-        text = json.dumps(self.combinations)
-        for cls, name in plan.code.items():
-            text = text.replace(json.dumps(code_name_in_format_1(cls)), json.dumps(name))
-        self.combinations = {key: Entry(*entry) for key, entry in json.loads(text).items()}
+    def _update_digests(self, plan: Plan) -> None:
+        """Where code is as an earlier format knew it, give it the digest that it has today."""
+        twins = {_sorted(each.entry.labels): each.renamed for each in plan.combinations}
+        anywhere = {old: new for renamed in twins.values() for old, new in renamed.items()}
+        for key, entry in self.combinations.items():
+            twin = twins.get(_sorted(entry.labels))
+            self.combinations[key] = entry.with_digests(twin or anywhere, varied_too=bool(twin))
 
     def _require_same_experiment(self, plan: Plan) -> None:
         if set(plan.varied) != set(self.varied):
@@ -124,6 +129,18 @@ class SweepFolder:
 
     def is_kept(self, key: str, seed: int) -> bool:
         return (self.run_folder(key, seed) / CHECKPOINT).is_file()
+
+    def is_as_kept(self, key: str, seed: int) -> bool:
+        """Whether a kept run is still the one whose episodes and figures the sweep holds."""
+        file = self.file(key, seed)
+        episodes, tables = read_episodes(file, ["steps", "reward"]), read_checksum(file)
+        with open_run(self.run_folder(key, seed), {}) as kept:
+            return (
+                kept.header["settings"]["seed"] == seed
+                and not (kept.history.ancestry or kept.history.changes)
+                and all(np.array_equal(kept.column(n), episodes[n]) for n in episodes.column_names)
+                and (not tables or tables == checksum_of(kept.q_tables()))
+            )
 
     def save(self, job: Job, outcome: Outcome) -> None:
         """A model that is kept already stays as it is, since it may have been trained further."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
-from ...agents.registry import REGISTRIES, file_of
+from ...agents.registry import REGISTRIES
 from ...model.settings.config import plain_settings
 from ...model.settings.declaration import PRESETS, SET_BY_PRESETS, SETTINGS, Settings
 
@@ -25,6 +25,26 @@ class Entry(NamedTuple):
     labels: Labels
     identity: Identity
 
+    def with_digests(self, renamed: dict[str, str], varied_too: bool) -> "Entry":
+        """With new digests for old ones.
+
+        One old digest can stand for several values of a parameter, so a varied parameter is left
+        alone unless `varied_too` says that `renamed` is of this very combination.
+        """
+
+        def updated(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {name: updated(part) for name, part in value.items()}
+            return [*map(updated, value)] if isinstance(value, list) else renamed.get(value, value)
+
+        varied = {*map(_for_any_agent, self.labels)}
+        identity = updated(self.identity)
+        for name in self.identity:
+            owner, dot, _ = name.partition(".")
+            if dot and not varied_too and varied & {owner, _for_any_agent(name)}:
+                identity[name] = self.identity[name]
+        return Entry(self.labels, identity)
+
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:12]
@@ -33,12 +53,6 @@ def digest(data: bytes) -> str:
 def code_name(cls: type, code_digest: str) -> str:
     """How a user's class stands in an identity."""
     return f"{cls.__name__}{_CODE}{code_digest}"
-
-
-def code_name_in_format_1(cls: type) -> str:
-    """Format 1 took a digest of the files that define a class and its bases."""
-    own = [base for base in cls.__mro__[:-1] if not base.__module__.startswith("pursuit.")]
-    return code_name(cls, digest(b"".join(f.read_bytes() for f in map(file_of, own) if f)))
 
 
 class Experiment:

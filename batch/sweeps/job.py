@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import pyarrow as pa
 
@@ -16,7 +16,7 @@ from ..checkpoint import require_savable, write_checkpoint
 from ..folders import CHECKPOINT, CONFIG, config_of
 from ..frozen_curves import train_and_evaluate
 from .parcel import Parcel
-from .records import to_parquet
+from .records import checksum_of, to_parquet
 from .scoring import FrozenPlay
 
 
@@ -37,20 +37,34 @@ class Outcome(NamedTuple):
     """The files of its run folder, if that is to be kept."""
 
 
-def run_job(job: Job) -> Outcome:
-    if job.release != source_digest():
-        raise InputError(
-            "The worker has another release of sarsa-pursuit, so it may play otherwise."
-        )
+class Failure(NamedTuple):
+    """An error as text, since not every exception survives the way back from a worker."""
+
+    reason: str
+
+    @classmethod
+    def of(cls, error: BaseException) -> Self:
+        return cls(" ".join(f"{type(error).__name__}: {error}".split()))
+
+
+def run_job(job: Job) -> Outcome | Failure:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", PursuitWarning)  # the sweep says these once
             return _outcome(job)
+    except KeyboardInterrupt:
+        raise
     except SystemExit as error:  # which would end a Dask worker
-        raise RuntimeError(f"an extension called sys.exit({error.code!r})") from error
+        return Failure(f"An extension called sys.exit({error.code!r}).")
+    except BaseException as error:
+        return Failure.of(error)
 
 
 def _outcome(job: Job) -> Outcome:
+    if job.release != source_digest():
+        raise InputError(
+            "The worker has another release of sarsa-pursuit, so it may play otherwise."
+        )
     model = new_game(**job.parcel.opened() | {"seed": job.seed})
     try:
         way, episodes = job.frozen, model.settings.episodes
@@ -82,4 +96,5 @@ def _parquet(job: Job, model: PursuitModel) -> bytes:
     labels = job.labels | {"seed": job.seed}
     columns = {name: pa.repeat(value, len(episodes)) for name, value in labels.items()}
     columns |= {name: episodes[name].to_numpy() for name in episodes}
-    return to_parquet(columns, figures, model.history.frozen_curve)
+    tables = checksum_of(agent.q_table for agent in model.players if agent.q_table is not None)
+    return to_parquet(columns, figures, model.history.frozen_curve, tables)

@@ -5,16 +5,15 @@ import json
 import math
 import pickle
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple
 
 import cloudpickle
 import pandas as pd
 
 from ...agents.errors import InputError
-from ...agents.fingerprint import fingerprint
+from ...agents.inspection import is_ours
 from ...agents.registry import REGISTRIES
 from ...model.play.evaluation import bytes_with_frozen_play
 from ...model.play.games import game_class
@@ -27,9 +26,10 @@ from ...model.settings.declaration import (
     kinds_label,
 )
 from ...model.settings.kinds import class_of, in_text
-from ...model.settings.origins import is_ours
 from ...model.settings.setup import GIB
 from ...model.settings.trained import trained_kind
+from .. import format_1
+from ..digests import digests_of
 from ..frozen_curves import checked_every
 from ..trained import self_contained
 from .identity import (
@@ -47,6 +47,9 @@ from .scoring import Asked
 MOST_COMBINATIONS = 10_000
 MOST_RUNS = 100_000
 
+Names = tuple[str, ...]
+"""How something stands in an identity: now, in format 2 and, if it is a class, in format 1."""
+
 
 @dataclass(frozen=True)
 class Combination:
@@ -55,6 +58,8 @@ class Combination:
     """The settings, pickled with any code of the user's, so that a worker needs no files."""
     most_at_once: int
     """How many such runs fit in `max_memory` together."""
+    renamed: dict[str, str]
+    """For each digest of its code that an earlier format would have stored, the present one."""
 
 
 @dataclass(frozen=True)
@@ -62,8 +67,7 @@ class Plan:
     combinations: list[Combination]
     seeds: int
     frozen: Asked
-    code: dict[type, str]
-    """The user's own classes, each with the name that stands for it in an identity."""
+    has_own_code: bool
     points: list[Labels] | None = None
     """The labels of each listed point, in the user's order, if the sweep is not over a grid."""
 
@@ -85,7 +89,8 @@ class Plan:
 class _Cargo(NamedTuple):
     """What the combinations of a plan share."""
 
-    code: dict[type, str]
+    code: dict[type, Names]
+    """The user's own classes."""
     excerpts: dict[Any, bytes]
 
 
@@ -132,7 +137,7 @@ def plan_samples(samples: Any, seeds: int, fixed: dict[str, Any], frozen: Asked)
         if first.entry != combination.entry:
             raise InputError(f"samples: point {number} has the labels of another that differs.")
         order.append(first.entry.labels)
-    return Plan(list(combinations.values()), seeds, frozen, cargo.code, order)
+    return Plan(list(combinations.values()), seeds, frozen, bool(cargo.code), order)
 
 
 def _refuse_seed(varied: Iterable[str], fixed: dict[str, Any]) -> None:
@@ -164,7 +169,7 @@ def plan_points(points: list[tuple[dict[str, Any], Labels]], seeds: int, frozen:
         if (labels := json.dumps(combination.entry.labels)) in combinations:
             raise InputError(f"vary: the combination {labels} is given twice.")
         combinations[labels] = combination
-    return Plan(list(combinations.values()), seeds, frozen, cargo.code)
+    return Plan(list(combinations.values()), seeds, frozen, bool(cargo.code))
 
 
 def _check_size(combinations: int, seeds: int) -> None:
@@ -182,15 +187,19 @@ def _combine(keywords: dict[str, Any], varied: Labels, frozen: Asked, cargo: _Ca
     keywords = dict(keywords)
     game = game_class(keywords.pop("game", None))
     settings = Settings.create(**keywords)
-    kinds, names, modules = {}, {}, set()
+    kinds, names, modules, renamed = {}, {}, set(), {}
+
+    def present(names: Names) -> str:
+        renamed.update(dict.fromkeys(names[1:], names[0]))
+        return names[0]
+
     for setting in REGISTRIES:
         team = [settings.state] if setting == "state" else settings.team(setting)
         pairs = [_checked_kind(setting, kind, cargo, modules) for kind in team]
-        kinds[setting], names[setting] = map(list, zip(*pairs, strict=True))
+        kinds[setting] = [kind for kind, _ in pairs]
+        names[setting] = [present(known_as) for _, known_as in pairs]
     if not is_ours(game):
-        names["game"] = cargo.code.setdefault(
-            game, code_name(game, fingerprint(game, with_ours=False))
-        )
+        names["game"] = present(_names_of(game, cargo))
         modules.add(game.__module__)
     needed = bytes_with_frozen_play(settings, frozen.episodes or FROZEN_EPISODES)
     if frozen.every and checked_every(frozen.every, settings.episodes) > settings.episodes:
@@ -198,33 +207,44 @@ def _combine(keywords: dict[str, Any], varied: Labels, frozen: Asked, cargo: _Ca
     named = in_text(settings)
     labels = {name: _label(name, given, named) for name, given in varied.items()}
     return Combination(
-        Entry(labels, _identity(named, names, keywords, varied)),
+        Entry(labels, _identity(named, names, keywords, varied, present)),
         _pickled(settings.keywords() | kinds | {"game": game}, modules),
         int(settings.max_memory * GIB // needed),
+        renamed,
     )
 
 
-def _checked_kind(setting: str, kind: Any, cargo: _Cargo, modules: set[str]) -> tuple[Any, str]:
+def _checked_kind(setting: str, kind: Any, cargo: _Cargo, modules: set[str]) -> tuple[Any, Names]:
     """What a worker gets for a kind, and how the kind stands in an identity.
 
     Names become classes and tables here, so that workers have them as they were when checked.
     """
     if trained := trained_kind(setting, kind):
         own = [(s, getattr(trained.settings, s)) for s in (setting, "state")]
-        names = [_checked_kind(*pair, cargo, modules)[1] for pair in own]
-        contents = digest(f"{trained.recipe['digest']}{names}".encode())
-        return self_contained(trained, cargo.excerpts), f"{trained.name.label}, tables {contents}"
-    cls, registry, code = class_of(setting, kind), REGISTRIES[setting], cargo.code
-    spec = registry.spec_of(cls)
-    if spec not in registry.built_in and cls not in code:
-        code[cls] = code_name(cls, fingerprint(cls, with_ours=False))
-    if ":" in spec:
+        names = [_checked_kind(*pair, cargo, modules)[1][:2] for pair in own]
+        contents = (f"{trained.recipe['digest']}{[*each]}" for each in zip(*names, strict=True))
+        known_as = tuple(f"{trained.name.label}, tables {digest(c.encode())}" for c in contents)
+        return self_contained(trained, cargo.excerpts), known_as
+    cls, registry = class_of(setting, kind), REGISTRIES[setting]
+    if ":" in (spec := registry.spec_of(cls)):
         modules.add(cls.__module__)
-    return cls if isinstance(kind, str) else kind, spec if spec in registry.built_in else code[cls]
+    known_as = (spec, spec) if spec in registry.built_in else _names_of(cls, cargo)
+    return cls if isinstance(kind, str) else kind, known_as
+
+
+def _names_of(cls: type, cargo: _Cargo) -> Names:
+    if cls not in cargo.code:
+        digests = *digests_of(cls), format_1.digest_of(cls)
+        cargo.code[cls] = tuple(code_name(cls, each) for each in digests)
+    return cargo.code[cls]
 
 
 def _identity(
-    named: Settings, kinds: dict[str, Any], keywords: dict[str, Any], varied: Labels
+    named: Settings,
+    kinds: dict[str, Any],
+    keywords: dict[str, Any],
+    varied: Labels,
+    present: Callable[[Names], str],
 ) -> Identity:
     identity = plain_settings(named) | {"map": digest(named.map.text().encode())} | kinds
     fixed = [name for name in keywords if name not in varied]
@@ -237,7 +257,7 @@ def _identity(
             if name.partition(".")[0] in owners
         }
     kept = {name: value for name, value in identity.items() if name not in NOT_THE_EXPERIMENT}
-    return json.loads(json.dumps(kept, default=partial(fingerprint, with_ours=False)))
+    return json.loads(json.dumps(kept, default=lambda value: present(digests_of(value))))
 
 
 def _values(name: str, given: Any, fixed: dict[str, Any]) -> list[Any]:

@@ -8,26 +8,29 @@ too. Files of format 1 have neither.
 import json
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from ...agents.errors import InputError
 
 _FIGURES = b"pursuit.figures"
 _CURVE = b"pursuit.frozen_curve"
+_TABLES = b"pursuit.q_tables"
 _BLANK = b"crc32:00000000"
 _CHECKSUM = re.compile(rb"crc32:[0-9a-f]{8}")
 
 
 def to_parquet(
-    columns: dict[str, Any], figures: dict[str, Any], curve: Sequence[Any] = ()
+    columns: dict[str, Any], figures: dict[str, Any], curve: Sequence[Any] = (), tables: str = ""
 ) -> bytes:
     metadata = {_FIGURES: json.dumps(figures)} | ({_CURVE: json.dumps(curve)} if curve else {})
+    metadata |= {_TABLES: tables} if tables else {}
     table, sink = pa.table(columns, metadata=metadata), pa.BufferOutputStream()
     options = {"compression": "zstd", "use_dictionary": False, "write_page_checksum": True}
     with pq.ParquetWriter(sink, table.schema, **options) as writer:
@@ -45,6 +48,16 @@ def read_figures(path: Path) -> dict[str, Any]:
 def read_frozen_curve(path: Path) -> list[dict[str, Any]]:
     with _opened(path) as file:
         return json.loads(file.schema_arrow.metadata.get(_CURVE, "[]"))
+
+
+def checksum_of(tables: Iterable[NDArray[Any]]) -> str:
+    return " ".join(f"{zlib.crc32(table.ravel().data):08x}" for table in tables)
+
+
+def read_checksum(path: Path) -> str:
+    """That of the Q-tables which the run ended with, or nothing if the file has none."""
+    with _opened(path) as file:
+        return file.schema_arrow.metadata.get(_TABLES, b"").decode()
 
 
 def read_episodes(path: Path, columns: list[str] | None = None) -> pa.Table:

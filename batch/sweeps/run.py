@@ -152,7 +152,7 @@ def _run_missing(
     tally, said = Tally(plan.runs, plan.runs - len(jobs), folder.frozen), set()
     advance(tally.skipped)
     most = min(len(jobs), *(combination.most_at_once for combination in plan.combinations))
-    results = run_jobs(jobs, most, workers, scheduler if jobs else None, bool(plan.code))
+    results = run_jobs(jobs, most, workers, scheduler if jobs else None, plan.has_own_code)
     with closing(results):
         for done, (job, outcome) in enumerate(results, start=tally.skipped + 1):
             if isinstance(outcome, Outcome):
@@ -162,7 +162,6 @@ def _run_missing(
                     said.add(note)
             else:
                 which = ", ".join(f"{k}={v}" for k, v in (job.labels | {"seed": job.seed}).items())
-                reason = " ".join(f"{type(outcome).__name__}: {outcome}".split())
-                tally.failures.append(f"The run with {which} failed. {reason}")
+                tally.failures.append(f"The run with {which} failed. {outcome.reason}")
             advance(done)
     return tally

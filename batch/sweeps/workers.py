@@ -17,17 +17,17 @@ import loky
 
 from ...agents.errors import InputError, PursuitWarning
 from ...model.compiled.mirror.announcements import announce, listener
-from .job import Job, Outcome, run_job
+from .job import Failure, Job, Outcome, run_job
 
-Results = Generator[tuple[Job, Outcome | BaseException]]
-Lane = Callable[[Job], Future[Outcome]]
+Results = Generator[tuple[Job, Outcome | Failure]]
+Lane = Callable[[Job], Future[Outcome | Failure]]
 """Starts a job somewhere."""
 
 
 def run_jobs(
     jobs: Iterable[Job], most: int, workers: int | None, scheduler: str | None, users_code: bool
 ) -> Results:
-    """Each job with its outcome or its error, as they finish. At most `most` run at once.
+    """Each job with its outcome or its failure, as they finish. At most `most` run at once.
 
     Users' code always gets a process of its own. Here it could end the sweep, and unpickling
     a class where it was defined would cut its methods off from their module's globals.
@@ -40,11 +40,7 @@ def run_jobs(
 
 def _here(jobs: Iterable[Job]) -> Results:
     for job in jobs:
-        try:
-            outcome = run_job(job)
-        except Exception as error:
-            outcome = error
-        yield job, outcome
+        yield job, run_job(job)
 
 
 class _Process(Executor):
@@ -121,7 +117,7 @@ def _on_cluster(jobs: Iterator[Job], most: int, address: str) -> Results:
         yield from _in_lanes(jobs, [lane] * min(most, max(1, 2 * threads)), when_idle=watch)
 
 
-def _submit_sealed(executor: Executor, job: Job) -> Future[Outcome]:
+def _submit_sealed(executor: Executor, job: Job) -> Future[Outcome | Failure]:
     """Dask's scheduler unpickles each task, so it gets bytes and need not have this package."""
 
     # A local function travels whole, and not by its name. It must mention nothing of ours.
@@ -155,7 +151,7 @@ def _in_lanes(
     jobs: Iterator[Job], lanes: Iterable[Lane], when_idle: Callable[[], None] | None = None
 ) -> Results:
     """Keep one job running in each lane. `when_idle` is called each second that none finishes."""
-    running: dict[Future[Outcome], tuple[Job, Lane]] = {}
+    running: dict[Future[Outcome | Failure], tuple[Job, Lane]] = {}
 
     def feed(lane: Lane) -> None:
         if job := next(jobs, None):
@@ -172,4 +168,5 @@ def _in_lanes(
             if future.cancelled():
                 raise ConnectionError("The scheduler has gone")
             feed(lane)  # before the result is saved, so that the worker is not kept waiting
-            yield job, future.exception() or future.result()
+            error = future.exception()  # the worker's own, such as that it has died
+            yield job, future.result() if error is None else Failure.of(error)

@@ -3,9 +3,10 @@
 from typing import Any
 
 from ...agents.errors import InputError
+from ...agents.inspection import is_ours
 from ...agents.registry import Registry
 from ..pursuit_model import PursuitModel
-from ..settings.origins import first_met, is_ours
+from ..settings.origins import first_met
 
 GAMES = Registry("game", {})
 

@@ -75,7 +75,7 @@ class ConfigFile:
                 value = as_map(value, self.path.parent, self.walls)
             elif name in REGISTRIES:
                 value = as_kinds(name, value, self.path.parent)
-            Settings.create(**{name: value})
+            Settings.each_checked(**{name: value})
         return value
 
     @contextmanager

@@ -12,7 +12,7 @@ from ...agents.registry import REGISTRIES
 from ..maps.map import Map
 from ..maps.reading import as_map
 from ..typed_numbers import Doubtful, read_number, without_doubt
-from .run_names import IN_A_TEAM, RunName, members, names_run
+from .trained import IN_A_TEAM, RunName, members, names_run
 
 PRESETS: dict[str, dict[str, Any]] = {
     "standard": {},
@@ -139,6 +139,13 @@ class Settings(BaseModel):
     @classmethod
     def create(cls, **given: Any) -> Self:
         """Lay the given settings over a `preset`. A fault is an `InputError` that names it."""
+        settings = cls.each_checked(**given)
+        settings._refuse_contradictions()
+        return settings
+
+    @classmethod
+    def each_checked(cls, **given: Any) -> Self:
+        """As `create`, for settings that are yet to meet others with which they must agree."""
         preset = str(given.pop("preset", None) or "standard").strip().lower()
         if preset not in PRESETS:
             raise InputError(f"preset: {preset!r} is unknown. {suggestion(preset, PRESETS)}")
@@ -160,7 +167,6 @@ class Settings(BaseModel):
                 if count in given and getattr(settings, count) != len(team):
                     raise InputError(f"{role}: {len(team)} kinds, but {count} is {given[count]}.")
                 settings = settings.model_copy(update={count: len(team)})
-        settings._refuse_contradictions()
         return settings
 
     def _refuse_contradictions(self) -> None:
@@ -243,7 +249,7 @@ def read_setting_number(name: str, text: str, decimal: str | None = None) -> str
 def checked_as(setting: str, name: str, value: Any) -> Any:
     """A value that obeys a setting's rules, though it goes by another name."""
     try:
-        return getattr(Settings.create(**{setting: value}), setting)
+        return getattr(Settings.each_checked(**{setting: value}), setting)
     except InputError as error:
         raise InputError(str(error).replace(setting, name, 1)) from None
 
@@ -271,7 +277,7 @@ def as_kinds(setting: str, value: Any, folder: Path | None = None) -> Any:
         else:
             named = isinstance(kind, str)
             kinds.append(REGISTRIES[setting].normalise(kind, folder) if named else kind)
-    if not kinds or any(kind is None or isinstance(kind, int | float | dict) for kind in kinds):
+    if not kinds or any(isinstance(kind, int | float | dict | list | None) for kind in kinds):
         raise InputError(f"{setting}: expected a name, a class or an object, not {value!r}.")
     if setting == "state" and len(kinds) > 1:
         raise InputError("state: all pursuers use the same state, so name only one.")

@@ -5,22 +5,24 @@ import inspect
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from ...agents.errors import InputError, suggestion
+from ...agents.inspection import is_ours
 from ...agents.learners.learner import Learner
-from ...agents.registry import REGISTRIES
+from ...agents.registry import REGISTRIES, only_named_code
 from ...agents.states.encoding import StateEncoding
 from ...agents.states.last_seen import LastSeen
+from ...agents.strategies.outsider import Outsider
 from ...agents.strategies.strategy import Strategy
-from .declaration import HANDED_ON, ROLES, SETTINGS, Settings, split_team
-from .meaning import require_same_meaning
-from .origins import first_met, is_ours
-from .run_names import RunName, names_run
-from .trained import TRAINED, Trained, trained_as, trained_kind
+from .declaration import HANDED_ON, ROLES, SETTINGS, Settings
+from .origins import first_met
+from .trained import TRAINED, RunName, Trained, names_run, trained_as, trained_kind
 
 STARTED_WITH = "_made_with"
 """The attribute that keeps an object's parameters as they were before it played."""
+_OF_THE_ACTIONS = ("diagonal", "stay")
 _SIMPLE_TYPES = {"bool": bool, "int": int, "float": float, "str": str}
 
 
@@ -61,7 +63,7 @@ def spec_of(setting: str, cls: type) -> str:
 
 def names_code(spec: str) -> bool:
     """Whether loading this text would run a file or a module that it names."""
-    if names_run(spec) and len(split_team(spec)) == 1:
+    if names_run(spec):
         return bool(RunName.read(spec).code)
     return ":" in spec and not _is_borrowed(spec)
 
@@ -94,6 +96,8 @@ def build(settings: Settings, setting: str, kind: Any, number: int = 1) -> Any:
         made = cls(**_detached(arguments))
     except (TypeError, ValueError) as error:
         raise InputError(f"{setting}: cannot make {cls.__name__}: {error}") from error
+    if isinstance(made, Outsider) and made.state:
+        class_of("state", made.state)  # it may name code, which is loaded with the player's own
     started = vars(note_start(made))[STARTED_WITH]
     for name, parameter in declared.items():
         # The attribute stands in for a default that is not plain, such as a dataclass's factory.
@@ -106,11 +110,32 @@ def build(settings: Settings, setting: str, kind: Any, number: int = 1) -> Any:
 def _build_trained(settings: Settings, trained: Trained) -> Any:
     """It takes its parameters from its run. Its tables and memory come once it has an agent."""
     then, role = trained.settings, trained.role
-    made = build(then, role, getattr(then, role), trained.recipe["number"])
+    with only_named_code(trained.name.code, trained.name.refusal):
+        made = build(then, role, getattr(then, role), trained.recipe["number"])
     if isinstance(made, Learner):
         require_same_meaning(then, settings, encoding_for(then, role), trained.name.folder)
     vars(made)[TRAINED] = trained
     return made
+
+
+def require_same_meaning(
+    then: Settings, now: Settings, encoding: StateEncoding, source: object
+) -> None:
+    """Refuse to use a table, which `source` trained under one set of settings, under another.
+
+    Any setting that is not checked here may change.
+    """
+    for name in _OF_THE_ACTIONS:
+        if (was := getattr(then, name)) != getattr(now, name):
+            raise InputError(
+                f"{name}: {source} was trained with it {'on' if was else 'off'}. It changes the "
+                "actions, and a table has a value for each action that it was trained with."
+            )
+    if not (encoding.portable or np.array_equal(then.map.walls, now.map.walls)):
+        raise InputError(
+            f"map: {source} was trained on another map, {then.map.name}, and its table is indexed "
+            "by that map's cells. Only a portable state, such as `relative`, can change maps."
+        )
 
 
 def encoding_for(settings: Settings, role: str) -> StateEncoding:

@@ -7,13 +7,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ...agents.errors import InputError
-from ...agents.registry import REGISTRIES
-from ...batch.folders import open_run
+from ...batch.loader import as_the_user_names, naming_code, open_run
 from ...batch.opening import load_run
-from ...batch.trust import naming_code, vouched
-from ...model.maps.reading import BUILT_IN, MAX_FILE_BYTES, map_from_bytes
+from ...model.maps.reading import MAX_FILE_BYTES, map_from_bytes
 from ...model.settings.declaration import SETTINGS
-from ...model.settings.run_names import PREFIX
 from ...model.settings.setup import Setup
 from . import changing
 from .host import Host
@@ -54,14 +51,14 @@ def _announced(host: Host, name: str, size: int) -> Upload:
 def _open_run(lab: Lab, file: Upload) -> None:
     host = lab.host
     given: dict[str, Any] = {"max_memory": host.settings.max_memory}
-    with _named(file), open_run(file.path, given) as checkpoint:
+    with _named(file), open_run(file.path, host.settings.keywords()) as checkpoint:
         stored = checkpoint.header["settings"]
         _refuse_other_runs(checkpoint.header, file.name)
         given |= _hosts_own(host, stored, file.name)
-        settings = vouched(stored, given, file.name).replace(max_memory=given["max_memory"])
+        settings = as_the_user_names(stored, given, file.name)
         trained = checkpoint.header["position"]["episodes_done"]
         given["episodes"] = trained or settings.episodes
-        needed = Setup(settings.replace(episodes=given["episodes"])).bytes
+        needed = Setup(settings.replace(**given)).bytes
 
     def replace() -> None:
         with _named(file):
@@ -74,8 +71,7 @@ def _open_run(lab: Lab, file: Upload) -> None:
 
 def _refuse_other_runs(header: dict[str, Any], name: str) -> None:
     """A player that was taken from a saved run is named by that run's path."""
-    kinds = str([header["settings"][setting] for setting in REGISTRIES])
-    if PREFIX in kinds or any("trained" in player for player in header["players"]):
+    if any("trained" in player for player in header["players"]):
         raise InputError(
             f"{name} has a player from another run, and an upload cannot name a file. "
             "Give the zip to `pursuit serve` instead."
@@ -83,15 +79,11 @@ def _refuse_other_runs(header: dict[str, Any], name: str) -> None:
 
 
 def _hosts_own(host: Host, stored: dict[str, Any], name: str) -> dict[str, Any]:
-    """The host's kinds, in place of any code that a run names. Paths of its own are refused."""
-    if isinstance(stored["map"], str) and stored["map"] not in BUILT_IN:
-        raise InputError(f"{name}: its map is a path, and an upload cannot name a file.")
-    if "run:" in f"{stored['pursuer']} {stored['evader']}":
-        raise InputError(f"{name}: a player is from another run, and an upload cannot name a file.")
+    """The host's kinds and text parameters, in place of those that a run names."""
     ours = host.settings.keywords()
-    for key, value in stored.items():
-        is_text = not isinstance(value, int | float)
-        if key not in SETTINGS and is_text and value != ours.get(key):
+    texts = [n for n in stored if n not in SETTINGS and not isinstance(stored[n], int | float)]
+    for key in texts:
+        if key not in ours or stored[key] != ours[key]:
             raise InputError(f"{name}: an upload cannot set the text parameter {key}.")
     for setting in naming_code(stored):
         if setting not in naming_code(ours):
@@ -99,7 +91,7 @@ def _hosts_own(host: Host, stored: dict[str, Any], name: str) -> dict[str, Any]:
                 f"{name} was trained with your own {setting}, and an upload runs no code. "
                 f"Start the server with that --{setting}, and upload it again."
             )
-    return {setting: ours[setting] for setting in naming_code(stored)}
+    return {key: ours[key] for key in (*naming_code(stored), *texts)}
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-from commands import PURSUIT, free_port, running, wait_until
+from commands import PURSUIT, free_port, pursuit, running, wait_until
 from distributed import Client
 
 from pursuit.batch import load_sweep
@@ -24,6 +24,14 @@ class Stalls(RandomWalk):
         if not Path("stalled").exists():
             Path("stalled").touch()
             time.sleep(600)
+
+class Cornered(Exception):
+    def __init__(self, cell, why):
+        super().__init__(f"no way out of {cell}: {why}")
+
+class Raises(RandomWalk):
+    def reset(self):
+        raise Cornered(3, "walls")
 """
 
 
@@ -50,4 +58,6 @@ def test_only_workers_need_the_package_and_a_sweep_says_when_it_has_none():
         wait_until(lambda: "has no workers" in log.read_text("utf-8"))
         stack.enter_context(running([*DASK, *worker]))
         assert process.wait(timeout=180) == 0
+        raises = f"sweep --evader stalls.py:Raises --seeds 1 --out other --scheduler {address}"
+        assert "Cornered: no way out of 3: walls" in pursuit(raises, code=1).stderr
     assert len(load_sweep("out").runs()) == 1

@@ -11,10 +11,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from commands import PURSUIT, contents, pursuit, refusal, result_of, running, wait_until
+from commands import (
+    PURSUIT,
+    TIMID,
+    TINY,
+    contents,
+    pursuit,
+    refusal,
+    result_of,
+    running,
+    wait_until,
+)
 from games import assert_same_run, rows
 
-from pursuit.batch import load_run, load_sweep
+from pursuit.batch import load_run, load_sweep, save_run
 from pursuit.model import PursuitModel
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
@@ -67,12 +77,43 @@ def test_a_full_disk_at_any_write_loses_nothing(writes, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", fsync)
-        said = pursuit("train --seed 1 --episodes 30 --out run", code=1).stderr
+        said = pursuit("train --seed 1 --episodes 30 --out run --frozen-episodes 5", code=1).stderr
     assert "No space left" in said
-    assert "--resume" in said
+    assert "--resume --frozen-episodes 5" in said
     pursuit("train --out run --resume")
     assert_same_run(load_run("run"), load_run("whole"))
     assert Path("run/curve.png").read_bytes() == Path("whole/curve.png").read_bytes()
+
+
+@pytest.mark.parametrize("flags", ["--evaluate-every 2", "--from source --evaluate-every 3"])
+@pytest.mark.parametrize("files", [1, 2])
+def test_a_kill_after_the_first_files_loses_nothing_that_was_asked_for(flags, files, monkeypatch):
+    class Killed(BaseException): ...
+
+    def replace(draft, target, real=Path.replace):
+        real(draft, target)
+        if len(contents("run")) == files:
+            raise Killed
+
+    save_run(PursuitModel(step_limit=5), "source")
+    line = f"train {flags} --seed 1 --episodes 6 --frozen-episodes 3 --step-limit 5 --engine mesa"
+    pursuit(f"{line} --out whole")
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(Path, "replace", replace)
+        pursuit(f"{line} --out run")
+    assert result_of("train --out run --resume")["frozen"]["episodes"] == 3
+    assert_same_run(load_run("run"), load_run("whole"))
+    for name in ("frozen.csv", "config.toml"):
+        assert Path("run", name).read_bytes() == Path("whole", name).read_bytes()
+
+
+def test_a_class_that_fails_at_once_may_be_mended_and_tried_in_the_same_folder():
+    line = f"train --evader own.py:Timid --evaluate-every 1 {TINY} --out run"
+    Path("own.py").write_text(TIMID.replace("/ 4", "/ 0"))
+    with pytest.raises(ZeroDivisionError):
+        pursuit(line)
+    Path("own.py").write_text(TIMID)
+    assert result_of(line)["episodes"] == 2
 
 
 def rewritten(data, **changes):

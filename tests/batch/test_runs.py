@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from commands import TIMID, contents, pursuit, refusal, result_of
+from commands import TIMID, TINY, contents, pursuit, refusal, result_of
 from games import assert_same_run, rows
 from PIL import Image
 
@@ -77,6 +77,14 @@ def test_resuming_gives_the_unbroken_run(flags):
     assert_same_run(load_run("whole"), load_run("parts"))
     for name in ("episodes.csv", "config.toml"):
         assert Path("whole", name).read_bytes() == Path("parts", name).read_bytes()
+
+
+def test_settings_that_are_right_only_together_are_resumed_and_repeated():
+    pursuit(f"train --n-pursuers 2 --captors 2 {TINY} --out run")
+    pursuit("train --out run --resume --episodes 3 --frozen-episodes 2")
+    pursuit("train --config run/config.toml --frozen-episodes 2 --out again")
+    assert_same_run(load_run("run"), load_run("again"))
+    assert "n_pursuers is 1" in refusal("train --config run/config.toml --n-pursuers 1")
 
 
 def test_a_run_is_never_overwritten_or_changed_in_kind():

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +12,7 @@ import pytest
 from commands import PURSUIT, ROOT, TIMID, contents, pursuit, refusal, result_of
 
 from pursuit.agents import InputError, Strategy
-from pursuit.batch import load_sweep, sweep
+from pursuit.batch import compare, load_run, load_sweep, save_run, sweep
 from pursuit.batch.intervals import SHARE, interval
 from pursuit.batch.sweeps import records, run
 from pursuit.batch.sweeps.folder import SUMMARISED
@@ -218,14 +219,63 @@ def test_an_extension_that_never_finished_a_run_may_be_mended(evaders):
     assert result_of(line)["failed"] == 0
 
 
+class Cornered(Exception):
+    def __init__(self, cell, why):
+        super().__init__(f"No way out of {cell}: {why}.")
+
+
 class Wordy(Strategy):
+    def __init__(self, fault="lines"):
+        self.fault = fault
+
     def probabilities(self, knowledge):
-        raise RuntimeError("It went wrong.\nThis is why.")
+        raise {
+            "lines": RuntimeError("It went wrong.\nThis is why."),
+            "arguments": Cornered(3, "walls"),
+            "lock": ValueError("It holds a lock", threading.Lock()),
+        }[self.fault]
 
 
 @pytest.mark.filterwarnings("ignore:The run with")
 def test_a_failure_is_reported_whole():
-    assert "This is why." in sweep({}, 1, evader=Wordy, **QUIET).attrs["failures"][0]
+    faults = {"evader.fault": ["lines", "arguments", "lock"]}
+    lines, arguments, lock = sweep(faults, 1, evader=Wordy, **QUIET).attrs["failures"]
+    assert lines.endswith("RuntimeError: It went wrong. This is why.")
+    assert arguments.endswith("Cornered: No way out of 3: walls.")
+    assert "ValueError: ('It holds a lock'" in lock
+
+
+def trained_further(run, other):
+    pursuit("train --resume --episodes 9 --frozen-episodes 1 --out", run)
+
+
+def replaced(run, other):
+    shutil.copytree(other, run, dirs_exist_ok=True)
+
+
+def edited(run, other):
+    model = load_run(run)
+    model.pursuers[0].q_table[0] += 1
+    shutil.rmtree(run)
+    save_run(model, run)
+
+
+@pytest.mark.parametrize("alter", [trained_further, replaced, edited])
+def test_a_kept_run_that_was_altered_is_no_seed_of_its_sweep(alter):
+    def kept():
+        return sweep({"alpha": [0.5, 0.9]}, 1, "out", keep_runs=True, frozen_episodes=1, **QUIET)
+
+    def compared():
+        return compare(["run:out"], ["flee"], episodes=5, progress=False).results
+
+    run, other = kept()["run"]
+    before = compared()
+    alter(run, other)
+    with pytest.raises(InputError, match=f"{Path(run).name} has been trained further or changed"):
+        compared()
+    shutil.move(run, "elsewhere")
+    kept()
+    assert compared().equals(before)
 
 
 def test_no_flipped_bit_reads_back_as_other_data():

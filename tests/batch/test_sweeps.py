@@ -90,7 +90,7 @@ def test_a_sweep_file():
         ("--vary alhpa=0.5", "Did you mean 'alpha'"),
         ("--vary alpha", "NAME=VALUE"),
         ("--vary alpha=0.5,0.50", "twice"),
-        ("--vary alpha=0,5;0,6", "point"),
+        ("--vary shaping=1,500;2", "could be 1.5"),
         ("--vary alpha=0.5 --alpha 0.5", "both varied and fixed"),
         ("--vary seed=1,2", "seeds"),
         ("--vary n_evaders=1,90", "91 agents"),

@@ -8,12 +8,14 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 from click.testing import CliRunner
 
 from pursuit.batch.cli import main
 
 ROOT = Path(__file__).parents[2]
 PURSUIT = [sys.executable, "-m", "pursuit.batch.cli"]
+TINY = "--episodes 2 --frozen-episodes 2 --step-limit 5 --engine mesa"
 TIMID = """
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,6 +57,14 @@ def refusal(line, *more):
 
 def contents(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("[!.]*") if path.is_file()}
+
+
+def rewrite_header(run, change):
+    """Have `change` alter the header of a run's checkpoint in place."""
+    with np.load(file := Path(run, "checkpoint.npz")) as archive:
+        entries = dict(archive)
+    change(header := json.loads(entries["header"].tobytes()))
+    np.savez(file, **entries | {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)})
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Stored runs, and those of format 1 that named classes and parameters in ways since changed."""
 
-import json
 import shutil
 import tomllib
 from pathlib import Path
@@ -10,7 +9,7 @@ import pandas as pd
 import pytest
 import remembering
 import tomli_w
-from commands import pursuit, refusal
+from commands import pursuit, refusal, rewrite_header
 from games import assert_same_run, rows
 
 from pursuit.agents import QLearning
@@ -26,12 +25,8 @@ def old_run(settings, change=lambda header: None):
     shutil.copy(remembering.__file__, "own.py")
     config = Path("run/config.toml")
     config.write_bytes(tomli_w.dumps(tomllib.loads(config.read_text()) | settings).encode())
-    entries = dict(np.load("run/checkpoint.npz"))
-    header = json.loads(entries["header"].tobytes())
-    header["settings"] |= settings
-    change(header)
-    entries["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
-    np.savez("run/checkpoint.npz", **entries)
+    rewrite_header("run", lambda header: header["settings"].update(settings))
+    rewrite_header("run", change)
 
 
 def test_a_built_in_class_that_was_named_by_its_file_is_found():

@@ -1,0 +1,173 @@
+"""Whatever a stored file says, it has no code run and no file read that the user did not name."""
+
+import json
+import shutil
+import tomllib
+from pathlib import Path
+
+import pytest
+import tomli_w
+from commands import TINY, pursuit, refusal, rewrite_header
+from labs import open_lab, uploaded
+
+from pursuit.agents import InputError
+from pursuit.batch import load_run, save_run, sweep
+from pursuit.model import PursuitModel
+
+STRAY = """
+from pathlib import Path
+from pursuit.agents import Flee as X
+
+Path("ran").touch()
+"""
+MINE = """
+from pursuit.agents import LastSeen
+from pursuit.model.env import Policy
+
+class Still(Policy):
+    def act(self, observation):
+        return 0
+
+class Seen(LastSeen): ...
+"""
+STORED = Path(__file__).with_name("format_2") / "study"
+SHAPES = [
+    {"evader": "stray.py:X"},
+    {"evader": "stray:X"},
+    {"evader": [["stray.py:X"]]},
+    {"evader": [[["flee", "stray.py:X"]]]},
+    {"evader": "flee+stray.py:X"},
+    {"evader": ["flee,stray.py:X"]},
+    {"evader": "run:run#1+stray.py:X"},
+    {"pursuer": [["stray.py:X"]]},
+    {"state": [["stray.py:X"]]},
+    {"state": ["stray.py:X"]},
+]
+
+
+@pytest.fixture(autouse=True)
+def stray_code_never_runs(in_scratch_folder, monkeypatch):
+    Path("stray.py").write_text(STRAY)
+    monkeypatch.syspath_prepend(".")
+    shutil.copytree(STORED / "learners", "run")
+    yield
+    assert not Path("ran").exists()
+
+
+def edit_config(**changes):
+    config = Path("run/config.toml")
+    config.write_text(tomli_w.dumps(tomllib.loads(config.read_text()) | changes))
+
+
+def assert_upload_is_refused():
+    data = Path(shutil.make_archive("run", "zip", "run")).read_bytes()
+    kind, text = uploaded(open_lab(engine="mesa"), "run.zip", data)
+    assert kind == "error"
+    return text
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=json.dumps)
+def test_no_shape_of_kind_in_a_checkpoint_runs_code(shape):
+    rewrite_header("run", lambda header: header["settings"].update(shape))
+    role = "evader" if "evader" in shape else "pursuer"
+    for line in (
+        "evaluate run",
+        "train --from run",
+        "train --out run --resume",
+        f"train --{role} run:run",
+        f"sweep --{role} run:run --out sweep",
+        "compare --pursuers run:run --evaders run:run",
+    ):
+        assert any(map(refusal(line).count, ("not named", "damaged", "trained with"))), line
+    with pytest.raises(InputError):
+        load_run("run")
+    assert_upload_is_refused()
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=json.dumps)
+def test_no_shape_of_kind_in_a_runs_settings_file_runs_code(shape):
+    edit_config(**shape)
+    for line in ("train", "sweep --out sweep", "evaluate run"):
+        refusal(line, "--config", "run/config.toml")
+    refusal("train --out run --resume")
+    for name in ("checkpoint.npz", "episodes.csv"):  # as if it had been killed at its start
+        Path("run", name).unlink()
+    edit_config()
+    refusal("train --out run --resume")
+
+
+def test_a_runs_settings_file_cannot_vary_code_into_a_sweep():
+    edit_config(vary={"evader": ["stray.py:X"]})
+    assert "cannot vary" in refusal(f"sweep --config run/config.toml --seeds 1 --out out {TINY}")
+
+
+@pytest.mark.parametrize("named", [{"evader.state": "stray.py:X"}, {"evader": "run:.@../stray.py"}])
+def test_a_runs_settings_file_cannot_vouch_for_its_checkpoint(named):
+    edit_config(**named)
+    rewrite_header("run", lambda header: header["settings"].update(state="stray.py:X"))
+    assert "not named" in refusal("evaluate run --config run/config.toml")
+
+
+@pytest.mark.parametrize(
+    "shape", [{"evader": [["stray.py:X"]]}, {"state": [["stray.py:X"]]}, {"state": "stray.py:X"}]
+)
+def test_the_recipe_of_a_trained_player_runs_no_code(shape):
+    save_run(PursuitModel(map="....\n.#..\n....", evader="run:run", engine="mesa"), "host")
+    rewrite_header("host", lambda h: h["players"][1]["trained"]["settings"].update(shape))
+    for line in ("evaluate host", "train --evader run:host", "sweep --evader run:host --out out"):
+        assert any(map(refusal(line).count, ("not named", "damaged"))), line
+
+
+def test_a_kept_run_of_a_sweep_runs_no_code():
+    runs = sweep({}, 1, "study", keep_runs=True, episodes=1, frozen_episodes=1, engine="mesa")
+    rewrite_header(runs["run"][0], lambda h: h["settings"].update(state=[["stray.py:X"]]))
+    assert "damaged" in refusal("compare --pursuers run:study --evaders flee")
+
+
+def test_a_parameter_that_names_code_must_be_named_too():
+    Path("mine.py").write_text(MINE)
+    named = "--evader mine.py:Still"
+    pursuit(f"train {named} --set evader.state=mine.py:Seen {TINY} --out own")
+    assert "--set evader.state=" in refusal(f"evaluate own {named}")
+    pursuit(f"evaluate own {named} --set evader.state=mine.py:Seen --episodes 1")
+    pursuit(f"train --evader run:own@mine.py {TINY}")
+    rewrite_header("own", lambda h: h["settings"].update({"evader.state": "stray.py:X"}))
+    assert "not named" in refusal(f"evaluate own {named}")
+    assert "not named" in refusal(f"train --evader run:own@mine.py {TINY}")
+
+
+def test_a_file_that_the_user_names_may_name_others():
+    Path("mine.py").write_text(MINE)
+    source = "from pursuit.agents import EVADERS\nclass Mine(EVADERS.load('mine.py:Still')): ...\n"
+    Path("outer.py").write_text(source)
+    pursuit(f"train --evader outer.py:Mine {TINY} --out own")
+    Path("outer.py").write_text(f"{source}\n")  # so that it is run afresh
+    assert type(load_run("own", evader="outer.py:Mine").evaders[0].strategy).__name__ == "Mine"
+
+
+@pytest.mark.parametrize("changes", [{"map": "secret.txt"}, {"evader": "run:other"}])
+def test_a_run_cannot_name_a_file(changes):
+    Path("secret.txt").write_text("....\n.#..\n....")
+    shutil.copytree("run", "other")
+    rewrite_header("run", lambda header: header["settings"].update(changes))
+    for line in ("evaluate run", "train --from run", "train --pursuer run:run"):
+        assert "cannot name a file" in refusal(line)
+    assert "cannot name a file" in assert_upload_is_refused()
+
+
+def test_a_runs_settings_file_cannot_name_a_map_file():
+    Path("run/secret.txt").write_text("....\n.#..\n....")
+    edit_config(map="secret.txt")
+    for line in ("train --config run/config.toml", "train --out run --resume"):
+        assert "cannot name a file" in refusal(line)
+
+
+def test_a_sweeps_manifest_cannot_name_a_file():
+    line = f"sweep --out out {TINY} --workers 1 --seeds"
+    pursuit(line, 1)
+    manifest = json.loads(Path("out/sweep.json").read_text())
+    (entry,) = manifest["combinations"].values()
+    manifest["combinations"]["../../astray"] = entry
+    Path("out/sweep.json").write_text(json.dumps(manifest))
+    assert "damaged" in refusal(line, 2)
+    assert not list(Path().glob("astray*"))
