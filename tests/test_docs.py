@@ -2,9 +2,11 @@
 
 Blocks marked `bash` and `python` are run, in order. Those marked `sh` install, serve or take long.
 A block whose first line is a comment with a file's name is saved under that name.
+Each block has a namespace of its own, and all share this process, which saves importing for each.
 """
 
 import ast
+import importlib
 import re
 import runpy
 import shlex
@@ -13,27 +15,50 @@ import sys
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import pytest
 from commands import ROOT, pursuit
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LAYERS = ["agents", "model", "batch", "server"]
+QUICK_PAGES = ["maps.md", "rules.md"]
 
 
 def blocks(page):
     return re.findall(r"^```(bash|python|toml)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
+@pytest.fixture
+def run_script(monkeypatch, tmp_path):
+    """Run a file as `python` would, and afterwards forget its modules and its style of plots."""
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # so that a sweep starts no workers
+
+    def run(path):
+        importlib.invalidate_caches()
+        runpy.run_path(str(path), run_name="__main__")
+
+    with plt.rc_context():
+        yield run
+    plt.close("all")
+    for file in tmp_path.glob("*.py"):
+        sys.modules.pop(file.stem, None)
+
+
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[] if page.name in QUICK_PAGES else pytest.mark.slow)
+        for page in filter(blocks, PAGES)
+    ],
 )
-def test_the_code_in_a_page_runs(page):
+def test_the_code_in_a_page_runs(page, run_script):
     for language, code in blocks(page):
         if named := re.match(r"# (\w+\.\w+)\n", code):
             Path(named[1]).write_text(code, encoding="utf-8")
         elif language == "python":
             Path("block.py").write_text(code, encoding="utf-8")
-            subprocess.run([sys.executable, "block.py"], check=True)
+            run_script("block.py")
         elif language == "bash":
             for line in code.splitlines():
                 assert pursuit("", *shlex.split(line.removeprefix("pursuit "))).stdout
@@ -67,10 +92,10 @@ def test_the_table_of_settings_is_current():
     assert script["table"]() in script["PAGE"].read_text("utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "output"),
     [
-        ("batch_run", r"5000 +-\d+\.\d+ +-\d+\.\d+"),
         ("cornering", r"1: caught 0\.0%.*\n2: caught (9[89]|100)\."),
         ("exit_game", r"speed 0.25: caught [7-9]\d%(?s:.*)speed 1.0: caught [12]\d%"),
         ("exploiter", r"run:team \| +[12]\d\.\d\d ± .* \| \*\*1\d\d\."),
@@ -79,12 +104,24 @@ def test_the_table_of_settings_is_current():
             "predators",
             r"after 0 episodes: caught [0-5]?\d%(?s:.*)20000 episodes: caught (9\d|100)%",
         ),
-        ("sarsa_or_q_learning", r"difference: -?\d\.\d frozen steps, from"),
         ("softmax_sarsa", r"after 0 episodes: 19\d.*\nafter 1000 episodes: \d\d "),
         ("surrounded", r"alarm 4: survives \d+ steps"),
     ],
 )
-def test_examples(name, output):
+def test_examples(name, output, run_script, capsys):
+    run_script(ROOT / "examples" / f"{name}.py")
+    assert re.search(output, capsys.readouterr().out)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "output"),
+    [
+        ("batch_run", r"5000 +-\d+\.\d+ +-\d+\.\d+"),
+        ("sarsa_or_q_learning", r"difference: -?\d\.\d frozen steps, from"),
+    ],
+)
+def test_examples_that_start_workers(name, output):
     script = ROOT / "examples" / f"{name}.py"
     assert re.search(output, subprocess.check_output([sys.executable, script], text=True))
 

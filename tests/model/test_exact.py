@@ -47,7 +47,7 @@ class Eastward(Strategy):
 @pytest.mark.parametrize(
     "settings",
     [
-        {},
+        pytest.param({}, marks=pytest.mark.slow),
         {"map": PILLARS, "evader": Eastward, "swap_captures": True, "evader_speed": 0.6},
         {"map": PILLARS, "evader": "dodge", "capture_range": 1, "sight_range": 2},
     ],

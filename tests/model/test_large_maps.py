@@ -65,8 +65,10 @@ def test_numpys_indices_read_the_same(index):
     "given",
     [
         {"pursuer": "chase+sarsa", "evader": "hide+dodge", "capture_range": 1, "shaping": 0.5},
-        {"preset": "portable", "n_pursuers": 2, "evader": Restless},
-        {"preset": "tuned", "evader": "flee"},
+        pytest.param(
+            {"preset": "portable", "n_pursuers": 2, "evader": Restless}, marks=pytest.mark.slow
+        ),
+        pytest.param({"preset": "tuned", "evader": "flee"}, marks=pytest.mark.slow),
     ],
 )
 def test_the_game_is_the_same_on_either_board(given, as_large):

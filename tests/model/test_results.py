@@ -1,5 +1,7 @@
 """What is learned, against the figures of an independent implementation of the same rules."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 
@@ -13,6 +15,13 @@ def trained(episodes, seed=0, **settings):
     return model
 
 
+@cache
+def researched(pursuer, evader):
+    """Frozen play changes nothing, so tests can share a long run."""
+    return trained(200_000, preset="research", pursuer=pursuer, evader=evader)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "reward", "deviation"),
     [
@@ -49,19 +58,21 @@ def test_chase(evader, steps):
 
 @pytest.mark.parametrize("pursuer", ["sarsa", "expected_sarsa", "q_learning", "sarsa_lambda"])
 def test_every_learner_catches_flee(pursuer):
-    assert evaluate(trained(200_000, preset="research", pursuer=pursuer))["mean_steps"] < 12
+    assert evaluate(researched(pursuer, "flee"))["mean_steps"] < 12
 
 
+@pytest.mark.slow
 def test_it_takes_two_to_catch_dodge():
-    one, two = (trained(200_000, preset="research", evader="dodge", n_pursuers=n) for n in (1, 2))
-    assert evaluate(one)["capture_rate"] == 0
+    two = trained(200_000, preset="research", evader="dodge", n_pursuers=2)
+    assert evaluate(researched("sarsa", "dodge"))["capture_rate"] == 0
     assert evaluate(two)["capture_rate"] >= 0.98
 
 
+@pytest.mark.slow
 def test_hide_outlasts_flee_and_is_seen_less_than_dodge():
     steps, seen = {}, {}
     for evader in ("flee", "dodge", "hide"):
-        model = trained(200_000, preset="research", evader=evader)
+        model = researched("sarsa", evader)
         steps[evader] = evaluate(model)["mean_steps"]
         with frozen(model):
             looks = [
@@ -79,6 +90,7 @@ def test_tuned(evader, most):
     assert result["capture_rate"] >= 0.99
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["maze", "ring"])
 def test_tuned_on_other_maps(name):
     result = evaluate(trained(10_000, 7, preset="tuned", map=name))
