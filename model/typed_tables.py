@@ -42,6 +42,8 @@ def filled_lines(lines: list[str]) -> tuple[list[Line], str | None]:
 def split_cells(lines: Sequence[Line], separator: str) -> Iterator[Row]:
     """A row for each line, without its quotes. A space as the separator stands for any gap."""
     for number, text in lines:
+        if text.count('"') == 2 and text[0] == text[-1] == '"':
+            text = text[1:-1]  # a spreadsheet that expects another separator quotes whole rows
         if '"' not in text:
             cells = text.split(None if separator == " " else separator)
         else:

@@ -15,7 +15,8 @@ from .plan import MOST_COMBINATIONS, check_varied_name
 _MOST_BYTES = 8 * 2**20
 _SEPARATORS = ",;\t| "
 _MOST_LINES_OF_TITLE = 50
-_RULE = re.compile(r"```\w*|[|:\s-]*---[|:\s-]*")  # Markdown's fence, and its line under a header
+_LONGEST_HEADER = 2000  # characters, which is enough to know one by
+_RULE = re.compile(r"```\w*|(?=.*---)[|:\s-]*")  # Markdown's fence, and its line under a header
 _PLAIN_VALUES = SETTINGS.keys() - {"map", *REGISTRIES}
 
 
@@ -57,12 +58,12 @@ def _points(text: str) -> list[tuple[int, dict[str, str]]]:
 
 def _find_header(lines: list[Line], separators: str) -> tuple[str, int]:
     """The separator and the line that name the most settings, and best fit the lines below."""
-    fits = {}
+    fits, lines = {}, [(number, text[:_LONGEST_HEADER]) for number, text in lines]
     for separator in separators:
         rows = [cells for _, cells in split_cells(lines, separator)]
         for top, cells in enumerate(rows):
             names = [*filter(None, map(_name, cells))]
-            if known := sum(map(_is_setting, names)):
+            if known := sum(_is_setting(name) for name in names if name[0].isalpha()):
                 is_wide_enough = not any(any(row[len(cells) :]) for row in rows[top:])
                 fits[separator, top] = known - (len(names) - known) / 2, is_wide_enough
     return max(fits, key=fits.__getitem__, default=(max(separators[:3], key=lines[0][1].count), 0))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ..typed_numbers import is_number
 from ..typed_tables import Line, Row
-from .map import MapError
+from .map import MAX_SIDE, MapError
 from .marks import NUMERIC, named_walls
 
 MOVING_AI_HEADER = re.compile(r"\s*(?:(type|height|width)[\s:=]+(\S.*?)|(map))\s*", re.IGNORECASE)
@@ -43,7 +43,7 @@ def _is_like(fields: list[str], row: list[str], walls: str | None) -> bool:
     if len(fields) != len(row):
         return False
     if len(row) == 1:
-        return 2 * sum(mark in row[0] for mark in fields[0]) > len(fields[0])
+        return 2 * sum(map(fields[0].count, {*row[0][:MAX_SIDE]})) > len(fields[0])
     known = {*row} | named_walls(walls, {*fields})
     return all(len(field) == 1 for field in fields) or not known.isdisjoint(fields)
 

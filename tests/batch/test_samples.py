@@ -30,6 +30,7 @@ def values(text):
         "A study of step_limit and step_reward; second try\n\n# saved: 2020-02-11\n"
         "Limits,Rewards\nstep_limit,step_reward\n10000,-0.5\n,\n# and a short one\n20,-1.125",
         "# step_limit step_reward\n1.000000e+04 -5.000000e-01\n2.000000e+01   -1.125000e+00",
+        '"step_limit,step_reward"\n"10000,-0.5"\n"20,-1.125"',
         "Unnamed: 0,step_limit,step_reward\n0,10000,-50%\n1,20,-112.5%",
         "```md\n| step_limit | step_reward |\n|---|--:|\n| 10000 | -0.5 |\n| 20 | -1.125 |\n```",
     ],
@@ -41,7 +42,9 @@ def test_points_as_people_save_them(text):
     ]
 
 
-@pytest.mark.parametrize("text", ["alpha\n0,5", "Report\nalpha\n0.5,", "alpha;\n0,5;"])
+@pytest.mark.parametrize(
+    "text", ["alpha\n0,5", '"alpha"\n"0,5"', "Report\nalpha\n0.5,", "alpha;\n0,5;"]
+)
 def test_one_column(text):
     assert values(text) == [{"alpha": 0.5}]
 
