@@ -3,7 +3,8 @@
 import io
 import json
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -22,8 +23,9 @@ from ..model.play.packing import Unsavable, generator_from, generator_state
 from ..model.play.records import pack_records, restore_records
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.config import plain_settings
+from ..model.settings.kinds import STARTED_WITH
 from ..model.settings.origins import changed_globals
-from ..model.settings.trained import trained_as
+from ..model.settings.trained import TRAINED, trained_as
 from ..model.snapshot import Snapshot
 from . import format_1
 from .digests import digests_to_save
@@ -111,6 +113,18 @@ def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
 
 
+@contextmanager
+def _as_made(strategies: Iterable[Any]) -> Iterator[None]:
+    """Keep stored memory from saying what made a strategy, since settings are written from that."""
+    names = (STARTED_WITH, TRAINED)
+    before = [(each, {n: vars(each)[n] for n in names if n in vars(each)}) for each in strategies]
+    yield
+    for strategy, made in before:
+        for name in names:
+            vars(strategy).pop(name, None)
+        vars(strategy).update(made)
+
+
 class Checkpoint:
     """An open checkpoint, with its header in the current format. It runs no code that it names."""
 
@@ -153,8 +167,9 @@ class Checkpoint:
         for place, agent in seats.items():
             self.load_tables(agent, place)
         memories = [saved["memory"] for saved in self.header["players"]]
-        added = self.header.get("game", []) if game else []
-        recall(model, seats, memories, added, lambda key: self._archive[f"memory.{key}"], built_in)
+        added = self.header.get("game", []) if game and subclasses_in(model) else []
+        with _as_made(agent.strategy for agent in seats.values()):
+            recall(model, seats, memories, added, lambda n: self._archive[f"memory.{n}"], built_in)
 
     def load_player(self, agent: Any, place: int) -> None:
         self.load_players(agent.model, {place: agent})

@@ -118,6 +118,21 @@ def test_the_recipe_of_a_trained_player_runs_no_code(shape):
         assert any(map(refusal(line).count, ("not named", "damaged"))), line
 
 
+def test_stored_memory_cannot_put_code_into_the_settings():
+    def forged(name, value):
+        return ["object", "types.SimpleNamespace", None, ["dict", name, value]]
+
+    def change(header):
+        claim = forged("name", "stray.py:X")
+        header["players"][3]["memory"]["strategy"]["attributes"]["_trained_as"] = claim
+        added = {"attributes": {"_strategy": forged("_trained_as", claim)}, "of_class": {}}
+        header["game"] = [{"attributes": {}, "of_class": {}}, added]
+
+    expected = load_run("run").current_settings()
+    rewrite_header("run", change)
+    assert load_run("run").current_settings() == expected
+
+
 def test_a_kept_run_of_a_sweep_runs_no_code():
     runs = sweep({}, 1, "study", keep_runs=True, episodes=1, frozen_episodes=1, engine="mesa")
     rewrite_header(runs["run"][0], lambda h: h["settings"].update(state=[["stray.py:X"]]))
