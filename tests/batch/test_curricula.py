@@ -102,6 +102,7 @@ def test_steps_remembered_from_the_old_game_are_not_replayed_in_the_new():
     assert evaluate(continue_from("old"), 20) == evaluate(load_run("old"), 20)
 
 
+@pytest.mark.slow
 def test_a_killed_command_leaves_its_source_whole_and_can_be_resumed():
     train("--episodes 30 --seed 0 --out source")
     before = contents("source")

@@ -5,8 +5,9 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-from commands import PURSUIT, free_port, pursuit, running, wait_until
-from distributed import Client
+import pytest
+from commands import PURSUIT, TINY, free_port, pursuit, running, wait_until
+from distributed import Client, LocalCluster
 
 from pursuit.batch import load_sweep
 
@@ -35,6 +36,19 @@ class Raises(RandomWalk):
 """
 
 
+def test_a_cluster_gives_each_runs_result_or_the_text_of_its_error():
+    Path("stalls.py").write_text(STALLS)
+    line = f"sweep {TINY} --seeds 1 --vary evader=flee"
+    pursuit(f"{line} --workers 1 --out here")
+    options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": None}
+    with LocalCluster(processes=False, protocol="tcp", host="127.0.0.1", **options) as cluster:
+        more = f"--out out --scheduler {cluster.scheduler_address}"
+        said = pursuit(f"{line},stalls.py:Raises {more}", code=1).stderr
+    assert "Cornered: no way out of 3: walls" in said
+    assert load_sweep("out").runs().equals(load_sweep("here").runs())
+
+
+@pytest.mark.slow
 def test_only_workers_need_the_package_and_a_sweep_says_when_it_has_none():
     Path("stalls.py").write_text(STALLS)
     address = f"tcp://127.0.0.1:{free_port()}"
@@ -58,6 +72,4 @@ def test_only_workers_need_the_package_and_a_sweep_says_when_it_has_none():
         wait_until(lambda: "has no workers" in log.read_text("utf-8"))
         stack.enter_context(running([*DASK, *worker]))
         assert process.wait(timeout=180) == 0
-        raises = f"sweep --evader stalls.py:Raises --seeds 1 --out other --scheduler {address}"
-        assert "Cornered: no way out of 3: walls" in pursuit(raises, code=1).stderr
     assert len(load_sweep("out").runs()) == 1

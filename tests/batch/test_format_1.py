@@ -17,6 +17,7 @@ from pursuit.agents.errors import PursuitWarning
 from pursuit.batch import load_run
 
 pytestmark = pytest.mark.filterwarnings("ignore:Using the slower")
+BRIEF = "--frozen-episodes 2"
 
 
 def old_run(settings, change=lambda header: None):
@@ -33,8 +34,8 @@ def test_a_built_in_class_that_was_named_by_its_file_is_found():
     old_run({"evader": "/gone/site-packages/pursuit/agents/learners.py:QLearning"})
     assert type(load_run("run").evaders[0].strategy) is QLearning
     assert type(load_run("run", evader=QLearning).evaders[0].strategy) is QLearning
-    pursuit("train --config run/config.toml --episodes 2 --out again")
-    pursuit("train --out run --resume --episodes 31")
+    pursuit(f"train --config run/config.toml --episodes 2 --out again {BRIEF}")
+    pursuit(f"train --out run --resume --episodes 31 {BRIEF}")
 
 
 def test_a_file_of_the_users_is_not_taken_for_ours():
@@ -46,8 +47,8 @@ def test_a_namesake_keeps_the_value_of_the_setting():
     team = "replay_sarsa+own.py:Namesake"
     old_run({"pursuer": team.split("+")})
     assert load_run("run", pursuer=team).pursuers[1].strategy.gamma == 0.95
-    pursuit(f"train --config run/config.toml --pursuer {team} --episodes 2 --out again")
-    pursuit(f"train --out run --resume --pursuer {team} --episodes 31")
+    pursuit(f"train --config run/config.toml --pursuer {team} --episodes 2 --out again {BRIEF}")
+    pursuit(f"train --out run --resume --pursuer {team} --episodes 31 {BRIEF}")
     for folder in ("run", "again"):
         assert load_run(folder, pursuer=team).pursuers[1].strategy.gamma == 0.95
 
@@ -60,7 +61,7 @@ def test_a_parameter_that_changed_in_play_is_resumed_as_memory():
     )
     unbroken = load_run("run", **named)
     unbroken.train(2)
-    pursuit("train --out run --resume --evader own.py:Cooling --episodes 32")
+    pursuit(f"train --out run --resume --evader own.py:Cooling --episodes 32 {BRIEF}")
     assert_same_run(load_run("run", **named), unbroken)
     assert '"evader.temperature" = 1.0' in Path("run/config.toml").read_text()
 

@@ -41,6 +41,7 @@ def assert_resumes_exactly():
     assert pd.read_csv("run/episodes.csv")["reward"].equals(rows(unbroken)["reward"])
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_and_a_running_one_is_locked():
     with running([*PURSUIT, *LONG, "--checkpoint-every", 0]):
         wait_until(Path("run/checkpoint.npz").exists)
@@ -50,6 +51,7 @@ def test_a_killed_run_resumes_and_a_running_one_is_locked():
 
 
 @posix_only
+@pytest.mark.slow
 def test_ctrl_c_saves_and_says_how_to_resume():
     def default_ctrl_c():
         signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -71,6 +71,7 @@ def test_the_config_repeats_the_run_from_anywhere_without_the_map(monkeypatch):
     ],
 )
 def test_resuming_gives_the_unbroken_run(flags):
+    flags += " --frozen-episodes 5"
     pursuit(f"train {flags} --seed 5 --episodes 60 --out whole")
     pursuit(f"train {flags} --seed 5 --episodes 25 --out parts")
     pursuit(f"train {flags} --episodes 60 --out parts --resume")

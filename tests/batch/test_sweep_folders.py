@@ -178,6 +178,7 @@ assert Straight.probabilities.__globals__ is globals()
 """
 
 
+@pytest.mark.slow
 def test_a_class_from_a_notebook_is_known_again_after_a_restart():
     def cell(way):
         return subprocess.run([sys.executable, "-c", CELL.format(way)], capture_output=True)
@@ -204,15 +205,18 @@ class Quits(Strategy):
 def test_an_extension_that_quits_is_a_failed_run_with_one_worker_too():
     Path("q.py").write_text(QUITS)
     line = f"{SMALL} --evader q.py:Quits --vary evader.how=sys,os,never --seeds 1 --json"
-    done = subprocess.run([*PURSUIT, *line.split(), "--frozen-episodes", "1"], capture_output=True)
+    more = ["--frozen-episodes", "1", "--engine", "mesa"]
+    done = subprocess.run([*PURSUIT, *line.split(), *more], capture_output=True)
     result = json.loads(done.stdout)
     assert (done.returncode, result["failed"], len(frozen_steps())) == (1, 2, 1)
     assert "called sys.exit(0)" in result["failures"][0]
 
 
-@pytest.mark.parametrize("evaders", ["q.py:Quits", "flee,q.py:Quits"])
+@pytest.mark.parametrize(
+    "evaders", [pytest.param("q.py:Quits", marks=pytest.mark.slow), "flee,q.py:Quits"]
+)
 def test_an_extension_that_never_finished_a_run_may_be_mended(evaders):
-    line = f"{SMALL} --vary evader={evaders} --seeds 1 --frozen-episodes 1"
+    line = f"{SMALL} --vary evader={evaders} --seeds 1 --frozen-episodes 1 --engine mesa"
     Path("q.py").write_text(QUITS.replace("[0.25] * 4", "1 / 0"))
     assert ("Frozen steps" in pursuit(line, code=1).stdout) == ("flee" in evaders)
     Path("q.py").write_text(QUITS)

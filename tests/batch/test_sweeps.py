@@ -115,6 +115,7 @@ def test_a_name_in_a_table_or_a_plot_stays_text():
 def test_an_extension_in_two_workers_gives_what_one_does_until_its_code_changes():
     Path("timid.py").write_text(TIMID)
     line = "sweep --episodes 40 --evader timid.py:Timid --vary evader.fear=0.2,0.8 --seeds 2"
+    line += " --frozen-episodes 200"
     pursuit(f"{line} --workers 1 --out one")
     pursuit(f"{line} --workers 2 --out two")
     assert Path("one/runs.csv").read_bytes() == Path("two/runs.csv").read_bytes()
@@ -142,6 +143,7 @@ class Fragile(Strategy):
         return [0.25] * 4 if self.fault == "none" else 1 / 0
 
 
+@pytest.mark.slow
 def test_a_run_that_fails_or_takes_its_worker_down_loses_no_other():
     faults = {"evader.fault": ["dies", "raises", "none"]}
     with pytest.warns(PursuitWarning, match="failed"):
@@ -158,6 +160,7 @@ def test_workers_together_respect_max_memory(monkeypatch):
     assert asked == [1]
 
 
+@pytest.mark.slow
 def test_a_killed_sweep_carries_on():
     line = "sweep --episodes 100000 --vary alpha=0.5,0.9 --seeds 8"
     with running([*PURSUIT, *line.split(), "--workers", 2, "--out", "out"]):
@@ -188,6 +191,7 @@ def test_damage_is_refused_by_name():
     assert "newer" in refusal(f"{SMALL} --seeds 1")
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_with_no_shared_files_survives_losing_a_worker():
     Path("timid.py").write_text(TIMID)
     Path("m.txt").write_text("......\n..##..\n......")
