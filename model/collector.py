@@ -26,6 +26,9 @@ ESCAPED = "_escaped"
 class _Column(array):
     """Eight bytes a figure, where a list takes about forty."""
 
+    def __new__(cls, typecode: str = "d", *figures: Any) -> "_Column":
+        return super().__new__(cls, typecode, *figures)  # like a list, it can be made from nothing
+
     def __copy__(self) -> "_Column":  # `array`'s own copies would be plain arrays
         return _Column(self.typecode, self)
 
@@ -90,7 +93,7 @@ class EpisodeCollector(DataCollector):
         for name, reporter in _REPORTERS.items():
             self._add_column(name, reporter, "d" if name.endswith("_now") else "q")
         if hasattr(self, "_collection_steps"):  # Mesa 3.5 notes when each row was collected
-            self._collection_steps = array("d")
+            self._collection_steps = _Column()
 
     def __len__(self) -> int:
         return len(self.model_vars["episode"])
