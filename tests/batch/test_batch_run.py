@@ -23,7 +23,7 @@ def trained(episodes, **settings):
     return rows(model)
 
 
-@pytest.mark.parametrize("processes", [1, 2])
+@pytest.mark.parametrize("processes", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_one_right_row_for_each_episode(processes):
     options = {"number_processes": processes, "max_steps": 2000}
     found = batch(options=options, alpha=[0.6, 1], seed=range(2), episodes=1100)

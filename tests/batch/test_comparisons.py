@@ -145,6 +145,7 @@ def test_names_stay_text_in_every_file():
     assert [label.get_text() for label in axes.get_yticklabels()] == [name, "Lower bound"]
 
 
+@pytest.mark.slow
 def test_a_killed_comparison_damages_no_run():
     pursuit("train --episodes 5 --frozen-episodes 1 --out run")
     before = contents("run")

@@ -161,7 +161,7 @@ def test_each_plot_draws_on_a_given_ax():
         assert not (other.has_data() or figure.legends or figure.texts)
 
 
-@pytest.mark.parametrize("name", ["misses.pdf", "misses.svg"])
+@pytest.mark.parametrize("name", ["misses.pdf", pytest.param("misses.svg", marks=pytest.mark.slow)])
 def test_diagnose_replaces_only_its_own_drawing(name):
     pursuit("train --episodes 2 --frozen-episodes 1 --step-limit 5 --out run")
     for _ in range(2):
