@@ -47,9 +47,10 @@ SHAPES = [
 
 @pytest.fixture(autouse=True)
 def stray_code_never_runs(in_scratch_folder, monkeypatch):
-    Path("stray.py").write_text(STRAY)
     monkeypatch.syspath_prepend(".")
     shutil.copytree(STORED / "learners", "run")
+    for folder in (".", "run"):  # the paths in a settings file start from its own folder
+        Path(folder, "stray.py").write_text(STRAY)
     yield
     assert not Path("ran").exists()
 
@@ -70,15 +71,16 @@ def assert_upload_is_refused():
 def test_no_shape_of_kind_in_a_checkpoint_runs_code(shape):
     rewrite_header("run", lambda header: header["settings"].update(shape))
     role = "evader" if "evader" in shape else "pursuer"
-    for line in (
+    lines = (
         "evaluate run",
         "train --from run",
         "train --out run --resume",
         f"train --{role} run:run",
         f"sweep --{role} run:run --out sweep",
         "compare --pursuers run:run --evaders run:run",
-    ):
-        assert any(map(refusal(line).count, ("not named", "damaged", "trained with"))), line
+    )
+    for message in [*map(refusal, lines)]:
+        assert any(cause in message for cause in ("not named", "damaged", "trained with X"))
     with pytest.raises(InputError):
         load_run("run")
     assert_upload_is_refused()
@@ -92,16 +94,17 @@ def test_no_shape_of_kind_in_a_runs_settings_file_runs_code(shape):
     refusal("train --out run --resume")
     for name in ("checkpoint.npz", "episodes.csv"):  # as if it had been killed at its start
         Path("run", name).unlink()
-    edit_config()
     refusal("train --out run --resume")
 
 
 def test_a_runs_settings_file_cannot_vary_code_into_a_sweep():
+    config = Path("run/config.toml")
+    config.write_text(config.read_text().replace("seed = 3", ""))  # which a sweep would refuse
     edit_config(vary={"evader": ["stray.py:X"]})
     assert "cannot vary" in refusal(f"sweep --config run/config.toml --seeds 1 --out out {TINY}")
 
 
-@pytest.mark.parametrize("named", [{"evader.state": "stray.py:X"}, {"evader": "run:.@../stray.py"}])
+@pytest.mark.parametrize("named", [{"evader.state": "stray.py:X"}, {"evader": "run:.@stray.py"}])
 def test_a_runs_settings_file_cannot_vouch_for_its_checkpoint(named):
     edit_config(**named)
     rewrite_header("run", lambda header: header["settings"].update(state="stray.py:X"))
@@ -114,8 +117,9 @@ def test_a_runs_settings_file_cannot_vouch_for_its_checkpoint(named):
 def test_the_recipe_of_a_trained_player_runs_no_code(shape):
     save_run(PursuitModel(map="....\n.#..\n....", evader="run:run", engine="mesa"), "host")
     rewrite_header("host", lambda h: h["players"][1]["trained"]["settings"].update(shape))
-    for line in ("evaluate host", "train --evader run:host", "sweep --evader run:host --out out"):
-        assert any(map(refusal(line).count, ("not named", "damaged"))), line
+    lines = "evaluate host", "train --evader run:host", "sweep --evader run:host --out out"
+    for message in [*map(refusal, lines)]:
+        assert "not named" in message or "damaged" in message
 
 
 def test_stored_memory_cannot_put_code_into_the_settings():
