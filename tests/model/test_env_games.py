@@ -82,6 +82,7 @@ def assert_plays_as_the_model(control, observation, games=3, steps=30, **rules):
             assert env.state()[game] == pytest.approx([*np.ravel(truth), used])
 
 
+@pytest.mark.slow  # each size of team is compiled afresh
 @settings(max_examples=40)
 @given(RULES, st.sampled_from(["pursuers", "evaders", "both"]), st.sampled_from([0, 0, 1, 2]))
 def test_a_vector_environment_plays_the_models_games(rules, control, kind):
@@ -99,10 +100,14 @@ def test_a_vector_environment_plays_the_models_games(rules, control, kind):
             "swap_captures": True,
             "diagonal": True,
         },
-        {"map": "scatter:90x90:1", "n_pursuers": 2, "step_limit": 9, "evader": "dodge"},
+        pytest.param(
+            {"map": "scatter:90x90:1", "n_pursuers": 2, "step_limit": 9, "evader": "dodge"},
+            marks=pytest.mark.slow,
+        ),
+        {"map": CORRIDOR, "evader": "learner", "state": "guess", "detection": 0.4},
         {"map": CORRIDOR, "n_evaders": 2, "evader": "learner", "engine": "mesa"},
     ],
-    ids=["duel", "captors", "large", "mesa"],
+    ids=["duel", "captors", "large", "learner", "mesa"],
 )
 def test_it_does_so_under_other_rules(rules):
     assert_plays_as_the_model("pursuers", "vector", **rules)

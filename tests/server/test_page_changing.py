@@ -11,6 +11,7 @@ from browsing import (
     choose_tool,
     click_cell,
     covers,
+    decide,
     download,
     field,
     figure,
@@ -78,7 +79,7 @@ def test_reset_while_playing_asks_before_it_discards(page):
     train(page, 5)
     press(page, "Play")
     press(page, "Reset")
-    press(page, "Discard it")
+    decide(page, "Discard it")
     expect(figure(page, "Episode")).to_have_text("1")
     expect(button(page, "Play")).to_be_visible()
 

@@ -10,6 +10,7 @@ from browsing import (
     applied,
     button,
     count,
+    decide,
     download,
     field,
     figure,
@@ -98,7 +99,7 @@ def test_a_downloaded_run_can_be_uploaded(page, visit, url):
     assert result_of("evaluate run.zip --episodes 20")["episodes"] == 20
     train(second, 2)
     upload(second, "run.zip", data)
-    press(second, "Discard it")
+    decide(second, "Discard it")
     expect(figure(second, "Episode")).to_have_text("30")
     assert download(second, "Episodes") == download(first, "Episodes")
 

@@ -10,6 +10,7 @@ from browsing import (
     button,
     click_cell,
     count,
+    decide,
     download,
     figure,
     press,
@@ -126,7 +127,7 @@ def test_training_goes_on_until_it_is_stopped(page):
     button(page, "Train").dblclick()
     expect(page.locator("polyline.reward")).to_have_attribute("points", re.compile(" "))
     press(page, "Reset")
-    press(page, "Keep it")
+    decide(page, "Keep it")
     apply(page, alpha=7)
     expect(page.get_by_role("alert")).to_contain_text("alpha")
     expect(figure(page, "Episode")).not_to_have_text(figure(page, "Episode").inner_text())
@@ -153,7 +154,7 @@ def test_compare_with_an_earlier_run(page):
     expect(page.locator(".evaluated")).to_have_text(re.compile(r"\d+\.\d · \d+\.\d%"))
     evaluated = page.locator(".evaluated").inner_text()
     apply(page, evader="random")
-    press(page, "Discard it")
+    decide(page, "Discard it")
     expect(page.locator(".runs label")).to_have_text(["Now: evader random", "1: evader flee"])
     expect(page.locator(".evaluated")).to_have_text(["–", evaluated])
     expect(page.locator("polyline.reward")).to_have_count(2)

@@ -121,6 +121,12 @@ def answered(page, act):
     expect(transport).not_to_have_attribute("data-frame", before)
 
 
+def decide(page, name):
+    """Answer the page's question. Until it has gone, whatever is typed behind it is lost."""
+    press(page, name)
+    expect(page.locator("dialog[open]")).to_have_count(0)
+
+
 def choose_tool(page, name):
     press(page, name)
     expect(button(page, name)).to_have_attribute("aria-pressed", "true")
