@@ -80,10 +80,10 @@ def _code_in(keywords: Keywords) -> Iterator[tuple[str, str]]:
         if name.endswith(".state") and isinstance(value, str) and ":" in value:
             name = "state"  # a `Policy` takes its state as a parameter
         for kind in listed(as_kinds(name, value)) if name in REGISTRIES else ():
-            if isinstance(kind, str) and names_code(kind):
-                yield from (
-                    (name, s) for s in (RunName.read(kind).code if names_run(kind) else [kind])
-                )
+            if names_run(kind):
+                yield from ((name, file) for file in RunName.read(kind).code)
+            elif isinstance(kind, str) and names_code(kind):
+                yield name, kind
 
 
 def require_own_map(stored: Keywords, source: object) -> None:
