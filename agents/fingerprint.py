@@ -11,11 +11,12 @@ from abc import ABC
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import PurePath
-from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, Generic
 
 import numpy as np
 
+from .contents import attributes_of
 from .fingerprint_format_2 import format_2_fingerprint
 from .inspection import is_library, is_ours, names_in, package_of, surroundings
 
@@ -120,14 +121,6 @@ class _Walk:
         if isinstance(recipe, str):
             return [recipe]
         return [[*part] if isinstance(part, Iterator) else part for part in recipe]
-
-
-def attributes_of(thing: Any) -> dict[str, Any]:
-    """An object's own attributes, slots included."""
-    members = (item for cls in type(thing).__mro__[:-1] for item in vars(cls).items())
-    slots = (name for name, member in members if isinstance(member, MemberDescriptorType))
-    filled = {name: getattr(thing, name) for name in slots if hasattr(thing, name)}
-    return getattr(thing, "__dict__", {}) | filled
 
 
 def _counts(name: str, member: Any) -> bool:

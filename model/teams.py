@@ -1,12 +1,12 @@
 """Who plays: the part of the model that agents call as they are made, changed and removed."""
 
-import copy
 from typing import Any, cast
 
 import numpy as np
 from mesa import Agent, Model
 
 from ..agents.built_in import built_in, overridden
+from ..agents.cloning import clone
 from ..agents.errors import InputError
 from ..agents.evader import EvaderAgent
 from ..agents.learners.learner import Learner, Task
@@ -102,7 +102,7 @@ class TeamModel(Model):
             if strategy is None:
                 kind = self.settings.team(agent.role)[-1]
                 named = isinstance(kind, str | type)
-                strategy = kind if named else copy.deepcopy(kind)
+                strategy = kind if named else clone(kind, [self])
             self.equip(agent, strategy)
         except InputError:
             self.deregister_agent(agent)
@@ -153,7 +153,7 @@ class TeamModel(Model):
             self._prepare_learner(agent, strategy)
         elif isinstance(strategy, Outsider):
             own = strategy.state and build(Settings.create(), "state", strategy.state)
-            agent.encoding = copy.deepcopy(own or self._setup.encodings[role], {id(self): self})
+            agent.encoding = clone(own or self._setup.encodings[role], [self])
         if trained:
             trained.fill(agent)
         if agent.opponents and not self.episode.over:
@@ -199,7 +199,7 @@ class TeamModel(Model):
         """A state object of the agent's own, since it may remember things."""
         given = self._setup.encodings[role]
         taken = any(agent.encoding is given for agent in self.players)
-        return copy.deepcopy(given, {id(self): self}) if taken else given
+        return clone(given, [self]) if taken else given
 
     def check_memory(self, episodes: int = 0, newcomer: tuple[Any, Any] | None = None) -> int:
         """The bytes needed for `episodes` in all, or with an agent's new strategy, if they fit."""

@@ -1,8 +1,7 @@
 """The way back in: what was trained in an environment, as a player of the model."""
 
-import copy
 from collections.abc import Callable, Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -58,13 +57,6 @@ class Policy(Outsider):
             f"{type(self).__name__} returned {answer!r}, which is neither an action from 0 to "
             f"{actions[-1]} nor {len(actions)} chances that sum to 1."
         )
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        """Teammates share the function, which may hold a large network."""
-        memo.setdefault(id(self.function), self.function)
-        twin = memo[id(self)] = copy.copy(self)
-        vars(twin).update(copy.deepcopy(vars(self), memo))
-        return twin
 
 
 def _as_chances(answer: Any) -> list[float]:

@@ -1,10 +1,10 @@
 """The models of an environment's games, each made from a seed of its own."""
 
-import copy
 import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ...agents.cloning import clone
 from ...agents.errors import InputError, PursuitWarning
 from ..play.games import new_game
 from ..pursuit_model import PursuitModel
@@ -22,7 +22,7 @@ class ModelMaker:
         self, game: Any, keywords: dict[str, Any], count: int, seeds: Sequence[int] = ()
     ) -> None:
         self._game, self._keywords = game, keywords
-        self._unplayed = copy.deepcopy(keywords) if count > 1 else {}
+        self._unplayed = clone(keywords) if count > 1 else {}
         self.first = new_game(game, **keywords | ({"seed": seeds[0]} if seeds else {}))
         self.seeds = seeds or range(start := self.first.settings.seed or 0, start + count)
 
@@ -37,7 +37,7 @@ class ModelMaker:
         shared = {"map": first.settings.map} if keywords.pop("map", None) is not None else {}
         for seed in self.seeds[1:]:
             with warnings.catch_warnings(action="ignore", category=PursuitWarning):
-                model = new_game(self._game, **copy.deepcopy(keywords) | shared | {"seed": seed})
+                model = new_game(self._game, **clone(keywords) | shared | {"seed": seed})
             if model.settings.map != first.settings.map:
                 raise InputError(
                     f"game: {type(first).__name__} has another map with each seed, and the games "

@@ -11,12 +11,13 @@ from collections.abc import Callable, Iterable
 from enum import Enum
 from functools import cached_property, partial
 from pathlib import Path, PurePath
-from types import CellType, FunctionType, MemberDescriptorType, MethodType, SimpleNamespace
+from types import CellType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...agents.contents import View, as_laid_out, is_view, owner_of, set_attributes
 from ...agents.errors import InputError
 from .vocabulary import CONTAINERS, Vocabulary, is_code
 
@@ -58,11 +59,7 @@ def state_of(thing: Any) -> Any:
 def set_state(thing: Any, state: Any) -> None:
     if hasattr(thing, "__setstate__"):
         return thing.__setstate__(state)
-    for name, value in state.items():
-        if isinstance(slot := getattr(type(thing), name, None), MemberDescriptorType):
-            slot.__set__(thing, value)
-        else:
-            vars(thing)[name] = value
+    set_attributes(thing, state)
 
 
 class _Codec:
@@ -90,6 +87,7 @@ class Packer(_Codec):
         self.arrays: list[NDArray[Any]] = []
         self._landmarks = {id(thing): name for name, thing in reversed(landmarks.items())}
         self._met: dict[int, tuple[int, Any]] = {}  # it holds each value, so that no id is reused
+        self._in_c_order: dict[int, NDArray[Any]] = {}
 
     def pack(self, value: Any) -> Any:
         if value is None or type(value) in (bool, int, float, str):
@@ -161,10 +159,23 @@ class Packer(_Codec):
         return ["object", self._label(cls), *self._all([extra, state_of(value), *items])]
 
     def _array(self, array: NDArray[Any]) -> list[Any]:
-        base = array.base
-        if type(base) is np.ndarray and base.dtype == array.dtype and base.flags.c_contiguous:
-            offset = array.ctypes.data - base.ctypes.data
-            return ["view", self.pack(base), array.shape, offset, array.strides]
+        is_turned = array.base is None and not array.flags.c_contiguous
+        if is_turned or (is_view(array) and array.dtype.names == owner_of(array).dtype.names):
+            owner = owner_of(array)
+            if not owner.flags.c_contiguous:  # what is stored comes back in C order
+                owner = self._in_c_order.setdefault(id(owner), as_laid_out(owner))
+            *place, dtype = View.of(array, owner)
+            retyped = [] if dtype == owner.dtype else [dtype.str]
+            return ["view", self._owner(owner), *place, *retyped]
+        return self._whole(array)
+
+    def _owner(self, owner: NDArray[Any]) -> Any:
+        if id(owner) in self._landmarks or id(owner) in self._met:
+            return self.pack(owner)
+        self._met[id(owner)] = len(self._met), owner
+        return self._whole(owner)
+
+    def _whole(self, array: NDArray[Any]) -> list[Any]:
         if array.nbytes <= _SMALL and array.dtype.kind in "biufc":
             return ["small", array.dtype.str, array.shape, array.tobytes().hex()]
         self.arrays.append(array)
@@ -259,9 +270,11 @@ class Unpacker(_Codec):
                 return self._array(key)
             case ["small", dtype, shape, digits]:
                 return np.frombuffer(bytes.fromhex(digits), dtype).reshape(shape).copy()
-            case ["view", base, shape, offset, strides]:
-                base = self.unpack(base)
-                return np.ndarray(shape, base.dtype, base, offset, strides)
+            case ["view", owner, shape, offset, strides, *retyped]:
+                owner = self.unpack(owner)
+                if (dtype := np.dtype(*retyped or [owner.dtype])).hasobject:
+                    raise ValueError("a view cannot hold objects")
+                return View(shape, offset, strides, dtype).on(owner)
             case ["generator", state]:
                 return generator_from(self.unpack(state))
             case ["random_state", state]:

@@ -6,16 +6,17 @@ for them, so that whatever a strategy, a state or a subclass remembers is writte
 
 import copy
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 from mesa import DataCollector, Model
 
+from ...agents.cloning import clone
+from ...agents.inspection import OUR_PACKAGE, is_ours, package_of
 from ...agents.learners.learner import Learner
 from ...agents.player import PlayerAgent
 from ...agents.states.encoding import StateEncoding
-from ...agents.strategies.outsider import Outsider
 from ...agents.strategies.strategy import Strategy
 from ...agents.wall import WallAgent
 from ..mesa_versions import start_without_events
@@ -23,9 +24,6 @@ from ..pursuit_model import PursuitModel
 from ..settings.origins import class_data, holder_of
 from .additions import emptied
 from .memory import classes_in
-
-Copies = dict[int, Any]
-"""What stands in for each object, by its id: the `memo` of `copy.deepcopy`."""
 
 
 @contextmanager
@@ -35,20 +33,26 @@ def stand_ins(model: PursuitModel) -> Iterator[None]:
     positions, chance = {agent: agent.pos for agent in agents}, model.random.getstate()
     disturbed = model.grid.disturbed
     originals = [(part, dict(vars(part))) for part in (model, model.schedule, *agents)]
-    copies: Copies = {id(thing): thing for thing in _shared(model)}
     of_classes = {
         (holder_of(cls, name), name): value
         for cls in {*classes_in(model, model.players)}
         for name, value in class_data(cls).items()
     }
+    changing = [
+        {n: v for n, v in attributes.items() if part is not model or n not in _mesas_attributes()}
+        for part, attributes in originals
+    ]
+    collectors = [value for value in changing[0].values() if isinstance(value, DataCollector)]
+    # The model's record stays, as frozen play starts another. A subclass's second one is emptied.
+    others: list[Any] = [(c, emptied(c)) for c in collectors if c is not model.datacollector]
+    others.append((model.engine_check, copy.copy(model.engine_check)))
+    originals_of_classes = [*of_classes.values()]
+    copies, class_copies = clone((changing, originals_of_classes), _shared(model, changing), others)
     try:
-        for (cls, name), value in of_classes.items():
-            setattr(cls, name, _stand_in(value, copies))
-        for part, attributes in originals:
-            kept = _mesas_attributes() if part is model else ()
-            vars(part).update(
-                _copied({n: v for n, v in attributes.items() if n not in kept}, copies)
-            )
+        for (cls, name), value in zip(of_classes, class_copies, strict=True):
+            setattr(cls, name, value)
+        for (part, _), attributes in zip(originals, copies, strict=True):
+            vars(part).update(attributes)
         start_without_events(model)
         yield
     finally:
@@ -62,37 +66,22 @@ def stand_ins(model: PursuitModel) -> Iterator[None]:
             vars(part).update(attributes)
 
 
-def _shared(model: PursuitModel) -> Iterator[Any]:
+def _shared(model: PursuitModel, attributes: list[dict[str, Any]]) -> Iterator[Any]:
     """What is not copied, even where a user's object refers to it."""
-    yield from (model, *model.agents, model.random, model.grid, model.schedule, model.datacollector)
-    yield from (model.board, *vars(model.board).values())
+    yield from (
+        model,
+        *model.agents,
+        model.random,
+        model.datacollector,
+        *vars(model.board).values(),
+    )
+    for value in (value for each in attributes for value in each.values()):
+        if not isinstance(value, Strategy | Learner | StateEncoding):
+            yield from [value] if package_of(type(value)) in (OUR_PACKAGE, "mesa") else ()
+        elif isinstance(value, Learner) and is_ours(type(value)):
+            yield from vars(value).values()  # its arrays are large, and only learning changes them
     for agent in model.players:
         yield from (agent.q_table, agent.visits)
-        if isinstance(agent.strategy, Outsider):
-            yield agent.strategy.function
-
-
-def _copied(attributes: dict[str, Any], copies: Copies) -> dict[str, Any]:
-    return {name: _stand_in(value, copies) for name, value in attributes.items()}
-
-
-def _stand_in(thing: Any, copies: Copies) -> Any:
-    if id(thing) in copies:
-        return copies[id(thing)]
-    built_in = type(thing).__module__.partition(".")[0] in ("pursuit", "mesa")
-    if isinstance(thing, Strategy | Learner | StateEncoding):
-        twin = copies[id(thing)] = copy.copy(thing)
-        # A built-in learner's arrays are large, and it writes to them only when it learns.
-        if not (built_in and isinstance(thing, Learner)):
-            vars(twin).update(_copied(vars(thing), copies))
-        return twin
-    if isinstance(thing, DataCollector):  # a subclass's second collector
-        return copies.setdefault(id(thing), emptied(thing))
-    if not built_in:
-        with suppress(TypeError, RuntimeError):  # a file, a lock or a tensor may have no copy
-            return copy.deepcopy(thing, copies)
-    copies[id(thing)] = thing
-    return thing
 
 
 def _put_back(model: PursuitModel, positions: dict[Any, Any]) -> None:

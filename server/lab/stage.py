@@ -1,10 +1,10 @@
 """A model on show, and the record that lets the page go back through its last episode."""
 
-import copy
 from collections import deque
 from collections.abc import Sequence
 
 from ...agents.board import Position
+from ...agents.cloning import clone
 from ...agents.player import PlayerAgent
 from ...agents.wall import WallAgent
 from ...model.play.evaluation import frozen
@@ -79,10 +79,4 @@ def frozen_twin(model: PursuitModel, seed: int = 0) -> PursuitModel:
             for part in (agent.strategy, agent.encoding, agent.q_table, agent.visits)
         ]
         kept += [agent for agent in model.agents if isinstance(agent, WallAgent)]
-        memo = {id(part): part for part in kept}
-        # Players refer to each other, so copying one would nest as deep as there are players.
-        memo |= {id(agent): object.__new__(type(agent)) for agent in model.players}
-        twin = copy.deepcopy(model, memo)
-        for agent in model.players:
-            vars(memo[id(agent)]).update(copy.deepcopy(vars(agent), memo))
-    return twin
+        return clone(model, [*kept, model.settings])

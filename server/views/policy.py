@@ -1,6 +1,5 @@
 """A pursuer's policy over the whole board, for an evader on one cell."""
 
-import copy
 import math
 from collections import defaultdict
 from typing import Any
@@ -11,6 +10,7 @@ from matplotlib.colors import to_hex
 from numpy.typing import NDArray
 
 from ...agents.board import Board
+from ...agents.cloning import clone
 from ...agents.learners.learner import Learner
 from ...agents.player import PlayerAgent
 from ...batch.style import HEAT
@@ -71,7 +71,9 @@ def _values_by_cell(
         pursuer.model.board,
         pursuer.knowledge,
     )
-    encoding = copy.deepcopy(pursuer.encoding)  # one with a memory must not learn of our questions
+    encoding = clone(
+        pursuer.encoding, [pursuer.model]
+    )  # its memory must not learn of our questions
     learner = pursuer.strategy
     assert q is not None and encoding and isinstance(learner, Learner)
     found = {}
