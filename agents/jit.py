@@ -14,6 +14,9 @@ from .jit_cache import CodeCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+IS_TURNED_OFF: bool = numba.config.DISABLE_JIT  # pyright: ignore[reportAttributeAccessIssue]
+"""With NUMBA_DISABLE_JIT set, as for a debugger, everything runs as slow plain Python."""
+
 Table = Any
 """An array in compiled code, where indexing gives plain numbers. NumPy's types cannot say that."""
 
@@ -43,7 +46,8 @@ def compiled(*, allocates: bool = True) -> Callable[[F], F]:
     def decorate(function: F) -> F:
         options: dict[str, Any] = {"_nrt": allocates, "nogil": True, "error_model": "numpy"}
         result: Any = numba.njit(**options)(function)
-        result._cache = CodeCache(partial(fingerprint, function, options, shared))
+        if not IS_TURNED_OFF:
+            result._cache = CodeCache(partial(fingerprint, function, options, shared))
         return cast(F, result)
 
     return decorate

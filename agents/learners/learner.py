@@ -47,7 +47,7 @@ class Task(NamedTuple):
 
 
 def values_in(q: QTable, state: State) -> list[float]:
-    """The Q-values of a state, one for each action."""
+    """The Q-values of a state, one for each action. Compiled code may return only a `copy()`."""
     return q[state].tolist()
 
 
@@ -69,7 +69,7 @@ class Learner:
 
     def action_values(self, q: QTable, state: State, knowledge: Knowledge) -> list[float]:
         """The value of each action, as `choose` is given them."""
-        return values_in(q, state)
+        return values_in(q, state).copy()
 
     def table_shape(self, states: tuple[int, ...], actions: int) -> tuple[int, ...]:
         """The shape of the Q-table. A learner that approximates values keeps its weights there."""

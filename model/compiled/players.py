@@ -11,7 +11,7 @@ from ...agents.states.encoding import gives_true_cells
 from .mirror.packing import Roster
 from .mirror.reach import reach_of
 
-NO_ACTION = 255  # and not −1, as the whole numbers of this package's objects are never negative
+NO_ACTION = -1
 _NOBODY = Sighting(0, (0, 0), False)
 _reads_lists: dict[type, bool] = {}
 

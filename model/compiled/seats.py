@@ -9,17 +9,18 @@ from typing import Any
 
 from ...agents.board import Board, read_only
 from ...agents.errors import InputError
-from ...agents.learners.learner import Transition, values_in
+from ...agents.learners.learner import Learner, Transition, values_in
 from ...agents.strategies.strategy import is_distribution, sample
 from ..maps.large_board import LargeBoard, PairTable
 from .board_view import BoardView
 from .mirror.packing import STAND_INS
-from .mirror.sequences import as_row, assume_within, of_one_type, whole_tuple
-from .mirror.translation import replaces
+from .mirror.sequences import assume_within, of_one_type, row_in, whole_tuple
+from .mirror.translation import REPLACEMENTS
 from .pair_tables import stand_in_for
 from .players import NO_ACTION, Moment, Player
 
 STAND_INS.update({Board: BoardView, LargeBoard: BoardView, PairTable: stand_in_for})
+REPLACEMENTS[values_in] = row_in
 
 
 class Misbehaved(InputError):
@@ -102,9 +103,11 @@ class LearnerSeat(Seat):
 
     def decide(self) -> None:
         """Choose the action for the present state, as the player's plan."""
+        self._choose(self._values())
+
+    def _choose(self, values: Any) -> None:
         moment, player = self.moment, self.player
         epsilon = moment.epsilon if self.learning else 0.0
-        values = self._values()
         action, exploring = self.occupant.choose(values, epsilon, moment.rng)
         if not (0 <= action < len(self.board.actions) and action == int(action)):
             raise Misbehaved(".choose did not return (an action, exploring).")
@@ -154,7 +157,6 @@ class TabularSeat(LearnerSeat):
     visits: Any
 
     def _values(self) -> Any:
-        assume_within(self.states.now, self.q.shape)
         known = self.player.now.knowledge(self.board)
         return self.occupant.action_values(self.q, self.states.now, known)
 
@@ -167,7 +169,15 @@ class TabularSeat(LearnerSeat):
             raise Misbehaved(" put NaN or infinity in the Q-table.")
 
 
-@replaces(values_in)
-def _values_in(q: Any, state: Any) -> Any:
-    """A view, where Python makes a list. It is read-only, as changing the list changes nothing."""
-    return as_row(q[state])
+class RowSeat(TabularSeat):
+    """For a learner that leaves `action_values` as it is. Its row need not outlast the choice."""
+
+    def decide(self) -> None:
+        assume_within(self.states.now, self.q.shape)
+        self._choose(values_in(self.q, self.states.now))
+
+
+def seat_for_learner(learner: Learner, has_rows: bool) -> type[LearnerSeat]:
+    if not has_rows:
+        return LearnerSeat
+    return RowSeat if type(learner).action_values is Learner.action_values else TabularSeat

@@ -16,7 +16,7 @@ from platformdirs import user_cache_path
 from ...agents.board import Board
 from ...agents.built_in import overridden
 from ...agents.errors import InputError
-from ...agents.jit import source_digest
+from ...agents.jit import IS_TURNED_OFF, source_digest
 from ...agents.promises import declared_pure, is_scripted
 from ...agents.strategies.strategy import Strategy
 from ..compiled.tabulate import NotPure, tabulate
@@ -99,7 +99,7 @@ def known_lower_bound(model: PursuitModel, step_limit: int | None = None) -> flo
         return None
     with suppress(OSError, ValueError):
         return float(json.loads(_cache_file(chase, limit).read_bytes()))
-    if _slots(chase) * limit < _CHEAP and limit <= 1000:
+    if _slots(chase) * limit < _CHEAP and limit <= 1000 and not IS_TURNED_OFF:
         return _least_steps(chase, reachable(chase, _slots(chase)), limit, None)[0]
     return None
 

@@ -4,6 +4,7 @@ import math
 import random
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 from llvmlite import ir
@@ -20,6 +21,7 @@ class Mine:
     def __init__(self):
         self.q, self.n, self.answer, self.pair = np.array([[0.3, 0.1, 0.2, 0]]), 7, 0.0, (0.0, 0)
         self.rng, self.log, self.last = np.random.default_rng(0), [1], None
+        self.kept, self.small = np.zeros(4), np.int8(0)
     def __str__(self):
         return "Mine"
     def mix(self, a, b=2.0, *, share=0.5):
@@ -27,6 +29,7 @@ class Mine:
     def go(self):
         values, n, rng = values_in(self.q, (0,)), self.n, self.rng
         %s
+def endless(n): return 1 if n < 0 else endless(n) + 1
 """
 GLOBALS = {"np": np, "math": math, "random": random, "TABLE": np.zeros(2), "NAMES": {0: 1}}
 
@@ -54,6 +57,8 @@ def compiled(line):
         "for _ in range(50): self.answer += rng.choice(3, p=[0.2, 0.3, 0.5]) + rng.choice(values)",
         "self.answer = self.mix(1.0, share=0.25) + self.mix(1.0, b=3.0)",
         "self.pair = 1, 0.5; self.answer = self.pair[1]",
+        "self.answer = values[0]; self.q[0, 0] = 9; self.answer += values[0]",
+        "self.answer = sum(self.q[0].tolist()) + float(n > 0) + sum([0.9**k for k in range(n)])",
     ],
 )
 def test_the_answer_is_pythons(line):
@@ -67,11 +72,15 @@ def test_the_answer_is_pythons(line):
         ("self.answer = len(values + values)", "np.array(values)"),
         ("self.answer = (values[1:] * 2)[0]", "np.array(values)"),
         ("values += values", "Change a copy"),
-        ("values.copy()", "list(values)"),
+        ("values.copy()[0] = 1", "list(values)"),
+        ("self.kept = values", "np.array(values)"),
+        ("self.small = 1000", "Use int or float"),
+        ("self.answer = self.q is self.q", "`is`"),
+        ("self.answer = endless(n)", "Use a loop"),
         ("values[0] = -math.inf", "list(values)"),
         ("chances = [0] * 4; chances[n % 4] = 0.5", "[0.0] * 4"),
         ("self.answer = np.random.random()", "`rng`"),
-        ("self.answer = random.random()", "`rng`"),
+        ("self.answer = random.random()", "A strategy should return its probabilities"),
         ("self.answer = list({n, 1, 33})[0]", "a set"),
         ("np.take_along_axis(self.q[0], np.array([n]), 0)", "does not check its indices"),
         ("view = TABLE[:]; view += 1", "read-only"),
@@ -92,13 +101,41 @@ def test_a_refusal_names_the_line_and_says_what_to_write(line, advice):
     with pytest.raises(CannotCompile) as refusal:
         compiled(line)
     place, _, cause = str(refusal.value).rpartition("`: ")
-    assert "mine.py, line 11" in place
+    assert f"mine.py, line {13 if 'endless' in line else 12}" in place
     assert advice in cause
 
 
-def test_a_negative_power_of_a_whole_number_is_an_error_and_not_0():
-    with pytest.raises(ValueError, match=r"2\.0 \*\* n"):
-        compiled("self.answer = 2**-n")
+@pytest.mark.parametrize(
+    ("line", "error"),
+    [
+        ("self.answer = 2**-n", ValueError),
+        ("self.answer = pow(2, -n)", ValueError),
+        ("x = 2; x **= -n; self.answer = x", ValueError),
+        ("self.answer = [2**-k for k in range(n)][-1]", ValueError),
+        ("self.answer = math.log(n - 7)", ValueError),
+        ("self.answer = int(math.inf * n)", ValueError),
+        ("self.answer = n * 2**62", OverflowError),
+        ("self.answer = 1 << 10 * n", OverflowError),
+        ("self.answer = 10 ** (3 * n)", OverflowError),
+        ("if n < 0: x = 1.0\n        self.answer = x", UnboundLocalError),
+        ("for k in range(n - 7): pass\n        self.answer = k", UnboundLocalError),
+    ],
+)
+def test_what_numba_would_give_a_wrong_number_for_is_an_error(line, error):
+    with pytest.raises(error):
+        compiled(line)
+
+
+def test_a_variable_that_is_set_in_one_branch_may_be_read_once_it_is():
+    assert compiled("if n > 0: x = 1.5\n        self.answer = x").answer == 1.5
+
+
+@pytest.mark.parametrize(
+    "use", [lambda a, rng: a.tolist(), lambda a, rng: a.count(0), lambda a, rng: rng.choice(3)]
+)
+def test_other_numba_code_is_taught_nothing(use):
+    with pytest.raises(numba.TypingError):
+        numba.njit(use)(np.zeros(3), np.random.default_rng(0))
 
 
 def test_a_listener_hears_of_compiling_and_a_refusal_is_not_compiled_twice(capsys):

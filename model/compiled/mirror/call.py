@@ -7,6 +7,7 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
+from ....agents.jit import IS_TURNED_OFF
 from .checks import TooNarrow
 from .faults import CannotCompile
 from .linking import link
@@ -19,12 +20,14 @@ class Call:
     """A bound method without arguments, compiled, with all that it can reach in words."""
 
     def __init__(self, method: Any) -> None:
+        if IS_TURNED_OFF:
+            raise CannotCompile("NUMBA_DISABLE_JIT is set.")
         while True:
             try:
                 self._link_all(method)
                 return
             except TooNarrow as narrow:
-                widen(narrow.attribute, narrow.wider)
+                widen(*narrow.attribute, narrow.wider)
 
     def run(self) -> None:
         """Make the call. Arrays change at once, and other attributes only at `copy_back`."""
@@ -32,6 +35,7 @@ class Call:
 
     def copy_back(self) -> None:
         """Give the objects what compiled code has assigned to them. The call is then spent."""
+        self._arrays = [kept for kept in self._packer.kept if isinstance(kept, np.ndarray)]
         for packed in self._packer.objects.values():
             self._copy_back(packed)
 
@@ -45,6 +49,7 @@ class Call:
         self._packer = packer = Packer()
         root, faults = np.zeros(3, np.int64), dict[str, str]()
         packer.callbacks.append((method, root))
+        names = set()
         for callback, words in packer.callbacks:  # the list grows as objects are packed
             mirror, address = packer.pack(callback.__self__)
             if (title := str(callback.__self__)) in faults:
@@ -53,11 +58,13 @@ class Call:
                 faults[title] = linked
                 continue
             words[:2] = linked.address, address
+            names.add(linked.name)
             if words is root:
                 self._function, self._address = linked.call, address
         if faults:
             raise CannotCompile("\n".join(faults.values()), faults)
         packer.refuse_two_layouts()
+        self.digest = " ".join(sorted(names))
 
     def _copy_back(self, packed: Packed) -> None:
         changed = (packed.words != packed.original).tolist()
@@ -76,8 +83,7 @@ class Call:
                 map(self._read, parts_of(kind), parts)
             )
         if isinstance(kind, types.Array):
-            arrays = (kept for kept in self._packer.kept if isinstance(kept, np.ndarray))
-            return array_from(kind, words.tolist(), arrays)
+            return array_from(kind, words.tolist(), self._arrays)
         if isinstance(kind, types.NumPyRandomGeneratorType):
             generators = (
                 kept for kept in self._packer.kept if isinstance(kept, np.random.Generator)

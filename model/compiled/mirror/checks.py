@@ -1,7 +1,9 @@
 """Refuse code that Numba would compile to something other than what Python does."""
 
+import dis
 import operator
 import random
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -10,19 +12,37 @@ from numba.core import ir
 from numba.core.errors import TypingError
 from numba.core.registry import cpu_target
 
-from .words import Mirror, Row, parts_of
+from .words import Items, Mirror, Row, parts_of
 
 _UNCHECKED = ("flat", "ctypes", "as_strided", "carray", "farray", "nditer", "take_along_axis")
 _AS_FOR_LISTS = (operator.contains, operator.is_, operator.is_not)
 _GLOBAL_CHANCE = (random, np.random)
 _NOT_AN_ARRAY = "`values` is a list. Use `np.array(values)` for arithmetic, or else `list(values)`."
+_NOT_SEEDED = (
+    "the seed does not repeat this. A strategy should return its probabilities, and let the model "
+    "draw. A learner should draw from the `rng` that it is given."
+)
 
 
 class TooNarrow(Exception):
     """An attribute that now holds a whole number is given a wider kind of number."""
 
     def __init__(self, mirror: Mirror, name: str, wider: Any) -> None:
-        self.attribute, self.wider = (mirror.title, name), wider
+        self.attribute, self.wider = (mirror.name, name), wider
+
+
+def check_function(function: FunctionType) -> None:
+    """Numba freezes the variables of a closure, so an assignment to one would be lost."""
+    code = function.__code__
+    if kept := _assigned_outside(code):
+        fault = f"`{min(kept)}` is nonlocal, and cannot change in compiled code. Use an attribute."
+        raise TypingError(fault, ir.Loc(code.co_filename, code.co_firstlineno))
+
+
+def _assigned_outside(code: CodeType) -> set[str]:
+    names = {step.argval for step in dis.get_instructions(code) if step.opname == "STORE_DEREF"}
+    inner = (_assigned_outside(part) for part in code.co_consts if isinstance(part, CodeType))
+    return names.union(*inner).intersection(code.co_freevars)
 
 
 def check_statement(statement: Any, kinds: dict[str, Any]) -> None:
@@ -43,11 +63,13 @@ def check_statement(statement: Any, kinds: dict[str, Any]) -> None:
 def _in_value(kind: Any) -> str | None:
     if isinstance(kind, types.Set):
         return "a set has another order in compiled code. Use a list or a tuple."
+    if isinstance(kind, types.RecursiveCall):
+        return "compiled code cannot stop endless recursion, so it has none. Use a loop."
     source = getattr(getattr(kind, "typing_key", None), "__self__", None)
     if getattr(kind, "pymod", None) in _GLOBAL_CHANCE or isinstance(
         source, random.Random | np.random.RandomState
     ):
-        return "this chance does not come from the seed. Use the `rng` that is passed in."
+        return _NOT_SEEDED
     return None
 
 
@@ -56,10 +78,13 @@ def _in_operation(operation: Any, kinds: dict[str, Any]) -> str | None:
     if op not in ("getattr", "binop", "inplace_binop", "unary"):
         return None
     operands = [kinds[variable.name] for variable in operation.list_vars()]
+    is_identity = op == "binop" and operation.fn in (operator.is_, operator.is_not)
+    if is_identity and all(isinstance(kind, Mirror | Items | types.Array) for kind in operands):
+        return "`is` cannot compare objects or arrays in compiled code. Give each a number."
     rows = [isinstance(kind, Row) for kind in operands if isinstance(kind, types.Array)]
     if op != "getattr":  # with a true array on one side, NumPy makes an array of the list too
         return _NOT_AN_ARRAY if rows and all(rows) and operation.fn not in _AS_FOR_LISTS else None
-    if any(rows) and operation.attr not in ("index", "count"):
+    if any(rows) and operation.attr not in ("index", "count", "copy"):
         return _NOT_AN_ARRAY
     if operation.attr in _UNCHECKED and not isinstance(operands[0], Mirror):
         return f"`{operation.attr}` does not check its indices."
@@ -70,6 +95,10 @@ def _in_assignment(owner: Mirror, name: str, given: Any) -> str | None:
     if name not in owner.fields or not owner.fields[name].assigned:
         return f"{owner.title}.{name} cannot be assigned."
     held = owner.fields[name].type
+    if any(isinstance(part, Row) for part in (given, *parts_of(given))):
+        return "`values` lasts for this call alone. Keep `np.array(values)`."
+    if isinstance(held, types.Number) and held.bitwidth < 64 and given != held:
+        return f"{owner.title}.{name} is {held}, and cannot become {given}. Use int or float."
     if _is_wider(given, held):
         raise TooNarrow(owner, name, float if _width(given) == 2 else int)
     typing: Any = cpu_target.typing_context

@@ -31,6 +31,8 @@ class Linked(NamedTuple):
     """The method for Python. It takes the address of the object's words."""
     address: int
     """The method for compiled code."""
+    name: str
+    """It holds a digest of the code."""
 
 
 class _Announcer(event.Listener):
@@ -62,7 +64,8 @@ def link(mirror: Mirror, method: str, title: str) -> Linked | str:
         return f"{title} cannot be compiled. {fault_in(error)}"
     compiled.disable_compile()
     (result,) = compiled.overloads.values()
-    return Linked(compiled, result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+    address = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+    return Linked(compiled, address, name)
 
 
 @cache

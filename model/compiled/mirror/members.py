@@ -23,7 +23,6 @@ from .words import (
     intrinsic,
     load,
     overload,
-    parts_of,
     store,
     word_at,
 )
@@ -88,16 +87,7 @@ def _get(context: Any, builder: Any, mirror: Mirror, pointer: Any, name: str) ->
     value = load(context, builder, kind, word_at(builder, pointer, offset), assigned)
     if assigned:
         context.nrt.incref(builder, kind, value)
-    if mirror.natural:
-        _assume_natural(builder, kind, value)
     return _with_width(context, builder, kind, value, width) if width else value
-
-
-def _assume_natural(builder: Any, kind: Any, value: Any) -> None:
-    if kind == types.int64:
-        builder.assume(builder.icmp_signed(">=", value, WORD(0)))
-    for index, part in enumerate(parts_of(kind)):
-        _assume_natural(builder, part, builder.extract_value(value, index))
 
 
 def _with_width(context: Any, builder: Any, kind: Any, value: Any, width: int) -> Any:

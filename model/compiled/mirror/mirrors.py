@@ -8,7 +8,7 @@ from numba import types
 
 from ....agents.fingerprint import fingerprint
 from .reach import functions_in
-from .translation import is_trusted, translate
+from .translation import translate
 from .words import Field, Items, Mirror, parts_of
 
 
@@ -41,9 +41,7 @@ def mirror_of(
             elif isinstance(member, FunctionType):
                 methods[name] = compiled
     layout = [(name, _described(kind), *rest) for name, (kind, *rest) in fields.items()]
-    return Mirror(
-        f"{cls.__name__}_{fingerprint(layout, digests)}", fields, methods, unusable, is_trusted(cls)
-    )
+    return Mirror(f"{cls.__name__}_{fingerprint(layout, digests)}", fields, methods, unusable)
 
 
 def _described(kind: Any) -> Any:

@@ -25,7 +25,8 @@ STAND_INS: dict[type, Callable[[Any, frozenset[str]], Any]] = {}
 """For a class, what to mirror in place of its objects, given the names that the code uses."""
 
 _own_mirrors: dict[Any, Mirror] = {}
-_widened: dict[tuple[str, str], type] = {}  # attributes that start whole and do not stay so
+_widened: dict[str, dict[str, type]] = {}
+"""By a mirror's name, which stands for its code: attributes that start whole and do not stay so."""
 
 
 class Roster:
@@ -116,6 +117,13 @@ class Packer:
         return packed.mirror, [packed.words.ctypes.data]
 
     def _pack_object(self, thing: Any, reach: Reach) -> Packed:
+        wider: dict[str, type] = {}
+        while (packed := self._pack_as(thing, reach, wider)).mirror.name in _widened:
+            if wider == (wider := wider | _widened[packed.mirror.name]):
+                raise CannotCompile(f"{packed.mirror.title} is given a wider type of number.")
+        return packed
+
+    def _pack_as(self, thing: Any, reach: Reach, wider: dict[str, type]) -> Packed:
         cls, trusted = type(thing), is_trusted(type(thing))
         fields, unusable, callbacks, words = {}, {}, {}, []
         for name, value in vars(thing).items() if trusted else attributes_of(thing, reach.names):
@@ -123,7 +131,7 @@ class Packer:
                 if trusted and isinstance(value, MethodType):
                     callbacks[len(words)], kind, part = value, CALLBACK, [0] * size_of(CALLBACK)
                 else:
-                    kind, part = self._value(_as_widened(value, (cls.__name__, name)), reach)
+                    kind, part = self._value(_as_widened(value, wider.get(name)), reach)
             except Unusable as why:
                 unusable[name] = str(why)
             else:
@@ -150,11 +158,9 @@ class Packer:
                     raise CannotCompile(f"two different kinds share one {title}, which changes.")
 
 
-def widen(attribute: tuple[str, str], wider: type) -> None:
-    """From now on, pack a class's attribute as a wider kind of number."""
-    if _widened.get(attribute) is wider:
-        raise CannotCompile(f"{'.'.join(attribute)} is given a wider type of number.")
-    _widened[attribute] = wider
+def widen(mirror: str, attribute: str, wider: type) -> None:
+    """From now on, an object that would have this mirror gets a wider kind of number."""
+    _widened.setdefault(mirror, {})[attribute] = wider
 
 
 def _width(thing: Any, name: str, value: Any) -> int:
@@ -162,10 +168,7 @@ def _width(thing: Any, name: str, value: Any) -> int:
     return value.shape[-1] if name in getattr(thing, "_FIXED_WIDTH", ()) else 0
 
 
-def _as_widened(value: Any, attribute: tuple[str, str]) -> Any:
-    if attribute not in _widened:
-        return value
-    if type(value) is tuple:
-        return tuple(_as_widened(part, attribute) for part in value)
-    whole = isinstance(value, int | np.integer | np.bool_)
-    return _widened[attribute](value) if whole else value
+def _as_widened(value: Any, wider: type | None) -> Any:
+    if wider and type(value) is tuple:
+        return tuple(_as_widened(part, wider) for part in value)
+    return wider(value) if wider and isinstance(value, int | np.integer | np.bool_) else value

@@ -3,16 +3,19 @@
 import operator
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, impl_ret_borrowed, iternext_impl, lower_builtin
 from numba.cpython.unsafe.tuple import tuple_setitem as _tuple_setitem
+from numba.np.arrayobj import populate_array
 
 from .words import (
     NATIVE,
     WORD,
     Items,
     ItemsIterator,
+    Listable,
     Row,
     intrinsic,
     load,
@@ -24,6 +27,7 @@ from .words import (
 )
 
 tuple_setitem: Any = _tuple_setitem
+_LONGEST = 16  # items in a row on the stack
 
 
 def _place(builder: Any, items: Items, pointer: Any, index: Any) -> Any:
@@ -94,9 +98,39 @@ def assume_within(_: Any, index: Any, shape: Any) -> Any:
 
 
 @intrinsic
-def as_row(_: Any, array: Any) -> Any:
-    """What stands for `array.tolist()`, at no cost."""
+def row_in(typing: Any, table: Any, index: Any) -> Any:
+    """`table[index].tolist()`: a copy on the caller's stack, so the caller must not return it.
+
+    Its `copy()` may be returned. To make that takes about as long as a whole step of the game.
+    """
+    look_up = typing.resolve_function_type(operator.getitem, (table, index), {})
+    view = look_up.return_type
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        found = context.get_function(operator.getitem, look_up)(builder, args)
+        source = context.make_array(view)(context, builder, found)
+        with cgutils.if_unlikely(builder, builder.icmp_signed(">", source.nitems, WORD(_LONGEST))):
+            context.call_conv.return_user_exc(builder, ValueError, ("the row is too long",))
+        room = cgutils.alloca_once(builder, source.data.type.pointee, _LONGEST)
+        cgutils.memcpy(builder, room, source.data, source.nitems)
+        row = context.make_array(view)(context, builder)
+        populate_array(row, room, source.shape, source.strides, source.itemsize, None)
+        context.nrt.decref(builder, view, found)
+        return row._getvalue()
+
+    if isinstance(view, types.Array) and (view.ndim, view.layout) == (1, "C"):
+        return Row(view.dtype, "C")(*look_up.args), generate
+
+
+@intrinsic
+def _as_row(_: Any, array: Any) -> Any:
     return Row(array.dtype, array.layout)(array), _hand_on
+
+
+@intrinsic
+def listable(_: Any, thing: Any) -> Any:
+    """An array, with the method `tolist`. Anything else stays as it is."""
+    return (Listable(thing) if type(thing) is types.Array else thing)(thing), _hand_on
 
 
 @intrinsic
@@ -192,7 +226,7 @@ def _next(context: Any, builder: Any, signature: Any, args: Any, result: Any) ->
 
 
 @overload_method(Items, "count")
-@overload_method(types.Array, "count")
+@overload_method(Row, "count")
 def _count(items: Any, wanted: Any) -> Any:
     def count(items: Any, wanted: Any) -> int:
         found = 0
@@ -204,7 +238,7 @@ def _count(items: Any, wanted: Any) -> Any:
 
 
 @overload_method(Items, "index")
-@overload_method(types.Array, "index")
+@overload_method(Row, "index")
 def _find(items: Any, wanted: Any) -> Any:
     def find(items: Any, wanted: Any) -> int:
         for index, item in enumerate(items):
@@ -215,7 +249,12 @@ def _find(items: Any, wanted: Any) -> Any:
     return find
 
 
-@overload_method(types.Array, "tolist")
+@overload_method(Row, "copy")
+def _copy(row: Any) -> Any:
+    return lambda row: _as_row(np.copy(row))
+
+
+@overload_method(Listable, "tolist")
 def _tolist(array: Any) -> Any:
     if array.ndim == 1:
         return lambda array: [item for item in array]  # noqa: C416

@@ -6,7 +6,6 @@ Python would run, and a class from a notebook needs no file.
 
 import dis
 import inspect
-from collections.abc import Callable
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -15,9 +14,8 @@ import numpy as np
 from numba.core.dispatcher import Dispatcher
 
 from ....agents.fingerprint import fingerprint
-from ....agents.inspection import is_library, names_in, surroundings
-from .compiler import CheckedCompiler
-from .library import BUILTINS
+from ....agents.inspection import is_library, is_ours, names_in, surroundings
+from .compiler import Compiler, GuardedCompiler
 from .words import NATIVE
 
 REPLACEMENTS: dict[Any, Any] = {}
@@ -28,11 +26,6 @@ _njit: Any = numba.njit
 _translated: dict[str, Any] = {}
 
 
-def replaces(original: Any) -> Callable[[Any], Any]:
-    """Mark a function as what compiled code calls in place of `original`."""
-    return lambda function: REPLACEMENTS.setdefault(original, function)
-
-
 def is_trusted(thing: Any) -> bool:
     return thing.__module__.startswith(_TRUSTED)
 
@@ -41,8 +34,12 @@ def plain_function(thing: Any) -> FunctionType | None:
     """The function that compiled code will run for `thing`, if it is one to translate."""
     if isinstance(thing, Dispatcher):
         thing = thing.py_func
-    if isinstance(thing, FunctionType) and not is_library(thing) and thing not in NATIVE:
-        return REPLACEMENTS.get(thing, thing)
+    if (
+        isinstance(thing, FunctionType)
+        and not is_library(thing)
+        and thing not in NATIVE | REPLACEMENTS
+    ):
+        return thing
     return None
 
 
@@ -64,7 +61,7 @@ def translate(function: FunctionType, cls: type | None = None) -> Any:
     checked = not is_trusted(function)
     _translated[key] = _njit(
         copy,
-        pipeline_class=CheckedCompiler,
+        pipeline_class=Compiler if is_ours(function) else GuardedCompiler,
         boundscheck=checked,
         error_model="python" if checked else "numpy",
         forceinline=True,
@@ -72,7 +69,7 @@ def translate(function: FunctionType, cls: type | None = None) -> Any:
         no_cfunc_wrapper=True,
     )
     # Only now, so that a function that calls itself finds itself.
-    scope |= BUILTINS | {name: _constant(value, names) for name, value in outer.items()}
+    scope |= {name: _constant(value, names) for name, value in outer.items()}
     scope |= {name: translate(parent, cls) for name, parent in parents.items()}
     for name, cell in zip(code.co_freevars, cells, strict=True):
         cell.cell_contents = scope[name]
@@ -83,6 +80,8 @@ def _constant(value: Any, names: frozenset[str]) -> Any:
     """A global in a form that Numba can freeze. Of a module or a class, only `names` are kept."""
     if function := plain_function(value):
         return translate(function)
+    if isinstance(value, FunctionType):
+        return REPLACEMENTS.get(value, value)
     if type(value) in (list, tuple):
         return tuple(_constant(item, names) for item in value)
     if isinstance(value, np.ndarray):

@@ -1,7 +1,7 @@
 """Numbers, arrays and generators as words, laid out as Numba lays them out."""
 
 import ctypes
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numba
@@ -12,10 +12,10 @@ from numba.np.numpy_support import as_dtype
 from numpy.lib.array_utils import byte_bounds
 from numpy.typing import NDArray
 
-from .words import ARRAY_HEAD
+from ....agents.contents import View, owner_of
+from .words import ARRAY_HEAD, GENERATOR
 
 Words = list[int]
-_GENERATOR = numba.typeof(np.random.default_rng(0))
 _NUMBERS = {bool: types.boolean, int: types.int64, float: types.float64}
 _array_types: dict[Any, Any] = {}
 
@@ -49,30 +49,26 @@ def array_words(array: NDArray[Any]) -> tuple[Any, Words]:
     return _array_types[key], [*head, *array.shape, *array.strides]
 
 
-def array_from(kind: Any, words: Sequence[int], known: Iterable[NDArray[Any]]) -> NDArray[Any]:
-    """An array that compiled code has assigned: a new one, or a view of one that it was given."""
-    owner, _, size, _, data = words[:ARRAY_HEAD]
+def array_from(kind: Any, words: Sequence[int], known: list[NDArray[Any]]) -> NDArray[Any]:
+    """An array that compiled code has assigned: one of those `known`, a view of one, or a new one.
+
+    What is new is added to them, so that two attributes with one array are given one object.
+    """
+    allocation, _, size, _, data = words[:ARRAY_HEAD]
     shape, strides = words[ARRAY_HEAD : ARRAY_HEAD + kind.ndim], words[ARRAY_HEAD + kind.ndim :]
+    dtype = as_dtype(kind.dtype)
     if not size:
-        return np.empty(shape, as_dtype(kind.dtype))
-    # MemInfo takes over the reference that the attribute held.
-    bases = (array for array in known if byte_bounds(array)[0] <= data < byte_bounds(array)[1])
-    base = MemInfo(owner) if owner else next(bases)
-    return np.asarray(_View(base, data, shape, strides, as_dtype(kind.dtype)))
-
-
-class _View:
-    """Memory that NumPy can adopt, with the object that keeps it alive."""
-
-    def __init__(self, base: Any, data: int, shape: Any, strides: Any, dtype: Any) -> None:
-        self.base = base
-        self.__array_interface__ = {
-            "version": 3,
-            "data": (data, False),
-            "shape": tuple(shape),
-            "strides": tuple(strides),
-            "typestr": dtype.str,
-        }
+        return np.empty(shape, dtype)
+    if allocation:  # MemInfo takes over the reference that the attribute held
+        known.append(np.frombuffer(MemInfo(allocation), np.uint8))
+    owners = (owner_of(array) for array in known)
+    owner = next(each for each in owners if byte_bounds(each)[0] <= data < byte_bounds(each)[1])
+    view = View(tuple(shape), data - owner.ctypes.data, tuple(strides), dtype)
+    for array in known:
+        if View.of(array, owner) == view:
+            return array
+    known.append(view.on(owner))
+    return known[-1]
 
 
 def generator_words(rng: np.random.Generator) -> tuple[Any, Words]:
@@ -80,4 +76,4 @@ def generator_words(rng: np.random.Generator) -> tuple[Any, Words]:
     bits: Any = rng.bit_generator.ctypes
     pointers = bits.state, bits.next_uint64, bits.next_uint32, bits.next_double, bits.bit_generator
     addresses = [ctypes.cast(pointer, ctypes.c_void_p).value or 0 for pointer in pointers]
-    return _GENERATOR, [0, bits.state_address, *addresses, 0, 0]
+    return GENERATOR, [0, bits.state_address, *addresses, 0, 0]

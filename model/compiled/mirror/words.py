@@ -8,6 +8,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, register_model
+from numba.np.random.generator_core import NumPyRandomGeneratorTypeModel
 
 WORD = ir.IntType(64)
 ARRAY_HEAD = 5  # Numba's array starts with its owner, parent, size, item size and data
@@ -41,11 +42,8 @@ class Mirror(types.Type):
         fields: dict[str, Field],
         methods: dict[str, Any],
         unusable: dict[str, str],
-        natural: bool,
     ) -> None:
         self.fields, self.methods, self.unusable = fields, methods, unusable
-        self.natural = natural
-        """Whether its whole numbers are never negative, so as indices they never wrap round."""
         self.title = name.rpartition("_")[0]
         super().__init__(name)
 
@@ -69,7 +67,7 @@ class ItemsIterator(types.SimpleIteratorType):
 
 
 class Row(types.Array):
-    """A view, where Python has a list. `checks` refuses what the two would do differently."""
+    """An array, where Python has a list. `checks` refuses what the two would do differently."""
 
     def __init__(self, dtype: Any, layout: Any) -> None:
         super().__init__(dtype, 1, layout, readonly=True, name=f"list({dtype}, {layout})")
@@ -80,7 +78,23 @@ class Row(types.Array):
         return Row(array.dtype, array.layout) if array.ndim == 1 and not array.mutable else array
 
 
+class Listable(types.Array):
+    """An array that is about to be asked for `tolist`, which Numba's own lack."""
+
+    def __init__(self, array: Any) -> None:
+        readonly = not array.mutable
+        super().__init__(array.dtype, array.ndim, array.layout, readonly, f"listable {array}")
+
+
+class Generator(types.NumPyRandomGeneratorType):
+    """NumPy's generator, as a type of our own to which methods can be added."""
+
+
+GENERATOR = Generator("Generator")
+GENERATOR.name = "Generator"
 register_model(Row)(models.ArrayModel)
+register_model(Listable)(models.ArrayModel)
+register_model(Generator)(NumPyRandomGeneratorTypeModel)
 
 
 class Callback(types.Callable):
