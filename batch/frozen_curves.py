@@ -68,13 +68,15 @@ def measured_training(model: PursuitModel, episodes: int) -> Iterator[int]:
         if is_due and not (curve and curve[-1]["episode"] == done):
             point = {"episode": done} | _point(model, FrozenPlay(**way))
             model.history = model.history._replace(frozen_curve=(*curve, point))
-        if done >= goal:
-            return
-        for now in model.training(min(goal - done, every - done % every)):
+        # The last call plays nothing, but has the engines compared once more.
+        for now in model.training(episodes := min(goal - done, every - done % every)):
             yield now
             if now < done:  # episodes were taken back, and points of the curve may be due again
                 break
             done = now
+        else:
+            if not episodes:
+                return
 
 
 def _point(model: PursuitModel, way: FrozenPlay) -> Record:

@@ -20,6 +20,10 @@ class Playable(Protocol):
     datacollector: Any
     schedule: Any
     rng: np.random.Generator
+    start_rng: np.random.Generator | None
+    learning: bool
+    history: Any
+    engine_check: Any
     steps: int
     running: bool
     episodes_done: int

@@ -16,6 +16,7 @@ from ..agents.errors import InputError, PursuitWarning
 from ..agents.evader import EvaderAgent
 from ..agents.player import PlayerAgent, swapped
 from ..agents.pursuer import PursuerAgent
+from .compiled.agreement import EngineCheck
 from .compiled.training import slow_note, train_in_batches
 from .decay import decayed
 from .drawing.render import draw_board
@@ -52,6 +53,7 @@ class PursuitModel(TeamModel):
         self.start_rng: np.random.Generator | None = None  # frozen play's stream of starting cells
         self.engine_used: str | None = None
         self.engine_reason: str | None = None
+        self.engine_check = EngineCheck()
         self.schedule = StagedSchedule(self.random, {"move": self.block, "capture": self.settle})
         for note in self.notes():
             warnings.warn(note, PursuitWarning, stacklevel=2)

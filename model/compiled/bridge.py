@@ -7,18 +7,21 @@ import numpy as np
 
 from ...agents.errors import InputError
 from ...agents.fingerprint import fingerprint
+from ...agents.inspection import is_ours
 from ...agents.learners.learner import Learner
 from ...agents.player import PlayerAgent
 from ...agents.promises import declared_compiled, is_tabulated
 from ..episode import Episode, plain_number
 from ..playable import Playable
+from ..settings.kinds import STARTED_WITH
+from ..settings.origins import first_met
 from ..snapshot import PlayerSnapshot, Snapshot
 from .engine import COLUMNS, world_for
 from .mirror.call import Call
 from .mirror.faults import CannotCompile
 from .obstacles import Unsupported, require_built_in_rules, require_compiled, require_tables
 from .players import NO_ACTION, Moment, Player
-from .seats import LearnerSeat, Misbehaved, States, StateSeat, StrategySeat, TableSeat, TabularSeat
+from .seats import Misbehaved, States, StateSeat, StrategySeat, TableSeat, seat_for_learner
 from .tabulate import NotPure, StrategyTable, tabulate
 
 _MOST_FIGURES = 500_000  # in the record of one batch, which bounds its memory
@@ -42,6 +45,12 @@ def blamed(error: Exception, call: Call) -> Exception:
     return error
 
 
+def users_parts(model: Playable) -> list[Any]:
+    """The strategies, learners and states that are not built in."""
+    parts = (part for agent in model.players for part in (agent.strategy, agent.encoding))
+    return [part for part in parts if part is not None and not is_ours(type(part))]
+
+
 class Seating:
     """Makes the players that stand for a model's agents in compiled code."""
 
@@ -49,6 +58,7 @@ class Seating:
         self.model, self.moment = model, moment
         self.states: dict[PlayerAgent, States] = {}
         self._old_tables, self.tables = tables, Tables()
+        self.tabulated: list[Any] = []
 
     def player_for(self, agent: PlayerAgent) -> Player:
         model = self.model
@@ -65,7 +75,7 @@ class Seating:
             require_compiled(strategy)
             require_compiled(agent.encoding)
             require_tables(agent, shape)
-            learner: Any = (LearnerSeat if agent.visits is None else TabularSeat)(strategy, *around)
+            learner: Any = seat_for_learner(strategy, agent.visits is not None)(strategy, *around)
             state = StateSeat(agent.encoding, *around)
             learner.q, learner.visits, state.shape = agent.q_table, agent.visits, shape
             learner.learning = self.moment.learning and not agent.frozen
@@ -74,6 +84,7 @@ class Seating:
             player.reset_state, player.encode = state.reset, state.encode
         else:
             table = self._table(strategy)
+            self.tabulated += [strategy] if table else []
             player.reads_lists &= not table
             seat = (
                 TableSeat(table, player, self.moment) if table else StrategySeat(strategy, *around)
@@ -125,6 +136,18 @@ class Batch(Seating):
         most = max(1, _MOST_FIGURES // (len(COLUMNS) + 2 * len(model.evaders)))
         self.world = world_for(model, players, self.moment, min(episodes, most))
         self._call = linked(self.world.play)
+        self.users_parts = users_parts(model)
+        tabulated = (type(part) for part in self.tabulated if not is_ours(type(part)))
+        self.code = " ".join([self._call.digest, *{first_met(cls).code: 0 for cls in tabulated}])
+        """A digest of all the code that it runs."""
+
+    def parameters(self) -> str:
+        """A digest of the parameters with which the user's classes began."""
+        return fingerprint([vars(part).get(STARTED_WITH) for part in self.users_parts])
+
+    def failed(self) -> Any:
+        """What was running when `play` raised an error."""
+        return self._call.failed()
 
     def play(self, stretches: Iterable[int]) -> None:
         """Make so many steps, and so many more, until the episodes are played."""

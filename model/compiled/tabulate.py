@@ -11,14 +11,18 @@ from numpy.typing import NDArray
 from ...agents.board import Board, row_blocks
 from ...agents.errors import InputError
 from ...agents.fingerprint import fingerprint
+from ...agents.jit_cache import recall, remember
 from ...agents.knowledge import Knowledge, Sighting, sighting_at
 from ...agents.promises import declared_compiled, declared_pure, is_scripted
 from ...agents.strategies.strategy import Strategy, checked_probabilities
+from ..settings.origins import first_met
 from .mirror.call import Call
+from .mirror.linking import compiler_digest
 from .players import View
 from .seats import ask
 
 _KEPT = 8  # tables of built-in strategies, for each board
+_ASKED, _ASKED_AT_FIRST = 500, 20_000  # situations in which a table is held to Python's answers
 _RECENT = 64  # answers, among which an equal one is looked for
 
 
@@ -52,23 +56,39 @@ def tabulate(strategy: Strategy, board: Board, meetings: bool = False) -> Strate
         raise NotPure(f"the strategy {name} is not declared pure")
     if is_scripted(strategy):
         kept, key = board.derived.setdefault(StrategyTable, {}), fingerprint(strategy)
-        kept[key] = kept.pop(key, None) or _ask_about_everything(strategy, board, True)
+        table = kept.pop(key, None) or _ask_compiled(strategy, board, True)
+        kept[key] = table or _ask_in_python(strategy, board, True)
         if len(kept) > _KEPT:
             del kept[next(iter(kept))]
         return kept[key]
     try:
         # Asking first in Python finds a false promise before compiled code can act on it.
-        sampled = np.random.default_rng(0).integers((board.cells, board.cells, 2), size=(500, 3))
-        situations = [(own, other, seen) for own, other, seen in sampled.tolist() if own != other]
-        answers = {situation: _answer(strategy, board, *situation) for situation in situations}
+        is_known = recall(verdict := f"table {compiler_digest()} {first_met(type(strategy)).code}")
+        is_new_code = declared_compiled(strategy) and not is_known
+        answers = _some_answers(strategy, board, _ASKED_AT_FIRST if is_new_code else _ASKED)
         strategy.reset()
-        table = _ask_about_everything(strategy, board, meetings)
-        for situation, answer in answers.items():
-            if math.dist(table.chances[table.outcomes[situation], : len(answer)], answer) > 1e-12:
-                raise NotPure("gave two answers in the same situation")
+        if (table := _ask_compiled(strategy, board, meetings)) and _has(table, answers):
+            if is_new_code:
+                remember(verdict, b"yes")
+        elif not _has(table := _ask_in_python(strategy, board, meetings), answers):
+            raise NotPure("gave two answers in the same situation")
     except NotPure as fault:
         raise NotPure(f"the strategy {name} is declared pure, but it {fault}") from None
     return table
+
+
+def _some_answers(strategy: Strategy, board: Board, count: int) -> dict[Any, Any]:
+    shape = board.cells, board.cells, 2
+    drawn = np.random.default_rng(0).choice(math.prod(shape), min(count, math.prod(shape)), False)
+    situations = np.column_stack(np.unravel_index(drawn, shape)).tolist()
+    return {tuple(s): _answer(strategy, board, *s) for s in situations if s[0] != s[1]}
+
+
+def _has(table: StrategyTable, answers: dict[Any, Any]) -> bool:
+    return all(
+        math.dist(table.chances[table.outcomes[situation], : len(answer)], answer) <= 1e-12
+        for situation, answer in answers.items()
+    )
 
 
 def _answer(strategy: Strategy, board: Board, own: int, other: int, in_sight: int) -> Any:
@@ -85,9 +105,9 @@ def _answer(strategy: Strategy, board: Board, own: int, other: int, in_sight: in
         raise NotPure(f"raised {type(error).__name__} ({error}) when asked {where}") from error
 
 
-def _ask_about_everything(strategy: Strategy, board: Board, meetings: bool) -> StrategyTable:
-    interview, cells = _Interview(strategy, board, meetings), range(board.cells)
+def _ask_compiled(strategy: Strategy, board: Board, meetings: bool) -> StrategyTable | None:
     if declared_compiled(strategy):
+        interview = _Interview(strategy, board, meetings)
         with suppress(Exception):  # Python is asked instead, which can say where the fault is
             for rows in row_blocks(board.cells):
                 interview.first, interview.last = rows.start, min(rows.stop, board.cells)
@@ -95,6 +115,11 @@ def _ask_about_everything(strategy: Strategy, board: Board, meetings: bool) -> S
                 call.run()
                 call.copy_back()
             return StrategyTable(interview.outcomes, interview.chances[: interview.answers].copy())
+    return None
+
+
+def _ask_in_python(strategy: Strategy, board: Board, meetings: bool) -> StrategyTable:
+    interview, cells = _Interview(strategy, board, meetings), range(board.cells)
     rows, recent = 0, {}
     for situation in itertools.product(cells, cells, (0, 1)):
         if meetings or not (situation[2] and situation[0] == situation[1]):

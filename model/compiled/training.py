@@ -28,40 +28,56 @@ def train_in_batches(model: Playable, episodes: int, batch: int | None) -> Itera
         raise InputError(f"episodes: expected a whole number, 0 or more, not {episodes!r}.")
     goal = model.episodes_done + int(episodes)
     model.check_memory(goal)
-    engines = Engines(model)
-    if not episodes:
-        engines.choose(0)
-    while (left := goal - model.episodes_done) > 0:
+    engines = Engines(model, goal)
+    while True:  # with no episodes to play, the engines are still chosen and compared
+        left = max(0, goal - model.episodes_done)
         play = engines.choose(min(left, batch or left))  # Ctrl-C still stops the compiler
         with interrupt_deferred():
-            play()
-        yield model.episodes_done
+            have_parted = play() is False
+        if have_parted:
+            engines.choose(0)  # which says so
+        if left or have_parted:
+            yield model.episodes_done
+        if model.episodes_done >= goal:
+            return
 
 
 class Engines:
     """Picks the engine for each batch of one call of `train`."""
 
-    def __init__(self, model: Playable) -> None:
+    def __init__(self, model: Playable, goal: int) -> None:
         self.model, self.tables = model, Tables()
+        self.goal, self.began_at = goal, model.steps
 
-    def choose(self, episodes: int) -> Callable[[], None]:
+    def choose(self, episodes: int) -> Callable[[], bool | None]:
         """What plays the next batch, of at most this many episodes."""
         model, reason = self.model, None
         if model.settings.engine != "mesa":
             try:
                 batch = Batch(model, episodes, self.tables)
+                self.tables = batch.tables
+                if batch.users_parts:
+                    model.engine_check.admit(batch)
             except Unsupported as obstacle:
                 reason = str(obstacle)
             else:
-                self.tables = batch.tables
                 model.engine_used, model.engine_reason = "compiled", None
-                return partial(batch.play, self._stretches())
+                return partial(self._play_compiled, batch, episodes)
         if reason and model.settings.engine == "compiled":
             raise refusal(reason)
         if reason and reason != model.engine_reason:
             warnings.warn(slow_note(reason), PursuitWarning, stacklevel=4)
         model.engine_used, model.engine_reason = "mesa", reason
         return partial(self._play_on_mesa, episodes)
+
+    def _play_compiled(self, batch: Batch, episodes: int) -> bool | None:
+        """Returns False if a user's class was found to play otherwise than in Python."""
+        check = self.model.engine_check
+        if not batch.users_parts:
+            return batch.play(self._stretches()) if episodes else None
+        if episodes:
+            return check.play(batch, self._stretches(), self.goal, self.began_at)
+        return check.compare_now(batch)
 
     def _stretches(self) -> Iterator[int]:
         """Numbers of steps that fill a batch's time. They double, as the pace is not yet known."""
@@ -75,14 +91,15 @@ class Engines:
     def _play_on_mesa(self, episodes: int) -> None:
         model = self.model
         goal, deadline = model.episodes_done + episodes, time.perf_counter() + _BATCH_SECONDS
-        model.step()
-        while model.episodes_done < goal and time.perf_counter() < deadline:
+        while model.episodes_done < goal:
             model.step()
+            if time.perf_counter() > deadline:
+                break
 
 
 def choose_engine(model: Playable) -> None:
     """Set `engine_used` and `engine_reason` without playing, and compile what is needed."""
-    Engines(model).choose(0)
+    Engines(model, model.episodes_done).choose(0)
 
 
 def refusal(reason: str) -> InputError:

@@ -1,6 +1,7 @@
 """An environment's games on the compiled engine: set a `Hall` up, and carry a game back out."""
 
 import copy
+import math
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ from numpy.typing import NDArray
 from ...agents.player import PlayerAgent
 from ...agents.promises import is_scripted
 from ...agents.states.encoding import StateEncoding
-from ..compiled.bridge import Seating, Tables, blamed, linked
+from ..compiled.agreement import FIRST_DUE, GROWTH
+from ..compiled.bridge import Seating, Tables, blamed, linked, users_parts
 from ..compiled.engine import world_for
 from ..compiled.hall import (
     Callbacks,
@@ -30,6 +32,7 @@ from ..play.games import subclasses_in
 from ..pursuit_model import PursuitModel
 from ..settings.origins import is_ours
 from ..snapshot import PlayerSnapshot, Snapshot
+from .engine_check import require_agreement
 from .mesa_games import Remote, outsiders_in
 from .observing import Observer
 from .seeding import ModelMaker
@@ -61,6 +64,16 @@ class CompiledGames:
             self.rngs += [_generator_of_new(model, seed) for seed in maker.seeds[1:]]
         self._states: dict[PlayerAgent, States] = {}
         self._call: Call | None = self._link()
+        self._steps, self._check_due = 0, FIRST_DUE // GROWTH if users_parts(model) else math.inf
+        if users_parts(model):
+            require_agreement(model, observer.kind == "discrete")
+
+    def check_engines(self) -> None:
+        """At growing intervals, raise `Unsupported` if the engines now differ in the first game."""
+        self._steps += 1
+        if self._steps >= self._check_due:
+            require_agreement(self.hand_back(), self.observer.kind == "discrete")
+            self._check_due *= GROWTH
 
     @staticmethod
     def bytes_for_a_game(model: PursuitModel) -> int:

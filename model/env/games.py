@@ -118,6 +118,11 @@ class Games:
     def step(self) -> None:
         """Play the actions in `exchange`. A game that is over starts its next episode instead."""
         self._require_started()
+        if isinstance(self.engine, CompiledGames):
+            try:
+                self.engine.check_engines()
+            except Unsupported as difference:
+                self._leave_the_compiled_engine(str(difference))
         self.started = False  # and it stays so if the step is left half made
         self.engine.play()
         self.started = True
@@ -157,6 +162,15 @@ class Games:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _is_fresh_copy=True)
+
+    def _leave_the_compiled_engine(self, difference: str) -> None:
+        """What the agent outside has seen cannot be taken back, so the note says so."""
+        reason = f"{difference} of a trial. The latest steps may have differed too"
+        if self.count > 1 or self.settings.engine == "compiled":
+            raise InputError(f"engine: {reason}. Use engine mesa.")
+        self.model()
+        self.engine_reason = reason
+        warnings.warn(slow_note(reason), PursuitWarning, stacklevel=4)
 
     def _require_started(self) -> None:
         if not self.started:

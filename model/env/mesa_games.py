@@ -66,7 +66,7 @@ class MesaGames:
     def _report(self, game: int, agents: list[Any], gone: list[bool]) -> None:
         model, exchange = self.models[game], self.exchange
         has_moved = model.episode.steps > 0
-        decided = has_moved and model.is_terminal()
+        decided = has_moved and model.is_decided()
         for slot, agent in enumerate(agents):
             terminated = exchange.terminated[game, slot] = agent.caught or decided
             exchange.truncated[game, slot] = model.episode.over and not terminated

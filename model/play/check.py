@@ -12,11 +12,12 @@ from ...agents.errors import InputError, PursuitWarning
 from ...agents.learners.learner import Learner
 from ...agents.promises import declared_compiled, declared_pure
 from ...agents.strategies.strategy import Strategy
+from ..compiled.bridge import users_parts
 from ..compiled.tabulate import tabulate
 from ..pursuit_model import PursuitModel
 from ..settings.declaration import Settings
 from ..settings.kinds import in_text
-from .engine_trial import EngineTrial, try_engines, users_parts
+from .engine_trial import EngineTrial, try_engines
 from .evaluation import evaluate
 from .memory import unsavable
 
@@ -97,8 +98,8 @@ def _repeats(keywords: dict[str, Any]) -> Iterator[str]:
     first, second = (_trained(keywords).datacollector.get_model_vars_dataframe() for _ in "12")
     if not first.equals(second):
         yield (
-            "One seed gave two different runs. Return probabilities, or use the `rng` that is "
-            "passed in, and clear any memory in reset()."
+            "One seed gave two different runs. A strategy should return its probabilities, and "
+            "let the model draw. A learner should draw from the `rng` that it is given."
         )
 
 

@@ -6,9 +6,9 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ...agents.built_in import built_in_class
+from ...agents.errors import InputError
 from ...agents.promises import declared_compiled, declared_pure
-from ..compiled.bridge import Batch
+from ..compiled.bridge import Batch, users_parts
 from ..compiled.mirror.faults import CannotCompile
 from ..compiled.obstacles import Unsupported
 from ..pursuit_model import PursuitModel
@@ -36,12 +36,6 @@ class EngineTrial(NamedTuple):
     """Why the engines were not compared, or how they differed."""
 
 
-def users_parts(model: PursuitModel) -> list[Any]:
-    """The strategies, learners and states that are not built in."""
-    parts = (part for agent in model.players for part in (agent.strategy, agent.encoding))
-    return [part for part in parts if part is not None and built_in_class(part) is not type(part)]
-
-
 def try_engines(keywords: dict[str, Any], timed: bool) -> EngineTrial:
     """Each class is tried as if it said `compiled = True`."""
     model = PursuitModel(**keywords)
@@ -64,6 +58,8 @@ def try_engines(keywords: dict[str, Any], timed: bool) -> EngineTrial:
     on_mesa.train(_EPISODES)
     try:
         compiled.train(_EPISODES)
+    except InputError as error:
+        return EngineTrial(classes, "none", None, str(error).removeprefix("engine: "))
     except Exception as error:
         remark = f"Only the compiled engine raised {type(error).__name__}: {error}"
         return EngineTrial(classes, "none", None, remark)

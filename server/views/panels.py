@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...agents import Learner
+from ...model.collector import scored_steps
 from ...model.drawing.scene import loop_length
 from ...model.settings.declaration import FROZEN_EPISODES, ROLES, kinds_label
 from ..lab.actions import actions_of
@@ -144,10 +145,11 @@ def status_of(lab: Lab) -> Data:
 
 
 def _frozen_tally(stage: Stage) -> str:
-    history = stage.model.datacollector
+    history, limit = stage.model.episode_record, stage.model.settings.step_limit
     if not len(history):
         return "Frozen so far: no episode has ended."
-    steps, caught = history.column("steps").mean(), history.column("caught").mean()
+    won = history.column("caught")
+    steps, caught = scored_steps(history.column("steps"), won, limit).mean(), won.mean()
     played = counted(len(history), "episode")
     return f"Frozen so far: {played}, {number(steps, 1)} steps, {caught:.0%} caught."
 
