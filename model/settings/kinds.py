@@ -1,6 +1,5 @@
 """Make strategies, learners and encodings from the settings that name them, and the reverse."""
 
-import copy
 import inspect
 from functools import lru_cache
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+from ...agents.cloning import clone
 from ...agents.errors import InputError, suggestion
 from ...agents.inspection import is_ours
 from ...agents.learners.learner import Learner
@@ -153,7 +153,7 @@ def note_start(made: Any) -> Any:
 def _detached(arguments: dict[str, Any]) -> dict[str, Any]:
     """With copies of any lists and tables, which the object may go on to change."""
     return {
-        name: copy.deepcopy(value) if isinstance(value, list | dict) else value
+        name: clone(value) if isinstance(value, list | dict) else value
         for name, value in arguments.items()
     }
 
@@ -164,7 +164,7 @@ def build_team(settings: Settings, role: str) -> list[Any]:
     for number, kind in enumerate(settings.team(role), start=1):
         made = build(settings, role, kind, number)
         repeated = any(made is earlier for earlier in team)
-        team.append(copy.deepcopy(made) if repeated and not getattr(made, "pure", False) else made)
+        team.append(clone(made) if repeated and not getattr(made, "pure", False) else made)
     return team
 
 

@@ -4,6 +4,7 @@ import random
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 from commands import PURSUIT, TIMID, pursuit, refusal
 
@@ -71,6 +72,18 @@ def test_an_entry_point_publishes_a_kind():
     assert 'evader = "timid"' in Path("run/config.toml").read_text()
     assert "registered twice" in train("--evader", "dodge").stderr
     assert "timid" not in EVADERS.names()
+
+
+class Viewing(Strategy):
+    def __init__(self):
+        self.table = np.zeros((2, 4))
+        self.row = self.table[0]
+
+
+def test_teammates_made_from_one_object_each_keep_its_views():
+    first, second = (a.strategy for a in PursuitModel(evader=Viewing(), n_evaders=2).evaders)
+    second.table += 1
+    assert (first.row.sum(), second.row.sum()) == (0, 4)
 
 
 class Dicey(Strategy):
