@@ -76,6 +76,13 @@ def sweep(
         if names.count(name) > 1:
             raise InputError(f"--vary: {name} is given twice. List all its values once.")
         values = re.split(";" if ";" in listed else ",", listed)
+        if ";" not in listed and (
+            grouped := re.search(r"(?<![^,])-?\d{1,3},0\d\d(?![^,])", listed)
+        ):
+            raise InputError(
+                f"--vary: {grouped[0]!r} could be one value of {name} or two. Write numbers "
+                "without commas, or put semicolons between the values."
+            )
         varied[name] = [value.strip() for value in values if value.strip()]
     fixed = {name: value for name, value in fixed.items() if name in typed or name not in varied}
     fixed |= {"game": flags["game"]} if flags["game"] else {}

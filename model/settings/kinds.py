@@ -2,7 +2,7 @@
 
 import inspect
 from functools import lru_cache
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter, ValidationError
@@ -16,6 +16,7 @@ from ...agents.states.encoding import StateEncoding
 from ...agents.states.last_seen import LastSeen
 from ...agents.strategies.outsider import Outsider
 from ...agents.strategies.strategy import Strategy
+from ..typed_numbers import read_number
 from .declaration import HANDED_ON, ROLES, SETTINGS, Settings
 from .origins import first_met
 from .trained import TRAINED, RunName, Trained, names_run, trained_as, trained_kind
@@ -238,6 +239,11 @@ def _converted(key: str, value: Any, parameter: inspect.Parameter) -> Any:
         )
         if kind is int and parameter.annotation is parameter.empty:
             kind = int | float  # a default of 1 does not rule out 0.5
+    if isinstance(value, str) and (types := {kind, *get_args(kind)}) & {int, float}:
+        try:
+            value = value if str in types else read_number(value, whole=float not in types)
+        except InputError as error:
+            raise InputError(f"{key}: {error}") from None
     try:
         return TypeAdapter(kind, config=ConfigDict(allow_inf_nan=False)).validate_python(value)
     except ValidationError as error:

@@ -82,6 +82,15 @@ def test_a_file_of_settings_does_not_take_ten_thousand_for_ten():
         ConfigFile(Path("s.toml")).settings()
 
 
+def test_parameters_and_varied_values_are_read_as_settings_are():
+    given = {"pursuer": "replay_sarsa", "pursuer.replays": "1,000"}
+    assert PursuitModel(**given).pursuers[0].strategy.replays == 1000
+    line = "train --pursuer replay_sarsa --episodes 1 --set pursuer.replays=10.000"
+    assert "pursuer.replays: '10.000' could be 10 or 10000" in refusal(line)
+    line = "sweep --out s --seeds 1 --episodes 1 --vary capture_reward=5,1,000"
+    assert "'1,000' could be one value of capture_reward or two" in refusal(line)
+
+
 def test_a_path_may_hold_the_marks_that_part_a_team():
     team = Settings.create(evader="flee+/c++, old/x.py:A+dodge").evader
     assert (team[0], team[-1]) == ("flee", "dodge")
