@@ -4,10 +4,11 @@ Its name is `run:FOLDER` or, in full, `run:FOLDER#2@my.py`: the side's second pl
 are in that file.
 """
 
-import pkgutil
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -73,9 +74,12 @@ def members(role: str, text: str, base: Path | None = None) -> list[str]:
     return [str(name._replace(number=number)) for number in numbers]
 
 
+@cache
 def _reader() -> Any:
-    """What reads run folders. It is found by name, since imports run from `batch` to here."""
-    return pkgutil.resolve_name("pursuit.batch.trained")
+    """What reads run folders. `batch` registers it as an entry point, so we import nothing."""
+    for registered in entry_points(group="sarsa_pursuit.readers", name=PREFIX.rstrip(":")):
+        return registered.load()
+    raise InputError(f"{PREFIX} nothing is registered to read runs. Install sarsa-pursuit again.")
 
 
 @dataclass(frozen=True, eq=False, slots=True)

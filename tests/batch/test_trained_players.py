@@ -1,6 +1,8 @@
 """`run:FOLDER`: a saved run's side, playing frozen in another game."""
 
 import shutil
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -175,6 +177,16 @@ def test_a_trained_evader_plays_in_an_environment():
     env.reset(seed=0)
     env.step({"pursuer_0": 0})
     assert np.array_equal(env.model.evaders[0].q_table, source.evaders[0].q_table)
+
+
+def test_a_script_that_imports_only_the_model_can_name_a_run():
+    script = (
+        "import sys; from pursuit.model import PursuitModel; PursuitModel();"
+        "assert 'pursuit.batch' not in sys.modules;"
+        "assert PursuitModel(evader='run:source').evaders[0].frozen"
+    )
+    saved("source", 1)
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_other_rewards_do_not_change_how_it_plays():
