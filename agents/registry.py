@@ -14,7 +14,7 @@ from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from .errors import InputError, suggestion
 
@@ -146,6 +146,14 @@ class Registry:
 @cache
 def _entry_points(setting: str) -> list[tuple[str, str]]:
     return [(e.name.lower(), e.value) for e in entry_points(group=f"sarsa_pursuit.{setting}s")]
+
+
+@cache
+def service(name: str) -> Any:
+    """What a later layer has registered in pyproject.toml, so that an earlier one can call it."""
+    for registered in entry_points(group="sarsa_pursuit.services", name=name):
+        return registered.load()
+    raise InputError(f"The entry point {name!r} is missing. Install sarsa-pursuit again.")
 
 
 def file_of(cls: type) -> Path | None:

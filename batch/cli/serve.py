@@ -1,11 +1,11 @@
 """The command that starts the browser view."""
 
-import pkgutil
 from pathlib import Path
 from typing import Any
 
 import click
 
+from ...agents.registry import service
 from .options import PATH, game_flag, given_settings, setting_flags, source_flags
 from .output import Command, say
 
@@ -21,6 +21,4 @@ from .output import Command, say
 def serve(run: Path | None, port: int, host: str, browse: bool, **flags: Any) -> None:
     """Watch, train and inspect a pursuer in the browser. RUN is a run's folder or zip."""
     given = given_settings(flags)
-    # Started by name, since imports run from the server to here and not back.
-    launch = pkgutil.resolve_name("pursuit.server.launch:launch")
-    launch(run, flags["game"], given, host, port, browse, say)
+    service("server")(run, flags["game"], given, host, port, browse, say)

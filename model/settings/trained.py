@@ -7,12 +7,11 @@ are in that file.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from ...agents.errors import InputError
+from ...agents.registry import service
 
 PREFIX = "run:"
 _CODE = r"(?:@(?:[^@]+?\.py|__main__))*"
@@ -70,16 +69,10 @@ def names_run(kind: Any) -> bool:
 def members(role: str, text: str, base: Path | None = None) -> list[str]:
     """The numbered name of each player that a name stands for. A numbered one opens no file."""
     name = RunName.read(text, base)
-    numbers = [name.number] if name.number else range(1, _reader().side_size(name.folder, role) + 1)
+    numbers = (
+        [name.number] if name.number else range(1, service("runs").side_size(name.folder, role) + 1)
+    )
     return [str(name._replace(number=number)) for number in numbers]
-
-
-@cache
-def _reader() -> Any:
-    """What reads run folders. `batch` registers it as an entry point, so we import nothing."""
-    for registered in entry_points(group="sarsa_pursuit.readers", name=PREFIX.rstrip(":")):
-        return registered.load()
-    raise InputError(f"{PREFIX} nothing is registered to read runs. Install sarsa-pursuit again.")
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -100,7 +93,7 @@ class Trained:
 def trained_kind(role: str, kind: Any) -> Trained | None:
     """The trained player that a kind is or names, if it does."""
     if names_run(kind):
-        return _reader().read_player(RunName.read(kind), role)
+        return service("runs").read_player(RunName.read(kind), role)
     return kind if isinstance(kind, Trained) else None
 
 
