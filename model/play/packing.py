@@ -15,6 +15,7 @@ from types import CellType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
 import numpy as np
+from mesa import Agent, Model
 from numpy.typing import NDArray
 
 from ...agents.contents import View, as_laid_out, is_view, owner_of, set_attributes
@@ -78,6 +79,18 @@ class _Codec:
         known = (*CONTAINERS, SimpleNamespace)
         return all(base in known or self._vocabulary.is_open(base) for base in bases)
 
+    def _is_safe_method(self, function: Any, owner: Any) -> bool:
+        """Besides harmless code, a model or an agent may be bound to a method of its own class."""
+        is_its_own = getattr(type(owner), getattr(function, "__name__", ""), None) is function
+        is_of_the_game = isinstance(owner, Agent | Model) and is_its_own
+        return is_of_the_game or self._vocabulary.is_harmless(function)
+
+    def _is_safe_call(self, call: partial[Any]) -> bool:
+        parts = (
+            getattr(p, "__func__", p) for p in (call.func, *call.args, *call.keywords.values())
+        )
+        return all(self._vocabulary.is_harmless(part) for part in parts if is_code(part))
+
 
 class Packer(_Codec):
     """`landmarks` are written by their names: they are there already when the memory is read."""
@@ -124,14 +137,26 @@ class Packer(_Codec):
             return ["record", self._label(cls), *self._all(value)]
         if isinstance(value, Enum) and value.name in cls.__members__:
             return ["member", self._label(cls), value.name]
-        if isinstance(value, MethodType):
-            return ["method", *self._all([value.__func__, value.__self__])]
-        if type(value) is partial:
+        if isinstance(value, MethodType) and self._is_safe_method(value.__func__, value.__self__):
+            return ["method", self._function(value.__func__), self.pack(value.__self__)]
+        if type(value) is partial and self._is_safe_call(value):
             return ["partial", *self._all([value.func, value.args, value.keywords])]
         if isinstance(value, FunctionType) and (label := self._vocabulary.label_of(value.__code__)):
+            self._require_held(self._vocabulary.things[label], label)
             parts = value.__defaults__, value.__closure__, value.__kwdefaults__
             return ["inner", label, *self._all(parts)]
-        return ["code", self._label(value)] if is_code(value) else None
+        if is_code(value):
+            self._require_held(value, label := self._label(value))
+            return ["code", label]
+        return None
+
+    def _function(self, function: Any) -> Any:
+        label = self._vocabulary.label_of(function)
+        return ["code", label] if label else self.pack(function)
+
+    def _require_held(self, code: Any, label: str) -> None:
+        if not self._vocabulary.may_be_held(code):
+            raise Unsavable(f"{label}, which could reach files or other code")
 
     def _changing(self, value: Any) -> list[Any]:
         cls = type(value)
@@ -226,18 +251,23 @@ class Unpacker(_Codec):
                 return tuple.__new__(self._plain_class(label), self._all(items))
             case ["member", label, name]:
                 return self._code(label).__members__[name]
-            case ["method", *parts]:
-                return MethodType(*self._all(parts))
+            case ["method", function, owner]:
+                function = (
+                    self._code(function[1]) if function[0] == "code" else self.unpack(function)
+                )
+                owner = self.unpack(owner)
+                return _allowed(MethodType(function, owner), self._is_safe_method(function, owner))
             case ["partial", *parts]:
                 function, arguments, keywords = self._all(parts)
-                return partial(function, *arguments, **keywords)
+                call = partial(function, *arguments, **keywords)
+                return _allowed(call, self._is_safe_call(call))
             case ["inner", label, *parts]:
-                (code, namespace), (defaults, cells, named) = self._code(label), self._all(parts)
+                (code, namespace), (defaults, cells, named) = self._held(label), self._all(parts)
                 function = FunctionType(code, namespace, None, defaults, cells)
                 function.__kwdefaults__ = named
                 return function
             case ["code", label]:
-                return self._code(label)
+                return self._held(label)
         number = len(self._met)
         self._met.append(None)
         self._met[number] = value = self._changing(packed, partial(self._met.__setitem__, number))
@@ -257,6 +287,9 @@ class Unpacker(_Codec):
         if label not in self._vocabulary.things:
             raise InputError(f"The run's memory needs {label}, which your code no longer mentions.")
         return self._vocabulary.things[label]
+
+    def _held(self, label: str) -> Any:
+        return _allowed(code := self._code(label), self._vocabulary.may_be_held(code))
 
     def _plain_class(self, label: str) -> Any:
         if not (isinstance(cls := self._code(label), type) and self._is_plain(cls)):
@@ -302,6 +335,13 @@ class Unpacker(_Codec):
             case _:
                 raise ValueError(f"{str(packed)[:40]} is not a saved value")
         return value
+
+
+def _allowed(code: Any, is_safe: bool) -> Any:
+    if not is_safe:
+        name = getattr(code := getattr(code, "func", code), "__name__", "a function")
+        raise InputError(f"The run's memory holds {name}, which could reach files or other code.")
+    return code
 
 
 def _fill(container: Any, items: list[Any]) -> None:

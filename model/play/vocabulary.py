@@ -1,11 +1,12 @@
 """The classes and functions that some code mentions: all that its saved memory may refer to.
 
-A checkpoint gives them by label, and they are looked up here. So opening one imports nothing, and
-can bring in no code that the agents' own classes do not use already.
+A checkpoint gives them by label, and they are looked up here, so opening one imports nothing. A
+checkpoint may be forged, so it gets no function that could reach a file or load other code.
 """
 
 import builtins
 import inspect
+import re
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Iterable, Iterator
@@ -14,13 +15,25 @@ from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
+from mesa import Agent, Model
 
-from ...agents.inspection import is_library, names_in, surroundings
+from ...agents.inspection import is_library, is_ours, names_in, surroundings
 from ...agents.knowledge import Knowledge, Sighting
 from ...agents.learners.learner import Task, Transition
 
 CONTAINERS = (list, tuple, set, frozenset, dict, deque, Counter, OrderedDict, defaultdict)
 _ALWAYS = (*CONTAINERS, SimpleNamespace, Sighting, Knowledge, Task, Transition)
+_ARITHMETIC = {"math", "cmath", "statistics", "numpy", "scipy", "torch", "jax", "time", "random"}
+_BUILT_INS = {
+    *(bool, int, float, complex, str, bytes, range, abs, all, any, divmod, len, max, min, pow),
+    *(round, sorted, sum, *CONTAINERS, SimpleNamespace),
+}
+_SYSTEM = {"os", "posix", "nt", "sys", "subprocess", "importlib", "pkgutil", "shutil", "ctypes"}
+_REACHES_OUT = re.compile(
+    "load|save|dump|file|txt|read|write|open|memmap|regex|source|call|attr|eval|exec|compile|import"
+    "|run|breakpoint|vars|globals|locals"
+)
+_OUR_HARMLESS = re.compile(r"pursuit\.agents\.(learners|states|strategies|knowledge)\b")
 
 
 class Inner(NamedTuple):
@@ -55,6 +68,29 @@ class Vocabulary:
         file = getattr(sys.modules.get(_package(thing)), "__file__", None) or ""
         installed = {"site-packages", "dist-packages"} & {*Path(file).parts}
         return _package(thing) in self._packages or not installed
+
+    def is_harmless(self, thing: Any) -> bool:
+        """Whether a checkpoint may have this code called with arguments of its own choosing."""
+        if isinstance(thing, Inner):
+            module = thing.namespace.get("__name__", "")
+            return not module.startswith("pursuit.") or bool(_OUR_HARMLESS.match(module))
+        if isinstance(thing, ModuleType):
+            return self.is_open(thing) or _package(thing) in _ARITHMETIC
+        if self.is_open(thing) and not is_ours(thing):
+            return not _makes_a_game(thing) and thing.__name__ != "__init__"
+        if isinstance(thing, np.ufunc) or thing in _BUILT_INS:
+            return True
+        if _package(thing) in (*_ARITHMETIC, "_operator"):
+            return not _REACHES_OUT.search(thing.__name__.lower())
+        return bool(_OUR_HARMLESS.match(thing.__module__ or ""))
+
+    def may_be_held(self, thing: Any) -> bool:
+        """Whether a checkpoint may put this code in an attribute, as it is."""
+        if self.is_harmless(thing) or _makes_a_game(thing):
+            return True
+        if isinstance(thing, Inner) or is_ours(thing) or _package(thing) in _SYSTEM:
+            return False
+        return not _REACHES_OUT.search(thing.__name__.lower())
 
     def _name(self, thing: Any) -> str:
         """It leaves the module out, since a user's file may move, and so may our own classes."""
@@ -94,6 +130,11 @@ def is_code(thing: Any) -> bool:
     if isinstance(thing, type | ModuleType | FunctionType | np.ufunc | type(np.mean)):
         return True
     return inspect.isbuiltin(thing) and isinstance(thing.__self__, ModuleType | None)
+
+
+def _makes_a_game(thing: Any) -> bool:
+    """A model and an agent take names of files, and load them."""
+    return isinstance(thing, type) and issubclass(thing, Agent | Model)
 
 
 def _package(thing: Any) -> str:

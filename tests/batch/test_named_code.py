@@ -190,3 +190,41 @@ def test_a_sweeps_manifest_cannot_name_a_file():
     Path("out/sweep.json").write_text(json.dumps(manifest))
     assert "damaged" in refusal(line, 2)
     assert not list(Path().glob("astray*"))
+
+
+GAME = """
+import numpy as np
+from pursuit.model import PursuitModel
+
+class Game(PursuitModel):
+    def tidy(self):
+        self.network.eval()
+        return np.load("weights.npy")
+"""
+
+
+def call_of(function, *arguments, **keywords):
+    named = [part for item in keywords.items() for part in item]
+    return ["partial", function, ["tuple", *arguments], ["dict", *named]]
+
+
+EQUIP = ["method", ["code", "pursuit.TeamModel.equip"], ["landmark", "model"]]
+
+
+@pytest.mark.parametrize(
+    "forged",
+    [
+        call_of(["code", "pursuit.load_file"], ["path", "stray.py"]),
+        call_of(["code", "builtins.eval"], "exec(open('stray.py').read())"),
+        call_of(["code", "numpy.load"], "weights.npy", allow_pickle=True),
+        call_of(["code", "Game"], evader="stray.py:X"),
+        call_of(EQUIP, ["landmark", "player.0"], "stray.py:X"),
+        ["method", ["code", "builtins.eval"], "exec(open('stray.py').read())"],
+    ],
+)
+def test_memory_cannot_hold_a_call_that_loads_code(forged):
+    Path("game.py").write_text(GAME)
+    pursuit(f"train --game game.py:Game {TINY} --out own")
+    memory = lambda header: header["players"][0]["memory"]["strategy"]["attributes"]  # noqa: E731
+    rewrite_header("own", lambda header: memory(header).update(reset=forged))
+    assert "could reach files or other code" in refusal("evaluate own --game game.py:Game")
