@@ -177,4 +177,5 @@ def replay(run: Path | None, out: Path, as_json: bool, **flags: Any) -> None:
     episode = animation.replay(model, out, play.get("seed", 0), play.get("step_limit"))
     if as_json:
         return say_json({"out": out, "steps": episode.steps, "caught": episode.caught})
-    say(f"Wrote {out}: {'caught' if episode.caught else 'not caught'} after {episode.steps} steps.")
+    ending = episode.ending.replace("missed", "not caught")
+    say(f"Wrote {out}: {ending} after {episode.steps} steps.")

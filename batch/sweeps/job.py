@@ -88,8 +88,8 @@ def _run(model: PursuitModel) -> dict[str, bytes]:
 def _parquet(job: Job, model: PursuitModel) -> bytes:
     way = job.frozen
     frozen = evaluate(model, way.episodes, way.seed_for(job.seed), way.step_limit)
-    episodes = model.datacollector.get_model_vars_dataframe()
-    figures = summarise(episodes) | {
+    episodes = model.episode_record.get_model_vars_dataframe()
+    figures = summarise(episodes, step_limit=model.settings.step_limit) | {
         "frozen_steps": frozen["mean_steps"],
         "frozen_capture_rate": frozen["capture_rate"],
     }

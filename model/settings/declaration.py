@@ -182,6 +182,9 @@ class Settings(BaseModel):
                 "blocking: teammates never share a cell, so several captors need a capture_range."
             )
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise InputError(f"{name}: settings cannot be changed. Use settings.replace({name}=...).")
+
     def keywords(self) -> dict[str, Any]:
         """The keywords that make these settings again."""
         return {name: getattr(self, name) for name in SETTINGS} | self.parameters

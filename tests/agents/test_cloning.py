@@ -11,6 +11,7 @@ from games import assert_same_run, on_both
 from pursuit.agents import Strategy, best_of
 from pursuit.agents.cloning import clone
 from pursuit.batch import load_run, save_run
+from pursuit.batch.sweeps.parcel import Parcel
 from pursuit.model import PursuitModel, evaluate
 
 VIEWS = {
@@ -119,3 +120,9 @@ class Lean(Strategy):
 def test_two_pure_strategies_that_differ_in_a_librarys_object_have_a_table_each():
     evaders = [Lean(Fraction(9, 10)), Lean(Fraction(1, 10))]
     on_both(lambda model: model.train(5), pursuer="chase", evader=evaders, seed=0, map="ring")
+
+
+def test_a_view_reaches_a_sweeps_worker_as_a_view():
+    packed = Parcel.of({"evader": (original := Holding("turned"))})
+    seen = packed.opened()["evader"].view_after_a_write()
+    assert np.array_equal(seen, original.view_after_a_write())
