@@ -4,7 +4,6 @@ from .board import NORTH as NORTH
 from .board import SOUTH as SOUTH
 from .board import WEST as WEST
 from .board import Board as Board
-from .errors import InputError as InputError
 from .evader import EvaderAgent as EvaderAgent
 from .knowledge import Knowledge as Knowledge
 from .knowledge import Sighting as Sighting
@@ -40,4 +39,6 @@ from .strategies.scripted import Hide as Hide
 from .strategies.scripted import RandomWalk as RandomWalk
 from .strategies.strategy import Strategy as Strategy
 from .strategies.strategy import best_of as best_of
+from .support.errors import InputError as InputError
+from .support.errors import PursuitWarning as PursuitWarning
 from .wall import WallAgent as WallAgent

@@ -1,8 +1,8 @@
 """The evader."""
 
-from .built_in import built_in
 from .player import PlayerAgent
 from .pursuer import PursuerAgent
+from .support.overrides import built_in
 
 
 @built_in

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections import deque
-from typing import Any, ClassVar
+from collections.abc import Callable
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from mesa import Agent
+from mesa.space import MultiGrid
 from numpy.typing import NDArray
 
-from .board import Position
-from .built_in import built_in
-from .errors import InputError
-from .game import Game
+from .board import Board, Position
 from .knowledge import Knowledge, Sighting, remoteness, sighting_at
 from .learners.learner import Learner, QTable
 from .states.encoding import State, StateEncoding, checked_state, gives_true_cells
 from .strategies.strategy import Strategy
-from .tracking import track
+from .support.errors import InputError
+from .support.overrides import built_in
 
 TRAIL = 60
 
@@ -224,7 +224,7 @@ class PlayerAgent(Agent):
             anywhere = other in self.never_noticed
             self.beliefs[other] = 1.0 * (anywhere | (np.arange(board.cells) == last_seen))
         sees, distances = board.sees[self.cell], board.distances[self.cell]
-        return track(
+        return self.model.track(
             self.beliefs[other], board.moves, sees, distances, self.model.settings.detection
         )
 
@@ -232,3 +232,27 @@ class PlayerAgent(Agent):
 def swapped(one: Any, other: Any) -> bool:
     """Whether two players have just exchanged cells. Both engines call this."""
     return one.cell == other.previous_cell and other.cell == one.previous_cell
+
+
+class Game(Protocol):
+    """What an agent needs of `PursuitModel`, stated here so that imports run one way."""
+
+    board: Board
+    spotted: dict[Any, bool]
+    start_cells: dict[str, Any]
+    grid: MultiGrid
+    rng: np.random.Generator
+    learning: bool
+    alpha: float
+    epsilon: float
+    track: Callable[..., int]
+
+    @property
+    def settings(self) -> Any: ...
+    @property
+    def episode(self) -> Any: ...
+
+    def is_decided(self) -> bool: ...
+    def reward_for(self, agent: Any) -> float: ...
+    def enrol(self, agent: Any, strategy: Any) -> None: ...
+    def equip(self, agent: Any, strategy: Any) -> None: ...

@@ -11,12 +11,11 @@ In each episode, observe S and choose A from Q(S, ·), ε-greedily. Then, at eac
 from math import isfinite
 
 from .board import ACTIONS
-from .built_in import built_in
-from .errors import InputError
 from .learners.learner import Learner, Transition
 from .player import PlayerAgent, swapped
-from .strategies.outsider import chances_of
-from .strategies.strategy import sample
+from .strategies.strategy import chances_of, sample
+from .support.errors import InputError
+from .support.overrides import built_in
 
 
 @built_in

@@ -11,14 +11,14 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from ..agents.board import Board
-from ..agents.errors import InputError, suggestion
 from ..agents.pursuer import PursuerAgent
+from ..agents.support.errors import InputError, suggestion
 from ..model.drawing import palette
-from ..model.drawing.scene import loop_length
-from ..model.play.evaluation import FrozenPlay, Progress, playing
+from ..model.drawing.images import loop_length
+from ..model.evaluation import FrozenPlay, Progress, playing
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.declaration import FROZEN_EPISODES
-from .style import canvas, styled
+from .figures.style import canvas, styled
 
 TAIL = 60
 """A miss is judged by this many of its last steps."""

@@ -8,7 +8,7 @@ from mesa import DataCollector, Model
 
 from ..model.assignments import refuse_settings_on
 from ..model.collector import RECENT
-from ..model.mesa_versions import keep_last_row
+from ..model.mesa_compat import keep_last_row
 from ..model.pursuit_model import PursuitModel
 
 _AHEAD = 1024  # episodes at least, and then as many as have been played

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..agents.errors import InputError
-from ..model.play.data import episode_blocks, reporting, step_blocks
-from ..model.play.evaluation import FrozenPlay, Outcomes, Progress, playing
+from ..agents.support.errors import InputError
+from ..model.evaluation import FrozenPlay, Outcomes, Progress, playing
+from ..model.frozen_tables import episode_blocks, reporting, step_blocks
 from ..model.pursuit_model import PursuitModel
 from .files import atomic, write_csv
 

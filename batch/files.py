@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.csv
 from filelock import FileLock, Timeout
 
-from ..agents.errors import InputError
+from ..agents.support.errors import InputError
 
 
 @contextmanager

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from ..agents.errors import InputError
-from ..model.history import Record
-from ..model.play.evaluation import FrozenPlay, play_frozen
+from ..agents.support.errors import InputError
+from ..model.collector import Record
+from ..model.evaluation import FrozenPlay, play_frozen
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.declaration import FROZEN_EPISODES, checked_as
-from .intervals import interval, share_interval
+from .statistics import interval, share_interval
 
 MOST_POINTS = 10_000
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from ..agents.errors import InputError
+from ..agents.support.errors import InputError
 
 
 def signature(command: str) -> str:

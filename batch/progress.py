@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
-from ..model.compiled.mirror.announcements import on_compile
+from ..model.jit.linking import on_compile
 
 _LOG_SECONDS = 10
 

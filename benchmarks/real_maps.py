@@ -17,7 +17,7 @@ import numpy as np
 from common import PURSUIT, measure, table
 from matplotlib.figure import Figure
 
-from pursuit.batch.style import save_figure, styled
+from pursuit.batch.figures.style import save_figure, styled
 from pursuit.model import PursuitModel, evaluate
 from pursuit.model.drawing import palette
 

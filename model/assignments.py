@@ -7,10 +7,10 @@ import inspect
 from collections.abc import Iterable
 from typing import Any
 
-from ..agents.errors import InputError
 from ..agents.states.encoding import StateEncoding
+from ..agents.support.errors import InputError
+from ..agents.support.inspection import is_ours
 from .settings.declaration import SETTINGS, Settings
-from .settings.origins import is_ours
 
 _SIZE = 'The size comes from the map, as in PursuitModel(map="maze:32x32:7").'
 _ADVICE = {

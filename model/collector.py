@@ -1,19 +1,19 @@
-"""A DataCollector with a row for each episode, which also takes rows in bulk."""
+"""A model's record: a DataCollector with a row for each episode, and its history."""
 
 from array import array
 from collections.abc import Callable, Mapping
 from functools import partial
 from operator import attrgetter
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from mesa import DataCollector
 from numpy.typing import ArrayLike, NDArray
 
-from ..agents.built_in import built_in
-from ..agents.errors import InputError
+from ..agents.support.errors import InputError
+from ..agents.support.overrides import built_in
 from ..agents.wall import WallAgent
 from .settings.declaration import SETTINGS
 
@@ -261,3 +261,16 @@ def summarise(
         "mean_steps": float(score.mean()),
         "capture_rate": float(caught[recent].mean()),
     }
+
+
+Record = dict[str, Any]
+
+
+class History(NamedTuple):
+    ancestry: tuple[Record, ...] = ()
+    """The runs whose tables this one went on from, the oldest first."""
+    changes: tuple[str, ...] = ()
+    """A sentence for each change of players since play began."""
+    frozen_play: Record | None = None
+    """How the frozen learning curve is measured: the fields of a `FrozenPlay`."""
+    frozen_curve: tuple[Record, ...] = ()

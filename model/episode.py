@@ -1,4 +1,4 @@
-"""The score of one episode."""
+"""The score of one episode, and how the rates decay from one to the next."""
 
 from dataclasses import dataclass
 
@@ -51,3 +51,14 @@ class Episode:
 def plain_number(number: float) -> float:
     """A whole reward as an `int`, so that a record of whole rewards stays whole."""
     return int(number) if abs(number) < 2**53 and number == int(number) else float(number)
+
+
+_NEGLIGIBLE = 1e-100  # below this a rate does nothing, and would become a slow subnormal float
+
+
+def decayed(rate: float, factor: float, least: float) -> float:
+    """A rate after one decay. It stops at `least`; one that started below that stays put."""
+    lower = rate * factor
+    if lower > least:
+        return lower if lower > _NEGLIGIBLE else least
+    return min(rate, least)

@@ -11,20 +11,20 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..agents.board import Position
-from ..agents.built_in import built_in
-from ..agents.errors import InputError, PursuitWarning
 from ..agents.evader import EvaderAgent
 from ..agents.player import PlayerAgent, swapped
 from ..agents.pursuer import PursuerAgent
+from ..agents.support.errors import InputError, PursuitWarning
+from ..agents.support.overrides import built_in
 from .compiled.agreement import EngineCheck
-from .compiled.training import slow_note, train_in_batches
-from .decay import decayed
-from .drawing.render import draw_board
-from .episode import Episode, plain_number
+from .drawing.images import draw_board
+from .episode import Episode, decayed, plain_number
 from .schedule import StagedSchedule
 from .settings.declaration import Settings
 from .settings.setup import Setup, collect_old_models
 from .teams import TeamModel
+from .tracking import track
+from .training import slow_note, train_in_batches
 
 
 @built_in
@@ -41,6 +41,7 @@ class PursuitModel(TeamModel):
 
     pursuer_class: ClassVar[type[PursuerAgent]] = PursuerAgent
     evader_class: ClassVar[type[EvaderAgent]] = EvaderAgent
+    track = staticmethod(track)
 
     def __init__(self, *, rng: Any = None, **kwargs: Any) -> None:
         # `seed` stays among the keywords: if it is named here, Mesa 3.5's batch_run overwrites it.

@@ -6,7 +6,7 @@ from typing import Any
 
 from mesa.agent import Agent, AgentSet
 
-from ..agents.built_in import built_in
+from ..agents.support.overrides import built_in
 
 STAGES = ("decide", "move", "capture", "observe", "learn")
 

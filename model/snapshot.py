@@ -1,15 +1,53 @@
-"""A model's position in the game as plain data: all that changes, but for tables and chance."""
+"""A model's position in the game as plain data: all that changes, but for tables and generators."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
+from ..agents.board import Board, Position
 from ..agents.knowledge import sighting_at
+from ..agents.player import PlayerAgent
 from .episode import Episode
-from .mesa_versions import set_clock
-from .playable import Playable
+from .mesa_compat import set_clock
+
+
+class Playable(Protocol):
+    """What snapshots and the engines need of `PursuitModel`, so that imports run one way."""
+
+    settings: Any
+    board: Board
+    start_cells: dict[str, Any]
+    episode: Episode
+    datacollector: Any
+    schedule: Any
+    rng: np.random.Generator
+    start_rng: np.random.Generator | None
+    learning: bool
+    history: Any
+    engine_check: Any
+    steps: int
+    running: bool
+    episodes_done: int
+    alpha: float
+    epsilon: float
+    engine_used: str | None
+    engine_reason: str | None
+
+    @property
+    def pursuers(self) -> Sequence[PlayerAgent]: ...
+    @property
+    def evaders(self) -> Sequence[PlayerAgent]: ...
+    @property
+    def players(self) -> list[PlayerAgent]: ...
+
+    def step(self) -> None: ...
+    def start_episode(self) -> None: ...
+    def put(self, agent: PlayerAgent, position: Position, caught: bool = False) -> None: ...
+    def notice_changes(self) -> None: ...
+    def line_up(self) -> None: ...
+    def check_memory(self, episodes: int = 0) -> int: ...
 
 
 class PlayerSnapshot(NamedTuple):

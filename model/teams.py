@@ -5,24 +5,23 @@ from typing import Any, cast
 import numpy as np
 from mesa import Agent, Model
 
-from ..agents.built_in import built_in, overridden
-from ..agents.cloning import clone
-from ..agents.errors import InputError
 from ..agents.evader import EvaderAgent
 from ..agents.learners.learner import Learner, Task
 from ..agents.player import PlayerAgent
 from ..agents.pursuer import PursuerAgent
 from ..agents.states.encoding import StateEncoding
-from ..agents.strategies.outsider import Outsider
+from ..agents.strategies.strategy import ExternalStrategy
+from ..agents.support.cloning import clone
+from ..agents.support.errors import InputError
+from ..agents.support.overrides import built_in, overridden
 from ..agents.wall import FIXED_WALLS, WallAgent
 from .assignments import BuiltFrom, EncodedState, refuse_settings_on
-from .collector import EpisodeCollector
+from .collector import EpisodeCollector, History
 from .episode import Episode
 from .grid import WalledGrid
-from .history import History
-from .mesa_versions import forget_id_counter
+from .mesa_compat import forget_id_counter
 from .settings.declaration import Settings, as_kinds
-from .settings.kinds import build, describe, encoding_for
+from .settings.factory import build, describe, encoding_for
 from .settings.setup import Setup
 from .settings.trained import trained_as
 
@@ -141,7 +140,7 @@ class TeamModel(Model):
         if (
             trained
             or agent.frozen
-            or isinstance(old, Outsider)
+            or isinstance(old, ExternalStrategy)
             or not isinstance(strategy, Learner)
         ):
             agent.encoding = agent.q_table = agent.visits = None
@@ -151,7 +150,7 @@ class TeamModel(Model):
             if trained:
                 agent.encoding = encoding_for(trained.settings, role)
             self._prepare_learner(agent, strategy)
-        elif isinstance(strategy, Outsider):
+        elif isinstance(strategy, ExternalStrategy):
             own = strategy.state and build(Settings.create(), "state", strategy.state)
             agent.encoding = clone(own or self._setup.encodings[role], [self])
         if trained:

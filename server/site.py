@@ -4,7 +4,7 @@ from typing import Any, cast
 
 import solara
 
-from ..agents.errors import InputError
+from ..agents.support.errors import InputError
 from .lab.keeper import Keeper, Visit
 from .page import LabPage
 from .widgets import Data, Door

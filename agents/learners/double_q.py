@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..built_in import built_in
+from ..support.overrides import built_in
 from .learner import Learner, QTable, Task, Transition
 
 

@@ -1,6 +1,6 @@
 """Expected SARSA: equation 6.9 of Sutton and Barto (2018)."""
 
-from ..built_in import built_in
+from ..support.overrides import built_in
 from .equations import expected_value
 from .learner import Learner, Transition
 

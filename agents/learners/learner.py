@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..board import Board
-from ..built_in import built_in
 from ..knowledge import Knowledge
 from ..states.encoding import State, StateEncoding
+from ..support.overrides import built_in
 from .equations import epsilon_greedy
 
 QTable = NDArray[np.float64]

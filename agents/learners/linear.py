@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ..built_in import built_in
 from ..knowledge import Knowledge
 from ..states.encoding import State
+from ..support.overrides import built_in
 from .learner import Learner, QTable, Task, Transition
 
 

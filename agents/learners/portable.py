@@ -12,10 +12,10 @@ from math import prod
 import numpy as np
 
 from ..board import Board
-from ..built_in import built_in
 from ..knowledge import Knowledge
 from ..states.encoding import State
 from ..states.search import Search
+from ..support.overrides import built_in
 from .equations import epsilon_greedy, flat_index
 from .learner import Task
 from .linear import LinearSarsa

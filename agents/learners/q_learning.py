@@ -1,6 +1,6 @@
 """Q-learning: equation 6.8 of Sutton and Barto (2018)."""
 
-from ..built_in import built_in
+from ..support.overrides import built_in
 from .equations import best_value
 from .learner import Learner, Transition
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..board import Board, row_blocks
-from ..built_in import built_in
 from ..states.last_seen import Guess, LastSeen
+from ..support.overrides import built_in
 from .equations import expected_value, flat_index
 from .expected_sarsa import ExpectedSarsa
 from .learner import QTable, Task, Transition

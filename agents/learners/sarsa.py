@@ -1,6 +1,6 @@
 """SARSA, the thesis's learner: equation 6.7 of Sutton and Barto (2018)."""
 
-from ..built_in import built_in
+from ..support.overrides import built_in
 from .learner import Learner, QTable, Transition, values_in
 
 

@@ -5,7 +5,7 @@ from math import prod
 
 import numpy as np
 
-from ..built_in import built_in
+from ..support.overrides import built_in
 from .equations import flat_index
 from .learner import QTable, Task, Transition, values_in
 from .sarsa import Sarsa

@@ -3,9 +3,9 @@
 from typing import Any, ClassVar
 
 from ..board import Board
-from ..built_in import built_in
-from ..errors import InputError
 from ..knowledge import Knowledge
+from ..support.errors import InputError
+from ..support.overrides import built_in
 
 State = tuple[int, ...]
 

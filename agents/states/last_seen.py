@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from ..board import Board
-from ..built_in import built_in
 from ..knowledge import Knowledge
+from ..support.overrides import built_in
 from .encoding import State, StateEncoding
 
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..board import ACTIONS, Board
-from ..built_in import built_in
 from ..knowledge import Knowledge
+from ..support.overrides import built_in
 from .encoding import State, StateEncoding
 
 REACH = 9  # offsets are exact up to here, which covers the thesis's map, and clipped beyond

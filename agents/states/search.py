@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..board import Board
-from ..built_in import built_in
 from ..knowledge import Knowledge
+from ..support.overrides import built_in
 from .encoding import State, StateEncoding
 
 MOST_CELLS = 400  # on which the target is thought to be

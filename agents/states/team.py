@@ -1,8 +1,8 @@
 """A state for pursuers that work together."""
 
 from ..board import EAST, NORTH, SOUTH, WEST, Board
-from ..built_in import built_in
 from ..knowledge import Knowledge
+from ..support.overrides import built_in
 from .encoding import State
 from .last_seen import LastSeen
 

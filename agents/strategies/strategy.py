@@ -1,12 +1,12 @@
 """The strategy: an object that turns what an agent knows into probabilities over the actions."""
 
 from collections.abc import Iterable, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ..board import ACTIONS
-from ..built_in import built_in
-from ..errors import InputError
 from ..knowledge import Knowledge
+from ..support.errors import InputError
+from ..support.overrides import built_in
 
 
 @built_in
@@ -74,3 +74,23 @@ def sample(chances: Sequence[float], uniform: float) -> int:
         so_far += chance
         passed += point >= so_far
     return min(passed, len(chances) - 1)
+
+
+class ExternalStrategy(Strategy):
+    """Its agent has a state, as a learner's does, and that decides what it knows."""
+
+    state: Any = None
+    """That state, if it is not the one that the settings give to its side."""
+    function: Any = None
+    """What it acts through. That may hold a large network, and is never copied."""
+
+    def chances_for(self, agent: Any) -> Sequence[float]:
+        """A chance for each of the actions in force."""
+        raise NotImplementedError
+
+
+def chances_of(agent: Any) -> Sequence[float]:
+    """How likely each action is, for an agent that does not learn."""
+    if isinstance(agent.strategy, ExternalStrategy):
+        return agent.strategy.chances_for(agent)
+    return checked_probabilities(agent.strategy, agent.knowledge)

@@ -71,9 +71,9 @@ def diagnose(run: Path, out: Path | None, as_json: bool, **flags: Any) -> None:
     """Sort a trained pursuer's misses by cause, and draw where they happen."""
     model, play = open_for_play(run, flags)
     from .. import diagnosis
+    from ..figures.style import save_figure
     from ..pictures import first_free, require_free, signature
     from ..progress import progress_bar
-    from ..style import save_figure
 
     out = out or first_free(run / "misses.png", "diagnose")
     require_free(out, ".png, .pdf or .svg", "diagnose")

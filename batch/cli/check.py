@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
+from ...agents.support.errors import InputError
 from .options import given_settings, json_flag, setting_flags, source_flags
 from .output import FAILED, Command, say, say_json
 
 if TYPE_CHECKING:
-    from ...model.play.engine_trial import ClassTrial, EngineTrial
+    from ...model.check import ClassTrial, EngineTrial
 
 _AGREEMENTS = {
     "exact": "The two engines agree bit for bit.",
@@ -32,7 +32,7 @@ def check(as_json: bool, **flags: Any) -> None:
     given = given_settings(flags)
     if not given.keys() & REGISTRIES:
         raise InputError("Name what to check, with --evader, --pursuer or --state.")
-    from ...model.play.check import examine
+    from ...model.check import examine
 
     problems, trial = examine(given, full=True)
     if as_json:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ...agents.errors import InputError
+from ...agents.support.errors import InputError
 from ...model.settings.declaration import FROZEN_EPISODES, OF_THE_PLAYERS, SETTINGS
 from .options import (
     PATH,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...agents.errors import PursuitWarning
+from ...agents.support.errors import PursuitWarning
 from ...model.settings.declaration import FROZEN_EPISODES, SETTINGS, Settings, checked_as
 from .options import (
     PATH,
@@ -55,7 +55,7 @@ def open_for_play(run: Path | None, flags: dict[str, Any]) -> tuple["PursuitMode
     given = given_settings(flags | {"plays_a_run": run is not None})
     checked = Settings.create(**given)
     play = {name: getattr(checked, name) for name in _OF_FROZEN_PLAY if name in given}
-    from ..reusing import load_for_play, new_for_play
+    from ..runs.reuse import load_for_play, new_for_play
 
     make = partial(load_for_play, run) if run else new_for_play
     model = make(flags["game"], **{name: given[name] for name in given.keys() - play})
@@ -65,7 +65,7 @@ def open_for_play(run: Path | None, flags: dict[str, Any]) -> tuple["PursuitMode
 
 
 def _can_wander(model: "PursuitModel") -> bool:
-    from ...model.settings.kinds import parameters_of
+    from ...model.settings.factory import parameters_of
 
     free = (agent for agent in model.evaders if not agent.frozen)
     return any("wander" in parameters_of(type(agent.strategy)) for agent in free)
@@ -107,11 +107,11 @@ def evaluate(
     Without RUN, --pursuer names a player that needs no training.
     """
     model, play = open_for_play(run, flags)
+    from ...model.evaluation import FrozenPlay, play_frozen
     from ...model.exact.lower_bound import known_lower_bound
-    from ...model.play.evaluation import FrozenPlay, play_frozen
     from ..exports import require_new, write_frozen_episodes, write_trajectories
     from ..progress import progress_bar
-    from ..runs import matchup
+    from ..runs.save import matchup
 
     require_new({"--out": out, "--steps": steps})
     way = FrozenPlay(**play)
@@ -135,11 +135,11 @@ def evaluate(
 
 def report_training(model: "PursuitModel", out: Path, episodes: int, as_json: bool) -> None:
     """Say how a run did while learning, and how it does over so many frozen episodes."""
+    from ...model import evaluation
     from ...model.collector import RECENT, scored_steps, summarise
     from ...model.exact.lower_bound import known_lower_bound
-    from ...model.play import evaluation
     from ..progress import progress_bar
-    from ..runs import matchup
+    from ..runs.save import matchup
 
     record, limit = model.episode_record, model.settings.step_limit
     learning = summarise(record.model_vars, step_limit=limit)

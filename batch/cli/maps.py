@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ...agents.errors import InputError
+from ...agents.support.errors import InputError
 from ...model.maps.map import Map
 from ...model.settings.declaration import Settings
 from .options import PATH, json_flag, setting_flags, walls_flag
@@ -83,7 +83,7 @@ def _describe(game_map: Map, pairs: int | None) -> None:
 def _write_picture(game_map: Map, path: Path, cell_pixels: int | None) -> None:
     from PIL.PngImagePlugin import PngInfo
 
-    from ...model.drawing.plan import draw_map
+    from ...model.drawing.images import draw_map
     from ...model.maps.images import CELL_PIXELS
     from ..files import atomic
     from ..pictures import require_free, signature

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 import click
 
-from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
+from ...agents.support.errors import InputError
 from ...model.maps.map import BUILT_IN
 from ...model.settings.config import HISTORY, SUBCLASSES, ConfigFile
 from ...model.settings.declaration import (
@@ -124,14 +124,14 @@ def given_settings(flags: dict[str, Any], besides: tuple[str, ...] = ()) -> dict
     # Its history matters only to a command that would claim to repeat the run from nothing.
     besides += HISTORY if any(map(flags.get, ("plays_a_run", "source", "resume"))) else ()
     if game and SUBCLASSES in file.contents:
-        from ..opening import require_same_game
+        from ..runs.resume import require_same_game
 
         require_same_game(file, game)
         besides += (SUBCLASSES,)
     is_a_runs = path.name == "config.toml" and path.with_name("checkpoint.npz").exists()
     if not is_a_runs:
         return _for_these_teams(file.settings(besides), given) | given
-    from ..opening import settings_to_repeat, stored_in
+    from ..runs.resume import settings_to_repeat, stored_in
 
     stored = _for_these_teams(stored_in(file, besides), given)
     return settings_to_repeat(path, stored, given, game) | given

@@ -13,7 +13,7 @@ from typing import Any
 
 import click
 
-from ...agents.errors import InputError, PursuitWarning
+from ...agents.support.errors import InputError, PursuitWarning
 from .symbols import spell_out_symbols
 
 BAD_INPUT, FAILED, INTERRUPTED = 2, 1, 130

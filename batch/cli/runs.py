@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
+from ...agents.support.errors import InputError
 from ...model.settings.declaration import FROZEN_EPISODES, Settings
 from .frozen import (
     evaluate_every_flag,
@@ -58,7 +58,7 @@ def train(out: Path | None, checkpoint_every: float, as_json: bool, **flags: Any
         raise InputError("--resume: name the run's folder, which must exist, with --out.")
     from ..files import locked
     from ..progress import progress_bar
-    from ..runs import files_of, new_folder, require_unused, train_into
+    from ..runs.save import files_of, new_folder, require_unused, train_into
 
     with ExitStack() as stack:
         if resume and out:
@@ -90,8 +90,8 @@ def train(out: Path | None, checkpoint_every: float, as_json: bool, **flags: Any
 
 
 def _new_model(given: dict[str, Any], flags: dict[str, Any]) -> "PursuitModel":
-    from ...model.play.games import new_game
-    from ..reusing import continue_from
+    from ...model.subclasses import new_game
+    from ..runs.reuse import continue_from
 
     if flags["source"]:
         return continue_from(flags["source"], flags["game"], **given)
@@ -99,8 +99,8 @@ def _new_model(given: dict[str, Any], flags: dict[str, Any]) -> "PursuitModel":
 
 
 def _resumed(out: Path, given: dict[str, Any], flags: dict[str, Any]) -> "PursuitModel":
-    from ..folders import FROZEN, FROZEN_CURVE
-    from ..opening import load_to_resume
+    from ..runs.folder import FROZEN, FROZEN_CURVE
+    from ..runs.resume import load_to_resume
 
     model, source = load_to_resume(out, flags["game"], **given), flags["source"]
     parents = [ancestor["run"] for ancestor in model.history.ancestry[-1:]]
@@ -116,7 +116,7 @@ def _resumed(out: Path, given: dict[str, Any], flags: dict[str, Any]) -> "Pursui
 
 def _plan_frozen_play(model: "PursuitModel", flags: dict[str, Any]) -> int:
     """Returns the number of frozen episodes. A resumed run's curve goes on in its own way."""
-    from ...model.play.evaluation import bytes_with_frozen_play
+    from ...model.evaluation import bytes_with_frozen_play
     from ..frozen_curves import measure_every
 
     so_far = model.history.frozen_play or {}
@@ -133,9 +133,9 @@ def _plan_frozen_play(model: "PursuitModel", flags: dict[str, Any]) -> int:
 
 def _refuse_now_if_ever(model: "PursuitModel") -> None:
     """Whatever would stop a new run later stops it now, before it trains or writes a file."""
-    from ...model.compiled.training import choose_engine
-    from ..checkpoint import require_savable
-    from ..runs import config_of
+    from ...model.training import choose_engine
+    from ..runs.checkpoint import require_savable
+    from ..runs.save import config_of
 
     require_savable(model)
     config_of(model, model.settings.episodes)
@@ -151,9 +151,9 @@ def _unsaved_flags(flags: dict[str, Any]) -> list[str]:
 
 def code_flags(model: "PursuitModel") -> list[str]:
     """The flags that name a run's own code, which opening the run will ask for."""
-    from ...agents.inspection import is_ours
-    from ...model.play.games import GAMES
-    from ...model.settings.kinds import names_code
+    from ...agents.support.inspection import is_ours
+    from ...model.settings.factory import names_code
+    from ...model.subclasses import GAMES
 
     settings, flags = model.current_settings(), []
     for setting in REGISTRIES:
@@ -172,7 +172,7 @@ def code_flags(model: "PursuitModel") -> list[str]:
 def replay(run: Path | None, out: Path, as_json: bool, **flags: Any) -> None:
     """Animate a frozen episode as a GIF. Without RUN, --pursuer names who plays."""
     model, play = open_for_play(run, flags)
-    from .. import animation
+    from ..figures import animation
 
     episode = animation.replay(model, out, play.get("seed", 0), play.get("step_limit"))
     if as_json:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ...agents.errors import InputError
+from ...agents.support.errors import InputError
 from ...model.settings.config import ConfigFile
 from ...model.settings.declaration import COMMON_STEP_LIMIT, checked_as
 from .frozen import evaluate_every_flag, frozen_episodes_flag, frozen_flag

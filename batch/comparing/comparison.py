@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...model.settings.declaration import ROLES, Settings
-from ..intervals import share_interval
+from ..statistics import share_interval
 from . import tables
 from .estimates import ERROR_RATE, difference, estimate
 from .matches import FIGURES, Played

@@ -6,17 +6,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...agents.errors import InputError
-from ...agents.strategies.outsider import Outsider
+from ...agents.strategies.strategy import ExternalStrategy
+from ...agents.support.errors import InputError
 from ...model.maps.map import Map
 from ...model.maps.reading import as_map
 from ...model.settings.declaration import as_kinds
-from ...model.settings.kinds import parameters_of
+from ...model.settings.factory import parameters_of
 from ...model.settings.trained import PREFIX, RunName, names_run, trained_kind
+from ..runs.trained import recipes_of
 from ..sweeps.figures import short
 from ..sweeps.folder import MANIFEST, SweepFolder
 from ..sweeps.identity import digest
-from ..trained import recipes_of
 
 
 class Entrant(NamedTuple):
@@ -84,7 +84,7 @@ def _name(entry: Any) -> str:
         return "+".join(map(_name, entry))
     if isinstance(entry, str | type):
         return getattr(entry, "__name__", None) or str(entry)
-    if isinstance(entry, Outsider) and (function := entry.function) is not None:
+    if isinstance(entry, ExternalStrategy) and (function := entry.function) is not None:
         return f"{type(entry).__name__}({getattr(function, '__name__', type(function).__name__)})"
     own = [f"{name}={getattr(entry, name, '…')}" for name in parameters_of(type(entry))]
     return type(entry).__name__ + (f"({', '.join(own)})" if own else "")

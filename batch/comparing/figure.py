@@ -6,7 +6,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
-from ..style import HEAT, canvas, styled
+from ..figures.style import HEAT, canvas, styled
 from .comparison import Comparison
 from .tables import table_of
 

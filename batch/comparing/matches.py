@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
+from ...agents.support.errors import InputError
+from ...model.evaluation import FrozenPlay, play_frozen
 from ...model.exact.lower_bound import known_lower_bound
 from ...model.maps.map import Map
-from ...model.play.evaluation import FrozenPlay, play_frozen
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import (
     OF_THE_PLAYERS,
@@ -21,7 +21,7 @@ from ...model.settings.declaration import (
     UNLIMITED,
     Settings,
 )
-from ...model.settings.kinds import class_of, parameters_of
+from ...model.settings.factory import class_of, parameters_of
 from ...model.settings.setup import Setup
 from ...model.settings.trained import trained_as, trained_kind
 from .contenders import Contender, Entrant

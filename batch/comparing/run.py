@@ -9,13 +9,13 @@ from typing import Any
 
 import jinja2
 
-from ...agents.errors import InputError, PursuitWarning
-from ...model.play.games import game_class
+from ...agents.support.errors import InputError, PursuitWarning
 from ...model.settings.config import plain_settings
 from ...model.settings.declaration import FROZEN_EPISODES, ROLES, Settings
+from ...model.subclasses import game_class
+from ..figures.style import checked_format, save_figure
 from ..files import locked, save_csv, write_bytes
 from ..progress import progress_bar
-from ..style import checked_format, save_figure
 from .comparison import Comparison
 from .contenders import contenders_of, maps_of
 from .figure import comparison_heat_map

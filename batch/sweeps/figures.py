@@ -9,12 +9,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...agents.errors import InputError
+from ...agents.support.errors import InputError
 from ...model.drawing.palette import SERIES
-from ..folders import FROZEN_CURVE
-from ..intervals import interval
-from ..plots import Band, band, draw_band, label_frozen_steps
-from ..style import HEAT, canvas, label_episodes, save_figure, styled
+from ..figures.curves import Band, band, draw_band, label_frozen_steps
+from ..figures.style import HEAT, canvas, label_episodes, save_figure, styled
+from ..runs.folder import FROZEN_CURVE
+from ..statistics import interval
 from .folder import SweepFolder
 from .records import read_frozen_curve
 

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...agents.errors import InputError
-from .. import format_1
+from ...agents.support.errors import InputError
 from ..files import check_version, save_csv, write_bytes
-from ..folders import CHECKPOINT, FROZEN
-from ..intervals import SHARE, interval
-from ..loader import open_run
+from ..runs import format_1
+from ..runs.folder import CHECKPOINT, FROZEN
+from ..runs.loader import open_run
+from ..statistics import SHARE, interval
 from .identity import Entry, Experiment, Labels, digest
 from .job import Job, Outcome
 from .plan import Plan

@@ -6,16 +6,16 @@ from typing import Any, NamedTuple, Self
 
 import pyarrow as pa
 
-from ...agents.errors import InputError, PursuitWarning
-from ...agents.jit import source_digest
+from ...agents.support.digest import source_digest
+from ...agents.support.errors import InputError, PursuitWarning
 from ...model.collector import summarise
-from ...model.play.evaluation import evaluate
-from ...model.play.games import new_game
+from ...model.evaluation import evaluate
 from ...model.pursuit_model import PursuitModel
-from ..checkpoint import require_savable, write_checkpoint
-from ..folders import CHECKPOINT, CONFIG, config_of
+from ...model.subclasses import new_game
 from ..frozen_curves import train_and_evaluate
-from .parcel import Parcel
+from ..runs.checkpoint import require_savable, write_checkpoint
+from ..runs.folder import CHECKPOINT, CONFIG, config_of
+from .parcel import PickledSettings
 from .records import checksum_of, to_parquet
 from .scoring import FrozenPlay
 
@@ -23,7 +23,7 @@ from .scoring import FrozenPlay
 class Job(NamedTuple):
     key: str
     labels: dict[str, Any]
-    parcel: Parcel
+    parcel: PickledSettings
     seed: int
     frozen: FrozenPlay
     release: str

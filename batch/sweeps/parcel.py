@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import cloudpickle
 
-from ...agents.contents import View, is_view, owner_of
+from ...agents.support.contents import View, is_view, owner_of
 
 
 class _Pickler(cloudpickle.Pickler):
@@ -18,7 +18,7 @@ class _Pickler(cloudpickle.Pickler):
         return super().reducer_override(obj)
 
 
-class Parcel(NamedTuple):
+class PickledSettings(NamedTuple):
     pickled: bytes
     tables: list[bytes]
     """Those of trained players. They stay outside the pickle, so that parcels can share them."""

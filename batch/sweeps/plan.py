@@ -12,11 +12,10 @@ from typing import Any, NamedTuple
 import cloudpickle
 import pandas as pd
 
-from ...agents.errors import InputError
-from ...agents.inspection import is_ours
 from ...agents.registry import REGISTRIES
-from ...model.play.evaluation import bytes_with_frozen_play
-from ...model.play.games import game_class
+from ...agents.support.errors import InputError
+from ...agents.support.inspection import is_ours
+from ...model.evaluation import bytes_with_frozen_play
 from ...model.settings.config import plain_settings
 from ...model.settings.declaration import (
     FROZEN_EPISODES,
@@ -25,13 +24,14 @@ from ...model.settings.declaration import (
     check_name,
     kinds_label,
 )
-from ...model.settings.kinds import class_of, in_text
+from ...model.settings.factory import class_of, in_text
 from ...model.settings.setup import GIB
 from ...model.settings.trained import trained_kind
-from .. import format_1
-from ..digests import digests_of
+from ...model.subclasses import game_class
 from ..frozen_curves import checked_every
-from ..trained import self_contained
+from ..runs import format_1
+from ..runs.digests import digests_of
+from ..runs.trained import self_contained
 from .identity import (
     FIXED_PARAMETERS,
     NOT_THE_EXPERIMENT,
@@ -41,7 +41,7 @@ from .identity import (
     code_name,
     digest,
 )
-from .parcel import Parcel
+from .parcel import PickledSettings
 from .scoring import Asked
 
 MOST_COMBINATIONS = 10_000
@@ -54,7 +54,7 @@ Names = tuple[str, ...]
 @dataclass(frozen=True)
 class Combination:
     entry: Entry
-    parcel: Parcel
+    parcel: PickledSettings
     """The settings, pickled with any code of the user's, so that a worker needs no files."""
     most_at_once: int
     """How many such runs fit in `max_memory` together."""
@@ -286,12 +286,12 @@ def _label(name: str, given: Any, settings: Settings) -> Any:
     return value if isinstance(value, bool | int | float) else str(value)
 
 
-def _pickled(keywords: dict[str, Any], by_value: set[str]) -> Parcel:
+def _pickled(keywords: dict[str, Any], by_value: set[str]) -> PickledSettings:
     modules = [sys.modules[name] for name in by_value if name in sys.modules]
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return Parcel.of(keywords)
+        return PickledSettings.of(keywords)
     except (pickle.PicklingError, TypeError) as error:
         raise InputError(f"An extension cannot be sent to the workers: {error}") from error
     finally:

@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from ...agents.errors import InputError
+from ...agents.support.errors import InputError
 
 _FIGURES = b"pursuit.figures"
 _CURVE = b"pursuit.frozen_curve"

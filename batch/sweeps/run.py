@@ -10,12 +10,12 @@ from typing import Any
 
 import pandas as pd
 
-from ...agents.errors import InputError, PursuitWarning
-from ...agents.jit import source_digest
+from ...agents.support.digest import source_digest
+from ...agents.support.errors import InputError, PursuitWarning
 from ...model.settings.declaration import checked_as
+from ..figures.style import checked_format
 from ..files import locked, save_csv
 from ..progress import progress_bar
-from ..style import checked_format
 from .figures import draw_sweep
 from .folder import SweepFolder
 from .identity import Labels

@@ -4,12 +4,21 @@ import re
 from itertools import zip_longest
 from pathlib import Path
 
-from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
-from ...model.maps.text import decode, read_bytes
+from ...agents.support.errors import InputError
 from ...model.settings.declaration import SETTINGS, checked_as, read_setting_number, tidy_name
-from ...model.typed_numbers import decimal_mark, is_number
-from ...model.typed_tables import Line, LineError, Row, filled_lines, split_cells, split_lines
+from ...model.text_input import (
+    Line,
+    LineError,
+    Row,
+    decimal_mark,
+    decode,
+    filled_lines,
+    is_number,
+    read_bytes,
+    split_cells,
+    split_lines,
+)
 from .plan import MOST_COMBINATIONS, check_varied_name
 
 _MOST_BYTES = 8 * 2**20

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...model.play.evaluation import FrozenPlay
+from ...model.evaluation import FrozenPlay
 from ...model.settings.declaration import COMMON_STEP_LIMIT, FROZEN_EPISODES
 
 

@@ -15,8 +15,8 @@ from typing import Any
 
 import loky
 
-from ...agents.errors import InputError, PursuitWarning
-from ...model.compiled.mirror.announcements import announce, listener
+from ...agents.support.errors import InputError, PursuitWarning
+from ...model.jit.linking import announce, listener
 from .job import Failure, Job, Outcome, run_job
 
 Results = Generator[tuple[Job, Outcome | Failure]]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from math import inf
 from typing import Any, NamedTuple
 
-from ..intervals import PERCENTAGE, Interval, interval
+from ..statistics import PERCENTAGE, Interval, interval
 from .experiments import DEFAULT, Measurements, PerSeed
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided"

@@ -7,12 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...agents.errors import InputError
+from ...agents.support.errors import InputError
 from ...model.drawing.palette import MUTED, SERIES
 from ...model.settings.declaration import Settings
-from ..intervals import interval
-from ..plots import band, draw_band, draw_episodes, legend_below
-from ..style import DASHES, canvas, label_episodes, styled
+from ..figures.curves import band, draw_band, draw_episodes, legend_below
+from ..figures.style import DASHES, canvas, label_episodes, styled
+from ..statistics import interval
 from ..sweeps.folder import load_sweep
 from .experiments import DEFAULT, FITTED, READINGS, Measurements, variant
 

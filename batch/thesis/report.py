@@ -5,10 +5,10 @@ from typing import Any
 
 import jinja2
 
-from ...agents.errors import InputError
+from ...agents.support.errors import InputError
+from ..figures.style import checked_format, save_figure
 from ..files import locked, write_bytes
-from ..intervals import PERCENTAGE, interval
-from ..style import checked_format, save_figure
+from ..statistics import PERCENTAGE, interval
 from ..sweeps.folder import MANIFEST, SweepFolder
 from ..sweeps.run import run_sweep
 from ..sweeps.scoring import FrozenPlay

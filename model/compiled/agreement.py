@@ -11,12 +11,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
-from ...agents.errors import InputError
-from ...agents.jit_cache import recall, remember
+from ...agents.support.errors import InputError
 from ..collector import EpisodeCollector
-from ..playable import Playable
+from ..jit.cache import recall, remember
+from ..snapshot import Playable
 from .bridge import Batch
-from .obstacles import Unsupported
+from .eligibility import Unsupported
 from .savepoint import Mismatch, Savepoint
 
 

@@ -5,29 +5,35 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.errors import InputError
-from ...agents.fingerprint import fingerprint
-from ...agents.inspection import is_ours
 from ...agents.learners.learner import Learner
 from ...agents.player import PlayerAgent
-from ...agents.promises import declared_compiled, is_tabulated
+from ...agents.support.class_records import as_defined
+from ...agents.support.digest import digest_of
+from ...agents.support.errors import InputError
+from ...agents.support.flags import declared_compiled, is_tabulated
+from ...agents.support.inspection import is_ours
 from ..episode import Episode, plain_number
-from ..playable import Playable
-from ..settings.kinds import STARTED_WITH
-from ..settings.origins import first_met
-from ..snapshot import PlayerSnapshot, Snapshot
-from .engine import COLUMNS, world_for
-from .mirror.call import Call
-from .mirror.faults import CannotCompile
-from .obstacles import Unsupported, require_built_in_rules, require_compiled, require_tables
-from .players import NO_ACTION, Moment, Player
-from .seats import Misbehaved, States, StateSeat, StrategySeat, TableSeat, seat_for_learner
+from ..jit.call import Call
+from ..jit.errors import CannotCompile
+from ..settings.factory import STARTED_WITH
+from ..snapshot import Playable, PlayerSnapshot, Snapshot
+from .adapters import (
+    Misbehaved,
+    StateAdapter,
+    States,
+    StrategyAdapter,
+    TableAdapter,
+    adapter_for_learner,
+)
+from .eligibility import Unsupported, require_built_in_rules, require_compiled, require_tables
+from .loop import COLUMNS, world_for
+from .state import NO_ACTION, Player, SharedState
 from .tabulate import NotPure, StrategyTable, tabulate
 
 _MOST_FIGURES = 500_000  # in the record of one batch, which bounds its memory
 
 Tables = dict[str, StrategyTable | NotPure]
-"""The tables of pure strategies, by their fingerprints."""
+"""The tables of pure strategies, by their digests."""
 
 
 def linked(method: Any) -> Call:
@@ -51,11 +57,11 @@ def users_parts(model: Playable) -> list[Any]:
     return [part for part in parts if part is not None and not is_ours(type(part))]
 
 
-class Seating:
+class PlayerMaker:
     """Makes the players that stand for a model's agents in compiled code."""
 
-    def __init__(self, model: Playable, moment: Moment, tables: Tables) -> None:
-        self.model, self.moment = model, moment
+    def __init__(self, model: Playable, shared: SharedState, tables: Tables) -> None:
+        self.model, self.shared = model, shared
         self.states: dict[PlayerAgent, States] = {}
         self._old_tables, self.tables = tables, Tables()
         self.tabulated: list[Any] = []
@@ -66,19 +72,21 @@ class Seating:
         team, others = sides if agent.role == "pursuer" else sides[::-1]
         return Player(agent, team - 1, others, model.board.cells)
 
-    def seat(self, agent: PlayerAgent, player: Player) -> Player:
+    def connect(self, agent: PlayerAgent, player: Player) -> Player:
         """Give a player the callbacks of an agent's strategy, or of its learner and its state."""
         model, strategy = self.model, agent.strategy
-        around = player, self.moment, model.board
+        around = player, self.shared, model.board
         if isinstance(strategy, Learner) and agent.encoding:
             shape = tuple(map(int, agent.encoding.shape(model.board)))
             require_compiled(strategy)
             require_compiled(agent.encoding)
             require_tables(agent, shape)
-            learner: Any = seat_for_learner(strategy, agent.visits is not None)(strategy, *around)
-            state = StateSeat(agent.encoding, *around)
+            learner: Any = adapter_for_learner(strategy, agent.visits is not None)(
+                strategy, *around
+            )
+            state = StateAdapter(agent.encoding, *around)
             learner.q, learner.visits, state.shape = agent.q_table, agent.visits, shape
-            learner.learning = self.moment.learning and not agent.frozen
+            learner.learning = self.shared.learning and not agent.frozen
             learner.states = state.states = self.states[agent] = States(self._state(agent, shape))
             player.reset, player.decide, player.learn = learner.reset, learner.decide, learner.learn
             player.reset_state, player.encode = state.reset, state.encode
@@ -86,12 +94,14 @@ class Seating:
             table = self._table(strategy)
             self.tabulated += [strategy] if table else []
             player.reads_lists &= not table
-            seat = (
-                TableSeat(table, player, self.moment) if table else StrategySeat(strategy, *around)
+            adapter = (
+                TableAdapter(table, player, self.shared)
+                if table
+                else StrategyAdapter(strategy, *around)
             )
             # It is never asked to learn, but all players must have the same attributes.
-            player.reset, player.decide, player.learn = seat.reset, seat.decide, seat.reset
-            player.reset_state, player.encode = seat.reset, seat.reset
+            player.reset, player.decide, player.learn = adapter.reset, adapter.decide, adapter.reset
+            player.reset_state, player.encode = adapter.reset, adapter.reset
         return player
 
     def _state(self, agent: PlayerAgent, shape: tuple[int, ...]) -> tuple[int, ...]:
@@ -108,7 +118,7 @@ class Seating:
         if not is_tabulated(strategy, board.cells):
             return require_compiled(strategy)
         meetings = self.model.settings.surround or self.model.settings.captors > 1
-        if (key := fingerprint(strategy, meetings)) not in self.tables:
+        if (key := digest_of(strategy, meetings)) not in self.tables:
             try:
                 self.tables[key] = self._old_tables.get(key) or tabulate(strategy, board, meetings)
             except NotPure as fault:
@@ -120,7 +130,7 @@ class Seating:
         return None
 
 
-class Batch(Seating):
+class Batch(PlayerMaker):
     """One stretch of play, with the model exactly as it is now. Making it may compile code."""
 
     def __init__(self, model: Playable, episodes: int, tables: Tables) -> None:
@@ -128,22 +138,22 @@ class Batch(Seating):
             model.start_episode()  # which says what is missing
         require_built_in_rules(model)
         model.notice_changes()
-        super().__init__(model, Moment(model), tables)
-        players = [self.seat(agent, self.player_for(agent)) for agent in model.players]
+        super().__init__(model, SharedState(model), tables)
+        players = [self.connect(agent, self.player_for(agent)) for agent in model.players]
         if not model.episode.over:
             for player, saved in zip(players, Snapshot.of(model).players, strict=True):
                 self._place(player, saved)
         most = max(1, _MOST_FIGURES // (len(COLUMNS) + 2 * len(model.evaders)))
-        self.world = world_for(model, players, self.moment, min(episodes, most))
+        self.world = world_for(model, players, self.shared, min(episodes, most))
         self._call = linked(self.world.play)
         self.users_parts = users_parts(model)
         tabulated = (type(part) for part in self.tabulated if not is_ours(type(part)))
-        self.code = " ".join([self._call.digest, *{first_met(cls).code: 0 for cls in tabulated}])
+        self.code = " ".join([self._call.digest, *{as_defined(cls).code: 0 for cls in tabulated}])
         """A digest of all the code that it runs."""
 
     def parameters(self) -> str:
         """A digest of the parameters with which the user's classes began."""
-        return fingerprint([vars(part).get(STARTED_WITH) for part in self.users_parts])
+        return digest_of([vars(part).get(STARTED_WITH) for part in self.users_parts])
 
     def failed(self) -> Any:
         """What was running when `play` raised an error."""
@@ -163,7 +173,7 @@ class Batch(Seating):
             raise blamed(error, self._call) from None
         finally:
             self._call.copy_back()
-            self.moment.over |= half_made  # an episode cannot go on from half a step
+            self.shared.over |= half_made  # an episode cannot go on from half a step
             self._record()
             self._hand_back()
 
@@ -202,19 +212,19 @@ class Batch(Seating):
         model.datacollector.extend(columns, started_at + columns["steps"].cumsum())
 
     def _hand_back(self) -> None:
-        model, moment, world = self.model, self.moment, self.world
+        model, shared, world = self.model, self.shared, self.world
         episode = Episode(
-            moment.gamma,
+            shared.gamma,
             [evader.caught_by for evader in world.evaders],
             [evader.caught_step for evader in world.evaders],
-            moment.steps,
-            plain_number(moment.reward),
-            plain_number(moment.last_reward),
-            moment.over,
+            shared.steps,
+            plain_number(shared.reward),
+            plain_number(shared.last_reward),
+            shared.over,
         )
         players = [*map(self._position, model.players, world.players)]
         done, steps = model.episodes_done + world.finished, model.steps + world.played
-        Snapshot(steps, done, moment.alpha, moment.epsilon, episode, players).restore(model)
+        Snapshot(steps, done, shared.alpha, shared.epsilon, episode, players).restore(model)
 
     def _position(self, agent: PlayerAgent, player: Player) -> PlayerSnapshot:
         first = self._first_opponent(player)

@@ -2,18 +2,17 @@
 
 from ...agents.board import ACTIONS
 from ...agents.player import swapped
-from .players import Player
-from .scene import Scene
+from .state import GameState, Player
 
 
-class Moves(Scene):
+class Moves(GameState):
     def _move(self) -> None:
         speed = self.rules.evader_speed
         for player in self.players:
             player.captures = 0
             if not player.caught:
                 player.previous_cell = player.cell
-                if speed == 1 or player.is_pursuer or self.moment.rng.random() < speed:
+                if speed == 1 or player.is_pursuer or self.shared.rng.random() < speed:
                     player.cell = self.moves[player.cell, player.action]
         if self.optional and self.rules.blocking:
             self._block()
@@ -47,14 +46,14 @@ class Moves(Scene):
         captures = 0
         for evader in self.evaders:
             if not evader.caught and self._is_held(evader):
-                evader.caught, evader.caught_step, evader.captures = True, self.moment.steps, 1
+                evader.caught, evader.caught_step, evader.captures = True, self.shared.steps, 1
                 captures += 1
                 for pursuer in self.pursuers:
                     if self._catches(pursuer, evader):
                         pursuer.captures += 1
                         evader.caught_by = evader.caught_by or pursuer.number
         self.free -= captures
-        self.moment.last_reward = self._pay(captures)
+        self.shared.last_reward = self._pay(captures)
 
     def _is_held(self, evader: Player) -> bool:
         if self.optional and self.rules.surround:
@@ -89,7 +88,7 @@ class Moves(Scene):
         return self.rules.capture_reward * captures if captures else self.rules.step_reward
 
     def reward_for(self, player: Player) -> float:
-        reward = self.moment.last_reward
+        reward = self.shared.last_reward
         if self.optional and not self.rules.shared_reward:
             reward = self._pay(player.captures)
         return reward if player.is_pursuer else -reward
@@ -103,5 +102,5 @@ class Moves(Scene):
             after = (
                 0.0 if player.terminal else -rules.shaping * self.distances[now.cell, now.target]
             )
-            reward += self.moment.gamma * after - before
+            reward += self.shared.gamma * after - before
         return reward

@@ -11,12 +11,11 @@ import numpy as np
 from mesa import Agent, Model
 from numpy.typing import NDArray
 
-from ...agents.contents import attributes_of, has_attributes, reachable, set_attributes
-from ...agents.inspection import is_ours
 from ...agents.player import PlayerAgent
-from ..playable import Playable
-from ..settings.origins import class_data
-from ..snapshot import Snapshot
+from ...agents.support.class_records import class_data
+from ...agents.support.contents import attributes_of, has_attributes, reachable, set_attributes
+from ...agents.support.inspection import is_ours
+from ..snapshot import Playable, Snapshot
 
 _BLOCK = 2**24  # bytes. A larger array is kept in a temporary file, so as not to double the memory.
 _ROUNDING = {8: 1e-9, 4: 1e-4}  # by the bytes in a float
@@ -91,8 +90,8 @@ class Savepoint:
         old, new = self._saved[id(then)][1], attributes_of(now)
         of_class = class_data(type(now))
         for name in sorted(old.keys() | new.keys() | of_class.keys()):
-            values = (each.get(name, of_class.get(name)) for each in (old, new))
-            if not self._same(*values, met):
+            default = of_class.get(name)
+            if not self._same(old.get(name, default), new.get(name, default), met):
                 return name
         return None
 

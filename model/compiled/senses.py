@@ -1,13 +1,12 @@
 """Seeing and knowing, compiled: `glance`, `begin`, `observe` and `gather_knowledge`."""
 
 from ...agents.knowledge import Sighting, remoteness
-from ...agents.tracking import track
-from .mirror.sequences import empty, put_last
-from .players import Player, position
-from .scene import Scene
+from ..jit.sequences import empty, put_last
+from ..tracking import track
+from .state import GameState, Player, position
 
 
-class Senses(Scene):
+class Senses(GameState):
     def _glance(self) -> None:
         """Draw who overlooks whom, and then work out what the pursuers see together."""
         detection = self.rules.detection
@@ -15,7 +14,7 @@ class Senses(Scene):
             for player in self.players:
                 for index, other in enumerate(self._opponents(player)):
                     if not (player.caught or other.caught):
-                        player.overlooked[index] = self.moment.rng.random() >= detection
+                        player.overlooked[index] = self.shared.rng.random() >= detection
         if self.rules.share_sight and len(self.pursuers) > 1:
             for index, evader in enumerate(self.evaders):
                 spotted = False

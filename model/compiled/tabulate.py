@@ -9,17 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.board import Board, row_blocks
-from ...agents.errors import InputError
-from ...agents.fingerprint import fingerprint
-from ...agents.jit_cache import recall, remember
 from ...agents.knowledge import Knowledge, Sighting, sighting_at
-from ...agents.promises import declared_compiled, declared_pure, is_scripted
 from ...agents.strategies.strategy import Strategy, checked_probabilities
-from ..settings.origins import first_met
-from .mirror.call import Call
-from .mirror.linking import compiler_digest
-from .players import View
-from .seats import ask
+from ...agents.support.class_records import as_defined
+from ...agents.support.digest import digest_of
+from ...agents.support.errors import InputError
+from ...agents.support.flags import declared_compiled, declared_pure, is_scripted
+from ..jit.cache import recall, remember
+from ..jit.call import Call
+from ..jit.linking import compiler_digest
+from .adapters import ask
+from .state import KnowledgeBuffer
 
 _KEPT = 8  # tables of built-in strategies, for each board
 _ASKED, _ASKED_AT_FIRST = 500, 20_000  # situations in which a table is held to Python's answers
@@ -55,7 +55,7 @@ def tabulate(strategy: Strategy, board: Board, meetings: bool = False) -> Strate
     if not declared_pure(strategy):
         raise NotPure(f"the strategy {name} is not declared pure")
     if is_scripted(strategy):
-        kept, key = board.derived.setdefault(StrategyTable, {}), fingerprint(strategy)
+        kept, key = board.derived.setdefault(StrategyTable, {}), digest_of(strategy)
         table = kept.pop(key, None) or _ask_compiled(strategy, board, True)
         kept[key] = table or _ask_in_python(strategy, board, True)
         if len(kept) > _KEPT:
@@ -63,7 +63,7 @@ def tabulate(strategy: Strategy, board: Board, meetings: bool = False) -> Strate
         return kept[key]
     try:
         # Asking first in Python finds a false promise before compiled code can act on it.
-        is_known = recall(verdict := f"table {compiler_digest()} {first_met(type(strategy)).code}")
+        is_known = recall(verdict := f"table {compiler_digest()} {as_defined(type(strategy)).code}")
         is_new_code = declared_compiled(strategy) and not is_known
         answers = _some_answers(strategy, board, _ASKED_AT_FIRST if is_new_code else _ASKED)
         strategy.reset()
@@ -107,19 +107,19 @@ def _answer(strategy: Strategy, board: Board, own: int, other: int, in_sight: in
 
 def _ask_compiled(strategy: Strategy, board: Board, meetings: bool) -> StrategyTable | None:
     if declared_compiled(strategy):
-        interview = _Interview(strategy, board, meetings)
+        maker = _TableMaker(strategy, board, meetings)
         with suppress(Exception):  # Python is asked instead, which can say where the fault is
             for rows in row_blocks(board.cells):
-                interview.first, interview.last = rows.start, min(rows.stop, board.cells)
-                call = Call(interview.ask_block)
+                maker.first, maker.last = rows.start, min(rows.stop, board.cells)
+                call = Call(maker.ask_block)
                 call.run()
                 call.copy_back()
-            return StrategyTable(interview.outcomes, interview.chances[: interview.answers].copy())
+            return StrategyTable(maker.outcomes, maker.chances[: maker.answers].copy())
     return None
 
 
 def _ask_in_python(strategy: Strategy, board: Board, meetings: bool) -> StrategyTable:
-    interview, cells = _Interview(strategy, board, meetings), range(board.cells)
+    maker, cells = _TableMaker(strategy, board, meetings), range(board.cells)
     rows, recent = 0, {}
     for situation in itertools.product(cells, cells, (0, 1)):
         if meetings or not (situation[2] and situation[0] == situation[1]):
@@ -127,20 +127,20 @@ def _ask_in_python(strategy: Strategy, board: Board, meetings: bool) -> Strategy
             if answer not in recent:
                 if len(recent) > 10_000:
                     recent.clear()
-                interview.chances[rows] = (*answer, *[0] * (len(board.actions) - len(answer)))
+                maker.chances[rows] = (*answer, *[0] * (len(board.actions) - len(answer)))
                 recent[answer], rows = rows, rows + 1
-            interview.outcomes[situation] = recent[answer]
-    return StrategyTable(interview.outcomes, interview.chances[:rows])
+            maker.outcomes[situation] = recent[answer]
+    return StrategyTable(maker.outcomes, maker.chances[:rows])
 
 
-class _Interview:
+class _TableMaker:
     """Asks a compiled strategy about the situations in which it is on cells `first` to `last`."""
 
     _CHANGING = ("answers",)
 
     def __init__(self, strategy: Strategy, board: Board, meetings: bool) -> None:
         self.meetings = meetings
-        self.strategy, self.board, self.nobody = strategy, board, View(0, 0)
+        self.strategy, self.board, self.nobody = strategy, board, KnowledgeBuffer(0, 0)
         self.outcomes = np.zeros((board.cells, board.cells, 2), np.uint32)
         # Pages that are never written take no memory.
         self.chances = np.zeros((self.outcomes.size, len(board.actions)))

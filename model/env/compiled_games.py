@@ -1,4 +1,4 @@
-"""An environment's games on the compiled engine: set a `Hall` up, and carry a game back out."""
+"""An environment's games on the compiled engine: set the loop up, and carry a game back out."""
 
 import copy
 import math
@@ -8,34 +8,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.player import PlayerAgent
-from ...agents.promises import is_scripted
 from ...agents.states.encoding import StateEncoding
-from ..compiled.agreement import FIRST_DUE, GROWTH
-from ..compiled.bridge import Seating, Tables, blamed, linked, users_parts
-from ..compiled.engine import world_for
-from ..compiled.hall import (
+from ...agents.support.cloning import clone
+from ...agents.support.flags import is_scripted
+from ...agents.support.inspection import is_ours
+from ...agents.wall import WallAgent
+from ..compiled.adapters import States, TableAdapter
+from ..compiled.agreement import FIRST_DUE, GROWTH, LATER, compare
+from ..compiled.bridge import Batch, PlayerMaker, Tables, blamed, linked, users_parts
+from ..compiled.eligibility import Unsupported, require_built_in_rules, require_compiled
+from ..compiled.loop import world_for
+from ..compiled.state import NO_ACTION, Player
+from ..episode import Episode, plain_number
+from ..jit.call import Call
+from ..pursuit_model import PursuitModel
+from ..snapshot import PlayerSnapshot, Snapshot
+from ..subclasses import subclasses_in
+from .mesa_games import Remote, remote_agents
+from .observations import Observer
+from .seeding import ModelMaker
+from .vector_loop import (
     Callbacks,
     Exchange,
-    Hall,
-    HallMoment,
-    NumberSeat,
+    GameStore,
+    NumberAdapter,
     Relay,
-    RemoteSeat,
-    Shelf,
+    RemoteAdapter,
+    VectorLoop,
+    VectorState,
 )
-from ..compiled.mirror.call import Call
-from ..compiled.obstacles import require_built_in_rules, require_compiled
-from ..compiled.players import NO_ACTION, Player
-from ..compiled.seats import States, TableSeat
-from ..episode import Episode, plain_number
-from ..play.games import subclasses_in
-from ..pursuit_model import PursuitModel
-from ..settings.origins import is_ours
-from ..snapshot import PlayerSnapshot, Snapshot
-from .engine_check import require_agreement
-from .mesa_games import Remote, outsiders_in
-from .observing import Observer
-from .seeding import ModelMaker
 
 _GENERATOR, _PAIR = 6000, 32  # bytes
 
@@ -44,7 +45,7 @@ class CompiledGames:
     """Making it raises `Unsupported` if the compiled engine cannot play the model.
 
     Attributes:
-        casts: for each player that may remember things, an agent for each game. The first game's
+        copies: for each player that may remember things, an agent for each game. The first game's
             is the model's own agent.
     """
 
@@ -52,12 +53,14 @@ class CompiledGames:
         require_built_in_rules(model := maker.first)
         self.model, self.exchange, self.observer = model, exchange, observer
         games = len(exchange.orders)
-        self.shelf = Shelf(games, len(model.pursuers), len(model.evaders), _believed_cells(model))
-        self.shelf.figures[:, :2] = model.alpha, model.epsilon
+        self.store = GameStore(
+            games, len(model.pursuers), len(model.evaders), _believed_cells(model)
+        )
+        self.store.figures[:, :2] = model.alpha, model.epsilon
         self.has_played = False
         self.rngs = [model.rng]
-        self.casts = {agent: [agent] for agent in model.players if self._may_remember(agent)}
-        if self.casts or subclasses_in(model):
+        self.copies = {agent: [agent] for agent in model.players if self._may_remember(agent)}
+        if self.copies or subclasses_in(model):
             for other in maker.others():
                 self._add_game(other)
         else:  # a new model would differ only in its generator, and is twenty times slower to make
@@ -96,8 +99,8 @@ class CompiledGames:
 
     def truth(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
         """Each player's cell, whether it is in play, and each game's steps."""
-        poses = self.shelf.poses
-        return poses[..., 0], poses[..., 2] == 0, self.shelf.clocks[:, 0]
+        poses = self.store.poses
+        return poses[..., 0], poses[..., 2] == 0, self.store.clocks[:, 0]
 
     def shown(self, game: int) -> PursuitModel:
         """A model in which a game can be drawn."""
@@ -108,7 +111,7 @@ class CompiledGames:
         """The model, ready to go on with the first game."""
         self.unlink()
         states: list[Any] = [agent.state for agent in self.model.players]
-        for slot, agent in enumerate(outsiders_in(self.model)):
+        for slot, agent in enumerate(remote_agents(self.model)):
             state = None
             if self.observer.kind == "discrete":
                 shape = agent.encoding.shape(self.model.board)
@@ -126,44 +129,46 @@ class CompiledGames:
         self._call, self._states = None, {}
 
     def _link(self) -> Call:
-        model, moment = self.model, HallMoment(self.model)
-        seating = Seating(model, moment, Tables())
-        players = [seating.player_for(agent) for agent in model.players]
-        outsiders = outsiders_in(model)
+        model, shared = self.model, VectorState(self.model)
+        maker = PlayerMaker(model, shared, Tables())
+        players = [maker.player_for(agent) for agent in model.players]
+        remotes = remote_agents(model)
         for agent, player in zip(model.players, players, strict=True):
-            slot = outsiders.index(agent) if agent in outsiders else None
-            self._seat(seating, agent, player, slot)
-            cast = self.casts.get(agent, ())
-            if len(cast) > 1 and not isinstance(getattr(player.decide, "__self__", 0), TableSeat):
-                seats = [Callbacks(self._seat(seating, twin, player, slot)) for twin in cast]
-                relay = Relay(seats, moment)
+            slot = remotes.index(agent) if agent in remotes else None
+            self._connect(maker, agent, player, slot)
+            twins = self.copies.get(agent, ())
+            if len(twins) > 1 and not isinstance(
+                getattr(player.decide, "__self__", 0), TableAdapter
+            ):
+                adapters = [Callbacks(self._connect(maker, twin, player, slot)) for twin in twins]
+                relay = Relay(adapters, shared)
                 player.reset, player.decide, player.learn = relay.reset, relay.decide, relay.learn
                 player.reset_state, player.encode = relay.reset_state, relay.encode
-        self._states = seating.states
-        world = world_for(model, players, moment, episodes=1)
-        hall = Hall(world, self.shelf, self.exchange, self.observer.layout(model.board))
-        hall.outsiders = [players[model.players.index(agent)] for agent in outsiders]
-        hall.rngs = self.rngs
-        return linked(hall.play)
+        self._states = maker.states
+        world = world_for(model, players, shared, episodes=1)
+        loop = VectorLoop(world, self.store, self.exchange, self.observer.layout(model.board))
+        loop.remotes = [players[model.players.index(agent)] for agent in remotes]
+        loop.rngs = self.rngs
+        return linked(loop.play)
 
-    def _seat(self, seating: Seating, agent: Any, player: Player, slot: int | None) -> Player:
+    def _connect(self, maker: PlayerMaker, agent: Any, player: Player, slot: int | None) -> Player:
         """`slot` is the agent's place among those outside, if it is one of them."""
         if slot is None:
-            seating.seat(agent, player)
-            if agent in seating.states:
-                seating.states[agent].now = agent.state
+            maker.connect(agent, player)
+            if agent in maker.states:
+                maker.states[agent].now = agent.state
             return player
-        remote = RemoteSeat(seating.moment)
+        remote = RemoteAdapter(maker.shared)
         player.reset, player.decide, player.learn = remote.idle, remote.decide, remote.idle
         player.reset_state, player.encode = remote.idle, remote.idle
         player.learns = self.observer.kind == "discrete"
         if player.learns:
             require_compiled(agent.encoding)
-            seat = NumberSeat(agent.encoding, player, seating.moment, self.model.board)
-            seat.shape = tuple(map(int, agent.encoding.shape(self.model.board)))
-            seat.states, seat.slot = States((0,) * len(seat.shape)), slot
-            seat.observations = self.exchange.observations
-            player.reset_state, player.encode = seat.reset, seat.show
+            adapter = NumberAdapter(agent.encoding, player, maker.shared, self.model.board)
+            adapter.shape = tuple(map(int, agent.encoding.shape(self.model.board)))
+            adapter.states, adapter.slot = States((0,) * len(adapter.shape)), slot
+            adapter.observations = self.exchange.observations
+            player.reset_state, player.encode = adapter.reset, adapter.show
         return player
 
     def _may_remember(self, agent: PlayerAgent) -> bool:
@@ -177,21 +182,21 @@ class CompiledGames:
         """Keep a model's generator, and what its players remember."""
         self.rngs.append(other.rng)
         for agent, theirs in zip(self.model.players, other.players, strict=True):
-            if agent in self.casts:
-                self.casts[agent].append(twin := copy.copy(agent))
+            if agent in self.copies:
+                self.copies[agent].append(twin := copy.copy(agent))
                 for name in ("_strategy", "encoding", "_q_table", "visits"):
                     setattr(twin, name, getattr(theirs, name))
 
     def _snapshot(self, game: int, states: list[Any]) -> Snapshot:
-        model, shelf, pursuers = self.model, self.shelf, len(self.model.pursuers)
-        (steps, over), poses = shelf.clocks[game].tolist(), shelf.poses[game]
-        alpha, epsilon, gamma, reward = shelf.figures[game].tolist()
+        model, store, pursuers = self.model, self.store, len(self.model.pursuers)
+        (steps, over), poses = store.clocks[game].tolist(), store.poses[game]
+        alpha, epsilon, gamma, reward = store.figures[game].tolist()
         caught_by, caught_step = poses[pursuers:, 1:3].T.tolist()
         episode = Episode(gamma, caught_by, caught_step, steps, plain_number(reward), 0, bool(over))
         players = []
         for place, (cell, _, caught, plan, exploring) in enumerate(poses.tolist()):
             others = range(pursuers, len(poses)) if place < pursuers else range(pursuers)
-            known = list(zip(others, shelf.sightings[game, place].tolist(), strict=False))
+            known = list(zip(others, store.sightings[game, place].tolist(), strict=False))
             saved = PlayerSnapshot(
                 cell=cell,
                 previous_cell=cell,
@@ -201,7 +206,7 @@ class CompiledGames:
                 plan=None if plan == NO_ACTION else (plan, bool(exploring)),
                 sightings=[(other, row[0], bool(row[1])) for other, row in known],
                 beliefs=[
-                    (other, shelf.beliefs[game, place, other - pursuers].tolist())
+                    (other, store.beliefs[game, place, other - pursuers].tolist())
                     for other, row in known
                     if row[3]
                 ],
@@ -223,3 +228,22 @@ def _generator_of_new(model: PursuitModel, seed: int) -> np.random.Generator:
 def _believed_cells(model: PursuitModel) -> int:
     tracks = any(agent.encoding and agent.encoding.tracks for agent in model.pursuers)
     return model.board.cells * tracks
+
+
+def require_agreement(model: PursuitModel, shows_states: bool) -> None:
+    """Raise `Unsupported` if the engines would play on differently from where the model is.
+
+    It plays a copy, in which built-in players take the places of the agents outside.
+    """
+    walls = [agent for agent in model.agents if isinstance(agent, WallAgent)]
+    twin = clone(model, [*walls, model.settings])
+    for agent in remote_agents(twin):
+        encoding = agent.encoding
+        is_shown = shows_states and not is_ours(type(encoding))
+        agent.strategy = "sarsa" if is_shown else "random"
+        if is_shown:
+            agent.encoding = encoding  # with what it remembers
+    if (batch := Batch(twin, 0, Tables())).users_parts:
+        twin.engine_check.admit(batch)
+        if difference := compare(batch, LATER):
+            raise Unsupported(difference)

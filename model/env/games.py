@@ -10,20 +10,19 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
-from ...agents.errors import InputError, PursuitWarning, suggestion
-from ..compiled.hall import START, START_AS_PLACED, WAIT, Exchange
-from ..compiled.observations import scaled_positions
-from ..compiled.obstacles import Unsupported
-from ..compiled.training import refusal, slow_note
-from ..drawing.render import draw_board
+from ...agents.support.errors import InputError, PursuitWarning, suggestion
+from ..compiled.eligibility import Unsupported
+from ..drawing.images import draw_board
 from ..pursuit_model import PursuitModel
 from ..settings.declaration import ROLES, Settings
 from ..settings.setup import GIB, too_much_memory
+from ..training import refusal, slow_note
 from .compiled_games import CompiledGames
 from .inputs import checked_mask, checked_options, checked_seeds, starting_cells
-from .mesa_games import MesaGames, Remote, outsiders_in
-from .observing import Observer
+from .mesa_games import MesaGames, Remote, remote_agents
+from .observations import Observer, scaled_positions
 from .seeding import ModelMaker
+from .vector_loop import START, START_AS_PLACED, WAIT, Exchange
 
 METADATA = {"name": "sarsa_pursuit_v0", "render_modes": ["rgb_array"], "render_fps": 6}
 NOT_STARTED = "No episode is in progress. Call reset() first."
@@ -59,7 +58,7 @@ class Games:
         self.observer = Observer(observation, window)
         maker = ModelMaker(game, _with_remotes(settings, _SIDES[control]), self.count)
         model = maker.first
-        if not (agents := outsiders_in(model)):
+        if not (agents := remote_agents(model)):
             raise InputError(f"game: {type(model).__name__} leaves no agent to act from outside.")
         self.board, self.settings = model.board, model.settings
         self.names, self.everyone = [*map(_name, agents)], [*map(_name, model.players)]
@@ -190,8 +189,8 @@ class Games:
             return self._made(MesaGames, maker)
         try:
             return self._made(CompiledGames, maker)
-        except Unsupported as obstacle:
-            self.engine_reason = str(obstacle)
+        except Unsupported as unsupported:
+            self.engine_reason = str(unsupported)
         if wanted == "compiled":
             raise refusal(self.engine_reason)
         warnings.warn(slow_note(self.engine_reason), PursuitWarning, stacklevel=4)

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.built_in import built_in
-from ...agents.strategies.outsider import Outsider
-from ..compiled.hall import START_AS_PLACED, STEP, WAIT, Exchange
+from ...agents.strategies.strategy import ExternalStrategy
+from ...agents.support.overrides import built_in
 from ..pursuit_model import PursuitModel
-from .observing import Observer
+from .observations import Observer
+from .vector_loop import START_AS_PLACED, STEP, WAIT, Exchange
 
 _SQUARE, _WALL, _PLAYER = 100, 800, 20_000  # bytes
 
 
 @built_in
-class Remote(Outsider):
+class Remote(ExternalStrategy):
     """Takes the action that the environment was given."""
 
     action = 0
@@ -25,7 +25,7 @@ class Remote(Outsider):
         return [action == self.action for action in agent.model.board.actions]
 
 
-def outsiders_in(model: PursuitModel) -> list[Any]:
+def remote_agents(model: PursuitModel) -> list[Any]:
     return [agent for agent in model.players if isinstance(agent.strategy, Remote)]
 
 
@@ -50,7 +50,7 @@ class MesaGames:
         for game, (model, order) in enumerate(zip(self.models, orders, strict=True)):
             if order == WAIT:
                 continue
-            agents = outsiders_in(model)
+            agents = remote_agents(model)
             gone = [False] * len(agents)
             if order == STEP and not model.episode.over:
                 gone = [agent.caught for agent in agents]

@@ -5,17 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.errors import InputError
-from ...agents.strategies.outsider import Outsider
-from ...agents.strategies.strategy import is_distribution
+from ...agents.strategies.strategy import ExternalStrategy, is_distribution
+from ...agents.support.errors import InputError
 from ..settings.declaration import as_kinds
 from .inputs import as_action
-from .observing import Observer
+from .observations import Observer
 
 _ROUNDING = 0.01  # a network that works in half precision can miss a sum of 1 by nearly this
 
 
-class Policy(Outsider):
+class Policy(ExternalStrategy):
     """A function from an observation to an action, or to a chance for each, as a player.
 
     `observation`, `window` and `state` are those of the environment in which it was trained.

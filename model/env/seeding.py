@@ -4,10 +4,10 @@ import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ...agents.cloning import clone
-from ...agents.errors import InputError, PursuitWarning
-from ..play.games import new_game
+from ...agents.support.cloning import clone
+from ...agents.support.errors import InputError, PursuitWarning
 from ..pursuit_model import PursuitModel
+from ..subclasses import new_game
 
 
 class ModelMaker:

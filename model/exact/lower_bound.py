@@ -14,12 +14,13 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from ...agents.board import Board
-from ...agents.built_in import overridden
-from ...agents.errors import InputError
-from ...agents.jit import IS_TURNED_OFF, source_digest
-from ...agents.promises import declared_pure, is_scripted
 from ...agents.strategies.strategy import Strategy
+from ...agents.support.digest import source_digest
+from ...agents.support.errors import InputError
+from ...agents.support.flags import declared_pure, is_scripted
+from ...agents.support.overrides import overridden
 from ..compiled.tabulate import NotPure, tabulate
+from ..jit.functions import IS_TURNED_OFF
 from ..maps.sight import visible_pairs
 from ..pursuit_model import PursuitModel
 from ..settings.declaration import SETTINGS, Settings

@@ -6,8 +6,7 @@ What could be cells is never left out. It is kept, or the file is refused.
 import re
 from collections.abc import Sequence
 
-from ..typed_numbers import is_number
-from ..typed_tables import Line, Row
+from ..text_input import Line, Row, is_number
 from .map import MAX_SIDE, MapError
 from .marks import NUMERIC, named_walls
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..typed_tables import LineError
+from ..text_input import LineError
 
 if TYPE_CHECKING:
     import numpy as np

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from string import ascii_uppercase
 
-from ..typed_numbers import read_number
+from ..text_input import read_number
 from .map import MapError, check_size
 
 Legend = dict[str, str]

@@ -8,13 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ...agents.errors import InputError, suggestion
-from ..typed_tables import LineError
-from .formats import read_rows
+from ...agents.support.errors import InputError, suggestion
+from ..text_input import LineError, check_length, decode, read_bytes
+from .formats import read_rows, refuse_binary
 from .map import BUILT_IN, Map, MapError, built_in_text, check_size
 from .marks import as_text, mark_of, translate
-from .other_files import refuse_binary
-from .text import check_length, decode, read_bytes
 
 MAX_FILE_BYTES = 32 * 2**20
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.jit import compiled, shared
+from ..jit.functions import compiled, shared
 
 Numbers = NDArray[np.int32]  # the cell number at each [x, y], or _WALL
 _WALL = -1

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.jit import Table, compiled, shared
+from ..jit.functions import Table, compiled, shared
 
 
 class Terrain(NamedTuple):

@@ -10,17 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.board import ACTIONS, Board, actions_under
-from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
-from ...agents.promises import is_scripted, is_tabulated
 from ...agents.states.encoding import StateEncoding
 from ...agents.states.last_seen import LastSeen
 from ...agents.strategies.strategy import Strategy
+from ...agents.support.errors import InputError
+from ...agents.support.flags import is_scripted, is_tabulated
 from ..maps.large_board import MOST_TABLED_CELLS, LargeBoard, searches_kept
 from ..maps.map import Map
 from ..maps.sight import sight_table
 from .declaration import ROLES, Settings
-from .kinds import build, build_team, check_parameters, encoding_for, note_start
+from .factory import build, build_team, check_parameters, encoding_for, note_start
 from .trained import trained_as
 
 GIB = 2**30

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ...agents.errors import InputError
+from ...agents.support.errors import InputError
 from . import changing, downloading, drawing, playing, scenes, training, uploading, watching
 from .lab import Lab
 

@@ -10,10 +10,10 @@ from queue import Empty, Queue
 from threading import Thread
 from typing import Any
 
-from ...batch.checkpoint import require_savable, write_checkpoint
-from ...batch.folders import CHECKPOINT, CONFIG, CURVE, EPISODES, config_of
-from ...batch.runs import curve_figure, write_episodes
-from ...batch.style import styled
+from ...batch.figures.style import styled
+from ...batch.runs.checkpoint import require_savable, write_checkpoint
+from ...batch.runs.folder import CHECKPOINT, CONFIG, CURVE, EPISODES, config_of
+from ...batch.runs.save import curve_figure, write_episodes
 from .experiment import Experiment
 from .jobs import Job, Work
 from .lab import Lab

@@ -1,6 +1,6 @@
 """Commands that draw on the map: its walls, and the cells on which each side starts."""
 
-from ...agents.errors import InputError
+from ...agents.support.errors import InputError
 from ...model.maps.reading import Map
 from . import changing
 from .lab import Lab

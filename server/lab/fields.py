@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, Literal, get_args, get_origin
 
-from ...agents.errors import InputError
+from ...agents.support.errors import InputError
 from ...model.maps.reading import Map
 from ...model.settings.declaration import SETTINGS, Settings
-from ...model.typed_numbers import read_number
+from ...model.text_input import read_number
 from .host import Host, label_of
 
 Choices = dict[str, dict[str, Any]]

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from ...agents.registry import REGISTRIES
-from ...batch.opening import load_run
+from ...batch.runs.resume import load_run
 from ...model.maps.generating import generate
 from ...model.maps.reading import BUILT_IN
-from ...model.play.games import game_class
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import ROLES, Settings, kinds_label
+from ...model.subclasses import game_class
 from .budget import Budget
 
 _GENERATED = {name: generate(name) for name in ("maze:21x21:1", "rooms:24x24:1", "scatter:32x32:1")}

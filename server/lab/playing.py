@@ -2,7 +2,7 @@
 
 import secrets
 
-from ...agents.errors import InputError
+from ...agents.support.errors import InputError
 from ...model.settings.declaration import ROLES
 from .duel import Duel
 from .jobs import Job, Work, in_slices

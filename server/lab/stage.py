@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Sequence
 
 from ...agents.board import Position
-from ...agents.cloning import clone
 from ...agents.player import PlayerAgent
+from ...agents.support.cloning import clone
 from ...agents.wall import WallAgent
-from ...model.play.evaluation import frozen
+from ...model.evaluation import frozen
 from ...model.pursuit_model import PursuitModel
 from .moment import Moment
 

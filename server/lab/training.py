@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ...model.play.evaluation import FrozenLoop, FrozenPlay
+from ...model.evaluation import FrozenLoop, FrozenPlay
 from ...model.settings.declaration import Settings
 from . import changing
 from .curves import Evaluation

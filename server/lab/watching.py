@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...agents.errors import InputError
+from ...agents.support.errors import InputError
 from ...model.settings.declaration import Settings
 from .fields import as_typed
 from .jobs import Job, Work, in_slices

@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from ...batch.plots import best_reward
+from ...batch.figures.curves import best_reward
 from ...model.drawing import palette
 from ...model.settings.declaration import PRACTICAL, PRESETS, SET_BY_PRESETS, SETTINGS, Settings
 from ..lab.curves import Curve, Earlier, Evaluation

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...agents import Learner
 from ...model.collector import scored_steps
-from ...model.drawing.scene import loop_length
+from ...model.drawing.images import loop_length
 from ...model.settings.declaration import FROZEN_EPISODES, ROLES, kinds_label
 from ..lab.actions import actions_of
 from ..lab.duel import TRIES, Duel

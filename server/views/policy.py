@@ -10,10 +10,10 @@ from matplotlib.colors import to_hex
 from numpy.typing import NDArray
 
 from ...agents.board import Board
-from ...agents.cloning import clone
 from ...agents.learners.learner import Learner
 from ...agents.player import PlayerAgent
-from ...batch.style import HEAT
+from ...agents.support.cloning import clone
+from ...batch.figures.style import HEAT
 from ...model.drawing import palette
 from ..lab.actions import actions_of
 from .board import corner, squares

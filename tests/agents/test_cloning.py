@@ -9,9 +9,9 @@ import pytest
 from games import assert_same_run, on_both
 
 from pursuit.agents import Strategy, best_of
-from pursuit.agents.cloning import clone
+from pursuit.agents.support.cloning import clone
 from pursuit.batch import load_run, save_run
-from pursuit.batch.sweeps.parcel import Parcel
+from pursuit.batch.sweeps.parcel import PickledSettings
 from pursuit.model import PursuitModel, evaluate
 
 VIEWS = {
@@ -123,6 +123,6 @@ def test_two_pure_strategies_that_differ_in_a_librarys_object_have_a_table_each(
 
 
 def test_a_view_reaches_a_sweeps_worker_as_a_view():
-    packed = Parcel.of({"evader": (original := Holding("turned"))})
+    packed = PickledSettings.of({"evader": (original := Holding("turned"))})
     seen = packed.opened()["evader"].view_after_a_write()
     assert np.array_equal(seen, original.view_after_a_write())

@@ -13,8 +13,7 @@ from scipy.stats import binomtest, qmc
 from pursuit import batch
 from pursuit.agents import InputError, Strategy
 from pursuit.batch import load_run, load_sweep, sweep, train_and_evaluate
-from pursuit.model import PursuitModel, evaluate, frozen_episodes, trajectories
-from pursuit.model.play import evaluation
+from pursuit.model import PursuitModel, evaluate, evaluation, frozen_episodes, trajectories
 
 QUICK = {"episodes": 20, "frozen_episodes": 10, "workers": 1, "progress": False}
 

@@ -4,7 +4,7 @@ import pytest
 from commands import pursuit, result_of
 
 from pursuit.batch.diagnosis import Moment, signs_of
-from pursuit.model.drawing.scene import loop_length
+from pursuit.model.drawing.images import loop_length
 
 
 def tail(cells, **figures):

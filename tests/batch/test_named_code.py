@@ -214,7 +214,7 @@ EQUIP = ["method", ["code", "pursuit.TeamModel.equip"], ["landmark", "model"]]
 @pytest.mark.parametrize(
     "forged",
     [
-        call_of(["code", "pursuit.load_file"], ["path", "stray.py"]),
+        call_of(["code", "builtins.getattr"], ["landmark", "model"], "equip"),
         call_of(["code", "builtins.eval"], "exec(open('stray.py').read())"),
         call_of(["code", "numpy.load"], "weights.npy", allow_pickle=True),
         call_of(["code", "Game"], evader="stray.py:X"),

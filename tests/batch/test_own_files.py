@@ -11,10 +11,10 @@ from games import rows
 from PIL import Image, ImageSequence
 
 from pursuit.batch import learning_curve, save_run
-from pursuit.batch.reusing import load_for_play
+from pursuit.batch.runs.reuse import load_for_play
 from pursuit.model import PursuitModel, parse_map
-from pursuit.model.drawing.render import draw_board
-from pursuit.model.play.evaluation import frozen
+from pursuit.model.drawing.images import draw_board
+from pursuit.model.evaluation import frozen
 
 
 @pytest.fixture
@@ -75,7 +75,7 @@ def test_opening_a_run_makes_no_second_copy_of_its_table():
 
 
 def test_episodes_written_in_blocks_are_all_there(monkeypatch):
-    monkeypatch.setattr("pursuit.batch.runs._FIGURES_AT_ONCE", 20)
+    monkeypatch.setattr("pursuit.batch.runs.save._FIGURES_AT_ONCE", 20)
     model = PursuitModel(seed=0, step_limit=3, engine="mesa")
     model.train(10)
     save_run(model, "run")

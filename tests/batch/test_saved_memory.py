@@ -19,11 +19,11 @@ from games import assert_same_run
 from remembering import Cooling, Habit, Locking, Namesake, Numbering
 
 from pursuit.agents import InputError, PursuerAgent, Strategy
-from pursuit.agents.errors import PursuitWarning
+from pursuit.agents.support.errors import PursuitWarning
 from pursuit.batch import load_run, save_run
-from pursuit.batch.reusing import load_for_play
+from pursuit.batch.runs.reuse import load_for_play
 from pursuit.model import PursuitModel, check_extension
-from pursuit.model.play.packing import Packer, Unpacker
+from pursuit.model.memory.codec import Packer, Unpacker
 
 pytestmark = pytest.mark.filterwarnings("ignore:Using the slower")
 QUICK = "--seed 1 --step-limit 30 --map open"

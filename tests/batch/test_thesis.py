@@ -5,7 +5,7 @@ from commands import refusal, result_of
 from matplotlib.figure import Figure
 
 from pursuit.batch import thesis_curves, thesis_sensitivity
-from pursuit.batch.intervals import Interval, interval
+from pursuit.batch.statistics import Interval, interval
 from pursuit.batch.thesis.claims import DEPENDS, FAILS, HOLDS, UNDECIDED, Check, joint_verdict
 
 

@@ -128,5 +128,5 @@ def test_a_zip_that_lies_or_is_damaged_is_refused_within_max_memory(method, spoi
 
 
 def test_a_checkpoint_as_we_write_it_needs_no_max_memory_but_its_own(monkeypatch):
-    monkeypatch.setattr("pursuit.batch.archives.GIB", 1)
+    monkeypatch.setattr("pursuit.batch.runs.archives.GIB", 1)
     assert load_run(STORED.parent).episodes_done == 9

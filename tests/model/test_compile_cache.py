@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from pursuit.agents.jit import compiled, shared
-from pursuit.agents.jit_cache import prune
+from pursuit.model.jit.cache import prune
+from pursuit.model.jit.functions import compiled, shared
 
 CALLER = "@compiled()\ndef probe():\n    return three()\n"
 CALLEE = "@shared\ndef three():\n    return 3.0\n"

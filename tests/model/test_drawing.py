@@ -5,7 +5,7 @@ from PIL import ImageColor
 
 from pursuit.model import PursuitModel
 from pursuit.model.drawing import palette
-from pursuit.model.drawing.render import draw_board
+from pursuit.model.drawing.images import draw_board
 from pursuit.model.maps.map import BUILT_IN
 
 

@@ -10,15 +10,7 @@ from games import Always, assert_same_run, game, maps, rows
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pursuit.agents import (
-    EAST,
-    NORTH,
-    WEST,
-    EvaderAgent,
-    InputError,
-    PursuerAgent,
-    WallAgent,
-)
+from pursuit.agents import EAST, NORTH, WEST, EvaderAgent, InputError, PursuerAgent, WallAgent
 from pursuit.model import PursuitModel, evaluate, parse_map
 
 

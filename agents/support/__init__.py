@@ -1,0 +1,1 @@
+"""What the agents' machinery rests on: errors, and looking into users' classes and objects."""

@@ -1,0 +1,29 @@
+"""The error that means "the input is wrong", as opposed to "the program is wrong"."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause, and is shown to the user without a traceback.
+
+    Attributes:
+        subject: the setting, the argument or the file that is at fault, if one can be named.
+        reason: what is wrong with it. The message is "subject: reason".
+    """
+
+    def __init__(self, reason: str, subject: object = None) -> None:
+        super().__init__(reason if subject is None else f"{subject}: {reason}")
+        self.reason, self.subject = reason, subject
+
+
+class PursuitWarning(UserWarning):
+    """Something that the user should be told, though the result is right."""
+
+
+def suggestion(word: str, names: Iterable[str]) -> str:
+    """A sentence with the name that was probably meant or, failing that, the choices."""
+    names = list(names)
+    if close := get_close_matches(word, names, n=1):
+        return f"Did you mean {close[0]!r}?"
+    return f"The choices are: {', '.join(names) or 'none'}."

@@ -1,0 +1,91 @@
+"""All that is peculiar to runs and sweeps of format 1. Their files are left as they are."""
+
+import ast
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from ...agents.registry import REGISTRIES, file_of
+from ...agents.support.inspection import is_ours
+from ...model.memory.codec import Packer
+from ...model.pursuit_model import PursuitModel
+from ...model.settings.declaration import HANDED_ON, ROLES, SETTINGS, Settings
+from ...model.settings.factory import STARTED_WITH, build, build_team, class_of, parameters_of
+
+FROZEN_PLAY = {"episodes": 2000, "step_limit": 200, "seed": 0}
+"""How a sweep played its runs frozen."""
+
+# Format 1 named a built-in class by its file if only the other side had a name for it.
+_BUILT_IN = {
+    "learners.py:ExpectedSarsa": "pursuer:expected_sarsa",
+    "learners.py:QLearning": "pursuer:q_learning",
+    "learners.py:SarsaLambda": "pursuer:sarsa_lambda",
+    "replay.py:ReplaySarsa": "pursuer:replay_sarsa",
+    "scripted.py:Chase": "pursuer:chase",
+    "scripted.py:Flee": "evader:flee",
+    "scripted.py:Dodge": "evader:dodge",
+    "scripted.py:Hide": "evader:hide",
+}
+
+
+def upgraded(header: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 kept a strategy's arrays and literals, and the names of its other attributes."""
+    packer, players, lost = Packer([], {}), [], []
+    for place, player in enumerate(header["players"]):
+        literals = player["literals"].items()
+        attributes = {name: packer.pack(ast.literal_eval(text)) for name, text in literals}
+        attributes |= {name: ["array", f"{place}.{name}"] for name in player["arrays"]}
+        memory = {"strategy": {"attributes": attributes, "of_class": {}}}
+        players.append({"class": player["class"], "tables": player["tables"], "memory": memory})
+        lost += player["unsaved"]
+    settings = with_built_ins_named(header["settings"])
+    changes = {"settings": settings, "players": players, "lost": lost, "code": None, "random": None}
+    return header | changes
+
+
+def with_built_ins_named(stored: dict[str, Any]) -> dict[str, Any]:
+    """Stored settings, with registered names in place of the paths of built-in classes."""
+    renamed = dict(stored)
+    for role in stored.keys() & ROLES:
+        team = stored[role]
+        renamed[role] = _named(team) if isinstance(team, str) else [*map(_named, team)]
+    return renamed
+
+
+def _named(spec: str) -> str:
+    path = Path(str(spec).replace("\\", "/"))
+    root = path.parent.parent
+    ours = root.name == "pursuit" or (root / "model" / "pursuit_model.py").is_file()
+    return _BUILT_IN.get(path.name, spec) if path.parent.name == "agents" and ours else spec
+
+
+def with_namesakes(settings: Settings) -> Settings:
+    """In format 1, a parameter that was named after any setting was given that setting's value."""
+    namesakes = {
+        f"{setting}.{name}": getattr(settings, name)
+        for setting in REGISTRIES
+        for kind in (settings.team(setting) if setting in ROLES else [settings.state])
+        for name in parameters_of(class_of(setting, kind))
+        if name in SETTINGS and name not in HANDED_ON
+    }
+    return Settings.create(**namesakes | settings.keywords())
+
+
+def restore_first_parameters(model: PursuitModel, first: Settings) -> None:
+    """A checkpoint has a user's parameters as play left them, and its config as they began."""
+    players = [*build_team(first, "pursuer"), *build_team(first, "evader")]
+    for agent, begun in zip(model.players, players, strict=True):
+        vars(agent.strategy)[STARTED_WITH] = vars(begun)[STARTED_WITH]
+
+
+def lost_attribute(settings: Settings) -> str | None:
+    """Nothing of a state's memory was saved. This names a part of it, if it has any."""
+    state = build(settings, "state", settings.state)
+    kept = vars(state).keys() - {STARTED_WITH, *parameters_of(type(state))}
+    return f"{type(state).__name__}.{min(kept)}" if kept and not is_ours(type(state)) else None
+
+
+def digest_of(cls: type) -> str:
+    """A sweep knew a class by the files that define it and its bases."""
+    own = [base for base in cls.__mro__[:-1] if not is_ours(base)]
+    return hashlib.sha256(b"".join(f.read_bytes() for f in map(file_of, own) if f)).hexdigest()[:12]

@@ -1,0 +1,215 @@
+"""Use a run's tables under other settings: to play them frozen, or to go on training them."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...agents.player import PlayerAgent
+from ...agents.registry import REGISTRIES
+from ...agents.support.digest import digest_of
+from ...agents.support.errors import InputError
+from ...model.collector import History, Record
+from ...model.pursuit_model import PursuitModel
+from ...model.settings.declaration import (
+    OF_LEARNING,
+    PRACTICAL,
+    PRESETS,
+    ROLES,
+    SETTINGS,
+    Settings,
+    kinds_label,
+)
+from ...model.settings.factory import STARTED_WITH, build_team, encoding_for, require_same_meaning
+from ...model.settings.trained import PREFIX
+from ...model.subclasses import additions, game_class, new_game
+from .checkpoint import Checkpoint
+from .loader import is_another, naming_code, open_run
+from .resume import (
+    differences,
+    expanded,
+    note,
+    note_losses,
+    refuse_differences,
+    require_saved_classes,
+    saved_game,
+    saved_settings,
+)
+from .trained import with_own_copies
+
+_OF_THE_PURSUERS = ("pursuer", "n_pursuers", "state", "share_q")
+
+ByPlace = dict[int, PlayerAgent]
+"""The agent that takes each saved player's place."""
+
+
+def load_for_play(run: Path, game: Any = None, **given: Any) -> PursuitModel:
+    """A run's pursuers, for frozen play under any settings that leave their tables' meaning."""
+    with open_run(run, given, game) as checkpoint:
+        change = _change(checkpoint, run, given, replaceable=["evader"])
+        change.keep(_OF_THE_PURSUERS, "It is the run's own pursuers that play.")
+        change.keep(OF_LEARNING, "Frozen play does not learn, so that would change nothing.")
+        change.require_meaning(change.kept)
+        model = change.model(game, episodes=1)
+        by_place = change.by_place(model)
+        learners = (a for a in model.evaders if a.q_table is not None and not a.frozen)
+        if any(agent not in by_place.values() for agent in learners):
+            raise InputError(f"evader: {run} holds no trained table for this learning evader.")
+        change.recall(model, by_place)
+    return model
+
+
+def new_for_play(game: Any = None, **given: Any) -> PursuitModel:
+    """A model for frozen play with no run behind it, so none of its players may need training."""
+    if "pursuer" not in given:
+        raise InputError("Give a RUN, or name with --pursuer a player that needs no training.")
+    model = new_game(game, **given, episodes=1)
+    for agent in model.players:
+        if agent.q_table is not None and not agent.frozen:
+            raise InputError(
+                f"{agent.role}: this learner is untrained. Give the RUN that trained it."
+            )
+    return model
+
+
+def continue_from(run: str | Path, game: Any = None, **settings: Any) -> PursuitModel:
+    """A new model that starts with a run's tables. The settings that are not given are the run's.
+
+    It has played no episodes, and its α and ε are at their starting values.
+    """
+    run = Path(run)
+    with open_run(run, settings, game) as checkpoint:
+        change = _change(checkpoint, run, _with_own_learner(settings), replaceable=[*ROLES])
+        model = change.model(game)
+        heirs = {
+            agent: place
+            for role in ROLES
+            for agent, place in _heirs(checkpoint, role, getattr(model, f"{role}s"))
+        }
+        if not heirs:
+            raise InputError(f"{run} has no table that a learner of this game could go on with.")
+        if any(agent.role == "pursuer" for agent in heirs):
+            change.keep(["state"], "Its tables are indexed by that state.")
+        change.require_meaning(sorted({agent.role for agent in heirs}))
+        # What a built-in learner remembers, besides its table, is of the old game's steps.
+        change.recall(model, change.by_place(model), built_in=False)
+        for agent, place in reversed(heirs.items()):  # so that a shared table is the first's
+            checkpoint.load_tables(agent, place)
+        model.history = History((*checkpoint.history.ancestry, _ancestor(checkpoint, run)))
+    model.start_episode()  # with the memories that the players now have
+    return model
+
+
+def _with_own_learner(given: dict[str, Any]) -> dict[str, Any]:
+    """A preset spelt out. It leaves the run's pursuer and state, unless it names others."""
+    if "preset" not in given:
+        return given
+    named = given.keys() | PRESETS.get(str(given["preset"]).strip().lower(), {})
+    spelt = expanded(given).items()
+    return {n: value for n, value in spelt if n != "preset" and (n in named or n not in REGISTRIES)}
+
+
+def _heirs(checkpoint: Checkpoint, role: str, team: list[Any]) -> list[tuple[PlayerAgent, int]]:
+    """Each learner, with the place of the table that it takes. A larger team takes them in turn."""
+    players = zip(checkpoint.side(role), checkpoint.players(role), strict=True)
+    places = [place for place, p in players if p["tables"] is not None and "trained" not in p]
+    learners = [agent for agent in team if agent.q_table is not None and not agent.frozen]
+    return [(agent, places[n % len(places)]) for n, agent in enumerate(learners) if places]
+
+
+def _ancestor(checkpoint: Checkpoint, run: Path) -> Record:
+    stored, changes = checkpoint.header["settings"], checkpoint.history.changes
+    teams = {r: tuple(stored[r]) if isinstance(stored[r], list) else stored[r] for r in ROLES}
+    return {
+        "run": str(run.resolve()),
+        "episodes": checkpoint.header["position"]["episodes_done"],
+        **{role: kinds_label(team) for role, team in teams.items()},
+        "map": stored["map"] if isinstance(stored["map"], str) else stored["map"]["name"],
+        "seed": stored["seed"],
+    } | ({"changes": list(changes)} if changes else {})
+
+
+class _Change(NamedTuple):
+    """A run, and the settings under which it is to be used."""
+
+    checkpoint: Checkpoint
+    run: Path
+    saved: Settings
+    wanted: Settings
+    kept: list[str]
+    """The sides whose players are of the kinds that were saved."""
+
+    def keep(self, names: Any, why: str) -> None:
+        free = [name for name in SETTINGS if name not in names]
+        refuse_differences(self.saved, self.wanted, free, self.run, why)
+
+    def require_meaning(self, roles: list[str]) -> None:
+        for role in roles:
+            players = self.checkpoint.players(role)
+            if any(p["tables"] is not None and "trained" not in p for p in players):
+                encoding = encoding_for(self.saved, role)
+                require_same_meaning(self.saved, self.wanted, encoding, self.run)
+
+    def model(self, game: Any, **practical: Any) -> PursuitModel:
+        """Another game may be named, but a run's own is never left out by default."""
+        note_losses(self.checkpoint, self.saved)
+        cls = saved_game(self.checkpoint, None) if game is None else game_class(game)
+        return cls(**self.wanted.keywords() | practical)
+
+    def by_place(self, model: PursuitModel) -> ByPlace:
+        return {
+            place: agent
+            for role in self.kept
+            for place, agent in zip(
+                self.checkpoint.side(role), getattr(model, f"{role}s"), strict=False
+            )
+        }
+
+    def recall(self, model: PursuitModel, by_place: ByPlace, built_in: bool = True) -> None:
+        """Saved memory gives way to whatever a constructor makes of a setting that has changed."""
+        same_game = type(model).__name__ == self.checkpoint.header["class"]
+        if same_game:
+            require_saved_classes(self.checkpoint, by_place)
+        fresh = self._following_the_settings(model) if same_game else []
+        self.checkpoint.load_players(model, by_place, same_game, built_in)
+        for role in self.kept:
+            teams = (build_team(each, role) for each in (self.saved, self.wanted))
+            for agent, old, new in zip(getattr(model, f"{role}s"), *teams, strict=False):
+                if vars(old)[STARTED_WITH] != vars(new)[STARTED_WITH]:
+                    fresh.append((agent.strategy, _changed(vars(old), vars(new))))
+        for owner, attributes in fresh:
+            vars(owner).update(attributes)
+        note(self.run, differences(self.checkpoint, model, by_place))
+
+    def _following_the_settings(self, model: PursuitModel) -> list[tuple[Any, dict[str, Any]]]:
+        """The attributes of subclasses that start otherwise than under the run's own settings."""
+        if not any(now := additions(model)) or self.saved == self.wanted:
+            return []
+        practical = {name: getattr(model.settings, name) for name in PRACTICAL}
+        twin = type(model)(**self.saved.keywords() | practical)
+        places = {(a.role, a.number): place for place, a in enumerate(twin.players, start=1)}
+        then = additions(twin)
+        before = [then[0], *(then[places.get((a.role, a.number), 0)] for a in model.players)]
+        found = [*zip([model, *model.players], map(_changed, before, now), strict=True)]
+        twin.release()
+        return found
+
+
+def _change(
+    checkpoint: Checkpoint, run: Path, given: dict[str, Any], replaceable: list[str]
+) -> _Change:
+    stored, kept = dict(checkpoint.header["settings"]), [*ROLES]
+    for role in given.keys() & replaceable:
+        # A folder that is named again is read again, unless that is just to name its code.
+        rereads = PREFIX in str(given[role]) and role not in naming_code(stored)
+        if rereads or is_another(role, stored[role], given[role]):
+            stored = {name: stored[name] for name in stored if not name.startswith(f"{role}.")}
+            stored[role] = "random"  # the run's own is not needed, so its code is not either
+            kept.remove(role)
+    saved = saved_settings(checkpoint, stored, given, run)
+    wanted = saved.replace(**expanded(given))
+    both = (with_own_copies(each, checkpoint, run, kept) for each in (saved, wanted))
+    return _Change(checkpoint, run, next(both), next(both), kept)
+
+
+def _changed(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    before = {name: digest_of(value) for name, value in old.items()}
+    return {name: value for name, value in new.items() if digest_of(value) != before.get(name)}

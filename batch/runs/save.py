@@ -1,0 +1,176 @@
+"""Write run folders."""
+
+import itertools
+import time
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ...agents.support.errors import InputError
+from ...model.collector import History
+from ...model.exact.lower_bound import known_lower_bound
+from ...model.pursuit_model import PursuitModel
+from ...model.settings.declaration import ROLES, kinds_label
+from ...model.training import Aborted
+from ..figures.curves import frozen_curve, learning_curve
+from ..figures.style import checked_format, save_figure
+from ..files import atomic, locked, save_csv, write_bytes, write_csv
+from ..frozen_curves import measured_training
+from .checkpoint import require_savable, write_checkpoint
+from .folder import (
+    AGENTS,
+    CHECKPOINT,
+    CONFIG,
+    CURVE,
+    EPISODES,
+    FROZEN,
+    FROZEN_CURVE,
+    RUN_FILES,
+    config_of,
+    holds_run,
+)
+
+_FIGURES_AT_ONCE = 500_000  # in a block of episodes.csv, so that no whole copy is made
+_EARLY_CHECKS = (1, 4, 16)  # batches after which to make sure of memory that play has made
+
+
+def save_run(model: PursuitModel, folder: str | Path, figures: str | None = None) -> None:
+    """Save a model as a new run folder, which `load_run` and the commands open.
+
+    `figures` is "pdf" or "svg", to have the plots in that format as well.
+    """
+    folder, figures = Path(folder), checked_format(figures)
+    require_savable(model)
+    config = config_of(model, episodes=model.episodes_done or model.settings.episodes)
+    with locked(folder):
+        require_unused(folder, files_of(model, figures))
+        write_bytes(folder / CONFIG, config)
+        _write_results(model, folder, figures)
+
+
+def new_folder(parent: Path) -> Path:
+    """Make a folder named after the time, which no other command has been given."""
+    stamp = datetime.now().strftime("%Y-%m-%d-%H%M%S")
+    parent.mkdir(exist_ok=True)
+    for attempt in itertools.count(1):
+        folder = parent / (stamp if attempt == 1 else f"{stamp}-{attempt}")
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            continue
+        return folder
+    raise AssertionError("unreachable")
+
+
+def files_of(model: PursuitModel, figures: str | None) -> list[str]:
+    """What a run's folder will have, besides the files that every one has."""
+    names = [CURVE, *([FROZEN, FROZEN_CURVE] if model.history.frozen_play else [])]
+    names += [AGENTS] if model.datacollector.agent_reporters else []
+    return names + [name.replace(".png", f".{figures or 'png'}") for name in names]
+
+
+def require_unused(folder: Path, also: Iterable[str] = ()) -> None:
+    if found := [name for name in (*RUN_FILES, "sweep.json", *also) if (folder / name).exists()]:
+        resume = ", or carry its run on with --resume" if holds_run(folder) else ""
+        raise InputError(
+            f"{folder} already holds {found[0]}, and is never overwritten. "
+            f"Choose another --out{resume}."
+        )
+
+
+def train_into(
+    model: PursuitModel,
+    folder: Path,
+    checkpoint_every: float,
+    progress: Callable[[int], object],
+    figures: str | None = None,
+) -> None:
+    """Train up to the setting `episodes`, saving as it goes. The caller holds the folder's lock."""
+    goal = model.settings.episodes
+    config, is_saved = config_of(model, goal), (folder / CHECKPOINT).exists()
+    if (
+        model.history != History()
+    ):  # which the settings alone could not make again, so it goes first
+        _write_checkpoint(model, folder)
+    write_bytes(folder / CONFIG, config)
+    due = time.monotonic() + checkpoint_every
+    try:
+        for batch, done in enumerate(measured_training(model, goal - model.episodes_done), start=1):
+            progress(done)
+            if batch in _EARLY_CHECKS:
+                require_savable(model)
+            if (started := time.monotonic()) >= due:
+                _write_checkpoint(model, folder)
+                is_saved = True
+                # Large tables are saved less often: saving takes a tenth of the time at most.
+                due = time.monotonic() + max(checkpoint_every, 10 * (time.monotonic() - started))
+        require_savable(model)
+    except (Aborted, OSError):
+        raise
+    except Exception as error:
+        if is_saved:
+            error.add_note(f"The last checkpoint in {folder} is kept.")
+        else:  # an extension failed at once, so there is no run, and the command may be given again
+            (folder / CONFIG).unlink()
+            (folder / CHECKPOINT).unlink(missing_ok=True)
+        raise
+    except KeyboardInterrupt:
+        _write_results(model, folder, figures)
+        raise
+    _write_results(model, folder, figures)
+
+
+def _write_checkpoint(model: PursuitModel, folder: Path) -> None:
+    with atomic(folder / CHECKPOINT) as file:
+        write_checkpoint(model, file)
+
+
+def _write_results(model: PursuitModel, folder: Path, figures: str | None) -> None:
+    """The checkpoint goes first, since the other files can be made again from it."""
+    _write_checkpoint(model, folder)
+    with atomic(folder / EPISODES) as file:
+        write_episodes(model, file)
+    bound = known_lower_bound(model)
+    save_figure(curve_figure(model, bound), folder / CURVE, also=figures)
+    if model.datacollector.agent_reporters:
+        save_csv(model.datacollector.get_agent_vars_dataframe().reset_index(), folder / AGENTS)
+    if model.history.frozen_curve:
+        save_csv(points := pd.DataFrame(model.history.frozen_curve), folder / FROZEN)
+        title = f"{matchup(model)}, seed {model.settings.seed}"
+        save_figure(frozen_curve(points, title, bound), folder / FROZEN_CURVE, also=figures)
+
+
+def write_episodes(model: PursuitModel, file: BinaryIO) -> None:
+    columns = model.datacollector.model_vars
+    block = max(1, _FIGURES_AT_ONCE // len(columns))
+    for start in range(0, max(1, len(model.datacollector)), block):
+        rows = {name: _sliced(values, start, block) for name, values in columns.items()}
+        write_csv(pd.DataFrame(rows, copy=False), file, header=start == 0)
+
+
+def curve_figure(model: PursuitModel, bound: float | None) -> Figure:
+    episodes = pd.DataFrame({"reward": model.datacollector.column("reward")}, copy=False)
+    return learning_curve(
+        episodes, f"{matchup(model)}, seed {model.settings.seed}", bound, model.settings
+    )
+
+
+def _sliced(column: Any, start: int, length: int) -> Any:
+    part = column[start : start + length]
+    return part if isinstance(part, list) else np.asarray(part)
+
+
+def matchup(model: PursuitModel) -> str:
+    """Who plays whom, and where, in a few words."""
+    settings = model.current_settings()
+    sides = []
+    for role in ROLES:
+        names = [kinds_label(spec) for spec in settings.team(role)]
+        alike = len(names) > 1 and len(set(names)) == 1
+        sides.append(f"{len(names)} × {names[0]}" if alike else " + ".join(names))
+    return f"{sides[0]} against {sides[1]} on the map {settings.map.name}"

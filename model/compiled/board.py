@@ -1,0 +1,84 @@
+"""The board as compiled code sees it. It reads the same, on a large map too."""
+
+from typing import Any
+
+import numpy as np
+
+from ...agents.board import Board
+from ..jit.packing import Roster
+from ..jit.sequences import look_up
+from ..maps import walks
+from ..maps.large_board import LargeBoard, PairTable
+
+
+class BoardView:
+    """It has only the attributes that the code names, as a table is made when first asked for."""
+
+    def __init__(self, board: Board, names: frozenset[str]) -> None:
+        for name in sorted(names.intersection(dir(board)) - {"derived", "positions", "cell_at"}):
+            if not name.startswith("_"):
+                setattr(self, name, getattr(board, name))
+        if "positions" in names:
+            if Roster not in board.derived:
+                board.derived[Roster] = np.append(board.cells, board.xy)
+            self.positions = Roster((0, 0), board.derived[Roster])
+        if "cell_at" in names:
+            self.cell_at = CellAt(board)
+
+
+class CellAt:
+    def __init__(self, board: Board) -> None:
+        self.numbers: Any = board.numbers
+
+    def __contains__(self, pos: Any) -> bool:
+        (x, y), (width, height) = pos, self.numbers.shape
+        return 0 <= x < width and 0 <= y < height and self.numbers[x, y] >= 0
+
+    def __getitem__(self, pos: Any) -> int:
+        if pos not in self:
+            raise KeyError("the position is not floor")
+        return self.numbers[pos[0], pos[1]]
+
+    def get(self, pos: Any, default: Any = None) -> Any:
+        return self[pos] if pos in self else default  # noqa: SIM401
+
+
+class Sees:
+    def __init__(self, table: PairTable) -> None:
+        self.work, self.shape = table.board.work, table.shape
+
+    def __getitem__(self, index: Any) -> Any:
+        return look_up(self, index)
+
+    def item(self, a: int, b: int) -> Any:
+        cells = self.shape[0]
+        if not (-cells <= a < cells and -cells <= b < cells):
+            raise IndexError("index is out of bounds")
+        return self.entry(a + cells * (a < 0), b + cells * (b < 0))
+
+    def entry(self, a: int, b: int) -> Any:
+        return walks.sees(self.work.terrain, a, b)
+
+
+class Distances(Sees):
+    def entry(self, a: int, b: int) -> Any:
+        return np.int32(walks.distance(self.work.terrain, self.work.searches, a, b))
+
+
+class Catches(Sees):
+    def entry(self, a: int, b: int) -> Any:
+        return walks.catches(self.work, a, b)
+
+
+class ToCover(Sees):
+    def entry(self, a: int, b: int) -> Any:
+        work = self.work
+        grasp = work.capture_range + 1
+        return np.int32(walks.to_cover(work.terrain, work.searches, work.room, grasp, a, b))
+
+
+def _proxy_for(table: PairTable, _: frozenset[str]) -> Sees:
+    return (Sees, Distances, Catches, ToCover)[table.which](table)
+
+
+BOARD_PROXIES = {Board: BoardView, LargeBoard: BoardView, PairTable: _proxy_for}

@@ -1,0 +1,71 @@
+"""Find anything that a user has added and the compiled engine would ignore."""
+
+from typing import Any
+
+import numpy as np
+
+from ...agents.strategies.strategy import ExternalStrategy
+from ...agents.support.flags import declared_compiled
+from ...agents.support.overrides import overridden
+from ..collector import EpisodeCollector
+from ..mesa_compat import has_scheduled_events, step_is_replaced
+from ..schedule import STAGES, StagedSchedule
+from ..snapshot import Playable
+
+
+class Unsupported(Exception):
+    """The compiled engine cannot play this model. The message completes "because…"."""
+
+
+def require_built_in_rules(model: Playable) -> None:
+    """The engine has its own copy of the rules, so the model and its agents must be unchanged."""
+    _require_unchanged(model, ignoring=("step",))
+    if step_is_replaced(model):
+        raise Unsupported("the model's `step` has been replaced")
+    if has_scheduled_events(model):
+        raise Unsupported("the model has scheduled events")
+    if type(model.rng) is not np.random.Generator:
+        raise Unsupported("the model's `rng` is not a NumPy Generator")
+    if not isinstance(model.schedule, StagedSchedule) or tuple(model.schedule.stages) != STAGES:
+        raise Unsupported("the schedule has been changed")
+    if [getattr(hook, "__name__", "") for hook in model.schedule.after.values()] != [
+        "block",
+        "settle",
+    ]:
+        raise Unsupported("the schedule has been changed")
+    if not isinstance(model.datacollector, EpisodeCollector):
+        raise Unsupported("the DataCollector has been replaced")
+    if added := model.datacollector.additions():
+        raise Unsupported(f"the DataCollector has the reporter {added[0]!r}")
+    for part in (model.schedule, model.datacollector, *model.players):
+        _require_unchanged(part)
+    if type(model.datacollector) is not EpisodeCollector or "collect" in vars(model.datacollector):
+        raise Unsupported("the DataCollector has been customised")
+
+
+def _require_unchanged(part: object, ignoring: tuple[str, ...] = ()) -> None:
+    if names := overridden(part, ignoring):
+        raise Unsupported(f"{type(part).__name__} overrides `{names[0]}`")
+
+
+def require_compiled(part: object) -> None:
+    if isinstance(part, ExternalStrategy):
+        raise Unsupported(f"{type(part).__name__} acts through a Python function")
+    if not declared_compiled(part):
+        name = type(part).__name__
+        raise Unsupported(f"{name} does not ask to be compiled. Add `compiled = True` to its class")
+
+
+def require_tables(agent: Any, shape: tuple[int, ...]) -> None:
+    """The learner's adapter indexes these without a check, so they must fit the state's shape."""
+    actions = len(agent.model.board.actions)
+    wanted = tuple(agent.strategy.table_shape(shape, actions))
+    has_rows = wanted == (*shape, actions)
+    visits_fit = _fits(agent.visits, shape, np.int64) if has_rows else agent.visits is None
+    if not (visits_fit and _fits(agent.q_table, wanted, float)):
+        raise Unsupported(f"a {agent.role}'s `q_table` or `visits` has another shape or type")
+
+
+def _fits(table: Any, shape: tuple[int, ...], dtype: type) -> bool:
+    is_array = type(table) is np.ndarray
+    return is_array and (table.shape, table.dtype, table.flags.carray) == (shape, dtype, True)

@@ -1,0 +1,132 @@
+"""The game's loop, which is compiled. Each stage does what the agents' method of that name does.
+
+Chance is drawn in the same order as there, which is what makes the two engines agree.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ..episode import decayed
+from .moves import Moves
+from .senses import Senses
+from .state import NO_ACTION, OPTIONAL_RULES, Player, SharedState
+
+COLUMNS: tuple[str, ...] = ("reward", "steps", "caught", "epsilon_now", "alpha_now")
+
+
+class World(Moves, Senses):
+    """A game, with room for the record of so many episodes."""
+
+    def __init__(
+        self, model: Any, players: list[Player], shared: SharedState, episodes: int
+    ) -> None:
+        super().__init__(model, players, shared)
+        self.start_rng = model.start_rng or model.rng
+        self.rows = np.zeros((episodes, len(COLUMNS)))
+        tracked = "evader_1_caught_by" in model.datacollector.model_vars
+        self.captures = np.zeros((episodes, len(self.evaders) * tracked, 2), np.int64)
+        self.finished = self.played = 0
+        self.steps_left = np.zeros(1, np.int64)  # an array, so that Python can set it between calls
+
+    def __str__(self) -> str:
+        return "the game's rules"
+
+    def play(self) -> None:
+        """Play until the record is full, or the steps are spent."""
+        self.resume()
+        while self.finished < len(self.rows) and self.steps_left[0]:
+            if self.shared.over:
+                self.draw_starts(self.start_rng)
+                self.start_episode()
+            self.played += 1
+            self.steps_left[0] -= 1
+            self.step()
+
+    def resume(self) -> None:
+        """Take up an episode whose players have been put where they stood."""
+        for player in self.players:
+            if not (self.shared.over or player.caught):
+                self._gather_knowledge(player)
+
+    def step(self) -> None:
+        shared, rules = self.shared, self.rules
+        shared.steps += 1
+        shared.out_of_time = shared.steps >= rules.step_limit
+        self._decide()
+        self._move()
+        self._capture()
+        self._glance()
+        self._observe()
+        self._learn()
+        shared.reward += shared.last_reward
+        if shared.steps > rules.gamma_decay_after:
+            shared.gamma = decayed(shared.gamma, rules.gamma_decay, 0.0)
+        if shared.out_of_time or self.free == 0:
+            self._end_episode()
+
+    def draw_starts(self, rng: np.random.Generator) -> None:
+        players, placed = self.players, 0
+        while placed < len(players):
+            cells = players[placed].start_cells
+            cell = players[placed].cell = cells[int(rng.random() * len(cells))]
+            taken = False
+            for earlier in range(placed):
+                taken |= players[earlier].cell == cell
+            placed += not taken
+
+    def start_episode(self) -> None:
+        """Begin, with everyone on its starting cell."""
+        shared, players = self.shared, self.players
+        shared.over, shared.steps, shared.reward, shared.gamma = False, 0, 0.0, self.rules.gamma
+        self.free = len(self.evaders)
+        for player in players:
+            player.caught_by = player.caught_step = 0
+            player.caught, player.exploring, player.plan = False, False, NO_ACTION
+        self._glance()
+        for player in players:
+            self._begin(player)
+            if player.learns:
+                player.reset_state()
+                player.encode()
+            player.reset()
+
+    def _end_episode(self) -> None:
+        rules, shared, row = self.rules, self.shared, self.rows[self.finished]
+        row[0], row[1], row[2] = shared.reward, shared.steps, self.free == 0
+        for index in range(self.captures.shape[1]):
+            self.captures[self.finished, index, 0] = self.evaders[index].caught_by
+            self.captures[self.finished, index, 1] = self.evaders[index].caught_step
+        if shared.learning:
+            row[3], row[4] = shared.epsilon, shared.alpha
+            shared.alpha = decayed(shared.alpha, rules.alpha_decay, rules.alpha_min)
+            shared.epsilon = decayed(shared.epsilon, rules.epsilon_decay, rules.epsilon_min)
+        shared.over = True
+        self.finished += 1
+
+    def _decide(self) -> None:
+        for player in self.players:
+            if player.plan == NO_ACTION and not player.caught:
+                player.decide()
+            if player.plan != NO_ACTION:
+                player.action, player.exploring = player.plan, player.plan_exploring
+
+    def _learn(self) -> None:
+        for player in self.players:
+            if player.learns and not (player.caught and player.caught_step < self.shared.steps):
+                player.reward = self._shaped_reward(player)
+                player.learn()
+
+
+class PlainWorld(World):
+    """The same loop, from which the compiler drops the code of the optional rules."""
+
+    @property
+    def optional(self) -> bool:
+        return False
+
+
+def world_for(model: Any, players: list[Player], shared: SharedState, episodes: int) -> World:
+    all_off = all(getattr(model.settings, name) == off for name, off in OPTIONAL_RULES.items())
+    is_plain = all_off and not any(player.tracks for player in players)
+    return (PlainWorld if is_plain else World)(model, players, shared, episodes)

@@ -1,0 +1,159 @@
+"""The game's state as the compiled loop holds it: the players, the episode and the rules."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ...agents.board import read_only
+from ...agents.knowledge import Knowledge, Sighting
+from ...agents.states.encoding import gives_true_cells
+from ...agents.support.overrides import built_in_class
+from ..jit.classes import reach_of
+from ..jit.packing import Fixed, Roster
+
+NO_ACTION = -1
+_NOBODY = Sighting(0, (0, 0), False)
+_reads_lists: dict[type, bool] = {}
+
+
+class KnowledgeBuffer:
+    """What a player knew at the end of one step: `Knowledge`, in room that is used again."""
+
+    _CHANGING = ("cell", "target", "in_sight")
+
+    def __init__(self, teammates: int, opponents: int) -> None:
+        self.cell, self.target, self.in_sight = 0, 0, False
+        self.teammates: Any = Roster(0, np.zeros(1 + teammates, np.int64))
+        self.opponents: Any = Roster(_NOBODY, np.zeros(1 + 4 * opponents, np.int64))
+
+    def knowledge(self, board: Any) -> Knowledge:
+        target = Sighting(self.target, position(board.xy, self.target), self.in_sight)
+        pos = position(board.xy, self.cell)
+        return Knowledge(board, self.cell, pos, self.teammates, self.opponents, target)
+
+
+def position(xy: Any, cell: int) -> tuple[int, int]:
+    return xy[cell, 0], xy[cell, 1]
+
+
+class Player:
+    """The attributes that share a name with `PlayerAgent`'s mean the same.
+
+    The callbacks are the player's adapters' methods, and are all that the loop knows of its kind.
+    """
+
+    _CHANGING = (
+        *("cell", "previous_cell", "action", "exploring", "plan", "plan_exploring", "reward"),
+        *("caught", "caught_by", "caught_step", "terminal", "spotted", "captures", "clashes"),
+        *("now", "before", "spare"),
+    )
+    reset: Callable[[], None]
+    decide: Callable[[], None]
+    reset_state: Callable[[], None]
+    encode: Callable[[], None]
+    learn: Callable[[], None]
+
+    def __init__(self, agent: Any, teammates: int, opponents: int, believed_cells: int) -> None:
+        self.number, self.is_pursuer = int(agent.number), agent.role == "pursuer"
+        self.start_cells = agent.model.start_cells[agent.role]
+        self.learns = agent.encoding is not None
+        self.tracks = self.learns and bool(agent.encoding.tracks)
+        self.omniscient = gives_true_cells(agent.encoding)
+        self.reads_lists = _may_read_lists(agent.strategy) or _may_read_lists(agent.encoding)
+        self.cell = self.previous_cell = self.action = self.caught_by = self.caught_step = 0
+        self.caught = self.exploring = self.plan_exploring = self.terminal = False
+        self.spotted = False  # whether any pursuer sees this evader
+        self.captures, self.clashes = 0, False
+        self.plan, self.reward = NO_ACTION, 0.0
+        # For each opponent, caught or not.
+        self.last_seen = np.zeros(opponents, np.int64)
+        self.in_sight = np.zeros(opponents, bool)
+        self.overlooked = np.zeros(opponents, bool)
+        self.never_noticed = np.zeros(opponents, bool)
+        self.has_belief = np.zeros(opponents, bool)
+        self.beliefs = np.zeros((opponents, believed_cells * self.tracks))
+        self.now = self.before = KnowledgeBuffer(teammates, opponents)
+        self.spare = KnowledgeBuffer(teammates, opponents)
+
+
+def _may_read_lists(part: object) -> bool:
+    """Whether `teammates` and `opponents` must be written out for a strategy, learner or state."""
+    if part is None or built_in_class(part) is not type(part):
+        return part is not None
+    if type(part) not in _reads_lists:
+        _reads_lists[type(part)] = bool({"teammates", "opponents"} & reach_of(part).names)
+    return _reads_lists[type(part)]
+
+
+class SharedState:
+    """What the loop and every adapter share: the chance, the rates, and the episode's score."""
+
+    _CHANGING = (
+        "alpha",
+        "epsilon",
+        "gamma",
+        "steps",
+        "over",
+        "reward",
+        "last_reward",
+        "out_of_time",
+    )
+
+    def __init__(self, model: Any) -> None:
+        episode = model.episode
+        self.rng, self.learning = model.rng, bool(model.learning)
+        self.alpha, self.epsilon = float(model.alpha), float(model.epsilon)
+        self.gamma, self.steps, self.over = float(episode.gamma), episode.steps, bool(episode.over)
+        self.reward, self.last_reward = float(episode.reward), float(episode.last_reward)
+        self.out_of_time = False
+
+
+_RULES = (
+    *("step_limit", "gamma", "gamma_decay", "gamma_decay_after", "share_sight", "evader_speed"),
+    *("alpha_decay", "alpha_min", "epsilon_decay", "epsilon_min", "step_reward", "capture_reward"),
+)
+OPTIONAL_RULES = {
+    "capture_range": 0,
+    "swap_captures": False,
+    "blocking": False,
+    "captors": 1,
+    "surround": False,
+    "detection": 1.0,
+    "known_start": True,
+    "shared_reward": True,
+    "shaping": 0.0,
+}
+"""The rules that need code of their own, each with the value that turns it off."""
+
+
+class Rules:
+    """The settings that the loop reads."""
+
+    def __init__(self, settings: Any) -> None:
+        vars(self).update({name: getattr(settings, name) for name in (*_RULES, *OPTIONAL_RULES)})
+
+
+class GameState:
+    _FIXED_WIDTH = ("xy",)
+    _CHANGING = ("free", "finished", "played")
+
+    def __init__(self, model: Any, players: list[Player], shared: SharedState) -> None:
+        board, settings, pursuers = model.board, model.settings, len(model.pursuers)
+        self.rules: Any = Rules(settings)
+        self.shared = shared
+        # One against one gets a loop of its own, which is faster.
+        listed = Fixed if len(players) == 2 and not self.optional else list
+        self.players = listed(players)
+        self.pursuers, self.evaders = listed(players[:pursuers]), listed(players[pursuers:])
+        self.free = sum(not evader.caught for evader in self.evaders)
+        self.xy, self.moves, self.sees = board.xy, board.moves, board.sees
+        self.distances = board.distances if self.optional else read_only(np.zeros((0, 0), np.int32))
+
+    @property
+    def optional(self) -> bool:
+        """Whether an optional rule may be on, or a state may track."""
+        return True
+
+    def _opponents(self, player: Player) -> list[Player]:
+        return self.evaders if player.is_pursuer else self.pursuers

@@ -1,0 +1,215 @@
+"""Many games, played in turn by one `World`, for agents that act from outside.
+
+A game at rest is a few rows of numbers. It is put on the world, stepped by the world's own stages,
+and taken off again, which keeps a thousand games within the processor's cache.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ..compiled.adapters import StateAdapter
+from ..compiled.loop import World
+from ..compiled.state import Player, SharedState
+from ..jit.hooks import trust
+
+trust(__name__)
+
+STEP, WAIT, START, START_AS_PLACED = range(4)
+"""What a game is to do next. One that is over takes `STEP` to mean `START`."""
+
+
+class Exchange:
+    """What passes between the games and the agents outside. Each row belongs to one game."""
+
+    def __init__(self, games: int, agents: int, players: int, size: int, dtype: Any) -> None:
+        self.orders = np.full(games, STEP, np.uint8)
+        self.starts = np.zeros((games, players), np.int64)
+        self.actions = np.zeros((games, agents), np.int64)
+        self.observations = np.zeros((games, agents, size), dtype)
+        self.rewards = np.zeros((games, agents))
+        self.terminated = np.zeros((games, agents), bool)
+        self.truncated = np.zeros((games, agents), bool)
+
+
+class GameStore:
+    """All that the rules carry from one step to the next, for each game."""
+
+    _FIXED_WIDTH = ("clocks", "figures", "poses", "sightings")
+
+    def __init__(self, games: int, pursuers: int, evaders: int, believed_cells: int) -> None:
+        players = pursuers + evaders
+        self.clocks = np.zeros((games, 2), np.int64)
+        self.figures = np.zeros((games, 4))
+        self.poses = np.zeros((games, players, 5), np.int64)
+        self.sightings = np.zeros((games, players, max(pursuers, evaders), 4), np.int32)
+        self.beliefs = np.zeros((games, pursuers, evaders, believed_cells))  # only they can track
+
+    def keep(self, game: int, world: World) -> None:
+        shared, clock, figures = world.shared, self.clocks[game], self.figures[game]
+        clock[0], clock[1] = shared.steps, shared.over
+        figures[0], figures[1] = shared.alpha, shared.epsilon
+        figures[2], figures[3] = shared.gamma, shared.reward
+        for place, player in enumerate(world.players):
+            pose = self.poses[game, place]
+            pose[0], pose[1], pose[2] = player.cell, player.caught_by, player.caught_step
+            pose[3], pose[4] = player.plan, player.plan_exploring
+            for index in range(len(player.last_seen)):
+                known = self.sightings[game, place, index]
+                known[0], known[1] = player.last_seen[index], player.in_sight[index]
+                if world.optional:
+                    known[2], known[3] = player.never_noticed[index], player.has_belief[index]
+                    for cell in range(player.beliefs.shape[1] * player.has_belief[index]):
+                        self.beliefs[game, place, index, cell] = player.beliefs[index, cell]
+
+    def fetch(self, game: int, world: World) -> None:
+        shared, clock, figures = world.shared, self.clocks[game], self.figures[game]
+        shared.steps, shared.over = clock[0], clock[1] != 0
+        shared.alpha, shared.epsilon = figures[0], figures[1]
+        shared.gamma, shared.reward = figures[2], figures[3]
+        world.free = len(world.evaders)
+        for place, player in enumerate(world.players):
+            pose = self.poses[game, place]
+            player.cell, player.caught_by, player.caught_step = pose[0], pose[1], pose[2]
+            player.plan, player.plan_exploring, player.caught = pose[3], pose[4] != 0, pose[2] != 0
+            world.free -= player.caught
+            for index in range(len(player.last_seen)):
+                known = self.sightings[game, place, index]
+                player.last_seen[index], player.in_sight[index] = known[0], known[1] != 0
+                if world.optional:
+                    player.never_noticed[index] = known[2] != 0
+                    player.has_belief[index] = known[3] != 0
+                    for cell in range(player.beliefs.shape[1] * player.has_belief[index]):
+                        player.beliefs[index, cell] = self.beliefs[game, place, index, cell]
+
+
+class VectorState(SharedState):
+    """It also says which game is on the world, and draws from that game's own chance."""
+
+    _CHANGING = (*SharedState._CHANGING, "rng", "game")
+
+    def __init__(self, model: Any) -> None:
+        super().__init__(model)
+        self.game = 0
+
+
+class VectorLoop:
+    def __init__(self, world: World, store: GameStore, exchange: Exchange, layout: Any) -> None:
+        self.world, self.store, self.exchange, self.layout = world, store, exchange, layout
+        self.shared: Any = world.shared
+        self.remotes: list[Player] = []
+        self.rngs: list[np.random.Generator] = []
+
+    def __str__(self) -> str:
+        return "the environment"
+
+    def play(self) -> None:
+        """Carry out each game's order."""
+        world, shared, orders = self.world, self.shared, self.exchange.orders
+        for game in range(len(orders)):
+            order, orders[game] = orders[game], STEP
+            if order == WAIT:
+                continue
+            shared.game, shared.rng = game, self.rngs[game]
+            self.store.fetch(game, world)
+            if order == STEP and not shared.over:
+                self._step(game)
+            else:
+                self._start(game, order == START_AS_PLACED)
+            self._report(game)
+            self.store.keep(game, world)
+
+    def _step(self, game: int) -> None:
+        for slot, player in enumerate(self.remotes):
+            player.action = self.exchange.actions[game, slot]
+        self.world.finished = 0  # no record is kept
+        self.world.resume()
+        self.world.step()
+
+    def _start(self, game: int, as_placed: bool) -> None:
+        if as_placed:
+            for place, player in enumerate(self.world.players):
+                player.cell = self.exchange.starts[game, place]
+        else:
+            self.world.draw_starts(self.shared.rng)
+        self.world.start_episode()
+
+    def _report(self, game: int) -> None:
+        world, shared, exchange = self.world, self.shared, self.exchange
+        for slot, player in enumerate(self.remotes):
+            out = exchange.observations[game, slot]
+            gone = player.caught and player.caught_step < shared.steps
+            terminated = exchange.terminated[game, slot] = player.caught or world.free == 0
+            exchange.truncated[game, slot] = shared.over and not terminated
+            paid = shared.steps > 0 and not gone
+            exchange.rewards[game, slot] = world.reward_for(player) if paid else 0.0
+            if gone:
+                out[:] = 0
+            else:
+                team = world.pursuers if player.is_pursuer else world.evaders
+                opponents = world.evaders if player.is_pursuer else world.pursuers
+                self.layout.write(out, player, team, opponents)
+
+
+class RemoteAdapter:
+    """For a player whose action has been given already."""
+
+    def __init__(self, shared: SharedState) -> None:
+        self.shared = shared
+
+    def __str__(self) -> str:
+        return "the environment"
+
+    def decide(self) -> None:
+        self.shared.rng.random()  # as any strategy does, so that one seed gives one game
+
+    def idle(self) -> None:
+        pass
+
+
+class NumberAdapter(StateAdapter):
+    """Shows the agent outside its state, as its place in a flattened table."""
+
+    shared: Any
+    observations: Any
+    slot: int
+
+    def show(self) -> None:
+        self.encode()
+        state, number = self.states.now, 0
+        for axis in range(len(state)):
+            number = number * self.shape[axis] + state[axis]
+        self.observations[self.shared.game, self.slot, 0] = number
+
+
+class Callbacks:
+    """Those that a player has at this moment."""
+
+    def __init__(self, player: Player) -> None:
+        self.reset, self.decide, self.learn = player.reset, player.decide, player.learn
+        self.reset_state, self.encode = player.reset_state, player.encode
+
+
+class Relay:
+    """For a player that remembers things: each game has its own copy, in an adapter of its own."""
+
+    def __init__(self, games: list[Callbacks], shared: VectorState) -> None:
+        self.games, self.shared = games, shared
+
+    def __str__(self) -> str:
+        return "the environment"
+
+    def reset(self) -> None:
+        self.games[self.shared.game].reset()
+
+    def decide(self) -> None:
+        self.games[self.shared.game].decide()
+
+    def learn(self) -> None:
+        self.games[self.shared.game].learn()
+
+    def reset_state(self) -> None:
+        self.games[self.shared.game].reset_state()
+
+    def encode(self) -> None:
+        self.games[self.shared.game].encode()

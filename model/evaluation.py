@@ -1,0 +1,184 @@
+"""Frozen play: learning off and ε = 0, on starting cells that every pursuer meets alike."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..agents.support.errors import InputError
+from .collector import ESCAPED, EpisodeCollector, scored_steps, summarise
+from .episode import Episode
+from .pursuit_model import PursuitModel
+from .sandbox import sandbox
+from .settings.declaration import FROZEN_EPISODES, Settings
+from .settings.setup import Setup
+from .subclasses import emptied
+
+FIGURES_AT_ONCE = 500_000
+"""The most in a block of rows, which bounds the memory of writing a long table."""
+
+Progress = Callable[[int], object]
+
+
+class FrozenPlay(NamedTuple):
+    """How to play frozen."""
+
+    episodes: int = FROZEN_EPISODES
+    step_limit: int | None = None
+    """None is the model's own."""
+    seed: int | None = 0
+    """In a sweep it may be None, for each run's own seed."""
+    every: int | None = None
+    """For a frozen learning curve: after how many episodes of training each time."""
+
+    def seed_for(self, run_seed: int) -> int:
+        return run_seed if self.seed is None else self.seed
+
+    def __str__(self) -> str:
+        limit = f" of at most {self.step_limit:,} steps" if self.step_limit else ""
+        seed = "each run's own seed" if self.seed is None else f"seed {self.seed}"
+        when = (
+            f", and likewise after every {self.every:,} episodes of training" if self.every else ""
+        )
+        return f"{self.episodes:,} episodes{limit}, on {seed}{when}"
+
+    def as_dict(self) -> dict[str, int | None]:
+        return {n: value for n, value in self._asdict().items() if n != "every" or value}
+
+
+class Outcomes(NamedTuple):
+    """How each frozen episode went."""
+
+    reward: NDArray[Any]
+    steps: NDArray[Any]
+    caught: NDArray[Any]
+    escaped: NDArray[Any]
+    step_limit: int
+
+    def scores(self) -> dict[str, NDArray[Any]]:
+        """Each episode's part in three of the summary's means, by their names."""
+        steps = scored_steps(self.steps, self.caught, self.step_limit)
+        return {"mean_reward": self.reward, "mean_steps": steps, "capture_rate": self.caught}
+
+    def summary(self) -> dict[str, Any]:
+        means = summarise(self._asdict(), last=None, step_limit=self.step_limit)
+        return means | {"escape_rate": float(self.escaped.mean())}
+
+
+class FrozenLoop:
+    """Plays the episodes of a model that has just been frozen, in blocks or a step at a time."""
+
+    def __init__(self, model: PursuitModel, way: FrozenPlay) -> None:
+        self.model, self.seed = model, way.seed or 0
+        self.episodes = Settings.create(episodes=way.episodes).episodes
+        model.check_memory(self.episodes)
+        self.record = model.episode_record
+        self.record.track_escapes()
+        self._kept: dict[str, list[NDArray[Any]]] = {
+            name: [] for name in ("reward", "steps", "caught", ESCAPED)
+        }
+
+    def blocks(self) -> Iterator[pd.DataFrame | None]:
+        """The episodes' rows, on the fastest engine. While a block is played, None comes often."""
+        size = max(1, FIGURES_AT_ONCE // len(self.record.model_vars))
+        while left := self.episodes - self.model.episodes_done:
+            # Rows are final only when the call that plays them has ended.
+            for _ in self.model.training(min(left, size)):
+                yield None
+            for name, parts in self._kept.items():
+                parts.append(self.record.column(name))
+            rows = self.record.get_model_vars_dataframe()
+            self.record.truncate(0)
+            yield rows
+
+    def steps(self, seed_each: bool = False) -> Iterator[Episode]:
+        """The episode on the grid, at its start and after each step, on the Mesa engine.
+
+        With `seed_each`, each episode is the first of the next seed, so that it can be replayed.
+        """
+        model = self.model
+        for done in range(self.episodes):
+            if seed_each:
+                reseed(model, self.seed + done)
+            model.start_episode()
+            yield model.episode
+            while not model.episode.over:
+                model.step()
+                yield model.episode
+            self.record.truncate(0)
+
+    def outcomes(self) -> Outcomes:
+        """Those of the episodes that `blocks` has given."""
+        reward, steps, caught, escaped = map(np.concatenate, self._kept.values())
+        return Outcomes(reward, steps, caught, escaped, self.model.settings.step_limit)
+
+
+@contextmanager
+def playing(model: PursuitModel, way: FrozenPlay) -> Iterator[FrozenLoop]:
+    """A `frozen` block, with the loop that plays it in this way."""
+    with frozen(model, way.seed or 0, way.step_limit):
+        yield FrozenLoop(model, way)
+
+
+@contextmanager
+def frozen(
+    model: PursuitModel, seed: int = 0, step_limit: int | None = None
+) -> Iterator[PursuitModel]:
+    """Inside the block the model plays frozen, from episode 1. After it, it is as it was.
+
+    The step limit is the model's own, unless another is given.
+    """
+    limit = model.settings.step_limit if step_limit is None else step_limit
+    checked = Settings.create(seed=seed, step_limit=limit)
+    with sandbox(model):
+        model.settings = model.settings.model_copy(update={"step_limit": checked.step_limit})
+        model.learning, model.episodes_done = False, 0
+        model.episode = Episode(model.settings.gamma, [], [], over=True)
+        reseed(model, checked.seed or 0)
+        if model.datacollector is not model.episode_record:
+            own: Any = emptied(model.datacollector)
+            model.datacollector = own
+        model.start_record(EpisodeCollector())
+        yield model
+
+
+def reseed(model: PursuitModel, seed: int) -> None:
+    """Make the next frozen episode the one that `seed` names."""
+    model.start_rng = np.random.default_rng([seed, 1])
+    model.rng = np.random.default_rng([seed, 2])
+    model.random.seed(seed)
+    model.episode.over = True
+
+
+def play_frozen(model: PursuitModel, way: FrozenPlay, progress: Progress | None = None) -> Outcomes:
+    """Play all the episodes. `progress` gets the number so far."""
+    with playing(model, way) as loop:
+        for rows in loop.blocks():
+            if progress and rows is None:
+                progress(model.episodes_done)
+        return loop.outcomes()
+
+
+def evaluate(
+    model: PursuitModel,
+    episodes: int = FROZEN_EPISODES,
+    seed: int = 0,
+    step_limit: int | None = None,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """The means over frozen episodes, in which a miss counts as the limit. It changes nothing."""
+    return play_frozen(model, FrozenPlay(episodes, step_limit, seed), progress).summary()
+
+
+def bytes_with_frozen_play(settings: Settings, episodes: int) -> int:
+    """The memory for a run and then so many frozen episodes. It is refused if that is too much."""
+    try:
+        return Setup(settings.model_copy(update={"episodes": settings.episodes + episodes})).bytes
+    except InputError as error:
+        Setup(settings)  # which raises if the run is at fault by itself
+        raise InputError(
+            f"{error} That counts {episodes:,} frozen episodes; --frozen-episodes sets how many."
+        ) from None

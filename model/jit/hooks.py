@@ -1,0 +1,27 @@
+"""All that the compiler is told about the program that uses it."""
+
+from collections.abc import Callable
+from typing import Any
+
+PROXIES: dict[type, Callable[[Any, frozenset[str]], Any]] = {}
+"""For a class, what to pack in place of its objects, given the names that the code uses."""
+REPLACEMENTS: dict[Any, Any] = {}
+"""Functions that compiled code calls in place of others."""
+RETURNING_FLOATS: set[str] = set()
+"""The names of methods that may return a list in one place and a tuple or an array in another."""
+
+_trusted = {__name__.rpartition(".")[0]}
+
+
+def trust(module: str) -> None:
+    """Compile a module's or a package's code without checks on its indices.
+
+    Its objects are packed whole, and a bound method among their attributes becomes a callback. A
+    class there lists in `_CHANGING` the attributes that compiled code assigns, and may list in
+    `_FIXED_WIDTH` the arrays whose last axis is to be a constant of the compiled code.
+    """
+    _trusted.add(module)
+
+
+def is_trusted(thing: Any) -> bool:
+    return thing.__module__ in _trusted or thing.__module__.rpartition(".")[0] in _trusted
