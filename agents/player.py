@@ -112,7 +112,9 @@ class PlayerAgent(Agent):
         if table is not None:
             table = np.require(table, np.float64, ["C", "W", "A", "E"])
             if self._q_table is not None and table.shape != self._q_table.shape:
-                raise InputError(f"q_table: its shape is {self._q_table.shape}, not {table.shape}.")
+                raise InputError(
+                    f"its shape is {self._q_table.shape}, not {table.shape}.", about="q_table"
+                )
         self._q_table = table
 
     def action_values(self) -> list[float]:

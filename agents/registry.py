@@ -73,9 +73,9 @@ class Registry:
 
         def decorate(cls: T) -> T:
             if not name.isidentifier() or name != name.lower():
-                raise InputError(f"{self.setting}: {name!r} must be one word in lower case.")
+                raise InputError(f"{name!r} must be one word in lower case.", about=self.setting)
             if name in self.names():
-                raise InputError(f"{self.setting}: the name {name!r} is already registered.")
+                raise InputError(f"the name {name!r} is already registered.", about=self.setting)
             self._registered[name] = cls
             return cls
 
@@ -95,10 +95,10 @@ class Registry:
             return f"{source}:{attribute}"
         name = text.strip().lower().replace("-", "_")
         if name.endswith(".py"):
-            raise InputError(f"{self.setting}: name the class too, as in {text}:MyClass.")
+            raise InputError(f"name the class too, as in {text}:MyClass.", about=self.setting)
         if name not in self.names():
             raise InputError(
-                f"{self.setting}: {text!r} is unknown. {suggestion(name, self.names())}"
+                f"{text!r} is unknown. {suggestion(name, self.names())}", about=self.setting
             )
         return name
 
@@ -117,12 +117,12 @@ class Registry:
                 module = module or pkgutil.resolve_name(source)
         except Exception as error:
             fault = f"{type(error).__name__}: {error}"
-            raise InputError(f"{self.setting}: cannot load {source}. {fault}") from error
+            raise InputError(f"cannot load {source}. {fault}", about=self.setting) from error
         found = getattr(module, attribute, None)
         if not isinstance(found, type):
             classes = [name for name, member in vars(module).items() if isinstance(member, type)]
             hint = suggestion(attribute, classes)
-            raise InputError(f"{self.setting}: {source} has no class {attribute!r}. {hint}")
+            raise InputError(f"{source} has no class {attribute!r}. {hint}", about=self.setting)
         return found
 
     def spec_of(self, cls: type) -> str:
@@ -139,7 +139,9 @@ class Registry:
         sources = [source for offered, source in offers if offered == name]
         if len(sources) > 1:
             both = " and ".join(sources)
-            raise InputError(f"{self.setting}: the name {name!r} is registered twice, by {both}.")
+            raise InputError(
+                f"the name {name!r} is registered twice, by {both}.", about=self.setting
+            )
         return sources[0]
 
 

@@ -146,7 +146,7 @@ def draw_misses(diagnosis: Diagnosis, cause: str | None = None, ax: Axes | None 
     """
     by_cause = diagnosis.by_cause()
     if cause is not None and cause not in CAUSES:
-        raise InputError(f"cause: {cause!r} is unknown. {suggestion(cause, CAUSES)}")
+        raise InputError(f"{cause!r} is unknown. {suggestion(cause, CAUSES)}", about="cause")
     if cause or ax:
         figure, axes = canvas(ax, (5, 4.5))
         misses = by_cause.get(cause, []) if cause else diagnosis.misses

@@ -19,11 +19,11 @@ def require_new(paths: dict[str, Path | None]) -> None:
         if path is None:
             continue
         if path.suffix.lower() != ".csv" or not path.parent.is_dir():
-            raise InputError(f"{flag}: {path} must be a .csv file in a folder that exists.")
+            raise InputError(f"{path} must be a .csv file in a folder that exists.", about=flag)
         if path.exists() or path.is_symlink():
-            raise InputError(f"{flag}: {path} exists. Choose another name, or delete the file.")
+            raise InputError(f"{path} exists. Choose another name, or delete the file.", about=flag)
         if path.resolve() in taken:
-            raise InputError(f"{flag}: {path} is named twice. Each table needs its own file.")
+            raise InputError(f"{path} is named twice. Each table needs its own file.", about=flag)
         taken.add(path.resolve())
 
 

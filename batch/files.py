@@ -41,9 +41,9 @@ def locked(folder: Path) -> Iterator[None]:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except Timeout:
-        raise InputError(f"{folder}: another command is writing to this folder.") from None
+        raise InputError("another command is writing to this folder.", about=folder) from None
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
-        raise InputError(f"{folder}: cannot be used as a folder. {error.strerror}.") from None
+        raise InputError(f"cannot be used as a folder. {error.strerror}.", about=folder) from None
     try:
         yield
     finally:
@@ -74,9 +74,10 @@ def _as_text(value: object) -> str:
 
 def check_version(version: object, supported: int, path: Path) -> None:
     if not isinstance(version, int) or version < 1:
-        raise InputError(f"{path}: the file is damaged; it has no format version.")
+        raise InputError("the file is damaged; it has no format version.", about=path)
     if version > supported:
         raise InputError(
-            f"{path}: format version {version} is newer than this release, which reads up to "
-            f"{supported}. Upgrade sarsa-pursuit to open it."
+            f"format version {version} is newer than this release, which reads up to "
+            f"{supported}. Upgrade sarsa-pursuit to open it.",
+            about=path,
         )

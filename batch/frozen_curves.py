@@ -48,8 +48,8 @@ def checked_every(every: object, episodes: int) -> int:
     checked: int = checked_as("episodes", "evaluate_every", every)
     if episodes // checked > MOST_POINTS:
         raise InputError(
-            f"evaluate_every: that is {episodes // checked:,} evaluations, "
-            f"and the limit is {MOST_POINTS:,}."
+            f"that is {episodes // checked:,} evaluations, and the limit is {MOST_POINTS:,}.",
+            about="evaluate_every",
         )
     return checked
 

@@ -32,11 +32,14 @@ def is_free(path: Path, command: str) -> bool:
 def require_free(path: Path, suffixes: str, command: str) -> None:
     """`suffixes` lists those that are allowed, as in ".png or .pdf"."""
     if path.suffix.lower() not in re.findall(r"\.\w+", suffixes) or not path.parent.is_dir():
-        raise InputError(f"--out: {path} must be a {suffixes} file in a folder that exists.")
+        raise InputError(
+            f"{path} must be a {suffixes} file in a folder that exists.", about="--out"
+        )
     if not is_free(path, command):
         raise InputError(
-            f"--out: {path} exists, and {command} replaces only a picture of its own. "
-            "Choose another name, or delete the file."
+            f"{path} exists, and {command} replaces only a picture of its own. "
+            "Choose another name, or delete the file.",
+            about="--out",
         )
 
 

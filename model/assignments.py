@@ -46,8 +46,9 @@ class _Unused:
     def __set__(self, owner: Any, value: Any) -> None:
         if not (self.name in vars(owner) or _is_written_by_its_subclass(owner)):
             raise InputError(
-                f"{self.name}: assigning it on this {type(owner).__name__} would do nothing. "
-                f"{self.advice} For an attribute of your own, declare it in your subclass."
+                f"assigning it on this {type(owner).__name__} would do nothing. "
+                f"{self.advice} For an attribute of your own, declare it in your subclass.",
+                about=self.name,
             )
         vars(owner)[self.name] = value
 
@@ -98,7 +99,7 @@ class SetOnce:
 
     def check(self, old: Any, new: Any) -> None:
         if new != old:
-            raise InputError(f"{self.name}: it cannot be changed. {_advice_on(self.name)}")
+            raise InputError(f"it cannot be changed. {_advice_on(self.name)}", about=self.name)
 
 
 class EncodedState:
@@ -107,7 +108,9 @@ class EncodedState:
     def __set__(self, agent: Any, state: Any) -> None:
         is_a_kind = type(state) is not tuple and isinstance(state, str | type | StateEncoding)
         if is_a_kind and not _is_written_by_its_subclass(agent):
-            raise InputError(f"state: an agent's is its place in its table. {_advice_on('state')}")
+            raise InputError(
+                f"an agent's is its place in its table. {_advice_on('state')}", about="state"
+            )
         vars(agent)["state"] = state
 
 
@@ -118,6 +121,7 @@ class BuiltFrom(SetOnce):
         for name in _BUILT_FROM:
             if getattr(new, name) != getattr(old, name):
                 raise InputError(
-                    f"settings: this model was built from its {name}, and would not follow a "
-                    "change. Make another, with PursuitModel(**settings.keywords())."
+                    f"this model was built from its {name}, and would not follow a "
+                    "change. Make another, with PursuitModel(**settings.keywords()).",
+                    about="settings",
                 )

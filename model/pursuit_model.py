@@ -270,7 +270,7 @@ def seeded_settings(rng: Any, keywords: dict[str, Any]) -> Settings:
     seed = keywords.get("seed")
     if rng is not None:
         if seed is not None:
-            raise InputError("seed: give either seed or Mesa's rng, not both.")
+            raise InputError("give either seed or Mesa's rng, not both.", about="seed")
         whole = isinstance(rng, int | np.integer)
         seed = rng if whole else np.random.default_rng(rng).integers(2**53)
     return Settings.create(**keywords | {"seed": secrets.randbits(32) if seed is None else seed})

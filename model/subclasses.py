@@ -20,12 +20,14 @@ def game_class(game: Any = None) -> type[PursuitModel]:
     """The class that `game` is, or names as `file.py:Class`. None is the built-in game."""
     if isinstance(game, str):
         if ":" not in game:
-            raise InputError(f"game: expected a file and a class, as in my.py:MyGame, not {game}.")
+            raise InputError(
+                f"expected a file and a class, as in my.py:MyGame, not {game}.", about="game"
+            )
         game = GAMES.load(game)
     game = PursuitModel if game is None else game
     if not (isinstance(game, type) and issubclass(game, PursuitModel)):
         name = getattr(game, "__name__", repr(game))
-        raise InputError(f"game: {name} must be a subclass of pursuit.model.PursuitModel.")
+        raise InputError(f"{name} must be a subclass of pursuit.model.PursuitModel.", about="game")
     as_defined(game)
     return game
 

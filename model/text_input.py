@@ -16,7 +16,7 @@ MAX_TOML_BYTES = 8 * 2**20  # a run's settings hold its map
 
 def check_length(data: bytes, where: str, limit: int) -> None:
     if len(data) > limit:
-        raise InputError(f"{where}: the file is larger than the limit of {limit // 2**20} MiB.")
+        raise InputError(f"the file is larger than the limit of {limit // 2**20} MiB.", about=where)
 
 
 def decode(data: bytes, where: str) -> str:
@@ -34,7 +34,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
         with path.open("rb") as file:
             data = file.read(limit + 1)
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from None
+        raise InputError(f"{error.strerror}.", about=path) from None
     check_length(data, str(path), limit)
     return data
 
@@ -46,8 +46,9 @@ def read_toml(path: Path) -> tuple[dict[str, Any], list[str]]:
         return tomllib.loads("\n".join(lines), parse_float=parse_float), lines
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
-            f"{path}: {error}. In TOML, text goes in quotes, decimals take a point, "
-            "and a title starts with #."
+            f"{error}. In TOML, text goes in quotes, decimals take a point, "
+            "and a title starts with #.",
+            about=path,
         ) from None
 
 
@@ -163,7 +164,7 @@ class LineError(InputError):
         self.line = line
 
     def within(self, where: object) -> InputError:
-        return InputError(f"{where}, line {self.line}: {self}" if self.line else f"{where}: {self}")
+        return InputError(self.reason, about=f"{where}, line {self.line}" if self.line else where)
 
 
 def split_lines(text: str, most: int = -1) -> list[str]:

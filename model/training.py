@@ -25,7 +25,7 @@ class Aborted(KeyboardInterrupt):
 def train_in_batches(model: Playable, episodes: int, batch: int | None) -> Iterator[int]:
     """Each batch looks at the model afresh, so a change that is made between two has its effect."""
     if not isinstance(episodes, Integral) or episodes < 0:
-        raise InputError(f"episodes: expected a whole number, 0 or more, not {episodes!r}.")
+        raise InputError(f"expected a whole number, 0 or more, not {episodes!r}.", about="episodes")
     goal = model.episodes_done + int(episodes)
     model.check_memory(goal)
     engines = Engines(model, goal)
@@ -104,7 +104,8 @@ def choose_engine(model: Playable) -> None:
 
 def refusal(reason: str) -> InputError:
     return InputError(
-        f"engine: the compiled engine cannot play this, because {reason}. Use engine auto or mesa."
+        f"the compiled engine cannot play this, because {reason}. Use engine auto or mesa.",
+        about="engine",
     )
 
 

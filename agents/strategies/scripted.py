@@ -22,7 +22,7 @@ class Scripted(Strategy):
 
     def probabilities(self, knowledge: Knowledge) -> Sequence[float]:
         if not 0 <= self.wander <= 1:
-            raise InputError("wander: it must be from 0 to 1.")
+            raise InputError("it must be from 0 to 1.", about="wander")
         best = best_of([self._score(knowledge, action) for action in knowledge.board.actions])
         loose = 0.0 if knowledge.target.in_sight else self.wander
         return [loose / len(best) + (1 - loose) * chance for chance in best]

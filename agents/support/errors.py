@@ -8,13 +8,13 @@ class InputError(ValueError):
     """Bad input. The message names the cause, and is shown to the user without a traceback.
 
     Attributes:
-        subject: the setting, the argument or the file that is at fault, if one can be named.
-        reason: what is wrong with it. The message is "subject: reason".
+        about: the setting, the argument or the file that is at fault, if one can be named.
+        reason: what is wrong with it. The message is "about: reason".
     """
 
-    def __init__(self, reason: str, subject: object = None) -> None:
-        super().__init__(reason if subject is None else f"{subject}: {reason}")
-        self.reason, self.subject = reason, subject
+    def __init__(self, reason: str, about: object = None) -> None:
+        super().__init__(reason if about is None else f"{about}: {reason}")
+        self.reason, self.about = reason, about
 
 
 class PursuitWarning(UserWarning):

@@ -43,7 +43,7 @@ def compare(pursuers: str, evaders: str, out: Path | None, as_json: bool, **flag
     own = (*OF_THE_PLAYERS, "episodes", "seed") if _is_a_runs(flags["config"]) else ()
     given = given_settings(flags | {"plays_a_run": True}, besides=own)
     if flags["maps"] and flags["map"]:
-        raise InputError("--maps: give either this or --map.")
+        raise InputError("give either this or --map.", about="--maps")
     maps = given.pop("map", None)
     from ..comparing import run, tables
 

@@ -102,7 +102,7 @@ def source_flags(command: F) -> F:
 def split_assignment(flag: str, text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not equals or not value.strip():
-        raise InputError(f"{flag}: expected NAME=VALUE, not {text!r}.")
+        raise InputError(f"expected NAME=VALUE, not {text!r}.", about=flag)
     if (flag, tidy_name(name)) != ("--vary", "game"):
         check_name(tidy_name(name))
     return tidy_name(name), value.strip()

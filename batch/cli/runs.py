@@ -55,7 +55,7 @@ def train(out: Path | None, checkpoint_every: float, as_json: bool, **flags: Any
     given, resume, figures = given_settings(flags), flags["resume"], flags["figures"]
     Settings.create(**given)
     if resume and not (out and out.is_dir()):
-        raise InputError("--resume: name the run's folder, which must exist, with --out.")
+        raise InputError("name the run's folder, which must exist, with --out.", about="--resume")
     from ..files import locked
     from ..progress import progress_bar
     from ..runs.save import files_of, new_folder, require_unused, train_into
@@ -106,11 +106,13 @@ def _resumed(out: Path, given: dict[str, Any], flags: dict[str, Any]) -> "Pursui
     parents = [ancestor["run"] for ancestor in model.history.ancestry[-1:]]
     if source and parents != [str(source.resolve())]:
         raise InputError(
-            f"--from: {out} did not start from {source}. Leave out --from or --resume."
+            f"{out} did not start from {source}. Leave out --from or --resume.", about="--from"
         )
     if flags["evaluate_every"] and not model.history.frozen_play:
         for path in filter(Path.exists, (out / FROZEN, out / FROZEN_CURVE)):
-            raise InputError(f"--evaluate-every: {path} is not this run's. Move it elsewhere.")
+            raise InputError(
+                f"{path} is not this run's. Move it elsewhere.", about="--evaluate-every"
+            )
     return model
 
 
@@ -126,7 +128,7 @@ def _plan_frozen_play(model: "PursuitModel", flags: dict[str, Any]) -> int:
         measure_every(model, model.settings.episodes, every, episodes)
         if (way := model.history.frozen_play) and way["every"] > model.settings.episodes:
             raise InputError(
-                f"evaluate_every: the run has only {model.settings.episodes:,} episodes."
+                f"the run has only {model.settings.episodes:,} episodes.", about="evaluate_every"
             )
     return episodes
 

@@ -74,14 +74,15 @@ def sweep(
     names = [name for name, _ in assignments]
     for name, listed in assignments:
         if names.count(name) > 1:
-            raise InputError(f"--vary: {name} is given twice. List all its values once.")
+            raise InputError(f"{name} is given twice. List all its values once.", about="--vary")
         values = re.split(";" if ";" in listed else ",", listed)
         if ";" not in listed and (
             grouped := re.search(r"(?<![^,])-?\d{1,3},0\d\d(?![^,])", listed)
         ):
             raise InputError(
-                f"--vary: {grouped[0]!r} could be one value of {name} or two. Write numbers "
-                "without commas, or put semicolons between the values."
+                f"{grouped[0]!r} could be one value of {name} or two. Write numbers "
+                "without commas, or put semicolons between the values.",
+                about="--vary",
             )
         varied[name] = [value.strip() for value in values if value.strip()]
     fixed = {name: value for name, value in fixed.items() if name in typed or name not in varied}
@@ -97,7 +98,7 @@ def sweep(
     if flags["samples"]:
         if varied:
             raise InputError(
-                "--samples: it lists the points itself, so nothing else can be varied."
+                "it lists the points itself, so nothing else can be varied.", about="--samples"
             )
         points = read_samples(flags["samples"])
         fixed = {name: fixed[name] for name in fixed if name in typed or name not in points[0]}

@@ -68,9 +68,9 @@ def contenders_of(role: str, given: Any, maps: Sequence[Map]) -> list[Contender]
 
 def _require_distinct(what: str, names: list[str], advice: str) -> None:
     if not names:
-        raise InputError(f"{what}: name at least one.")
+        raise InputError("name at least one.", about=what)
     if twice := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"{what}: {twice[0]} is given twice. {advice}")
+        raise InputError(f"{twice[0]} is given twice. {advice}", about=what)
 
 
 def _entered(role: str, entry: Any, maps: Sequence[Map]) -> list[Contender]:

@@ -29,7 +29,7 @@ def replay(
         step_limit = min(model.settings.step_limit, MOST_FRAMES)
     require_free(path := Path(path), ".gif", "replay")
     if step_limit > MOST_FRAMES:
-        raise InputError(f"step_limit: an animation has at most {MOST_FRAMES:,} steps.")
+        raise InputError(f"an animation has at most {MOST_FRAMES:,} steps.", about="step_limit")
     with playing(model, FrozenPlay(1, step_limit, seed)) as loop, atomic(path) as file:
         _write_gif(((_frame(model), _duration(episode)) for episode in loop.steps()), file)
         return model.episode

@@ -81,7 +81,7 @@ def save_figure(
 
 def checked_format(figures: str | None) -> str | None:
     if figures not in (None, "png", "pdf", "svg"):
-        raise InputError(f"figures: expected png, pdf or svg, not {figures!r}.")
+        raise InputError(f"expected png, pdf or svg, not {figures!r}.", about="figures")
     return figures
 
 

@@ -40,7 +40,9 @@ def unzipped(path: Path, name: str, max_memory: float) -> Iterator[IO[bytes]]:
             with zipfile.ZipFile(path) as zipped:
                 found = [e for e in zipped.infolist() if PurePosixPath(e.filename).name == name]
                 if len(found) != 1:
-                    raise InputError(f"{path}: a zipped run has one {name}; this has {len(found)}.")
+                    raise InputError(
+                        f"a zipped run has one {name}; this has {len(found)}.", about=path
+                    )
                 _require_readable(path, found)
                 _require_room(path, found[0].file_size, max_memory)
                 with zipped.open(found[0]) as source:
@@ -49,7 +51,7 @@ def unzipped(path: Path, name: str, max_memory: float) -> Iterator[IO[bytes]]:
             raise
         except (*DAMAGE, ValueError) as error:
             raise InputError(
-                f"{path}: this is not a zipped run, or it is damaged ({error})."
+                f"this is not a zipped run, or it is damaged ({error}).", about=path
             ) from error
         yield copy
 
@@ -94,12 +96,13 @@ def _hollow_size(zipped: zipfile.ZipFile, entry: zipfile.ZipInfo) -> int:
 def _require_readable(path: Path, entries: list[zipfile.ZipInfo]) -> None:
     for entry in entries:
         if entry.flag_bits & _ENCRYPTED:
-            raise InputError(f"{path}: {entry.filename} has a password. Unzip it first.")
+            raise InputError(f"{entry.filename} has a password. Unzip it first.", about=path)
         if entry.compress_type not in _BOUNDED:
             raise InputError(
-                f"{path}: {entry.filename} is damaged, or is compressed by a method such as bzip2 "
+                f"{entry.filename} is damaged, or is compressed by a method such as bzip2 "
                 "or LZMA, which cannot be unpacked within max_memory. Unzip it first, or zip it "
-                "with the usual method, Deflate."
+                "with the usual method, Deflate.",
+                about=path,
             )
 
 

@@ -53,14 +53,15 @@ def _contents(model: PursuitModel) -> tuple[dict[str, Any], dict[str, Any]]:
     """The header and the arrays, but for the episodes and the position, which never fail."""
     if not isinstance(model.datacollector, EpisodeCollector):
         raise InputError(
-            "datacollector: a run is saved from the model's own collector, which has been "
+            "a run is saved from the model's own collector, which has been "
             "replaced. Add your columns to that one, with model.datacollector.add_reporter or "
-            "add_agent_reporter, or keep yours under another name."
+            "add_agent_reporter, or keep yours under another name.",
+            about="datacollector",
         )
     try:
         rng = generator_state(model.rng)
     except Unsavable as error:
-        raise InputError(f"rng: it cannot be saved, as it draws from {error}.") from None
+        raise InputError(f"it cannot be saved, as it draws from {error}.", about="rng") from None
     memory = memory_of(model)
     if memory.faults:
         raise InputError("\n".join(memory.faults))
@@ -237,8 +238,9 @@ class Checkpoint:
             shape, fortran_order, dtype = npy.read_array_header_1_0(file)
             if table is None or table.shape != shape:
                 raise InputError(
-                    f"state: the saved {name} has the shape {shape}, which does not fit this "
-                    "learner and its state."
+                    f"the saved {name} has the shape {shape}, which does not fit this "
+                    "learner and its state.",
+                    about="state",
                 )
             flat, done = (table.T.flat if fortran_order else table.reshape(-1)), 0
             while done < table.size:

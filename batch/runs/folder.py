@@ -37,7 +37,7 @@ def checkpoint_file(run: Path) -> Path:
     if run.is_file() and run.suffix.lower() == ".zip":
         return run
     if not (run / CHECKPOINT).is_file():
-        raise InputError(f"{run}: this is not a run folder, as it has no {CHECKPOINT}.")
+        raise InputError(f"this is not a run folder, as it has no {CHECKPOINT}.", about=run)
     return run / CHECKPOINT
 
 

@@ -42,7 +42,7 @@ def open_run(run: Path, given: Keywords, game: Any = None) -> Iterator[Checkpoin
     except InputError:
         raise
     except (*DAMAGE, *_BAD_CONTENTS) as error:
-        raise InputError(f"{path}: the checkpoint is damaged ({error}).") from error
+        raise InputError(f"the checkpoint is damaged ({error}).", about=path) from error
 
 
 def gate(stored: Keywords, given: Keywords, game: Any, source: object) -> AbstractContextManager:
@@ -89,7 +89,7 @@ def _code_in(keywords: Keywords) -> Iterator[tuple[str, str]]:
 def require_own_map(stored: Keywords, source: object) -> None:
     """A run holds its map's rows, or a built-in name. Any other text would be read as a path."""
     if isinstance(name := stored.get("map"), str) and name not in BUILT_IN:
-        raise InputError(f"{source}: its map is a path, and a saved run cannot name a file.")
+        raise InputError("its map is a path, and a saved run cannot name a file.", about=source)
 
 
 def require_as_written(stored: Keywords, source: object) -> None:
@@ -109,8 +109,9 @@ def _require_own_copies(checkpoint: Checkpoint, run: Path) -> None:
         for kind in filter(names_run, listed(checkpoint.header["settings"][setting])):
             if not (name := RunName.read(kind)).number or name[:2] not in copies:
                 raise InputError(
-                    f"{run}: it has no copy of the trained {setting} that it names, and a saved "
-                    "run cannot name a file."
+                    f"it has no copy of the trained {setting} that it names, and a saved "
+                    "run cannot name a file.",
+                    about=run,
                 )
 
 
@@ -120,7 +121,7 @@ def as_the_user_names(stored: Keywords, given: Keywords, source: object) -> Sett
     for setting, kinds in named.items():
         if is_another(setting, stored[setting], kinds):
             names = "+".join(_saved_class_names(setting, stored[setting]))
-            raise InputError(f"{setting}: {source} was trained with {names}.")
+            raise InputError(f"{source} was trained with {names}.", about=setting)
     return through_the_gate(stored | named)
 
 

@@ -51,7 +51,7 @@ def load_run(
 def load_to_resume(folder: Path, game: Any = None, **given: Any) -> PursuitModel:
     """A run's model, or a new one if the run was stopped before its first checkpoint."""
     if not holds_run(folder):
-        raise InputError(f"{folder}: there is no run to resume here. Nothing has been changed.")
+        raise InputError("there is no run to resume here. Nothing has been changed.", about=folder)
     if not (folder / CHECKPOINT).exists():
         return _from_the_start(folder, game, given)
     with open_run(folder, given, game) as checkpoint:
@@ -75,7 +75,9 @@ def load_to_resume(folder: Path, game: Any = None, **given: Any) -> PursuitModel
         if code and not can_compare(code) and (any(code["players"]) or code.get("game")):
             note(folder, ["another version of Python saved it, so edits to your code go unseen"])
     if model.episodes_done > model.settings.episodes:
-        raise InputError(f"episodes: {folder} already has {model.episodes_done:,} episodes.")
+        raise InputError(
+            f"{folder} already has {model.episodes_done:,} episodes.", about="episodes"
+        )
     return model
 
 
@@ -103,7 +105,7 @@ def require_same_game(config: ConfigFile, game: Any) -> None:
     """Refuse a game that is not the one with which a run's settings file was written."""
     names = str(config.contents.get(SUBCLASSES, "PursuitModel")).split(", ")
     if (name := game_class(game).__name__) not in names:
-        raise InputError(f"game: {config.path} is of a run of {names[0]}, not {name}.")
+        raise InputError(f"{config.path} is of a run of {names[0]}, not {name}.", about="game")
 
 
 def settings_to_repeat(
@@ -144,7 +146,7 @@ def saved_game(checkpoint: Checkpoint, game: Any, classes: Sequence[type] = ()) 
     if game is None:
         return game_class(_class_named(name, [PursuitModel, *classes]))
     if (cls := game_class(game)).__name__ != name:
-        raise InputError(f"game: the run was made with {name}, not {cls.__name__}.")
+        raise InputError(f"the run was made with {name}, not {cls.__name__}.", about="game")
     return cls
 
 

@@ -52,7 +52,9 @@ def load_for_play(run: Path, game: Any = None, **given: Any) -> PursuitModel:
         by_place = change.by_place(model)
         learners = (a for a in model.evaders if a.q_table is not None and not a.frozen)
         if any(agent not in by_place.values() for agent in learners):
-            raise InputError(f"evader: {run} holds no trained table for this learning evader.")
+            raise InputError(
+                f"{run} holds no trained table for this learning evader.", about="evader"
+            )
         change.recall(model, by_place)
     return model
 
@@ -65,7 +67,7 @@ def new_for_play(game: Any = None, **given: Any) -> PursuitModel:
     for agent in model.players:
         if agent.q_table is not None and not agent.frozen:
             raise InputError(
-                f"{agent.role}: this learner is untrained. Give the RUN that trained it."
+                "this learner is untrained. Give the RUN that trained it.", about=agent.role
             )
     return model
 

@@ -35,7 +35,7 @@ def side_size(run: Path, role: str) -> int:
 def read_player(name: RunName, role: str) -> Trained:
     side = recipes_of(name.folder, role)
     if (number := name.number or 1) > len(side):
-        raise InputError(f"{role}: {name.folder} has no {role} {number}; it has {len(side)}.")
+        raise InputError(f"{name.folder} has no {role} {number}; it has {len(side)}.", about=role)
     return _player(name, role, side[number - 1], name.folder, number)
 
 
@@ -76,15 +76,15 @@ def require_as_it_was(recipe: Recipe, role: str) -> None:
     name = RunName.read(recipe["name"])
     side = recipes_of(name.folder, role)[(name.number or 1) - 1 :]
     if not side or side[0]["digest"] != recipe["digest"]:
-        raise InputError(f"{role}: {name.folder} has changed since this run played against it.")
+        raise InputError(f"{name.folder} has changed since this run played against it.", about=role)
 
 
 def recipes_of(run: Path, role: str) -> list[Recipe]:
     """What makes each player of a run's side."""
     if role not in ROLES:
-        raise InputError(f"{role}: only a pursuer or an evader can be taken from a run.")
+        raise InputError("only a pursuer or an evader can be taken from a run.", about=role)
     if (run / "sweep.json").is_file():
-        raise InputError(f"{role}: {run} is a sweep. Name one of the runs that it has kept.")
+        raise InputError(f"{run} is a sweep. Name one of the runs that it has kept.", about=role)
     status = checkpoint_file(run).stat()
     return _recipes(run, (status.st_ino, status.st_mtime_ns, status.st_size))[role]
 

@@ -47,7 +47,7 @@ def sweep_curves(
     others. `where` keeps the combinations that have some values. On an `ax`, all share one panel.
     """
     if frozen and not folder.frozen.every:
-        raise InputError(f"frozen: {folder.path} was swept without evaluate_every.")
+        raise InputError(f"{folder.path} was swept without evaluate_every.", about="frozen")
     labels, where = folder.labels, where or {}
     names = [name for name in folder.varied if name not in where]
     split = 1 if folder.is_grid and ax is None else len(names)
@@ -63,7 +63,7 @@ def sweep_curves(
     if not panels or (ax is not None and len(panels) > 1):
         count = sum(map(len, groups.values()))
         raise InputError(
-            f"where: it leaves {count} combinations; a panel takes 1 to {len(SERIES)}."
+            f"it leaves {count} combinations; a panel takes 1 to {len(SERIES)}.", about="where"
         )
     shown = panels[:MOST_PANELS]
     figure, grid = (canvas(ax)[0], [ax]) if ax else _panels(len(shown))
@@ -89,7 +89,7 @@ def sweep_points(
     """Each combination's frozen steps against a varied setting, in a panel for each one named."""
     names = [settings] if isinstance(settings, str) else settings
     if ax and len(names) != 1:
-        raise InputError("settings: an `ax` has room for one.")
+        raise InputError("an `ax` has room for one.", about="settings")
     figure, grid = (canvas(ax)[0], [ax]) if ax else _panels(len(names))
     for axes, name in zip(grid, names, strict=True):
         values = summary[name]

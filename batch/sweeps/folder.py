@@ -44,7 +44,7 @@ class SweepFolder:
             except InputError:
                 raise
             except (ValueError, LookupError, TypeError, AttributeError) as error:
-                raise InputError(f"{manifest}: the file is damaged ({error}).") from error
+                raise InputError(f"the file is damaged ({error}).", about=manifest) from error
 
     def _read(self, manifest: Path) -> None:
         contents = json.loads(manifest.read_bytes())
@@ -231,5 +231,5 @@ def _sorted(data: Labels | Entry) -> str:
 def load_sweep(folder: str | Path) -> SweepFolder:
     """Open a sweep folder, for its `runs()`, `summary()` and `episodes()`."""
     if not (Path(folder) / MANIFEST).is_file():
-        raise InputError(f"{folder}: this is not a sweep folder, as it has no {MANIFEST}.")
+        raise InputError(f"this is not a sweep folder, as it has no {MANIFEST}.", about=folder)
     return SweepFolder(Path(folder))

@@ -108,13 +108,14 @@ def plan_samples(samples: Any, seeds: int, fixed: dict[str, Any], frozen: Asked)
     if isinstance(samples, pd.DataFrame):
         _check_size(len(samples), seeds)
         if samples.columns.has_duplicates:
-            raise InputError("samples: two columns have the same name.")
+            raise InputError("two columns have the same name.", about="samples")
         samples = samples.to_dict("records")
     points = list(itertools.islice(samples, MOST_COMBINATIONS + 1))
     if not (points and all(isinstance(point, Mapping) and point for point in points)):
         raise InputError(
-            "samples: expected a DataFrame or a list of dicts, with at least one point. "
-            "Give an array its settings' names with pandas.DataFrame(array, columns=names)."
+            "expected a DataFrame or a list of dicts, with at least one point. "
+            "Give an array its settings' names with pandas.DataFrame(array, columns=names).",
+            about="samples",
         )
     names = list(points[0])
     _refuse_seed(names, fixed)
@@ -122,7 +123,9 @@ def plan_samples(samples: Any, seeds: int, fixed: dict[str, Any], frozen: Asked)
         _check_varied(name, fixed)
     for number, point in enumerate(points, start=1):
         if point.keys() != {*names}:
-            raise InputError(f"samples: point {number} sets {[*point]}, and the first {names}.")
+            raise InputError(
+                f"point {number} sets {[*point]}, and the first {names}.", about="samples"
+            )
     _check_size(len(points), seeds)
     cargo = _Cargo({}, {})
     order: list[Labels] = []
@@ -135,14 +138,16 @@ def plan_samples(samples: Any, seeds: int, fixed: dict[str, Any], frozen: Asked)
         # Designs such as Morris's repeat a point, which would only give the same runs again.
         first = combinations.setdefault(json.dumps(combination.entry.labels), combination)
         if first.entry != combination.entry:
-            raise InputError(f"samples: point {number} has the labels of another that differs.")
+            raise InputError(
+                f"point {number} has the labels of another that differs.", about="samples"
+            )
         order.append(first.entry.labels)
     return Plan(list(combinations.values()), seeds, frozen, bool(cargo.code), order)
 
 
 def _refuse_seed(varied: Iterable[str], fixed: dict[str, Any]) -> None:
     if "seed" in varied or fixed.get("seed") is not None:
-        raise InputError("seed: a sweep uses the seeds 0 to N − 1. Give N as seeds.")
+        raise InputError("a sweep uses the seeds 0 to N − 1. Give N as seeds.", about="seed")
 
 
 def check_varied_name(name: str) -> None:
@@ -167,14 +172,16 @@ def plan_points(points: list[tuple[dict[str, Any], Labels]], seeds: int, frozen:
     for keywords, varied in points:
         combination = _combine(keywords, varied, frozen, cargo)
         if (labels := json.dumps(combination.entry.labels)) in combinations:
-            raise InputError(f"vary: the combination {labels} is given twice.")
+            raise InputError(f"the combination {labels} is given twice.", about="vary")
         combinations[labels] = combination
     return Plan(list(combinations.values()), seeds, frozen, bool(cargo.code))
 
 
 def _check_size(combinations: int, seeds: int) -> None:
     if isinstance(seeds, bool) or not isinstance(seeds, int) or seeds < 1:
-        raise InputError(f"seeds: expected how many, as a whole number from 1, not {seeds!r}.")
+        raise InputError(
+            f"expected how many, as a whole number from 1, not {seeds!r}.", about="seeds"
+        )
     if combinations > MOST_COMBINATIONS or combinations * seeds > MOST_RUNS:
         raise InputError(
             f"The sweep has {combinations:,} combinations and {combinations * seeds:,} runs. "
@@ -203,7 +210,7 @@ def _combine(keywords: dict[str, Any], varied: Labels, frozen: Asked, cargo: _Ca
         modules.add(game.__module__)
     needed = bytes_with_frozen_play(settings, frozen.episodes or FROZEN_EPISODES)
     if frozen.every and checked_every(frozen.every, settings.episodes) > settings.episodes:
-        raise InputError(f"evaluate_every: a run has only {settings.episodes:,} episodes.")
+        raise InputError(f"a run has only {settings.episodes:,} episodes.", about="evaluate_every")
     named = in_text(settings)
     labels = {name: _label(name, given, named) for name, given in varied.items()}
     return Combination(
@@ -265,7 +272,7 @@ def _values(name: str, given: Any, fixed: dict[str, Any]) -> list[Any]:
     if isinstance(given, str | dict) or not isinstance(given, Iterable):
         return [given]
     if not (values := list(itertools.islice(given, MOST_COMBINATIONS + 1))):
-        raise InputError(f"{name}: there are no values to vary.")
+        raise InputError("there are no values to vary.", about=name)
     return values
 
 

@@ -77,7 +77,7 @@ def _opened(path: Path) -> Iterator[pq.ParquetFile]:
             raise ValueError("the footer's checksum is wrong")
         yield pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
-        raise InputError(f"{path}: the file is damaged. Delete it to run it again.") from error
+        raise InputError("the file is damaged. Delete it to run it again.", about=path) from error
 
 
 def _figures(file: pq.ParquetFile) -> dict[str, Any]:

@@ -64,7 +64,7 @@ def sweep(
     if evaluate_every is not None:
         frozen["every"] = checked_as("episodes", "evaluate_every", evaluate_every)
     if keep_runs and not out:
-        raise InputError("keep_runs: give `out`, the folder in which to keep them.")
+        raise InputError("give `out`, the folder in which to keep them.", about="keep_runs")
     planner: Any = plan_grid if isinstance(vary, Mapping) else plan_samples
     plan = planner(vary, seeds, settings, Asked(**frozen))
     plots = (checked_format(figures) or "png") if out else None
@@ -104,7 +104,7 @@ def run_sweep(
     `plots` is the format in which to write the figures besides PNG, or None for no figures.
     """
     if workers is not None and (not isinstance(workers, int) or workers < 1):
-        raise InputError(f"workers: expected a whole number from 1, not {workers!r}.")
+        raise InputError(f"expected a whole number from 1, not {workers!r}.", about="workers")
     with locked(out):
         folder = SweepFolder(out)
         folder.verify()  # a damaged file is refused now, not after the runs

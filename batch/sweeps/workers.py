@@ -104,14 +104,16 @@ def _on_cluster(jobs: Iterator[Job], most: int, address: str) -> Results:
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise InputError(f"scheduler: cannot reach {address}. {error}") from None
+        raise InputError(f"cannot reach {address}. {error}", about="scheduler") from None
     with client:
         watch = _Watch(client, address)
         watch()
         try:
             client.wait_for_workers(1, timeout=60)
         except TimeoutError:
-            raise InputError(f"scheduler: {address} has had no workers for a minute.") from None
+            raise InputError(
+                f"{address} has had no workers for a minute.", about="scheduler"
+            ) from None
         threads = sum(client.nthreads().values())  # pyright: ignore
         lane = partial(_submit_sealed, client.get_executor(pure=False))
         yield from _in_lanes(jobs, [lane] * min(most, max(1, 2 * threads)), when_idle=watch)

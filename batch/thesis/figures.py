@@ -78,7 +78,7 @@ def _readings_in(report: str | Path) -> dict[str, Measurements]:
 
 def _require_among(name: str, value: object, choices: Collection[object]) -> None:
     if value not in choices:
-        raise InputError(f"{name}: {value!r} is not one of {', '.join(map(repr, choices))}.")
+        raise InputError(f"{value!r} is not one of {', '.join(map(repr, choices))}.", about=name)
 
 
 def _draw_curves(axes: Axes, number: int, runs: Measurements) -> None:

@@ -44,7 +44,9 @@ def reproduce(
             raise ChildProcessError(f"{len(tally.failures)} runs failed. {tally.failures[0]}")
         most = max(summary["seeds"].tolist())
         if len(runs) != most * len(summary):
-            raise InputError(f"seeds: {out} holds part of a study with more. Give at least {most}.")
+            raise InputError(
+                f"{out} holds part of a study with more. Give at least {most}.", about="seeds"
+            )
         folder = SweepFolder(out / "sweep")
         readings = {name: Measurements(folder, runs, name) for name in READINGS}
         claims = [judge(number, claim, readings) for number, claim in enumerate(CLAIMS, start=1)]

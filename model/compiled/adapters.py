@@ -71,7 +71,7 @@ class TableAdapter:
 
 
 class States:
-    """A learner's last two states. The state's adapter writes them, and the learner's reads them."""
+    """A learner's last two states. The state's adapter writes, and the learner's reads."""
 
     _CHANGING = ("now", "before")
 

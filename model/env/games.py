@@ -49,17 +49,23 @@ class Games:
         **settings: Any,
     ) -> None:
         if not isinstance(count, Integral) or count < 1:
-            raise InputError(f"num_envs: expected a whole number, 1 or more, not {count!r}.")
+            raise InputError(
+                f"expected a whole number, 1 or more, not {count!r}.", about="num_envs"
+            )
         if control not in _SIDES:
-            raise InputError(f"control: {control!r} is unknown. {suggestion(control, _SIDES)}")
+            raise InputError(
+                f"{control!r} is unknown. {suggestion(control, _SIDES)}", about="control"
+            )
         if render_mode not in (None, "rgb_array"):
-            raise InputError(f"render_mode: {render_mode!r} is unknown. Use 'rgb_array'.")
+            raise InputError(f"{render_mode!r} is unknown. Use 'rgb_array'.", about="render_mode")
         self.count, self.render_mode = int(count), render_mode
         self.observer = Observer(observation, window)
         maker = ModelMaker(game, _with_remotes(settings, _SIDES[control]), self.count)
         model = maker.first
         if not (agents := remote_agents(model)):
-            raise InputError(f"game: {type(model).__name__} leaves no agent to act from outside.")
+            raise InputError(
+                f"{type(model).__name__} leaves no agent to act from outside.", about="game"
+            )
         self.board, self.settings = model.board, model.settings
         self.names, self.everyone = [*map(_name, agents)], [*map(_name, model.players)]
         self.shape = self.observer.shape(model)
@@ -91,7 +97,9 @@ class Games:
         if "reset_mask" in options:
             chosen = checked_mask(options["reset_mask"], self.count)
             if not (self.started or chosen.all()):
-                raise InputError("reset_mask: reset all the games once, before some of them.")
+                raise InputError(
+                    "reset all the games once, before some of them.", about="reset_mask"
+                )
         if self._maker and any(each is not None for each in seeds):
             self._make_again(self._maker, seeds)
         if (positions := options.get("positions")) is not None:
@@ -166,7 +174,7 @@ class Games:
         """What the agent outside has seen cannot be taken back, so the note says so."""
         reason = f"{difference} of a trial. The latest steps may have differed too"
         if self.count > 1 or self.settings.engine == "compiled":
-            raise InputError(f"engine: {reason}. Use engine mesa.")
+            raise InputError(f"{reason}. Use engine mesa.", about="engine")
         self.model()
         self.engine_reason = reason
         warnings.warn(slow_note(reason), PursuitWarning, stacklevel=4)

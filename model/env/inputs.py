@@ -25,7 +25,7 @@ def as_action(given: Any, actions: int) -> int | None:
 
 def checked_action(given: Any, actions: int, name: str) -> int:
     if (action := as_action(given, actions)) is None:
-        raise InputError(f"{name}: the action must be 0 to {actions - 1}, not {given!r}.")
+        raise InputError(f"the action must be 0 to {actions - 1}, not {given!r}.", about=name)
     return action
 
 
@@ -34,11 +34,13 @@ def checked_actions(given: Any, actions: int, shape: tuple[int, ...]) -> NDArray
     array = _numbers(given)
     if array is None or array.shape not in (shape, (*shape, 1)):
         got = type(given).__name__ if array is None else f"the shape {array.shape}"
-        raise InputError(f"actions: expected an array of numbers of shape {shape}, not {got}.")
+        raise InputError(
+            f"expected an array of numbers of shape {shape}, not {got}.", about="actions"
+        )
     if array.dtype.kind == "f" or array.min() < 0 or array.max() >= actions:
         wrong = array[~np.isin(array, range(actions))]
         if wrong.size:
-            raise InputError(f"actions: each must be 0 to {actions - 1}, not {wrong[0]}.")
+            raise InputError(f"each must be 0 to {actions - 1}, not {wrong[0]}.", about="actions")
     return array
 
 
@@ -53,7 +55,9 @@ def checked_seeds(seed: Any, games: int) -> list[int | None]:
         each is None or (isinstance(each, Integral) and int(each) >= 0) for each in seeds
     ):
         several = f", or a list of {games}" if games > 1 else ""
-        raise InputError(f"seed: expected a whole number, 0 or more{several}, not {seed!r}.")
+        raise InputError(
+            f"expected a whole number, 0 or more{several}, not {seed!r}.", about="seed"
+        )
     return seeds
 
 
@@ -62,22 +66,26 @@ def checked_autoreset_mode(given: Any) -> AutoresetMode:
         return AutoresetMode(given)
     except ValueError:
         advice = suggestion(str(given), [mode.value for mode in AutoresetMode])
-        raise InputError(f"autoreset_mode: {given!r} is unknown. {advice}") from None
+        raise InputError(f"{given!r} is unknown. {advice}", about="autoreset_mode") from None
 
 
 def checked_options(options: Any, known: Sequence[str]) -> Mapping[str, Any]:
     if options is not None and not isinstance(options, Mapping):
-        raise InputError(f"options: expected a dict, not {options!r}.")
+        raise InputError(f"expected a dict, not {options!r}.", about="options")
     for name in options or ():
         if name not in (*known, _OF_CONFORMANCE_TESTS):
-            raise InputError(f"options: {name!r} is unknown. {suggestion(str(name), known)}")
+            raise InputError(
+                f"{name!r} is unknown. {suggestion(str(name), known)}", about="options"
+            )
     return options or {}
 
 
 def checked_mask(given: Any, games: int) -> NDArray[np.bool_]:
     mask = _numbers(given)
     if mask is None or (mask.shape, mask.dtype) != ((games,), bool):
-        raise InputError(f"reset_mask: expected an array of {games} booleans, not {given!r}.")
+        raise InputError(
+            f"expected an array of {games} booleans, not {given!r}.", about="reset_mask"
+        )
     return mask
 
 
@@ -85,18 +93,22 @@ def starting_cells(given: Any, names: Sequence[str], board: Board, games: int) -
     """Each player's cell in each game, from a position for each player, in order or by name."""
     if isinstance(given, Mapping):
         if given.keys() != {*names}:
-            raise InputError(f"positions: name each of {', '.join(names)}, not {[*given]}.")
+            raise InputError(f"name each of {', '.join(names)}, not {[*given]}.", about="positions")
         given = [given[name] for name in names]
     xy, shape = _numbers(given), (games, len(names), 2)
     if xy is None or xy.shape not in (shape, shape[1:]):
         several = f", or an array of shape {shape}" if games > 1 else ""
-        raise InputError(f"positions: expected an (x, y) for each of {', '.join(names)}{several}.")
+        raise InputError(
+            f"expected an (x, y) for each of {', '.join(names)}{several}.", about="positions"
+        )
     pairs = [(x, y) for x, y in xy.reshape(-1, 2).tolist()]
     if walls := [pair for pair in pairs if pair not in board.cell_at]:
-        raise InputError(f"positions: {walls[0]} is not a floor cell.")
+        raise InputError(f"{walls[0]} is not a floor cell.", about="positions")
     cells = np.reshape([board.cell_at[pair] for pair in pairs], (-1, len(names)))
     if (np.diff(np.sort(cells)) == 0).any():
-        raise InputError("positions: the agents need a cell each, and two are on the same one.")
+        raise InputError(
+            "the agents need a cell each, and two are on the same one.", about="positions"
+        )
     return np.broadcast_to(cells, shape[:2])
 
 

@@ -109,12 +109,18 @@ class _Viewpoint(NamedTuple):
 class Observer:
     def __init__(self, kind: str, window: int | None = None) -> None:
         if kind not in KINDS:
-            raise InputError(f"observation: {kind!r} is unknown. {suggestion(str(kind), KINDS)}")
+            raise InputError(
+                f"{kind!r} is unknown. {suggestion(str(kind), KINDS)}", about="observation"
+            )
         if window is not None and kind != "grid":
-            raise InputError(f"window: only the observation 'grid' has one, and this is {kind!r}.")
+            raise InputError(
+                f"only the observation 'grid' has one, and this is {kind!r}.", about="window"
+            )
         window = WINDOW if window is None else window
         if not (isinstance(window, Integral) and 3 <= window <= WIDEST and window % 2):
-            raise InputError(f"window: expected an odd number from 3 to {WIDEST}, not {window!r}.")
+            raise InputError(
+                f"expected an odd number from 3 to {WIDEST}, not {window!r}.", about="window"
+            )
         self.kind, self.window = kind, int(window)
         self.dtype = np.int64 if kind == "discrete" else np.float32
 

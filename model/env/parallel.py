@@ -55,7 +55,9 @@ class PursuitParallelEnv(ParallelEnv):
                 raise InputError(NOT_STARTED)
             return {}, {}, {}, {}, {}  # wrappers learn from this that the episode is over
         if not hasattr(actions, "get"):
-            raise InputError(f"actions: expected a dict by the agents' names, not {actions!r}.")
+            raise InputError(
+                f"expected a dict by the agents' names, not {actions!r}.", about="actions"
+            )
         count = len(games.board.actions)
         for name in acting:
             exchange.actions[0, self._slots[name]] = checked_action(actions.get(name), count, name)

@@ -40,8 +40,9 @@ class ModelMaker:
                 model = new_game(self._game, **clone(keywords) | shared | {"seed": seed})
             if model.settings.map != first.settings.map:
                 raise InputError(
-                    f"game: {type(first).__name__} has another map with each seed, and the games "
-                    "of a vector environment share one. Use single environments."
+                    f"{type(first).__name__} has another map with each seed, and the games "
+                    "of a vector environment share one. Use single environments.",
+                    about="game",
                 )
             for agent, original in zip(model.players, first.players, strict=True):
                 if agent.frozen:

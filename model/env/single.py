@@ -16,7 +16,9 @@ def require_one_agent(games: Games, instead: str) -> None:
     if len(games.names) > 1:
         sides = {name.partition("_")[0] for name in games.names}
         setting = "control" if len(sides) > 1 else f"n_{min(sides)}s"
-        raise InputError(f"{setting}: this environment has one agent. For a team, use {instead}.")
+        raise InputError(
+            f"this environment has one agent. For a team, use {instead}.", about=setting
+        )
 
 
 class PursuerEnv(gymnasium.Env):

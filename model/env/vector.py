@@ -149,7 +149,9 @@ class FoldedVectorEnv(PursuitVectorEnv):
         if isinstance(options, Mapping) and "reset_mask" in options:
             mask = checked_mask(options["reset_mask"], self.num_envs).reshape(-1, self._rows)
             if (mask != mask[:, :1]).any():
-                raise InputError(f"reset_mask: choose all {self._rows} rows of a game, or none.")
+                raise InputError(
+                    f"choose all {self._rows} rows of a game, or none.", about="reset_mask"
+                )
             options = {**options, "reset_mask": mask[:, 0]}
         return super().reset(seed=seed, options=options)
 

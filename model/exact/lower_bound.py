@@ -61,7 +61,9 @@ def solve(*, progress: Callable[[int], object] | None = None, **settings: Any) -
     if (checked.n_pursuers, checked.n_evaders) != (1, 1):
         raise InputError("n_pursuers and n_evaders: the solver plays one against one.")
     if rule := _unmodelled(checked):
-        raise InputError(f"{rule}: the solver does not model this rule, so it can give no bound.")
+        raise InputError(
+            "the solver does not model this rule, so it can give no bound.", about=rule
+        )
     # The pursuer's kind plays no part, so it must not count against max_memory.
     setup = Setup(checked.replace(pursuer="random", episodes=1))
     strategy = setup.teams["evader"][0]

@@ -6,8 +6,6 @@ from functools import lru_cache
 from types import FunctionType, MethodType
 from typing import Any, Generic, NamedTuple
 
-from numba import types
-
 from ...agents.support.digest import digest_of
 from ...agents.support.inspection import is_library, names_in, surroundings
 from .hooks import is_trusted

@@ -27,14 +27,17 @@ def generate(recipe: str) -> Map:
     parts = re.fullmatch(r"(\w+):(\d{1,9})[x×](\d{1,9}):(\d{1,9})", recipe)
     if not parts:
         raise InputError(
-            f"map: {recipe[:60]!r} needs a kind, a size and a seed of up to nine digits, "
-            "as in maze:32x24:7."
+            f"{recipe[:60]!r} needs a kind, a size and a seed of up to nine digits, "
+            "as in maze:32x24:7.",
+            about="map",
         )
     kind, (width, height, seed) = parts[1], map(int, parts.groups()[1:])
     if kind not in _KINDS:
-        raise InputError(f"map: {kind!r} is no kind of map. {suggestion(kind, _KINDS)}")
+        raise InputError(f"{kind!r} is no kind of map. {suggestion(kind, _KINDS)}", about="map")
     if not _SMALLEST_SIDE <= min(width, height) <= max(width, height) <= MAX_SIDE:
-        raise InputError(f"map: a generated map has {_SMALLEST_SIDE} to {MAX_SIDE:,} cells a side.")
+        raise InputError(
+            f"a generated map has {_SMALLEST_SIDE} to {MAX_SIDE:,} cells a side.", about="map"
+        )
     floor = _KINDS[kind](RandomState(seed), height, width)
     return Map(rows_of(np.where(floor, b".", b"#")), f"{kind}:{width}x{height}:{seed}").as_played()
 

@@ -60,7 +60,7 @@ def load_map(source: str | Path, folder: Path | None = None, walls: str | None =
 
         return generate(name)
     hint = "" if path.suffix else f" {suggestion(name[:100], BUILT_IN)}"
-    raise InputError(f"map: {path!s:.300} is neither a built-in map nor a file.{hint}")
+    raise InputError(f"{path!s:.300} is neither a built-in map nor a file.{hint}", about="map")
 
 
 def map_from_bytes(

@@ -177,7 +177,7 @@ def pack_records(model: PursuitModel) -> tuple[dict[str, Any], list[NDArray[Any]
                 packed[name] = packer.pack([[*collector.agent_reporters], records])
             except Unsavable as error:
                 raise InputError(
-                    f"{name}: its rows cannot be saved, as they hold {error}."
+                    f"its rows cannot be saved, as they hold {error}.", about=name
                 ) from None
     return packed, packer.arrays
 

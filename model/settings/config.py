@@ -23,9 +23,10 @@ HISTORY = ("ancestry", "changes")
 def made_with_subclasses(path: Path, names: list[str]) -> InputError:
     listed = ", ".join(names)
     return InputError(
-        f"{path}: this run was made with your own {listed}, and its settings alone would play "
+        f"this run was made with your own {listed}, and its settings alone would play "
         f"other rules. Name its model with --game FILE.py:Class, or open it from Python, with "
-        f"load_run(folder, classes=[{listed}])."
+        f"load_run(folder, classes=[{listed}]).",
+        about=path,
     )
 
 
@@ -42,8 +43,9 @@ class ConfigFile:
         entries = self.entries(self.contents)
         if told := [name for name in HISTORY if name in entries and name not in besides]:
             raise InputError(
-                f"{self.path}: its `{told[0]}` shows that these settings alone did not make that "
-                "run, so they would not repeat it. To use them anyway, copy them without it."
+                f"its `{told[0]}` shows that these settings alone did not make that "
+                "run, so they would not repeat it. To use them anyway, copy them without it.",
+                about=self.path,
             )
         if SUBCLASSES in entries and SUBCLASSES not in besides:
             raise made_with_subclasses(self.path, str(entries[SUBCLASSES]).split(", "))
@@ -86,7 +88,7 @@ class ConfigFile:
         except InputError as error:
             keys = (tidy_name(re.sub(r"""["'\[\]]|=.*""", "", line)) for line in self._lines)
             line = next((f", line {n}" for n, key in enumerate(keys, 1) if key == name), "")
-            raise InputError(f"{self.path}{line}: {error}") from None
+            raise InputError(str(error), about=f"{self.path}{line}") from None
 
 
 def plain_settings(settings: Settings) -> dict[str, Any]:

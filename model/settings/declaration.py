@@ -148,10 +148,14 @@ class Settings(BaseModel):
         """As `create`, for settings that are yet to meet others with which they must agree."""
         preset = str(given.pop("preset", None) or "standard").strip().lower()
         if preset not in PRESETS:
-            raise InputError(f"preset: {preset!r} is unknown. {suggestion(preset, PRESETS)}")
+            raise InputError(
+                f"{preset!r} is unknown. {suggestion(preset, PRESETS)}", about="preset"
+            )
         if (walls := given.pop("walls", None)) is not None:
             if "map" not in given:
-                raise InputError("walls: this lists the marks in a map's file, so give map too.")
+                raise InputError(
+                    "this lists the marks in a map's file, so give map too.", about="walls"
+                )
             given["map"] = as_map(given["map"], walls=walls)
         for name in given:
             check_name(name)
@@ -160,30 +164,37 @@ class Settings(BaseModel):
         try:
             settings = cls(**values, parameters=parameters)
         except ValidationError as error:
-            raise InputError(_explain(error)) from None
+            raise _explained(error) from None
         for role in ROLES:
             team, count = getattr(settings, role), f"n_{role}s"
             if isinstance(team, tuple):
                 if count in given and getattr(settings, count) != len(team):
-                    raise InputError(f"{role}: {len(team)} kinds, but {count} is {given[count]}.")
+                    raise InputError(
+                        f"{len(team)} kinds, but {count} is {given[count]}.", about=role
+                    )
                 settings = settings.model_copy(update={count: len(team)})
         return settings
 
     def _refuse_contradictions(self) -> None:
         if self.captors > self.n_pursuers:
             raise InputError(
-                f"captors: {self.captors} are needed, but n_pursuers is {self.n_pursuers}."
+                f"{self.captors} are needed, but n_pursuers is {self.n_pursuers}.", about="captors"
             )
         for name in ("captors", "capture_range", "swap_captures") if self.surround else ():
             if getattr(self, name) != SETTINGS[name].default:
-                raise InputError(f"surround: it alone decides a capture, so {name} cannot be set.")
+                raise InputError(
+                    f"it alone decides a capture, so {name} cannot be set.", about="surround"
+                )
         if self.blocking and self.captors > 1 and not self.capture_range:
             raise InputError(
-                "blocking: teammates never share a cell, so several captors need a capture_range."
+                "teammates never share a cell, so several captors need a capture_range.",
+                about="blocking",
             )
 
     def __setattr__(self, name: str, value: Any) -> None:
-        raise InputError(f"{name}: settings cannot be changed. Use settings.replace({name}=...).")
+        raise InputError(
+            f"settings cannot be changed. Use settings.replace({name}=...).", about=name
+        )
 
     def keywords(self) -> dict[str, Any]:
         """The keywords that make these settings again."""
@@ -222,7 +233,7 @@ class Settings(BaseModel):
         if name in REGISTRIES:
             return as_kinds(name, value)
         if isinstance(value, bool) and cls.model_fields[name].annotation is not bool:
-            raise InputError(f"{name}: {value} is not a number or a name.")
+            raise InputError(f"{value} is not a number or a name.", about=name)
         if isinstance(value, Doubtful):
             value = read_setting_number(name, str(value), decimal=".")
         elif isinstance(value, str):
@@ -246,7 +257,7 @@ def read_setting_number(name: str, text: str, decimal: str | None = None) -> str
     try:
         return read_number(text, kind is int, most, decimal)
     except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+        raise InputError(f"{error}", about=name) from None
 
 
 def checked_as(setting: str, name: str, value: Any) -> Any:
@@ -254,7 +265,7 @@ def checked_as(setting: str, name: str, value: Any) -> Any:
     try:
         return getattr(Settings.each_checked(**{setting: value}), setting)
     except InputError as error:
-        raise InputError(str(error).replace(setting, name, 1)) from None
+        raise InputError(error.reason, about=name) from None
 
 
 def check_name(name: str) -> None:
@@ -281,9 +292,9 @@ def as_kinds(setting: str, value: Any, folder: Path | None = None) -> Any:
             named = isinstance(kind, str)
             kinds.append(REGISTRIES[setting].normalise(kind, folder) if named else kind)
     if not kinds or any(isinstance(kind, int | float | dict | list | None) for kind in kinds):
-        raise InputError(f"{setting}: expected a name, a class or an object, not {value!r}.")
+        raise InputError(f"expected a name, a class or an object, not {value!r}.", about=setting)
     if setting == "state" and len(kinds) > 1:
-        raise InputError("state: all pursuers use the same state, so name only one.")
+        raise InputError("all pursuers use the same state, so name only one.", about="state")
     return kinds[0] if len(kinds) == 1 else tuple(kinds)
 
 
@@ -306,9 +317,9 @@ def _plain(value: Any) -> Any:
     return value.item() if type(value).__module__ == "numpy" and value.shape == () else value
 
 
-def _explain(error: ValidationError) -> str:
+def _explained(error: ValidationError) -> InputError:
     first = error.errors()[0]
     if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
-        return str(cause)
+        return cause
     demand = first["msg"].replace("Input should", "it must").split(", unable")[0]
-    return f"{first['loc'][0]}: {first['input']!r} is not allowed; {demand}."
+    return InputError(f"{first['input']!r} is not allowed; {demand}.", about=first["loc"][0])

@@ -46,7 +46,7 @@ def class_of(setting: str, kind: Any) -> type:
     bases = (StateEncoding,) if setting == "state" else (Strategy, Learner)
     if not issubclass(cls, bases):
         wanted = " or ".join(f"pursuit.agents.{base.__name__}" for base in bases)
-        raise InputError(f"{setting}: {cls.__name__} must be a subclass of {wanted}.")
+        raise InputError(f"{cls.__name__} must be a subclass of {wanted}.", about=setting)
     return cls
 
 
@@ -95,7 +95,7 @@ def build(settings: Settings, setting: str, kind: Any, number: int = 1) -> Any:
     try:
         made = cls(**_detached(arguments))
     except (TypeError, ValueError) as error:
-        raise InputError(f"{setting}: cannot make {cls.__name__}: {error}") from error
+        raise InputError(f"cannot make {cls.__name__}: {error}", about=setting) from error
     if isinstance(made, ExternalStrategy) and made.state:
         class_of("state", made.state)  # it may name code, which is loaded with the player's own
     started = vars(note_start(made))[STARTED_WITH]
@@ -128,13 +128,15 @@ def require_same_meaning(
     for name in _OF_THE_ACTIONS:
         if (was := getattr(then, name)) != getattr(now, name):
             raise InputError(
-                f"{name}: {source} was trained with it {'on' if was else 'off'}. It changes the "
-                "actions, and a table has a value for each action that it was trained with."
+                f"{source} was trained with it {'on' if was else 'off'}. It changes the "
+                "actions, and a table has a value for each action that it was trained with.",
+                about=name,
             )
     if not (encoding.portable or np.array_equal(then.map.walls, now.map.walls)):
         raise InputError(
-            f"map: {source} was trained on another map, {then.map.name}, and its table is indexed "
-            "by that map's cells. Only a portable state, such as `relative`, can change maps."
+            f"{source} was trained on another map, {then.map.name}, and its table is indexed "
+            "by that map's cells. Only a portable state, such as `relative`, can change maps.",
+            about="map",
         )
 
 
@@ -176,10 +178,10 @@ def check_parameters(settings: Settings) -> None:
         if number:
             kinds = kinds[int(number[0]) - 1 : int(number[0])]
         if kinds and not (kinds := [kind for kind in kinds if not trained_kind(setting, kind)]):
-            raise InputError(f"{key}: a trained player brings its own parameters.")
+            raise InputError("a trained player brings its own parameters.", about=key)
         known = {name for kind in kinds for name in parameters_of(class_of(setting, kind))}
         if name not in known:
-            raise InputError(f"{key}: no such parameter. {suggestion(name, sorted(known))}")
+            raise InputError(f"no such parameter. {suggestion(name, sorted(known))}", about=key)
 
 
 def describe(settings: Settings, objects: dict[str, list[Any]]) -> Settings:
@@ -242,8 +244,10 @@ def _converted(key: str, value: Any, parameter: inspect.Parameter) -> Any:
         try:
             value = value if str in types else read_number(value, whole=float not in types)
         except InputError as error:
-            raise InputError(f"{key}: {error}") from None
+            raise InputError(f"{error}", about=key) from None
     try:
         return TypeAdapter(kind, config=ConfigDict(allow_inf_nan=False)).validate_python(value)
     except ValidationError as error:
-        raise InputError(f"{key}: {value!r} is not allowed. {error.errors()[0]['msg']}.") from None
+        raise InputError(
+            f"{value!r} is not allowed. {error.errors()[0]['msg']}.", about=key
+        ) from None

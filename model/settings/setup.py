@@ -86,8 +86,9 @@ class Setup:
         for role, marked in ("pursuer", "P"), ("evader", "E"):
             if len(teams[role]) > len(self.starts[role]):
                 raise InputError(
-                    f"n_{role}s: {len(teams[role])} need a cell each, but the map's start marks "
-                    f"leave them {len(self.starts[role])}. Mark more cells with {marked}."
+                    f"{len(teams[role])} need a cell each, but the map's start marks "
+                    f"leave them {len(self.starts[role])}. Mark more cells with {marked}.",
+                    about=f"n_{role}s",
                 )
         tables = self._board_bytes() + _PAIR * (pursuers + evaders) ** 2 // 2
         for role in ROLES:
@@ -156,6 +157,7 @@ def collect_old_models(about_to_take: int) -> None:
 
 def too_much_memory(what: str, needed: float, max_memory: float, advice: str) -> InputError:
     return InputError(
-        f"max_memory: {what} needs {needed / GIB:,.4g} GiB, and the limit is {max_memory:g} GiB. "
-        f"{advice}, or a higher max_memory."
+        f"{what} needs {needed / GIB:,.4g} GiB, and the limit is {max_memory:g} GiB. "
+        f"{advice}, or a higher max_memory.",
+        about="max_memory",
     )

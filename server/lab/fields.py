@@ -56,10 +56,10 @@ def with_changes(settings: Settings, changes: Mapping[str, Any], choices: Choice
     for name, value in changes.items():
         owner, dot, _ = name.partition(".")
         if name not in kinds or not isinstance(value, str | bool | int | float):
-            raise InputError(f"{name}: this cannot be set from the page.")
+            raise InputError("this cannot be set from the page.", about=name)
         if name in choices:
             if value not in choices[name]:
-                raise InputError(f"{name}: pick one of the choices.")
+                raise InputError("pick one of the choices.", about=name)
             checked[name] = choices[name][str(value)]
         elif not (dot and changes.get(owner, shown(settings, owner)) != shown(settings, owner)):
             optional = name in SETTINGS and SETTINGS[name].default is None

@@ -42,7 +42,7 @@ def _is_run(name: str) -> bool:
 
 def _announced(host: Host, name: str, size: int) -> Upload:
     if size > MAX_FILE_BYTES and not _is_run(name):
-        raise InputError(f"{name}: a map's file has at most {MAX_FILE_BYTES // 2**20} MiB.")
+        raise InputError(f"a map's file has at most {MAX_FILE_BYTES // 2**20} MiB.", about=name)
     file = Upload(name, max(0, size), TemporaryDirectory())
     host.budget.claim(file, file.size)
     return file
@@ -84,7 +84,7 @@ def _hosts_own(host: Host, stored: dict[str, Any], name: str) -> dict[str, Any]:
     texts = [n for n in stored if n not in SETTINGS and not isinstance(stored[n], int | float)]
     for key in texts:
         if key not in ours or stored[key] != ours[key]:
-            raise InputError(f"{name}: an upload cannot set the text parameter {key}.")
+            raise InputError(f"an upload cannot set the text parameter {key}.", about=name)
     for setting in naming_code(stored):
         if setting not in naming_code(ours):
             raise InputError(
