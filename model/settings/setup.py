@@ -155,9 +155,15 @@ def collect_old_models(about_to_take: int) -> None:
         _taken = about_to_take
 
 
-def too_much_memory(what: str, needed: float, max_memory: float, advice: str) -> InputError:
-    return InputError(
-        f"{what} needs {needed / GIB:,.4g} GiB, and the limit is {max_memory:g} GiB. "
-        f"{advice}, or a higher max_memory.",
-        about="max_memory",
-    )
+class TooMuchMemory(InputError):
+    """Its reason has two sentences: the `shortfall`, and the `advice`."""
+
+    shortfall: str
+    advice: str
+
+
+def too_much_memory(what: str, needed: float, max_memory: float, advice: str) -> TooMuchMemory:
+    shortfall = f"{what} needs {needed / GIB:,.4g} GiB, and the limit is {max_memory:g} GiB."
+    error = TooMuchMemory(f"{shortfall} {advice}, or a higher max_memory.", about="max_memory")
+    error.shortfall, error.advice = shortfall, advice
+    return error
