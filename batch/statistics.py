@@ -3,11 +3,12 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri, stdtrit
 
 SHARE = (0, 1)
 PERCENTAGE = (0, 100)
+BINS = 100
 
 
 class Interval(NamedTuple):
@@ -36,3 +37,18 @@ def share_interval(share: float, trials: int, level: float = 0.95) -> Interval:
     middle, half = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
     low, high = (middle - half) / (1 + pull), (middle + half) / (1 + pull)
     return Interval(share, max(0.0, min(low, share)), min(1.0, max(high, share)))
+
+
+def binned(values: ArrayLike, width: int | None = None) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The middle episode, and the mean, of each bin of consecutive episodes.
+
+    There are up to `BINS` bins, as equal as can be. With a `width`, each has that many episodes,
+    and the last also takes in what is left over.
+    """
+    values = np.asarray(values)
+    count = len(values)
+    if width is None:
+        edges = np.linspace(0, count, min(BINS, count) + 1).astype(int)
+    else:
+        edges = np.append(np.arange(count // width) * width, count)
+    return (edges[:-1] + edges[1:] + 1) / 2, np.add.reduceat(values, edges[:-1]) / np.diff(edges)

@@ -11,10 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...model.drawing import palette
 from ...model.settings.declaration import Settings
-from ..statistics import Interval, interval
+from ..statistics import Interval, binned, interval
 from .style import DASHES, canvas, label_episodes, styled
 
-_BINS = 100
 _MOST_DOTS = 50_000  # more would look no different, and Matplotlib takes 100 bytes for each
 
 
@@ -90,13 +89,6 @@ def draw_episodes(axes: Axes, rewards: NDArray[Any], label: str) -> None:
 def legend_below(figure: Figure, axes: Axes) -> None:
     entries = axes.get_legend_handles_labels()
     figure.legend(*entries, loc="outside lower center", ncols=3, frameon=False)
-
-
-def binned(values: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The middle episode, and the mean, of each of up to `_BINS` equal stretches."""
-    values = np.asarray(values)
-    edges = np.linspace(0, len(values), min(_BINS, len(values)) + 1).astype(int)
-    return (edges[:-1] + edges[1:] + 1) / 2, np.add.reduceat(values, edges[:-1]) / np.diff(edges)
 
 
 class Band(NamedTuple):

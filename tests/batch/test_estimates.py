@@ -8,6 +8,7 @@ from pursuit.batch.comparing.comparison import Comparison
 from pursuit.batch.comparing.contenders import Entrant
 from pursuit.batch.comparing.estimates import blocks, difference, estimate
 from pursuit.batch.comparing.matches import FIGURES, Cell, Played
+from pursuit.batch.statistics import binned
 from pursuit.model import PursuitModel, Settings, frozen_episodes
 
 TRUTH, TRIALS = 30, 1500
@@ -91,3 +92,10 @@ def test_with_seeds_alone_it_is_students_paired_test():
     gap, test = difference(first, second, 0, True), stats.ttest_rel(first.ravel(), second.ravel())
     assert gap.p_value() == pytest.approx(test.pvalue)
     assert gap.mean + gap.margin() == pytest.approx(test.confidence_interval().high)
+
+
+def test_bins_of_a_given_width_leave_the_rest_to_the_last():
+    middles, means = binned([1, 3, 5, 7, 12], width=2)
+    assert (middles.tolist(), means.tolist()) == ([1.5, 4], [2, 8])
+    assert binned([True, True, False, True], width=2)[1].tolist() == [1, 0.5]
+    assert [len(each) for each in binned([], width=1)] == [0, 0]
