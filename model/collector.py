@@ -24,10 +24,10 @@ ESCAPED = "_escaped"
 
 
 class _Column(array):
-    """Eight bytes a figure, where a list takes about forty."""
+    """Eight bytes a number, where a list takes about forty."""
 
-    def __new__(cls, typecode: str = "d", *figures: Any) -> "_Column":
-        return super().__new__(cls, typecode, *figures)  # like a list, it can be made from nothing
+    def __new__(cls, typecode: str = "d", *numbers: Any) -> "_Column":
+        return super().__new__(cls, typecode, *numbers)  # like a list, it can be made from nothing
 
     def __copy__(self) -> "_Column":  # `array`'s own copies would be plain arrays
         return _Column(self.typecode, self)
@@ -59,9 +59,9 @@ class _NoSuchRow(InputError, IndexError):
     pass
 
 
-def _capture_figure(field: str, evader: int, model: Any) -> int:
-    figures = getattr(model.episode, field)
-    return figures[evader] if evader < len(figures) else 0
+def _capture_entry(field: str, evader: int, model: Any) -> int:
+    numbers = getattr(model.episode, field)
+    return numbers[evader] if evader < len(numbers) else 0
 
 
 def _rate(name: str, model: Any) -> float:
@@ -119,7 +119,7 @@ class EpisodeCollector(DataCollector):
             raise
 
     def _complete_row(self, model: Any, rows: int) -> None:
-        """After a reporter has failed, the built-in columns get their figures, and others None."""
+        """After a reporter has failed, the built-in columns get their values, and others None."""
         for name, values in self.model_vars.items():
             if len(values) < rows:
                 values.append(self.built_in[name](model) if isinstance(values, array) else None)
@@ -171,7 +171,7 @@ class EpisodeCollector(DataCollector):
                     # Any earlier rows were one against one, or had no such evader.
                     earlier = self.column("caught") * (evader == 0)
                     earlier *= self.column("steps") if field == "caught_step" else 1
-                    self._add_column(name, partial(_capture_figure, field, evader), "q")
+                    self._add_column(name, partial(_capture_entry, field, evader), "q")
                     self.model_vars[name].frombytes(earlier.tobytes())
 
     def extend(self, rows: Mapping[str, NDArray[Any]], ended_at: NDArray[Any]) -> None:
@@ -180,8 +180,8 @@ class EpisodeCollector(DataCollector):
         self._admit_reward(rows.get("reward", []))
         for name, values in self.model_vars.items():
             if isinstance(values, array):
-                figures = rows[name] if name in rows else np.zeros(len(ended_at))
-                values.frombytes(np.ascontiguousarray(figures, values.typecode).view(np.uint8).data)
+                numbers = rows[name] if name in rows else np.zeros(len(ended_at))
+                values.frombytes(np.ascontiguousarray(numbers, values.typecode).view(np.uint8).data)
             else:
                 values.extend(rows[name].tolist() if name in rows else [None] * len(ended_at))
         if hasattr(self, "_collection_steps"):

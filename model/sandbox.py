@@ -30,7 +30,7 @@ from .subclasses import emptied
 def sandbox(model: PursuitModel) -> Iterator[None]:
     """Undo all that the block does. It must not learn, since Q-tables are too large to copy."""
     agents = [agent for agent in model.agents if not isinstance(agent, WallAgent)]
-    positions, chance = {agent: agent.pos for agent in agents}, model.random.getstate()
+    positions, random_state = {agent: agent.pos for agent in agents}, model.random.getstate()
     disturbed = model.grid.disturbed
     originals = [(part, dict(vars(part))) for part in (model, model.schedule, *agents)]
     of_classes = {
@@ -60,7 +60,7 @@ def sandbox(model: PursuitModel) -> Iterator[None]:
             setattr(cls, name, value)
         _put_back(model, positions)
         model.grid.disturbed = disturbed
-        model.random.setstate(chance)
+        model.random.setstate(random_state)
         for part, attributes in originals:
             vars(part).clear()
             vars(part).update(attributes)

@@ -1,4 +1,8 @@
-"""A model's position in the game as plain data: all that changes, but for tables and generators."""
+"""A model's position in the game as plain data: all that changes, but for tables and generators.
+
+It is the one form in which a position travels: into a checkpoint, to the compiled loop and back,
+and out of an environment's store of games.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -55,7 +55,7 @@ class TeamModel(Model):
 
     @property
     def players(self) -> list[PlayerAgent]:
-        """The pursuers and then the evaders: the order in which they act and draw chance."""
+        """The pursuers and then the evaders: the order in which they act and draw numbers."""
         return [*self.pursuers, *self.evaders]
 
     @property

@@ -62,7 +62,7 @@ class ReplaySarsa(ExpectedSarsa):
         super().initialise(q, task)
         if self.head_start and task.role == "pursuer" and isinstance(task.encoding, LastSeen):
             board = task.board
-            q *= 0.001  # the chance values now only break ties
+            q *= 0.001  # the random values now only break ties
             for rows in row_blocks(board.cells):
                 left = board.distances[board.moves[rows]].transpose(0, 2, 1)
                 # Shaping takes its own guess off every value.

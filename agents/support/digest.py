@@ -63,7 +63,7 @@ class _Walk:
             elif (key := (id(thing), names)) in self._met:
                 yield f"again {self._met[key][0]}"
             else:
-                if type(thing) is not tuple:  # whether equal tuples are one object is chance
+                if type(thing) is not tuple:  # whether equal tuples are one object is an accident
                     self._met[key] = len(self._met), thing
                 names = names_in(thing.__code__) if isinstance(thing, FunctionType) else names
                 members = self._members(thing, names)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...agents.board import Board
-from ..jit.packing import Roster
+from ..jit.packing import PackedList
 from ..jit.sequences import look_up
 from ..maps import walks
 from ..maps.large_board import LargeBoard, PairTable
@@ -19,9 +19,9 @@ class BoardView:
             if not name.startswith("_"):
                 setattr(self, name, getattr(board, name))
         if "positions" in names:
-            if Roster not in board.derived:
-                board.derived[Roster] = np.append(board.cells, board.xy)
-            self.positions = Roster((0, 0), board.derived[Roster])
+            if PackedList not in board.derived:
+                board.derived[PackedList] = np.append(board.cells, board.xy)
+            self.positions = PackedList((0, 0), board.derived[PackedList])
         if "cell_at" in names:
             self.cell_at = CellAt(board)
 

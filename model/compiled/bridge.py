@@ -1,4 +1,4 @@
-"""Carry a model's position into the compiled engine, and back again."""
+"""Connect a model's agents to the compiled loop, play a batch, and hand the model back."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -12,11 +12,10 @@ from ...agents.support.digest import digest_of
 from ...agents.support.errors import InputError
 from ...agents.support.flags import declared_compiled, is_tabulated
 from ...agents.support.inspection import is_ours
-from ..episode import Episode, plain_number
 from ..jit.call import Call
 from ..jit.errors import CannotCompile
 from ..settings.factory import STARTED_WITH
-from ..snapshot import Playable, PlayerSnapshot, Snapshot
+from ..snapshot import Playable, Snapshot
 from .adapters import (
     Misbehaved,
     StateAdapter,
@@ -27,10 +26,11 @@ from .adapters import (
 )
 from .eligibility import Unsupported, require_built_in_rules, require_compiled, require_tables
 from .loop import COLUMNS, world_for
-from .state import NO_ACTION, Player, SharedState
+from .position import place, snapshot_of
+from .state import Player, SharedState
 from .tabulate import NotPure, StrategyTable, tabulate
 
-_MOST_FIGURES = 500_000  # in the record of one batch, which bounds its memory
+_MOST_NUMBERS = 500_000  # in the record of one batch, which bounds its memory
 
 Tables = dict[str, StrategyTable | NotPure]
 """The tables of pure strategies, by their digests."""
@@ -140,11 +140,10 @@ class Batch(PlayerMaker):
         model.notice_changes()
         super().__init__(model, SharedState(model), tables)
         players = [self.connect(agent, self.player_for(agent)) for agent in model.players]
-        if not model.episode.over:
-            for player, saved in zip(players, Snapshot.of(model).players, strict=True):
-                self._place(player, saved)
-        most = max(1, _MOST_FIGURES // (len(COLUMNS) + 2 * len(model.evaders)))
+        most = max(1, _MOST_NUMBERS // (len(COLUMNS) + 2 * len(model.evaders)))
         self.world = world_for(model, players, self.shared, min(episodes, most))
+        if not model.episode.over:
+            place(self.world, Snapshot.of(model))
         self._call = linked(self.world.play)
         self.users_parts = users_parts(model)
         tabulated = (type(part) for part in self.tabulated if not is_ours(type(part)))
@@ -177,30 +176,6 @@ class Batch(PlayerMaker):
             self._record()
             self._hand_back()
 
-    def _place(self, player: Player, saved: PlayerSnapshot) -> None:
-        episode = self.model.episode
-        player.cell, player.previous_cell = saved.cell, saved.previous_cell
-        player.caught, player.exploring = bool(saved.caught), bool(saved.exploring)
-        player.action = int(saved.action or 0)
-        if saved.plan and player.learns and not saved.caught:
-            player.plan, player.plan_exploring = saved.plan
-            if player.plan not in self.model.board.actions:
-                raise Unsupported("an agent's `plan` is not an action")
-        if saved.caught and not player.is_pursuer:
-            player.caught_by = episode.caught_by[player.number - 1]
-            player.caught_step = episode.caught_step[player.number - 1]
-        first = self._first_opponent(player)
-        for other, cell, in_sight in saved.sightings:
-            player.last_seen[other - first] = range(self.model.board.cells)[cell]
-            player.in_sight[other - first] = in_sight
-        for other in saved.never_noticed:
-            player.never_noticed[other - first] = True
-        for other, belief in saved.beliefs if player.tracks else ():
-            player.has_belief[other - first], player.beliefs[other - first] = True, belief
-
-    def _first_opponent(self, player: Player) -> int:
-        return len(self.model.pursuers) if player.is_pursuer else 0
-
     def _record(self) -> None:
         model, finished = self.model, self.world.finished
         columns: dict[str, Any] = dict(zip(COLUMNS, self.world.rows[:finished].T, strict=True))
@@ -212,33 +187,7 @@ class Batch(PlayerMaker):
         model.datacollector.extend(columns, started_at + columns["steps"].cumsum())
 
     def _hand_back(self) -> None:
-        model, shared, world = self.model, self.shared, self.world
-        episode = Episode(
-            shared.gamma,
-            [evader.caught_by for evader in world.evaders],
-            [evader.caught_step for evader in world.evaders],
-            shared.steps,
-            plain_number(shared.reward),
-            plain_number(shared.last_reward),
-            shared.over,
-        )
-        players = [*map(self._position, model.players, world.players)]
-        done, steps = model.episodes_done + world.finished, model.steps + world.played
-        Snapshot(steps, done, shared.alpha, shared.epsilon, episode, players).restore(model)
-
-    def _position(self, agent: PlayerAgent, player: Player) -> PlayerSnapshot:
-        first = self._first_opponent(player)
-        others = range(first, first + len(player.last_seen))
-        return PlayerSnapshot(
-            player.cell,
-            player.previous_cell,
-            player.caught,
-            player.action,
-            player.exploring,
-            None if player.plan == NO_ACTION else (player.plan, player.plan_exploring),
-            [*zip(others, player.last_seen.tolist(), player.in_sight.tolist(), strict=True)],
-            [(others[i], player.beliefs[i].tolist()) for i in np.flatnonzero(player.has_belief)],
-            self.states[agent].now if player.learns else None,
-            [others[i] for i in np.flatnonzero(player.never_noticed)],
-            player.captures,
-        )
+        model, world = self.model, self.world
+        states = [self.states[a].now if a in self.states else None for a in model.players]
+        steps, episodes = model.steps + world.played, model.episodes_done + world.finished
+        snapshot_of(world, steps, episodes, states).restore(model)

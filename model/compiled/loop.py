@@ -1,6 +1,6 @@
 """The game's loop, which is compiled. Each stage does what the agents' method of that name does.
 
-Chance is drawn in the same order as there, which is what makes the two engines agree.
+Random numbers are drawn in the same order as there, which makes the two engines agree.
 """
 
 from typing import Any

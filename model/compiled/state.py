@@ -10,7 +10,7 @@ from ...agents.knowledge import Knowledge, Sighting
 from ...agents.states.encoding import gives_true_cells
 from ...agents.support.overrides import built_in_class
 from ..jit.classes import reach_of
-from ..jit.packing import Fixed, Roster
+from ..jit.packing import FixedList, PackedList
 
 NO_ACTION = -1
 _NOBODY = Sighting(0, (0, 0), False)
@@ -24,8 +24,8 @@ class KnowledgeBuffer:
 
     def __init__(self, teammates: int, opponents: int) -> None:
         self.cell, self.target, self.in_sight = 0, 0, False
-        self.teammates: Any = Roster(0, np.zeros(1 + teammates, np.int64))
-        self.opponents: Any = Roster(_NOBODY, np.zeros(1 + 4 * opponents, np.int64))
+        self.teammates: Any = PackedList(0, np.zeros(1 + teammates, np.int64))
+        self.opponents: Any = PackedList(_NOBODY, np.zeros(1 + 4 * opponents, np.int64))
 
     def knowledge(self, board: Any) -> Knowledge:
         target = Sighting(self.target, position(board.xy, self.target), self.in_sight)
@@ -87,7 +87,7 @@ def _may_read_lists(part: object) -> bool:
 
 
 class SharedState:
-    """What the loop and every adapter share: the chance, the rates, and the episode's score."""
+    """What the loop and every adapter share: the generator, the rates, and the episode's score."""
 
     _CHANGING = (
         "alpha",
@@ -143,7 +143,7 @@ class GameState:
         self.rules: Any = Rules(settings)
         self.shared = shared
         # One against one gets a loop of its own, which is faster.
-        listed = Fixed if len(players) == 2 and not self.optional else list
+        listed = FixedList if len(players) == 2 and not self.optional else list
         self.players = listed(players)
         self.pursuers, self.evaders = listed(players[:pursuers]), listed(players[pursuers:])
         self.free = sum(not evader.caught for evader in self.evaders)

@@ -18,11 +18,11 @@ from ..compiled.agreement import FIRST_DUE, GROWTH, LATER, compare
 from ..compiled.bridge import Batch, PlayerMaker, Tables, blamed, linked, users_parts
 from ..compiled.eligibility import Unsupported, require_built_in_rules, require_compiled
 from ..compiled.loop import world_for
-from ..compiled.state import NO_ACTION, Player
-from ..episode import Episode, plain_number
+from ..compiled.position import snapshot_of
+from ..compiled.state import Player
 from ..jit.call import Call
 from ..pursuit_model import PursuitModel
-from ..snapshot import PlayerSnapshot, Snapshot
+from ..snapshot import Snapshot
 from ..subclasses import subclasses_in
 from .mesa_games import Remote, remote_agents
 from .observations import Observer
@@ -56,7 +56,7 @@ class CompiledGames:
         self.store = GameStore(
             games, len(model.pursuers), len(model.evaders), _believed_cells(model)
         )
-        self.store.figures[:, :2] = model.alpha, model.epsilon
+        self.store.rates[:, :2] = model.alpha, model.epsilon
         self.has_played = False
         self.rngs = [model.rng]
         self.copies = {agent: [agent] for agent in model.players if self._may_remember(agent)}
@@ -188,33 +188,13 @@ class CompiledGames:
                     setattr(twin, name, getattr(theirs, name))
 
     def _snapshot(self, game: int, states: list[Any]) -> Snapshot:
-        model, store, pursuers = self.model, self.store, len(self.model.pursuers)
-        (steps, over), poses = store.clocks[game].tolist(), store.poses[game]
-        alpha, epsilon, gamma, reward = store.figures[game].tolist()
-        caught_by, caught_step = poses[pursuers:, 1:3].T.tolist()
-        episode = Episode(gamma, caught_by, caught_step, steps, plain_number(reward), 0, bool(over))
-        players = []
-        for place, (cell, _, caught, plan, exploring) in enumerate(poses.tolist()):
-            others = range(pursuers, len(poses)) if place < pursuers else range(pursuers)
-            known = list(zip(others, store.sightings[game, place].tolist(), strict=False))
-            saved = PlayerSnapshot(
-                cell=cell,
-                previous_cell=cell,
-                caught=bool(caught),
-                action=None,
-                exploring=False,
-                plan=None if plan == NO_ACTION else (plan, bool(exploring)),
-                sightings=[(other, row[0], bool(row[1])) for other, row in known],
-                beliefs=[
-                    (other, store.beliefs[game, place, other - pursuers].tolist())
-                    for other, row in known
-                    if row[3]
-                ],
-                state=states[place],
-                never_noticed=[other for other, row in known if row[2]],
-            )
-            players.append(saved)
-        return Snapshot(model.steps, model.episodes_done, alpha, epsilon, episode, players)
+        model, shared = self.model, VectorState(self.model)
+        maker = PlayerMaker(model, shared, Tables())
+        world = world_for(model, [*map(maker.player_for, model.players)], shared, episodes=0)
+        self.store.fetch(game, world)  # as plain Python
+        for player in world.players:  # the store keeps no more than the next step needs
+            player.previous_cell = player.cell
+        return snapshot_of(world, model.steps, model.episodes_done, states)
 
 
 def _generator_of_new(model: PursuitModel, seed: int) -> np.random.Generator:

@@ -91,7 +91,7 @@ class Games:
         return "mesa" if isinstance(self.engine, MesaGames) else "compiled"
 
     def reset(self, seed: Any, options: Any, partly: bool = False) -> None:
-        """Start new episodes. A seed renews the chance, and leaves what opponents have learned."""
+        """Start new episodes. A seed renews the generator. Opponents keep what they learned."""
         options = checked_options(options, ["positions", *(["reset_mask"] if partly else [])])
         seeds, chosen, order = checked_seeds(seed, self.count), np.ones(self.count, bool), START
         if "reset_mask" in options:

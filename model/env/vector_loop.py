@@ -35,21 +35,21 @@ class Exchange:
 class GameStore:
     """All that the rules carry from one step to the next, for each game."""
 
-    _FIXED_WIDTH = ("clocks", "figures", "poses", "sightings")
+    _FIXED_WIDTH = ("clocks", "rates", "poses", "sightings")
 
     def __init__(self, games: int, pursuers: int, evaders: int, believed_cells: int) -> None:
         players = pursuers + evaders
         self.clocks = np.zeros((games, 2), np.int64)
-        self.figures = np.zeros((games, 4))
+        self.rates = np.zeros((games, 4))
         self.poses = np.zeros((games, players, 5), np.int64)
         self.sightings = np.zeros((games, players, max(pursuers, evaders), 4), np.int32)
         self.beliefs = np.zeros((games, pursuers, evaders, believed_cells))  # only they can track
 
     def keep(self, game: int, world: World) -> None:
-        shared, clock, figures = world.shared, self.clocks[game], self.figures[game]
+        shared, clock, rates = world.shared, self.clocks[game], self.rates[game]
         clock[0], clock[1] = shared.steps, shared.over
-        figures[0], figures[1] = shared.alpha, shared.epsilon
-        figures[2], figures[3] = shared.gamma, shared.reward
+        rates[0], rates[1] = shared.alpha, shared.epsilon
+        rates[2], rates[3] = shared.gamma, shared.reward
         for place, player in enumerate(world.players):
             pose = self.poses[game, place]
             pose[0], pose[1], pose[2] = player.cell, player.caught_by, player.caught_step
@@ -63,10 +63,10 @@ class GameStore:
                         self.beliefs[game, place, index, cell] = player.beliefs[index, cell]
 
     def fetch(self, game: int, world: World) -> None:
-        shared, clock, figures = world.shared, self.clocks[game], self.figures[game]
+        shared, clock, rates = world.shared, self.clocks[game], self.rates[game]
         shared.steps, shared.over = clock[0], clock[1] != 0
-        shared.alpha, shared.epsilon = figures[0], figures[1]
-        shared.gamma, shared.reward = figures[2], figures[3]
+        shared.alpha, shared.epsilon = rates[0], rates[1]
+        shared.gamma, shared.reward = rates[2], rates[3]
         world.free = len(world.evaders)
         for place, player in enumerate(world.players):
             pose = self.poses[game, place]
@@ -84,7 +84,7 @@ class GameStore:
 
 
 class VectorState(SharedState):
-    """It also says which game is on the world, and draws from that game's own chance."""
+    """It also says which game is on the world, and draws from that game's own generator."""
 
     _CHANGING = (*SharedState._CHANGING, "rng", "game")
 

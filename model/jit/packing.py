@@ -88,14 +88,14 @@ _widened: dict[str, dict[str, type]] = {}
 """By the name of a type, which stands for its code: attributes that do not stay whole."""
 
 
-class Roster:
+class PackedList:
     """A sequence that is already in words: its length, and then items like `example`."""
 
     def __init__(self, example: Any, words: NDArray[np.int64]) -> None:
         self.example, self.words = example, words
 
 
-class Fixed(list[Any]):
+class FixedList(list[Any]):
     """A list whose length is a constant of the compiled code, so loops over it are unrolled."""
 
 
@@ -138,7 +138,7 @@ class Packer:
             parts = [self._value(part, reach) for part in value]
             kind = types.BaseTuple.from_types([kind for kind, _ in parts], type(value))
             return kind, [word for _, words in parts for word in words]
-        if isinstance(value, list | Roster):
+        if isinstance(value, list | PackedList):
             return self._sequence(value, reach)
         if type(value) in PROXIES:
             return self._value(PROXIES[type(value)](value, reach.names), reach)
@@ -150,7 +150,7 @@ class Packer:
         raise Unusable(f"is {what}, and compiled code holds only numbers, tuples and arrays")
 
     def _sequence(self, value: Any, reach: Reach) -> tuple[Any, Words]:
-        if isinstance(value, Roster):
+        if isinstance(value, PackedList):
             kind, words = self._value(value.example, reach)[0], value.words
         else:
             mixed = {int, float} == set(map(type, value))
@@ -161,7 +161,9 @@ class Packer:
             words = np.array([len(parts), *(word for _, part in parts for word in part)], np.int64)
         self.kept.append(words)
         self.at[words.ctypes.data] = value
-        return Items(kind, len(value) if isinstance(value, Fixed) else None), [words.ctypes.data]
+        return Items(kind, len(value) if isinstance(value, FixedList) else None), [
+            words.ctypes.data
+        ]
 
     def _object(self, thing: Any, reach: Reach) -> tuple[ObjectType, Words]:
         key = id(thing), None if is_trusted(type(thing)) else reach

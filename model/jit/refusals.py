@@ -16,7 +16,7 @@ from .numba_types import Items, ObjectType, Row, parts_of
 
 _UNCHECKED = ("flat", "ctypes", "as_strided", "carray", "farray", "nditer", "take_along_axis")
 _AS_FOR_LISTS = (operator.contains, operator.is_, operator.is_not)
-_GLOBAL_CHANCE = (random, np.random)
+_GLOBAL_GENERATORS = (random, np.random)
 _NOT_AN_ARRAY = "`values` is a list. Use `np.array(values)` for arithmetic, or else `list(values)`."
 _NOT_SEEDED = (
     "the seed does not repeat this. A strategy should return its probabilities, and let the model "
@@ -66,7 +66,7 @@ def _in_value(kind: Any) -> str | None:
     if isinstance(kind, types.RecursiveCall):
         return "compiled code cannot stop endless recursion, so it has none. Use a loop."
     source = getattr(getattr(kind, "typing_key", None), "__self__", None)
-    if getattr(kind, "pymod", None) in _GLOBAL_CHANCE or isinstance(
+    if getattr(kind, "pymod", None) in _GLOBAL_GENERATORS or isinstance(
         source, random.Random | np.random.RandomState
     ):
         return _NOT_SEEDED

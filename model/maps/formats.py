@@ -167,11 +167,11 @@ def refuse_words(lines: list[str]) -> None:
         return
     if lines[0].lower().startswith("version") and (named := re.search(r"\S+\.map", lines[1])):
         raise MapError(f"this is a scenario, not a map. It lists routes on {named[0][:80]!r}.")
-    names, figures = (list(map(mark_of, re.split("[,;\t]", line))) for line in lines[:2])
+    names, numbers = (list(map(mark_of, re.split("[,;\t]", line))) for line in lines[:2])
     is_named = len({*filter(NAME.fullmatch, names)}) >= max(3, len(names) - 1)
-    is_named = is_named and not {*names} & {*figures}
-    if is_named and len(figures) == len(names) and len({*figures} - NUMERIC.keys()) > 1:
-        raise MapError(f"this is a table of figures, not a map. It begins {lines[0][:40]!r}.")
+    is_named = is_named and not {*names} & {*numbers}
+    if is_named and len(numbers) == len(names) and len({*numbers} - NUMERIC.keys()) > 1:
+        raise MapError(f"this is a table of numbers, not a map. It begins {lines[0][:40]!r}.")
     in_words = sum(is_title(line) and not line.isupper() for line in lines)
     if in_words > max(len(lines) / 2, lines[-1].count("#")):
         raise MapError(f"this is text in words, not a map. It begins {lines[0][:40]!r}.")

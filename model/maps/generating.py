@@ -1,6 +1,6 @@
 """Make a map from a kind, a size and a seed. All of its floor is connected.
 
-Chance comes from NumPy's `RandomState`, whose numbers are promised never to change.
+Randomness comes from NumPy's `RandomState`, whose numbers are promised never to change.
 """
 
 import re
@@ -42,14 +42,14 @@ def generate(recipe: str) -> Map:
     return Map(rows_of(np.where(floor, b".", b"#")), f"{kind}:{width}x{height}:{seed}").as_played()
 
 
-def _scatter(chance: RandomState, height: int, width: int) -> Mask:
-    return chance.random_sample((height, width)) >= _SCATTERED
+def _scatter(rng: RandomState, height: int, width: int) -> Mask:
+    return rng.random_sample((height, width)) >= _SCATTERED
 
 
-def _maze(chance: RandomState, height: int, width: int) -> Mask:
+def _maze(rng: RandomState, height: int, width: int) -> Mask:
     """Rooms of one cell. Along an even side, the last wall is two cells thick."""
     floor = _partitioned(
-        chance, np.arange(-1, height + 1, 2), np.arange(-1, width + 1, 2), _MAZE_LOOPS
+        rng, np.arange(-1, height + 1, 2), np.arange(-1, width + 1, 2), _MAZE_LOOPS
     )
     for axis, side in enumerate((height, width)):
         if side % 2 == 0:
@@ -57,19 +57,19 @@ def _maze(chance: RandomState, height: int, width: int) -> Mask:
     return floor
 
 
-def _rooms(chance: RandomState, height: int, width: int) -> Mask:
+def _rooms(rng: RandomState, height: int, width: int) -> Mask:
     def walls(side: int) -> NDArray[np.int64]:
         count = max(2, side // _ROOM)
         lines = np.arange(count + 1) * (side + 1) // count - 1
         play = min(2, side // count // 3)
-        lines[1:-1] += (chance.random_sample(count - 1) * (2 * play + 1)).astype(int) - play
+        lines[1:-1] += (rng.random_sample(count - 1) * (2 * play + 1)).astype(int) - play
         return lines
 
-    return _partitioned(chance, walls(height), walls(width), _ROOM_LOOPS)
+    return _partitioned(rng, walls(height), walls(width), _ROOM_LOOPS)
 
 
 def _partitioned(
-    chance: RandomState, rows: NDArray[np.int64], columns: NDArray[np.int64], loops: float
+    rng: RandomState, rows: NDArray[np.int64], columns: NDArray[np.int64], loops: float
 ) -> Mask:
     """Rooms between lines of wall, of which the first and last lie just outside the map.
 
@@ -81,16 +81,16 @@ def _partitioned(
     rooms = rooms.reshape(len(rows) - 1, -1)
     here = np.concatenate([rooms[:, :-1].ravel(), rooms[:-1].ravel()])
     there = np.concatenate([rooms[:, 1:].ravel(), rooms[1:].ravel()])
-    ranks = chance.permutation(len(here)) + 1.0  # all different, so that there is one best tree
+    ranks = rng.permutation(len(here)) + 1.0  # all different, so that there is one best tree
     tree = minimum_spanning_tree(coo_array((ranks, (here, there)), (rooms.size, rooms.size)))
     has_door = np.isin(ranks.astype(int), tree.data.astype(int))
-    has_door |= chance.random_sample(len(here)) < loops
+    has_door |= rng.random_sample(len(here)) < loops
     row, column = np.divmod(here[has_door], rooms.shape[1])
     is_east = np.flatnonzero(has_door) < rooms[:, 1:].size
 
     def along(lines: NDArray[np.int64], room: NDArray[np.int32]) -> NDArray[np.int64]:
         inside = lines[room + 1] - lines[room] - 1
-        return lines[room] + 1 + (chance.random_sample(len(room)) * inside).astype(int)
+        return lines[room] + 1 + (rng.random_sample(len(room)) * inside).astype(int)
 
     door_rows = np.where(is_east, along(rows, row), rows[row + 1])
     floor[door_rows, np.where(is_east, columns[column + 1], along(columns, column))] = True

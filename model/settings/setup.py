@@ -99,7 +99,7 @@ class Setup:
                     encoding = encoding_for(trained.settings, role)
                     tables += self._team_bytes(role, [member], encoding, pursuers + evaders)
         episodes = max(episodes, settings.episodes)
-        record = 16 * (6 + 2 * evaders) * episodes  # 8 bytes a figure, and a copy while saving
+        record = 16 * (6 + 2 * evaders) * episodes  # 8 bytes a number, and a copy while saving
         squares = self.board.walls.size
         grid = _SQUARE * squares + _WALL * (squares - cells) + _CELL * cells
         needed = tables + record + grid
