@@ -10,7 +10,7 @@ from pursuit.agents.registry import PURSUERS, STATES
 from pursuit.model import PursuitModel, evaluate
 from pursuit.model.settings.declaration import Settings
 
-pytestmark = pytest.mark.filterwarnings("ignore::pursuit.agents.errors.PursuitWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::pursuit.agents.PursuitWarning")
 needs_events = pytest.mark.skipif(
     not hasattr(mesa.Model, "schedule_event"), reason="events came with Mesa 3.5"
 )
