@@ -49,15 +49,15 @@ class ForBaselines(VecEnv):
     set_attr = env_method = None  # PPO does not use them
 
 
-def chances(observation):
-    """The trained network's chance of each action."""
+def probabilities(observation):
+    """The trained network's probability of each action."""
     with torch.no_grad():
         return ppo.policy.get_distribution(torch.tensor(observation[None])).distribution.probs
 
 
 def report(name, model):
-    figures = evaluate(model, 1000)
-    print(f"{name}: {figures['mean_steps']:.1f} steps, caught {figures['capture_rate']:.1%}")
+    result = evaluate(model, 1000)
+    print(f"{name}: {result['mean_steps']:.1f} steps, caught {result['capture_rate']:.1%}")
 
 
 torch.set_num_threads(1)
@@ -76,7 +76,7 @@ ppo = PPO(
     seed=0,
 )
 ppo.learn(STEPS)
-outsider = PursuitModel(pursuer=Policy(chances), engine="mesa")
+outsider = PursuitModel(pursuer=Policy(probabilities), engine="mesa")
 report(f"PPO after {STEPS:,} steps", outsider)
 replay(outsider, "ppo.gif")
 

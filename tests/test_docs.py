@@ -64,7 +64,7 @@ def test_the_code_in_a_page_runs(page, run_script):
                 assert pursuit("", *shlex.split(line.removeprefix("pursuit "))).stdout
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links(page):
     for link in re.findall(r'(?:\]\(|src=")(?!http)([^)"]+)', page.read_text("utf-8")):
         file, _, anchor = link.partition("#")
