@@ -1,24 +1,18 @@
 """Why a trained pursuer misses."""
 
-from collections import Counter, deque
+from collections import deque
 from dataclasses import dataclass
 from statistics import median
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
-from matplotlib.figure import Figure
 
 from ..agents.board import Board
 from ..agents.pursuer import PursuerAgent
-from ..agents.support.errors import InputError, suggestion
-from ..model.drawing import palette
 from ..model.drawing.images import loop_length
 from ..model.evaluation import FrozenPlay, Progress, playing
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.declaration import FROZEN_EPISODES
-from .figures.style import canvas, styled
 
 TAIL = 60
 """A miss is judged by this many of its last steps."""
@@ -35,7 +29,7 @@ CAUSES = {
 _SELDOM = 10  # visits in all of training
 
 
-class Moment(NamedTuple):
+class PursuerStep(NamedTuple):
     """One step of the pursuer that a miss is judged by."""
 
     cell: int
@@ -84,25 +78,25 @@ def diagnose(
     In a team, a miss is judged by the pursuer that ends nearest to a free evader.
     """
     misses: list[Miss] = []
-    notes: deque[list[Moment]] = deque(maxlen=TAIL)
+    recent: deque[list[PursuerStep]] = deque(maxlen=TAIL)
     with playing(model, FrozenPlay(episodes, step_limit, seed)) as loop:
         for episode in loop.steps(seed_each=True):
             if episode.steps:
-                notes.append([_moment(model, pursuer) for pursuer in model.pursuers])
+                recent.append([_last_step(model, pursuer) for pursuer in model.pursuers])
             if not episode.over:
                 continue
             if not episode.caught:
                 nearest = _nearest_pursuer(model)
-                tail = [moments[nearest] for moments in notes]
-                signs, cells = signs_of(tail, episode.escaped), [moment.cell for moment in tail]
+                tail = [steps[nearest] for steps in recent]
+                signs, cells = signs_of(tail, episode.escaped), [step.cell for step in tail]
                 misses.append(Miss(loop.seed + model.episodes_done - 1, signs, cells))
-            notes.clear()
+            recent.clear()
             if progress:
                 progress(model.episodes_done)
     return Diagnosis(loop.episodes, misses, model.board)
 
 
-def signs_of(tail: list[Moment], escaped: bool = False) -> list[str]:
+def signs_of(tail: list[PursuerStep], escaped: bool = False) -> list[str]:
     """The causes that the end of a miss shows, in the order of `CAUSES`."""
     cells, moved, swapped, in_sight, visits = zip(*tail, strict=True)
     pushing = np.mean(moved) <= 0.5
@@ -123,12 +117,12 @@ def _nearest_pursuer(model: PursuitModel) -> int:
     return int(np.argmin([model.board.distances[p.cell, free].min() for p in model.pursuers]))
 
 
-def _moment(model: PursuitModel, pursuer: PursuerAgent) -> Moment:
+def _last_step(model: PursuitModel, pursuer: PursuerAgent) -> PursuerStep:
     move = pursuer.previous_cell, pursuer.cell
     # It may also stand still by choice, or because a teammate is in its way.
     board, action = model.board, pursuer.action or 0
     pushed = any(board.offsets[action]) and board.moves[move[0], action] == move[0]
-    return Moment(
+    return PursuerStep(
         pursuer.cell,
         not pushed,
         move[0] != move[1]
@@ -136,43 +130,3 @@ def _moment(model: PursuitModel, pursuer: PursuerAgent) -> Moment:
         pursuer.knowledge.target.in_sight,
         np.inf if pursuer.visits is None else pursuer.visits[pursuer.state],
     )
-
-
-@styled
-def draw_misses(diagnosis: Diagnosis, cause: str | None = None, ax: Axes | None = None) -> Figure:
-    """A map for each cause, shaded by where the pursuer spent the end of those misses.
-
-    With a `cause` or an `ax` there is one map: of that cause, or else of all the misses.
-    """
-    by_cause = diagnosis.by_cause()
-    if cause is not None and cause not in CAUSES:
-        raise InputError(f"{cause!r} is unknown. {suggestion(cause, CAUSES)}", about="cause")
-    if cause or ax:
-        figure, axes = canvas(ax, (5, 4.5))
-        misses = by_cause.get(cause, []) if cause else diagnosis.misses
-        _draw_map(axes, diagnosis.board, misses, CAUSES[cause] if cause else "All misses")
-        return figure
-    columns = (len(by_cause) + 1) // 2
-    figure = Figure(figsize=(10 * columns / 3, 6.6))
-    figure.suptitle(
-        f"Where the pursuer spends the last {TAIL} steps of a miss "
-        f"({len(diagnosis.misses):,} misses in {diagnosis.episodes:,} frozen episodes)"
-    )
-    for place, (each, misses) in enumerate(by_cause.items(), start=1):
-        _draw_map(figure.add_subplot(2, columns, place), diagnosis.board, misses, CAUSES[each])
-    return figure
-
-
-def _draw_map(axes: Axes, board: Board, misses: list[Miss], title: str) -> None:
-    time = np.zeros(board.walls.shape)
-    for miss in misses:
-        for cell, steps in Counter(miss.cells).items():
-            time[board.positions[cell]] += steps / len(miss.cells)
-    shading = axes.imshow(time.T, origin="lower", cmap="Oranges", vmin=0, vmax=max(1, time.max()))
-    walls = np.ma.masked_equal(board.walls.T, False)
-    axes.imshow(walls, origin="lower", cmap=ListedColormap([palette.WALL]))
-    axes.set(title=f"{title}: {len(misses):,}", xlabel="x", ylabel="y")
-    axes.title.set_fontsize(10)
-    axes.locator_params(integer=True)
-    axes.grid(False)
-    axes.figure.colorbar(shading, ax=axes, shrink=0.7, label="Misses")

@@ -14,7 +14,7 @@ from ..model.pursuit_model import PursuitModel
 _AHEAD = 1024  # episodes at least, and then as many as have been played
 
 
-def _figure(name: str, model: "EpisodeModel") -> Any:
+def _column_value(name: str, model: "EpisodeModel") -> Any:
     return model.game.episode_record.model_vars[name][model.episodes_done - 1]
 
 
@@ -39,7 +39,7 @@ class EpisodeModel(Model):
         self._recent: deque[float] = deque()
         self._recent_total: float = 0
         self._reporters = {
-            name: partial(_figure, name) for name in self.game.episode_record.model_vars
+            name: partial(_column_value, name) for name in self.game.episode_record.model_vars
         }
         self._reporters |= {name: name for name in ("recent_reward", "finished", "run_seed")}
         self.datacollector = DataCollector(self._reporters)
@@ -49,7 +49,7 @@ class EpisodeModel(Model):
         if self.game.episodes_done <= self.episodes_done:
             self.game.train(self._episodes_ahead())
         self.episodes_done += 1
-        self._recent.append(_figure("reward", self))
+        self._recent.append(_column_value("reward", self))
         self._recent_total += self._recent[-1]
         if len(self._recent) > RECENT:
             self._recent_total -= self._recent.popleft()

@@ -1,15 +1,22 @@
-"""Write files so that nothing is lost: whole or not at all, and by one command at a time."""
+"""Write files so that nothing is lost.
 
+A file is written whole or not at all, by one command at a time, and never over one of the user's.
+"""
+
+import itertools
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
+import jinja2
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 from filelock import FileLock, Timeout
+from PIL import Image
 
 from ..agents.support.errors import InputError
 
@@ -50,6 +57,69 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
+def require_free_folder(
+    folder: Path,
+    refusal: Callable[[str], str],
+    names: Iterable[str] | None = None,
+    *,
+    besides: Iterable[str] = (),
+    about: str | None = None,
+) -> None:
+    """Refuse a folder that has any of `names` or, without those, anything that is not hidden.
+
+    `refusal` makes the message from the name of the first file that is in the way.
+    """
+    if names is None:
+        found = sorted({path.name for path in folder.glob("[!.]*")}.difference(besides))
+    else:
+        found = [name for name in names if (folder / name).exists()]
+    if found:
+        raise InputError(refusal(found[0]), about=about)
+
+
+def require_free_file(
+    path: Path, suffixes: str, command: str | None = None, about: str = "--out"
+) -> None:
+    """Refuse a file that could not be written, or that would replace another.
+
+    `suffixes` lists those that are allowed, as in ".png or .pdf". A `command` may replace a picture
+    that has its signature.
+    """
+    if path.suffix.lower() not in re.findall(r"\.\w+", suffixes) or not path.parent.is_dir():
+        raise InputError(f"{path} must be a {suffixes} file in a folder that exists.", about=about)
+    if not _is_free(path, command):
+        rule = f", and {command} replaces only a picture of its own" if command else ""
+        raise InputError(
+            f"{path} exists{rule}. Choose another name, or delete the file.", about=about
+        )
+
+
+def first_free(path: Path, command: str) -> Path:
+    """The path or, if another's file has it, the same with a number."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(each for each in itertools.chain([path], numbered) if _is_free(each, command))
+
+
+def signature(command: str) -> str:
+    """The comment in a command's pictures, by which it knows those that it may replace."""
+    return f"Written by pursuit {command}"
+
+
+def _is_free(path: Path, command: str | None) -> bool:
+    """Whether there is no such file, or only a picture that this command wrote."""
+    if command is None or path.is_symlink() or not path.is_file():
+        return not (path.is_symlink() or path.exists())
+    if path.suffix.lower() in (".pdf", ".svg"):
+        signed = rf"/Subject \({signature(command)}\)|<dc:description>{signature(command)}<"
+        return re.search(signed.encode(), path.read_bytes()) is not None
+    try:
+        with Image.open(path, formats=["GIF", "PNG"]) as picture:
+            comment = picture.info.get("comment") or picture.info.get("Comment")
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return False
+    return comment in (signature(command), signature(command).encode())
+
+
 def write_csv(frame: pd.DataFrame, file: BinaryIO, header: bool = True) -> None:
     """Write a table in which no text can be taken for a spreadsheet's formula."""
     frame = frame.rename(columns=_as_text)
@@ -62,14 +132,27 @@ def write_csv(frame: pd.DataFrame, file: BinaryIO, header: bool = True) -> None:
 
 
 def save_csv(frame: pd.DataFrame, path: Path) -> None:
+    save_csv_blocks([frame], path)
+
+
+def save_csv_blocks(blocks: Iterable[pd.DataFrame], path: Path) -> None:
+    """Save a table that comes a block of rows at a time."""
     with atomic(path) as file:
-        write_csv(frame, file)
+        for number, block in enumerate(blocks):
+            write_csv(block, file, header=number == 0)
 
 
 def _as_text(value: object) -> str:
     text = str(value)
     is_formula = isinstance(value, str) and text.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{text}" if is_formula else text
+
+
+def save_report(template: Path, path: Path, /, **values: Any) -> None:
+    """Fill in an HTML template, in which no text can be taken for markup, and save the page."""
+    source = template.read_text(encoding="utf-8")
+    page = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
+    write_bytes(path, page.render(values).encode())
 
 
 def check_version(version: object, supported: int, path: Path) -> None:

@@ -9,7 +9,7 @@ from ..model.collector import Record
 from ..model.evaluation import FrozenPlay, play_frozen
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.declaration import FROZEN_EPISODES, checked_as
-from .statistics import interval, share_interval
+from .statistics import Interval, interval, share_interval
 
 MOST_POINTS = 10_000
 
@@ -40,8 +40,8 @@ def measure_every(
     """Say how a model's curve is measured from now on. It is saved with the run."""
     every = checked_every(every, episodes)
     count = checked_as("episodes", "frozen_episodes", frozen_episodes)
-    way = FrozenPlay(count, step_limit, seed, every)
-    model.history = model.history._replace(frozen_play=way.as_dict())
+    play = FrozenPlay(count, step_limit, seed, every)
+    model.history = model.history._replace(frozen_play=play.as_dict())
 
 
 def checked_every(every: object, episodes: int) -> int:
@@ -56,17 +56,17 @@ def checked_every(every: object, episodes: int) -> int:
 
 def measured_training(model: PursuitModel, episodes: int) -> Iterator[int]:
     """`model.training`, with a pause for each point of the model's frozen curve, if it has one."""
-    if not (way := model.history.frozen_play):
+    if not (play := model.history.frozen_play):
         yield from model.training(episodes)
         return
-    goal, every = model.episodes_done + episodes, way["every"]
+    goal, every = model.episodes_done + episodes, play["every"]
     model.check_memory(goal)
     while True:
         # Looking first also makes up a point at which an earlier command was stopped.
         done, curve = model.episodes_done, model.history.frozen_curve
         is_due = done and done % every == 0 and model.episode.over
         if is_due and not (curve and curve[-1]["episode"] == done):
-            point = {"episode": done} | _point(model, FrozenPlay(**way))
+            point = {"episode": done} | _point(model, FrozenPlay(**play))
             model.history = model.history._replace(frozen_curve=(*curve, point))
         # The last call plays nothing, but has the engines compared once more.
         for now in model.training(episodes := min(goal - done, every - done % every)):
@@ -79,16 +79,15 @@ def measured_training(model: PursuitModel, episodes: int) -> Iterator[int]:
                 return
 
 
-def _point(model: PursuitModel, way: FrozenPlay) -> Record:
-    outcomes = play_frozen(model, way)
+def _point(model: PursuitModel, play: FrozenPlay) -> Record:
+    outcomes = play_frozen(model, play)
     scores = outcomes.scores()
-    figures = {
+    metrics = {
         "mean_reward": interval(scores["mean_reward"]),
         "mean_steps": interval(scores["mean_steps"], (1, outcomes.step_limit)),
-        "capture_rate": share_interval(scores["capture_rate"].mean(), way.episodes),
+        "capture_rate": share_interval(scores["capture_rate"].mean(), play.episodes),
     }
-    return {"frozen_episodes": way.episodes} | {
-        name + end: float(value)
-        for name, figure in figures.items()
-        for end, value in zip(("", "_low", "_high"), figure, strict=True)
-    }
+    point: Record = {"frozen_episodes": play.episodes}
+    for name, mean in metrics.items():
+        point |= Interval(*map(float, mean)).columns(name)
+    return point

@@ -90,8 +90,8 @@ def _sarsa(
         for step in range(200):
             steps += 1
             values = q[pursuer, sought, sight]
-            bounds, chance = cumulative[outcomes[evader, feared, sight]], rng.random()
-            reply = (chance >= bounds[0]) + (chance >= bounds[1]) + (chance >= bounds[2])
+            bounds, draw = cumulative[outcomes[evader, feared, sight]], rng.random()
+            reply = (draw >= bounds[0]) + (draw >= bounds[1]) + (draw >= bounds[2])
             pursuer, evader = moves[pursuer, action], moves[evader, reply]
             if pursuer == evader:
                 values[action] += alpha * (10 - values[action])

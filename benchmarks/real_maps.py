@@ -1,4 +1,4 @@
-"""The figures on large maps in docs/results.md and docs/speed.md.
+"""The results on large maps in docs/results.md and docs/speed.md.
 
     python benchmarks/real_maps.py sizes
     python benchmarks/real_maps.py {learn,carry,city} FOLDER
@@ -86,8 +86,8 @@ def carry(folder: Path) -> None:
                 for agent in model.pursuers:
                     agent.q_table = source.pursuers[0].q_table
             carried = score(models, 200)
-            figures = *map(shown, (chase, untrained, carried)), f"{carried[0] / chase[0]:.2f}"
-            rows.append([label, f"`{file}`", *figures])
+            results = *map(shown, (chase, untrained, carried)), f"{carried[0] / chase[0]:.2f}"
+            rows.append([label, f"`{file}`", *results])
     header = ["Game", "Map", "`chase`", "Untrained", "Trained on `lak105d`", "÷ `chase`"]
     table("Carried to other maps", header, rows)
 
@@ -105,7 +105,7 @@ def sizes() -> None:
                 for m in maps
             ]
             axes.plot(cells, steps, marker=mark, linestyle="-", color=colour, label=name)
-            rows.append([name, *(f"{figure:.1f}" for figure in steps)])
+            rows.append([name, *(f"{mean:.1f}" for mean in steps)])
         axes.set(xscale="log", yscale="log", xlabel="Floor cells", title=label.replace("`", ""))
         axes.set_xticks(cells, map(str, cells))
         axes.set_yticks(ticks := [5, 10, 20, 50, 100, 200], map(str, ticks))

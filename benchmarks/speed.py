@@ -106,8 +106,8 @@ def scaling(scratch: Path) -> Ratios:
         train(scratch, "--map", file, "--episodes", 1)  # which caches the floor, if it is cheap
         elapsed, peaks[cells] = train(scratch, "--map", file)
         q_tables[cells] = cells * cells * 64 / 1e6
-        figures = f"{q_tables[cells]:,.1f}", f"{set_up[cells]:.2f}", f"{elapsed:.1f}"
-        rows.append([f"{cells:,}", *figures, f"{peaks[cells]:,.0f}"])
+        numbers = f"{q_tables[cells]:,.1f}", f"{set_up[cells]:.2f}", f"{elapsed:.1f}"
+        rows.append([f"{cells:,}", *numbers, f"{peaks[cells]:,.0f}"])
     header = ["Floor cells", "Q-table (MB)", "Set-up (s)", "Whole command (s)", "Peak (MB)"]
     table("`pursuit train` as the map grows", header, rows)
     lengths = {n: train(scratch, "--episodes", n) for n in (10_000, 100_000, 1_000_000)}

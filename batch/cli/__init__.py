@@ -2,15 +2,11 @@
 
 import click
 
-from .analysis import cops, diagnose, solve
-from .check import check
-from .comparing import compare
+from .analysis import check, cops, diagnose, map_, solve
 from .frozen import evaluate
-from .maps import map_
 from .output import Commands
-from .runs import replay, train
-from .serve import serve
-from .studies import reproduce, sweep
+from .runs import replay, serve, train
+from .studies import compare, reproduce, sweep
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

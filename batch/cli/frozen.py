@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...agents.support.errors import PursuitWarning
+from ...agents.support.errors import InputError, PursuitWarning
 from ...model.settings.declaration import FROZEN_EPISODES, SETTINGS, Settings, checked_as
 from .options import (
     PATH,
@@ -106,29 +106,38 @@ def evaluate(
     The evader and the rules may be others, as long as the run's tables keep their meaning.
     Without RUN, --pursuer names a player that needs no training.
     """
-    model, play = open_for_play(run, flags)
-    from ...model.evaluation import FrozenPlay, play_frozen
+    model, asked = open_for_play(run, flags)
+    from ...model.evaluation import FrozenPlay, play_frozen, playing
     from ...model.exact.lower_bound import known_lower_bound
-    from ..exports import require_new, write_frozen_episodes, write_trajectories
+    from ...model.frozen_tables import episode_blocks, reporting, step_blocks
+    from ..files import require_free_file, save_csv_blocks
     from ..progress import progress_bar
     from ..runs.save import matchup
 
-    require_new({"--out": out, "--steps": steps})
-    way = FrozenPlay(**play)
+    for flag, path in ("--out", out), ("--steps", steps):
+        if path:
+            require_free_file(path, ".csv", about=flag)
+    if out and steps and out.resolve() == steps.resolve():
+        raise InputError(f"{steps} is named twice. Each table needs its own file.", about="--steps")
+    play = FrozenPlay(**asked)
     if steps:
-        with progress_bar("Trajectories", way.episodes) as advance:
-            write_trajectories(steps, model, way, advance)
-    player = partial(write_frozen_episodes, out) if out else play_frozen
-    with progress_bar("Frozen episodes", way.episodes) as advance:
-        outcomes = player(model, way, advance)
-    figures, limit = outcomes.summary(), outcomes.step_limit
+        with progress_bar("Trajectories", play.episodes) as advance, playing(model, play) as loop:
+            save_csv_blocks(step_blocks(loop, advance), steps)
+    with progress_bar("Frozen episodes", play.episodes) as advance:
+        if out:
+            with reporting(model, play) as loop:
+                save_csv_blocks(episode_blocks(loop, advance), out)
+                outcomes = loop.outcomes()
+        else:
+            outcomes = play_frozen(model, play, advance)
+    metrics, limit = outcomes.summary(), outcomes.step_limit
     bound = known_lower_bound(model, limit)
     if as_json:
-        return say_json(figures | {"step_limit": limit, "floor_steps": bound})
+        return say_json(metrics | {"step_limit": limit, "floor_steps": bound})
     say(matchup(model))
-    row = _row(f"Frozen ({figures['episodes']:,} episodes)", figures)
+    row = _row(f"Frozen ({metrics['episodes']:,} episodes)", metrics)
     say_table(_COLUMNS, [row, *_bound_rows(bound, limit)])
-    _say_escapes(figures, limit)
+    _say_escapes(metrics, limit)
     for path in filter(None, (out, steps)):
         say(f"Wrote {path}.")
 
@@ -187,7 +196,7 @@ def too_many_states(model: "PursuitModel") -> str | None:
 
 
 def explain_difference(learning_steps: Sequence[int], frozen: dict[str, Any]) -> str | None:
-    """Why frozen play differs, if it does: by a tenth, and by more than chance accounts for."""
+    """Why frozen play differs, if it does: by a tenth, and by more than three standard errors."""
     mean, deviation = statistics.fmean(learning_steps), statistics.pstdev(learning_steps)
     error = deviation * (1 / len(learning_steps) + 1 / frozen["episodes"]) ** 0.5
     gap = frozen["mean_steps"] - mean
@@ -206,8 +215,8 @@ def _say_escapes(frozen: dict[str, Any], step_limit: int) -> None:
         say(f"{share:.1%} of frozen episodes were escapes, which count as {step_limit:,} steps.")
 
 
-def _row(label: str, figures: dict[str, Any]) -> list[str]:
-    reward, steps, caught = (figures[n] for n in ("mean_reward", "mean_steps", "capture_rate"))
+def _row(label: str, metrics: dict[str, Any]) -> list[str]:
+    reward, steps, caught = (metrics[n] for n in ("mean_reward", "mean_steps", "capture_rate"))
     return [label, f"{reward:.1f}", f"{steps:.1f}", f"{caught:.1%}"]
 
 

@@ -131,9 +131,9 @@ def given_settings(flags: dict[str, Any], besides: tuple[str, ...] = ()) -> dict
     is_a_runs = path.name == "config.toml" and path.with_name("checkpoint.npz").exists()
     if not is_a_runs:
         return _for_these_teams(file.settings(besides), given) | given
-    from ..runs.resume import settings_to_repeat, stored_in
+    from ..runs.resume import settings_to_repeat, stored_settings
 
-    stored = _for_these_teams(stored_in(file, besides), given)
+    stored = _for_these_teams(stored_settings(file, besides), given)
     return settings_to_repeat(path, stored, given, game) | given
 
 

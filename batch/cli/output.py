@@ -1,5 +1,7 @@
 """How commands speak: results on standard output, and all else on standard error."""
 
+import codecs
+import io
 import json
 import math
 import os
@@ -14,7 +16,6 @@ from typing import Any
 import click
 
 from ...agents.support.errors import InputError, PursuitWarning
-from .symbols import spell_out_symbols
 
 BAD_INPUT, FAILED, INTERRUPTED = 2, 1, 130
 _STDOUT = "pursuit.stdout"
@@ -114,3 +115,31 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: int
     console = Console(file=click.get_current_context().meta[_STDOUT], markup=False, emoji=False)
     console.width = console.width if console.is_terminal else 200
     console.print(table)
+
+
+_SPELLINGS = {
+    "α": "alpha",
+    "γ": "gamma",
+    "δ": "delta",
+    "ε": "epsilon",
+    "λ": "lambda",
+    "−": "-",
+    "×": "x",
+    "±": "+/-",
+    "…": "...",
+    "′": "'",
+}
+
+
+def spell_out_symbols() -> None:
+    """From now on, a character that the output cannot hold is spelt out, or else escaped."""
+    codecs.register_error("pursuit.spell", _spell)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="pursuit.spell")
+
+
+def _spell(error: UnicodeError) -> tuple[bytes, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end].translate(str.maketrans(_SPELLINGS))
+    return text.encode("ascii", "backslashreplace"), error.end

@@ -1,4 +1,4 @@
-"""Commands that make and play runs: train and replay."""
+"""Commands that make and show a run: train, replay and serve."""
 
 from contextlib import ExitStack
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...agents.registry import REGISTRIES
+from ...agents.registry import REGISTRIES, service
 from ...agents.support.errors import InputError
 from ...model.settings.declaration import FROZEN_EPISODES, Settings
 from .frozen import (
@@ -70,7 +70,7 @@ def train(out: Path | None, checkpoint_every: float, as_json: bool, **flags: Any
                 require_unused(out)
             model = _new_model(given, flags)
             frozen_episodes = _plan_frozen_play(model, flags)
-            _refuse_now_if_ever(model)
+            _check_before_training(model)
             out = out or new_folder(Path("runs"))
             stack.enter_context(locked(out))
             require_unused(out, files_of(model, figures))
@@ -99,6 +99,7 @@ def _new_model(given: dict[str, Any], flags: dict[str, Any]) -> "PursuitModel":
 
 
 def _resumed(out: Path, given: dict[str, Any], flags: dict[str, Any]) -> "PursuitModel":
+    from ..files import require_free_folder
     from ..runs.folder import FROZEN, FROZEN_CURVE
     from ..runs.resume import load_to_resume
 
@@ -109,10 +110,12 @@ def _resumed(out: Path, given: dict[str, Any], flags: dict[str, Any]) -> "Pursui
             f"{out} did not start from {source}. Leave out --from or --resume.", about="--from"
         )
     if flags["evaluate_every"] and not model.history.frozen_play:
-        for path in filter(Path.exists, (out / FROZEN, out / FROZEN_CURVE)):
-            raise InputError(
-                f"{path} is not this run's. Move it elsewhere.", about="--evaluate-every"
-            )
+        require_free_folder(
+            out,
+            lambda name: f"{out / name} is not this run's. Move it elsewhere.",
+            (FROZEN, FROZEN_CURVE),
+            about="--evaluate-every",
+        )
     return model
 
 
@@ -126,18 +129,18 @@ def _plan_frozen_play(model: "PursuitModel", flags: dict[str, Any]) -> int:
     bytes_with_frozen_play(model.settings, episodes)
     if every := flags["evaluate_every"] or so_far.get("every"):
         measure_every(model, model.settings.episodes, every, episodes)
-        if (way := model.history.frozen_play) and way["every"] > model.settings.episodes:
+        if (play := model.history.frozen_play) and play["every"] > model.settings.episodes:
             raise InputError(
                 f"the run has only {model.settings.episodes:,} episodes.", about="evaluate_every"
             )
     return episodes
 
 
-def _refuse_now_if_ever(model: "PursuitModel") -> None:
+def _check_before_training(model: "PursuitModel") -> None:
     """Whatever would stop a new run later stops it now, before it trains or writes a file."""
     from ...model.training import choose_engine
     from ..runs.checkpoint import require_savable
-    from ..runs.save import config_of
+    from ..runs.folder import config_of
 
     require_savable(model)
     config_of(model, model.settings.episodes)
@@ -179,5 +182,19 @@ def replay(run: Path | None, out: Path, as_json: bool, **flags: Any) -> None:
     episode = animation.replay(model, out, play.get("seed", 0), play.get("step_limit"))
     if as_json:
         return say_json({"out": out, "steps": episode.steps, "caught": episode.caught})
-    ending = episode.ending.replace("missed", "not caught")
+    ending = episode.ending if episode.caught or episode.escaped else "not caught"
     say(f"Wrote {out}: {ending} after {episode.steps} steps.")
+
+
+@click.command(cls=Command)
+@click.argument("run", type=PATH, required=False)
+@click.option("--port", type=click.IntRange(1, 65535), default=8765, help="[8765]")
+@click.option("--host", default="127.0.0.1", help="The address to listen on. [127.0.0.1]")
+@click.option("--open/--no-open", "browse", default=True, help="Open a browser, from a terminal.")
+@game_flag
+@source_flags
+@setting_flags()
+def serve(run: Path | None, port: int, host: str, browse: bool, **flags: Any) -> None:
+    """Watch, train and inspect a pursuer in the browser. RUN is a run's folder or zip."""
+    given = given_settings(flags)
+    service("server")(run, flags["game"], given, host, port, browse, say)

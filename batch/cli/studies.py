@@ -1,4 +1,4 @@
-"""Commands that make many runs: sweep and reproduce."""
+"""Commands that play many runs: sweep, reproduce and compare."""
 
 import re
 import sys
@@ -9,7 +9,13 @@ import click
 
 from ...agents.support.errors import InputError
 from ...model.settings.config import ConfigFile
-from ...model.settings.declaration import COMMON_STEP_LIMIT, checked_as
+from ...model.settings.declaration import (
+    COMMON_STEP_LIMIT,
+    FROZEN_EPISODES,
+    OF_THE_PLAYERS,
+    SETTINGS,
+    checked_as,
+)
 from .frozen import evaluate_every_flag, frozen_episodes_flag, frozen_flag
 from .options import (
     PATH,
@@ -87,14 +93,13 @@ def sweep(
         varied[name] = [value.strip() for value in values if value.strip()]
     fixed = {name: value for name, value in fixed.items() if name in typed or name not in varied}
     fixed |= {"game": flags["game"]} if flags["game"] else {}
-    from ..sweeps.plan import plan_grid, plan_samples
+    from ..sweeps.plan import FrozenRequest, plan_grid, plan_samples
     from ..sweeps.run import run_sweep
     from ..sweeps.samples import read_samples
-    from ..sweeps.scoring import Asked
 
     every = own.get("evaluate_every")
     every = None if every is None else checked_as("episodes", "evaluate_every", every)
-    frozen = Asked(own.get("frozen_episodes"), own.get("frozen_step_limit"), every)
+    frozen = FrozenRequest(own.get("frozen_episodes"), own.get("frozen_step_limit"), every)
     if flags["samples"]:
         if varied:
             raise InputError(
@@ -153,7 +158,7 @@ def _sweep_file(
 
 
 def _say_summary(rows: list[dict[Any, Any]], varied: list[str]) -> None:
-    from ..sweeps.figures import short
+    from ..sweeps.identity import short
 
     def spread(row: dict[str, Any], name: str) -> str:
         half = f" ± {row[f'{name}_high'] - row[name]:.1f}" if row["seeds"] > 1 else ""
@@ -200,3 +205,54 @@ def reproduce(
     say_table(["", "Claim", *READINGS], rows, left=4)
     say("Claim 1 is matched by two fitted defaults, so it is a calibration and not evidence.")
     say(f"Open {out / report.REPORT} for the criteria, the measurements and the figures.")
+
+
+_RULES = [name for name in SETTINGS if name not in (*OF_THE_PLAYERS, "episodes", "seed")]
+
+
+@click.command(cls=Command)
+@click.option("--pursuers", required=True, metavar="A,B,…", help="Names, files or run:FOLDER.")
+@click.option("--evaders", required=True, metavar="X,Y,…", help="The same, for the other side.")
+@click.option("--maps", metavar="M,N,…", help="Several maps, in place of --map.")
+@click.option("--episodes", metavar="N", help=f"Frozen episodes in a match. [{FROZEN_EPISODES}]")
+@click.option("--seed", metavar="N", help="The seed of the starting cells and of the play. [0]")
+@click.option("--out", type=PATH, help="A folder for the tables, the heat map and the report.")
+@figures_flag
+@game_flag
+@json_flag
+@source_flags
+@setting_flags(_RULES)
+def compare(pursuers: str, evaders: str, out: Path | None, as_json: bool, **flags: Any) -> None:
+    """Play every pursuer against every evader, frozen.
+
+    run:FOLDER is a trained run, or a sweep that has kept its runs. The map and the rules are
+    those given here, and not a run's.
+    """
+    # A run's config.toml lends its rules. Its players, its length and its seed are its own.
+    own = (*OF_THE_PLAYERS, "episodes", "seed") if _is_a_runs(flags["config"]) else ()
+    given = given_settings(flags | {"plays_a_run": True}, besides=own)
+    if flags["maps"] and flags["map"]:
+        raise InputError("give either this or --map.", about="--maps")
+    maps = given.pop("map", None)
+    from ..comparing import run, tables
+
+    options = {"out": out, "game": flags["game"], "figures": flags["figures"]}
+    result = run.compare(pursuers, evaders, flags["maps"] or maps, **options, **given)
+    if as_json:
+        frames = {name: getattr(result, name) for name in ("results", "differences")}
+        rows = {name: frame.to_dict("records") for name, frame in frames.items()}
+        return say_json(rows | {"notes": tables.caption(result) + result.notes, "out": out})
+    table = tables.table_of(result)
+    rows = (
+        [name, *(f"{'* ' * entry.bold}{entry}" for entry in entries)]
+        for name, entries in table.all_rows()
+    )
+    say_table(["Pursuer", *table.headings()], rows)
+    caption = " ".join(tables.caption(result, marked="With a star"))
+    say(click.wrap_text(caption, 90))
+    if out:
+        say("", f"Open {out / run.REPORT} for the differences, the heat map and the tables.")
+
+
+def _is_a_runs(config: Path | None) -> bool:
+    return config is not None and config.with_name("checkpoint.npz").exists()

@@ -1,1 +1,1 @@
-"""Everyone against everyone: who enters, the play, its statistics, and the report."""
+"""Everyone against everyone: who enters, the matches, the results and the report."""

@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ...model.settings.declaration import ROLES, Settings
-from ..statistics import share_interval
+from ..statistics import ERROR_RATE, Interval, difference, estimate, share_interval
 from . import tables
-from .estimates import ERROR_RATE, difference, estimate
-from .matches import FIGURES, Played
+from .matches import METRICS, CellResult
 
 Row = dict[str, Any]
 
@@ -34,7 +33,7 @@ class Comparison:
     notes: list[str]
 
     @classmethod
-    def of(cls, played: list[Played], settings: Settings, notes: list[str]) -> Self:
+    def of(cls, played: list[CellResult], settings: Settings, notes: list[str]) -> Self:
         rivals = "pursuer" if len({each.cell.pursuer for each in played}) > 1 else "evader"
         results = pd.DataFrame(_result(each, settings) for each in played)
         differences = _differences(played, rivals)
@@ -56,21 +55,21 @@ class Comparison:
     _repr_markdown_ = __repr__
 
 
-def _place(played: Played) -> Row:
+def _place(played: CellResult) -> Row:
     return {name: getattr(played.cell, name) for name in ("map", *ROLES)}
 
 
-def _result(played: Played, settings: Settings) -> Row:
+def _result(played: CellResult, settings: Settings) -> Row:
     cell, row = played.cell, _place(played)
     limits = {"mean_steps": (1, settings.step_limit), "capture_rate": (0, 1)}
-    for name in FIGURES:
-        mean = float(np.mean([figures[name] for figures in played.figures]))
+    for name in METRICS:
+        mean = float(np.mean([metrics[name] for metrics in played.metrics]))
         margin = estimate(played.scores[name]).margin()
         ends = np.clip([mean - margin, mean + margin], *limits.get(name, (-np.inf, np.inf)))
         if name == "capture_rate":  # a miss that never showed is still possible
-            _, low, high = share_interval(mean, settings.episodes * len(played.figures))
+            _, low, high = share_interval(mean, settings.episodes * len(played.metrics))
             ends = np.fmin(ends[0], low), np.fmax(ends[1], high)
-        row |= {name: mean, f"{name}_low": ends[0], f"{name}_high": ends[1]}
+        row |= Interval(mean, *ends).columns(name)
     return row | {
         "lower_bound": math.nan if played.lower_bound is None else played.lower_bound,
         "episodes": settings.episodes,
@@ -79,14 +78,14 @@ def _result(played: Played, settings: Settings) -> Row:
     }
 
 
-def _matches(played: Played) -> list[Row]:
+def _matches(played: CellResult) -> list[Row]:
     return [
-        _place(played) | {"pursuer_seed": pursuer.seed, "evader_seed": evader.seed} | figures
-        for (pursuer, evader), figures in zip(played.cell.matches(), played.figures, strict=True)
+        _place(played) | {"pursuer_seed": pursuer.seed, "evader_seed": evader.seed} | metrics
+        for (pursuer, evader), metrics in zip(played.cell.matches(), played.metrics, strict=True)
     ]
 
 
-def _differences(played: list[Played], rivals: str) -> pd.DataFrame:
+def _differences(played: list[CellResult], rivals: str) -> pd.DataFrame:
     """Bonferroni's correction: the 5% of error is shared among all the pairs in the table."""
     axis, groups = ROLES.index(rivals), {}
     for each in played:
@@ -104,8 +103,8 @@ def _differences(played: list[Played], rivals: str) -> pd.DataFrame:
             rows.append(
                 (*place, *names, gap.mean, *ends, min(p_value, 1.0), abs(gap.mean) > margin)
             )
-    figures = ["difference", "difference_low", "difference_high", "p_value", "different"]
-    return pd.DataFrame(rows, columns=["map", "against", "first", "second", *figures])
+    numbers = ["difference", "difference_low", "difference_high", "p_value", "different"]
+    return pd.DataFrame(rows, columns=["map", "against", "first", "second", *numbers])
 
 
 def _among_best(results: pd.DataFrame, differences: pd.DataFrame, rivals: str) -> list[bool]:

@@ -12,11 +12,11 @@ from ...model.maps.map import Map
 from ...model.maps.reading import as_map
 from ...model.settings.declaration import as_kinds
 from ...model.settings.factory import parameters_of
-from ...model.settings.trained import PREFIX, RunName, names_run, trained_kind
-from ..runs.trained import recipes_of
-from ..sweeps.figures import short
-from ..sweeps.folder import MANIFEST, SweepFolder
-from ..sweeps.identity import digest
+from ...model.settings.trained import PREFIX, RunName, names_run
+from ..runs.folder import SWEEP_MANIFEST
+from ..runs.trained import read_player, recipes_of
+from ..sweeps.folder import SweepFolder
+from ..sweeps.identity import digest, short
 
 
 class Entrant(NamedTuple):
@@ -33,7 +33,7 @@ class Contender(NamedTuple):
     """For each map: one entrant, or the runs of one set-up that were trained from several seeds."""
 
 
-def listed(given: Any) -> list[Any]:
+def _entries(given: Any) -> list[Any]:
     """Text is split at commas or, if a path in it has one, at semicolons."""
     if isinstance(given, str):
         if os.path.lexists(given.removeprefix(PREFIX)) or "\n" in given:
@@ -43,7 +43,7 @@ def listed(given: Any) -> list[Any]:
 
 
 def maps_of(given: Any, walls: str | None) -> dict[str, Map]:
-    maps = [as_map(each, None, walls) for each in listed(given)]
+    maps = [as_map(each, None, walls) for each in _entries(given)]
     _require_distinct("maps", [each.name for each in maps], "Give each its own name.")
     return {each.name: each for each in maps}
 
@@ -52,7 +52,7 @@ def contenders_of(role: str, given: Any, maps: Sequence[Map]) -> list[Contender]
     if isinstance(given, Mapping):
         found = [Contender(str(n), [_seeds(role, n, given[n])] * len(maps)) for n in given]
     else:
-        entries = [(entry, _entered(role, entry, maps)) for entry in listed(given)]
+        entries = [(entry, _entered(role, entry, maps)) for entry in _entries(given)]
         counts = Counter(each.name for _, entered in entries for each in entered)
         found = [
             each._replace(name=f"{entry}: {each.name}")
@@ -106,14 +106,15 @@ def _seeds(role: str, name: object, entries: Any) -> list[Entrant]:
     seeds = {entrant.seed for entrant in entrants}
     if not entrants or (len(entrants) > 1 and (None in seeds or len(seeds) < len(entrants))):
         raise InputError(
-            f"{role}s: the list for {name} must be of runs, each trained from another seed. "
-            "Write a team as text, as in sarsa+chase, or as a tuple."
+            f"the list for {name} must be of runs, each trained from another seed. "
+            "Write a team as text, as in sarsa+chase, or as a tuple.",
+            about=f"{role}s",
         )
     return sorted(entrants, key=lambda entrant: entrant.seed or 0)
 
 
 def _is_sweep(entry: Any) -> bool:
-    return names_run(entry) and (RunName.read(entry).folder / MANIFEST).is_file()
+    return names_run(entry) and (RunName.read(entry).folder / SWEEP_MANIFEST).is_file()
 
 
 def _combinations(role: str, entry: str, maps: Sequence[Map]) -> list[Contender]:
@@ -130,14 +131,16 @@ def _combinations(role: str, entry: str, maps: Sequence[Map]) -> list[Contender]
     for key, seeds in folder.finished.items():
         if not all(folder.is_kept(key, seed) for seed in seeds):
             raise InputError(
-                f"{role}s: the sweep {name.folder} has not kept all its runs. "
-                "Give its command again with --keep-runs."
+                f"the sweep {name.folder} has not kept all its runs. "
+                "Give its command again with --keep-runs.",
+                about=f"{role}s",
             )
         for seed in (seed for seed in seeds if not folder.is_as_kept(key, seed)):
             raise InputError(
-                f"{role}s: {folder.run_folder(key, seed)} has been trained further or changed, so "
+                f"{folder.run_folder(key, seed)} has been trained further or changed, so "
                 "it is no longer a seed of its sweep. Move it out of the sweep's folder, and give "
-                "the sweep's command again with --keep-runs."
+                "the sweep's command again with --keep-runs.",
+                about=f"{role}s",
             )
         labels = folder.combinations[key].labels
         words = [
@@ -151,16 +154,27 @@ def _combinations(role: str, entry: str, maps: Sequence[Map]) -> list[Contender]
         group = groups.setdefault(", ".join(words) or entry, {})
         group |= dict.fromkeys([trained_on[key]] if by_map else wanted, entrants)
     if not groups:
-        raise InputError(f"{role}s: the sweep {name.folder} has no finished runs.")
-    if short_of := [label for label, group in groups.items() if not {*wanted} <= {*group}]:
-        raise InputError(f"{role}s: in {name.folder}, {short_of[0]} lacks runs for some maps.")
+        raise InputError(f"the sweep {name.folder} has no finished runs.", about=f"{role}s")
+    if incomplete := [label for label, group in groups.items() if not {*wanted} <= {*group}]:
+        raise InputError(
+            f"in {name.folder}, {incomplete[0]} lacks runs for some maps.", about=f"{role}s"
+        )
     return [Contender(label, [group[each] for each in wanted]) for label, group in groups.items()]
+
+
+class _RunOfSweep(RunName):
+    """One of a sweep's runs, which goes by the name that the user gave for the sweep."""
+
+    sweep: str
+
+    def __str__(self) -> str:
+        return self.sweep
 
 
 def _require_named_code(role: str, entrant: Entrant, sweep: str) -> None:
     """Read a sweep's run now, so that advice to name its code is about the sweep as a whole."""
     for kind in entrant.kinds if isinstance(entrant.kinds, tuple) else [entrant.kinds]:
-        try:
-            trained_kind(role, kind)
-        except InputError as error:
-            raise InputError(str(error).replace(kind, sweep)) from None
+        if names_run(kind):
+            name = _RunOfSweep(*RunName.read(kind))
+            name.sweep = sweep
+            read_player(name, role)

@@ -24,10 +24,10 @@ from ...model.settings.declaration import (
 from ...model.settings.factory import class_of, parameters_of
 from ...model.settings.setup import Setup
 from ...model.settings.trained import trained_as, trained_kind
+from ..statistics import Scores, blocks
 from .contenders import Contender, Entrant
-from .estimates import Scores, blocks
 
-FIGURES = ("mean_steps", "capture_rate", "mean_reward")
+METRICS = ("mean_steps", "capture_rate", "mean_reward")
 """What is reported with an interval."""
 RULES = [name for name in SETTINGS if name not in (*OF_THE_PLAYERS, *PRACTICAL, "map", "seed")]
 _UNSURPRISING = ("n_pursuers", "n_evaders", "wander", "shaping", "step_limit")  # if they differ
@@ -48,9 +48,9 @@ class Cell(NamedTuple):
         return itertools.product(self.pursuers, self.evaders)
 
 
-class Played(NamedTuple):
+class CellResult(NamedTuple):
     cell: Cell
-    figures: list[dict[str, Any]]
+    metrics: list[dict[str, Any]]
     """What `evaluate` gives for each match."""
     scores: dict[str, Scores]
     lower_bound: float | None
@@ -91,13 +91,13 @@ class Tournament:
                 unused -= settings.parameters.keys()
                 sizes.add((settings.n_pursuers, settings.n_evaders))
         if unused:
-            raise InputError(f"{min(unused)}: no contender takes this parameter.")
+            raise InputError("no contender takes this parameter.", about=min(unused))
         if len(sizes) > 1:
             note = "The teams differ in size, and only those of one size meet the same starts."
             self.notes[note] = None
         return count
 
-    def play(self, progress: Callable[[int], object]) -> list[Played]:
+    def play(self, progress: Callable[[int], object]) -> list[CellResult]:
         """`progress` gets the number of episodes so far."""
         results, done = [], 0
         for cell in self.cells():
@@ -105,11 +105,11 @@ class Tournament:
             for match in cell.matches():
                 outcomes.append(self._match(cell, match, lambda n, done=done: progress(done + n)))
                 done += self.given["episodes"]
-            figures, scores, bounds = zip(*outcomes, strict=True)
+            metrics, scores, bounds = zip(*outcomes, strict=True)
             shape = len(cell.pursuers), len(cell.evaders), -1
-            arrays = {name: np.reshape([s[name] for s in scores], shape) for name in FIGURES}
+            arrays = {name: np.reshape([s[name] for s in scores], shape) for name in METRICS}
             bound = None if None in bounds else float(np.mean(bounds))
-            results.append(Played(cell, [*figures], arrays, bound))
+            results.append(CellResult(cell, [*metrics], arrays, bound))
         return results
 
     def _match(
@@ -118,8 +118,8 @@ class Tournament:
         settings = self._settings(cell, match)
         model = self.game(**settings.keywords())
         try:
-            way = FrozenPlay(settings.episodes, seed=settings.seed)
-            outcomes = play_frozen(model, way, progress)
+            play = FrozenPlay(settings.episodes, seed=settings.seed)
+            outcomes = play_frozen(model, play, progress)
             if (key := (cell.map, id(match[1]), len(model.players))) not in self._bounds:
                 self._bounds[key] = known_lower_bound(model)
             scores = {name: blocks(each) for name, each in outcomes.scores().items()}
@@ -151,8 +151,9 @@ class Tournament:
                     continue
                 if not (trained := trained_as(member)):
                     raise InputError(
-                        f"{role}s: {name} has a learner that is untrained, and a comparison does "
-                        "not train. Train it first, and enter it as run:FOLDER."
+                        f"{name} has a learner that is untrained, and a comparison does "
+                        "not train. Train it first, and enter it as run:FOLDER.",
+                        about=f"{role}s",
                     )
                 if (game := trained.recipe["game"]) != self.game.__name__:
                     note = f"{name} was trained in {game}, and plays {self.game.__name__}."

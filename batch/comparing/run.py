@@ -7,18 +7,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from ...agents.support.errors import InputError, PursuitWarning
 from ...model.settings.config import plain_settings
 from ...model.settings.declaration import FROZEN_EPISODES, ROLES, Settings
 from ...model.subclasses import game_class
+from ..figures.heat_maps import comparison_heat_map
 from ..figures.style import checked_format, save_figure
-from ..files import locked, save_csv, write_bytes
+from ..files import locked, require_free_folder, save_csv, save_report, write_bytes
 from ..progress import progress_bar
 from .comparison import Comparison
 from .contenders import contenders_of, maps_of
-from .figure import comparison_heat_map
 from .matches import RULES, Tournament
 from .tables import caption, table_of
 
@@ -46,7 +44,9 @@ def compare(
     several seeds. The other keywords are the rules. Without `out`, nothing is written.
     """
     if own := settings.keys() & {*ROLES, "state", *(["map"] if maps is not None else [])}:
-        raise InputError(f"{min(own)}: a comparison takes it from its pursuers, evaders and maps.")
+        raise InputError(
+            "a comparison takes it from its pursuers, evaders and maps.", about=min(own)
+        )
     boards = [settings.pop("map", "thesis")] if maps is None else maps
     boards, figures = maps_of(boards, settings.pop("walls", None)), checked_format(figures)
     rules = Settings.create(**settings, episodes=episodes, seed=seed or 0)
@@ -88,21 +88,24 @@ def _claimed(out: str | Path | None, request: dict[str, Any]) -> Iterator[Path |
     if out is None:
         yield None
         return
-    _require_free(folder := Path(out), request)  # before the lock, which leaves a file behind
+    _require_empty_or_same(
+        folder := Path(out), request
+    )  # before the lock, which leaves a file behind
     with locked(folder):
-        _require_free(folder, request)
+        _require_empty_or_same(folder, request)
         yield folder
 
 
-def _require_free(folder: Path, request: dict[str, Any]) -> None:
-    if found := sorted(path.name for path in folder.glob("[!.]*")):
-        with suppress(OSError, ValueError):
-            if json.loads((folder / MANIFEST).read_bytes()) == request:
-                return
-        what = "another comparison" if MANIFEST in found else found[0]
-        raise InputError(
-            f"{folder} holds {what}, which is never overwritten. Choose another --out."
-        )
+def _require_empty_or_same(folder: Path, request: dict[str, Any]) -> None:
+    with suppress(OSError, ValueError):
+        if json.loads((folder / MANIFEST).read_bytes()) == request:
+            return
+
+    def refusal(name: str) -> str:
+        what = "another comparison" if (folder / MANIFEST).exists() else name
+        return f"{folder} holds {what}, which is never overwritten. Choose another --out."
+
+    require_free_folder(folder, refusal)
 
 
 def _write(
@@ -114,9 +117,10 @@ def _write(
     write_bytes(folder / "table.md", comparison.markdown().encode())
     write_bytes(folder / "table.tex", comparison.latex().encode())
     save_figure(comparison_heat_map(comparison), folder / "heatmap.png", also=figures)
-    source = Path(__file__).with_name(REPORT).read_text(encoding="utf-8")
     defaults = plain_settings(Settings.create())
-    page = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined).render(
+    save_report(
+        Path(__file__).with_name(REPORT),
+        folder / REPORT,
         comparison=comparison,
         request=request,
         changed={n: value for n, value in request["rules"].items() if value != defaults.get(n)},
@@ -125,4 +129,3 @@ def _write(
         results=comparison.results.to_dict("records"),
         differences=comparison.differences.head(_MOST_ROWS).to_dict("records"),
     )
-    write_bytes(folder / REPORT, page.encode())

@@ -1,14 +1,15 @@
-"""The table of mean steps, as a paper has it: a row for each pursuer, a column for each evader."""
+"""The table of mean steps, in Markdown and LaTeX: pursuers in rows, and evaders in columns."""
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 import pandas as pd
+from pylatexenc.latexencode import unicode_to_latex
 
 from ...model.settings.declaration import ROLES
-from .latex import as_latex, definitions_for
 
 LOWER_BOUND = "Lower bound"
 _ENOUGH_SEEDS = 5
@@ -64,8 +65,11 @@ def table_of(comparison: Results) -> Table:
     return Table([*bounds], rows, [*map(Entry, bounds.values())] if known else [])
 
 
-def caption(comparison: Results) -> list[str]:
-    """What the table shows, and what its intervals cover, a sentence at a time."""
+def caption(comparison: Results, marked: str = "In bold") -> list[str]:
+    """What the table shows, and what its intervals cover, a sentence at a time.
+
+    `marked` says how the best entries stand out.
+    """
     results, settings, pairs = comparison.results, comparison.settings, len(comparison.differences)
     sentences = [
         f"Mean steps to a capture, ± half of a 95% interval, over {settings.episodes:,} frozen "
@@ -75,7 +79,7 @@ def caption(comparison: Results) -> list[str]:
         among = "row" if comparison.rivals == "evader" else "column"
         allowing = f", allowing for all {pairs:,} comparisons" if pairs > 1 else ""
         sentences.append(
-            f"In bold: no other {comparison.rivals} in the {among}, on that map, is significantly "
+            f"{marked}: no other {comparison.rivals} in the {among}, on that map, is significantly "
             f"better, at 5%{allowing}."
         )
     trained = [(row[r], row[f"{r}_seeds"]) for row in results.to_dict("records") for r in ROLES]
@@ -145,3 +149,53 @@ def _markdown(text: str) -> str:
 
 def _in_words(names: list[str]) -> str:
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+
+
+_ESCAPES = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",  # at the start of a row, these two would belong to the line break before them
+    "*": "{*}",
+    "±": r"$\pm$",
+}
+# Half of pylatexenc's commands need some package. These characters' commands need none.
+_NEEDS_NO_PACKAGE = re.compile(
+    r"(?![«»ÐÞðþĄąĐđĘęĮįŉŊŋŲų])"
+    r"[¡-žΆΈ-ΊΌΎΏΑ-ώϑϕϖϱϵ‐‒-‖‘’“”†-•…‰′″⁰ⁱ⁴-₎€℃℉ℓ№™"
+    r"←-↙↦⇐-⇕∀∂∃∆-∉∏-∓∗-√∝∞∠∧-∫∼≃≅≈≠≡≤≥≪≫⊂⊃⊆⊇⊕⊗⊥⋅⋆⟨⟩]"
+)
+_FALLBACK = r"\unicodechar"
+_DEFINITION = rf"""% Characters for which pdfLaTeX needs a package are given stand-ins.
+% If your document can set them, change the #2 in the next line to #1.
+\providecommand{{{_FALLBACK}}}[2]{{#2}}
+"""
+
+
+def as_latex(text: str) -> str:
+    """Any text, written so that pdfLaTeX can set it without further packages."""
+    return "".join(map(_latex_character, unicodedata.normalize("NFC", " ".join(text.split()))))
+
+
+def definitions_for(latex: str) -> str:
+    """What must stand before some LaTeX that holds text from `as_latex`."""
+    return _DEFINITION if _FALLBACK in latex else ""
+
+
+def _latex_character(mark: str) -> str:
+    if " " <= mark <= "~" or mark in _ESCAPES:
+        return _ESCAPES.get(mark, mark)
+    if _NEEDS_NO_PACKAGE.match(mark):
+        command = unicode_to_latex(mark, unknown_char_warning=False)
+        if command.isascii():
+            return command
+    bare = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", mark)))
+    substitute = (
+        bare
+        if (mark.isalpha() or mark.isdecimal()) and bare and bare.isascii()
+        else f"[U+{ord(mark):04X}]"
+    )
+    return f"{_FALLBACK}{{{mark if mark.isprintable() else ''}}}{{{substitute}}}"

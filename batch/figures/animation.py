@@ -13,8 +13,7 @@ from ...model.drawing.images import draw_board
 from ...model.episode import Episode
 from ...model.evaluation import FrozenPlay, playing
 from ...model.pursuit_model import PursuitModel
-from ..files import atomic
-from ..pictures import require_free, signature
+from ..files import atomic, require_free_file, signature
 
 MOST_FRAMES = 1000
 _CAPTION = 30  # pixels
@@ -27,7 +26,7 @@ def replay(
     """Write the frozen episode that `seed` names, by default to the model's limit or 1,000."""
     if step_limit is None:
         step_limit = min(model.settings.step_limit, MOST_FRAMES)
-    require_free(path := Path(path), ".gif", "replay")
+    require_free_file(path := Path(path), ".gif", "replay")
     if step_limit > MOST_FRAMES:
         raise InputError(f"an animation has at most {MOST_FRAMES:,} steps.", about="step_limit")
     with playing(model, FrozenPlay(1, step_limit, seed)) as loop, atomic(path) as file:

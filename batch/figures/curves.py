@@ -93,7 +93,7 @@ def legend_below(figure: Figure, axes: Axes) -> None:
 
 class Band(NamedTuple):
     episodes: NDArray[Any]
-    figure: Interval
+    values: Interval
 
 
 def band(runs: Iterable[ArrayLike]) -> Band:
@@ -103,7 +103,7 @@ def band(runs: Iterable[ArrayLike]) -> Band:
 
 
 def draw_band(axes: Axes, curve: Band, label: str, series: int) -> None:
-    colour, (mean, low, high) = palette.SERIES[series], curve.figure
+    colour, (mean, low, high) = palette.SERIES[series], curve.values
     axes.fill_between(curve.episodes, low, high, color=colour, alpha=0.22, lw=0)
     marker = "o" if len(curve.episodes) == 1 else None
     axes.plot(curve.episodes, mean, color=colour, ls=DASHES[series], marker=marker, label=label)

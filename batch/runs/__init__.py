@@ -1,1 +1,5 @@
-"""Run folders: saving one, and opening it as it was, under other settings, or for one player."""
+"""Run folders. `save.py` writes one, and `loader.py` opens it as it was saved.
+
+`resume.py` carries a run on, `reuse.py` uses its tables under other settings, and `trained.py`
+takes one player from it. All of them read it through `gate.py`.
+"""

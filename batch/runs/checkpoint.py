@@ -2,6 +2,7 @@
 
 import io
 import json
+import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -14,8 +15,9 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from ...agents.player import PlayerAgent
-from ...agents.support.class_records import changed_globals
+from ...agents.support.class_records import as_defined, changed_globals
 from ...agents.support.errors import InputError, PursuitWarning
+from ...agents.support.inspection import is_ours
 from ...model.collector import EpisodeCollector, History
 from ...model.memory.codec import Unsavable, generator_from, generator_state
 from ...model.memory.saving import classes_of, memory_of, pack_records, recall, restore_records
@@ -27,9 +29,9 @@ from ...model.snapshot import Snapshot
 from ...model.subclasses import subclasses_in
 from ..files import check_version
 from . import format_1
-from .digests import digests_to_save
 
 FORMAT_VERSION = 2
+_PYTHON = sys.implementation.cache_tag
 _BLOCK = 2**20  # bytes read at a time
 
 
@@ -88,13 +90,37 @@ def _contents(model: PursuitModel) -> tuple[dict[str, Any], dict[str, Any]]:
         "game": memory.game,
         "records": records,
         "history": model.history._asdict(),
-        "code": digests_to_save(model),
+        "code": _code_digests(model),
         "rng": rng,
         "random": model.random.getstate(),
         "lost": [],
         "notes": notes,
     }
     return header, arrays
+
+
+def _code_digests(model: PursuitModel) -> dict[str, Any]:
+    """Digests of the user's classes, which are stored so that an edit is noticed later."""
+
+    def by_name(classes: Iterable[type]) -> dict[str, str]:
+        return {cls.__name__: as_defined(cls).code for cls in classes if not is_ours(cls)}
+
+    players = [by_name(classes_of(agent)) for agent in model.players]
+    return {"python": _PYTHON, "players": players, "game": by_name(subclasses_in(model))}
+
+
+def can_compare(code: Mapping[str, Any] | None) -> bool:
+    """Digests are of bytecode, which differs between versions of Python. Format 1 has none."""
+    return code is not None and code["python"] == _PYTHON
+
+
+def edits(saved: Mapping[str, str], classes: Iterable[type]) -> list[str]:
+    """A sentence for each class that differs from the one that was saved under its name."""
+    return [
+        f"the code of {name} has been edited since it was saved"
+        for name, cls in {cls.__name__: cls for cls in classes}.items()
+        if name in saved and not as_defined(cls).is_coded_as(saved[name])
+    ]
 
 
 def _notes_on_globals(model: PursuitModel) -> list[str]:
@@ -132,7 +158,7 @@ class Checkpoint:
         check_version(self.version, FORMAT_VERSION, path)
         self._archive = archive
         header = json.loads(archive["header"].tobytes())
-        self.header: dict[str, Any] = format_1.upgraded(header) if self.version == 1 else header
+        self.header: dict[str, Any] = format_1.upgraded(header, self.version)
 
     @property
     def history(self) -> History:
@@ -150,6 +176,15 @@ class Checkpoint:
     def players(self, role: str) -> list[dict[str, Any]]:
         side = self.side(role)
         return self.header["players"][side.start : side.stop]
+
+    def place(self, role: str, number: int) -> int:
+        """The place among the saved players of a side's member, which is numbered from 1."""
+        return self.side(role)[number - 1]
+
+    def learners(self, role: str) -> list[int]:
+        """The places of a side's players whose tables were learned in this run."""
+        players = zip(self.side(role), self.players(role), strict=True)
+        return [place for place, p in players if p["tables"] is not None and "trained" not in p]
 
     def load_players(
         self,
@@ -209,7 +244,7 @@ class Checkpoint:
         return [*self._tables(place), *(n for n in self._archive.files if n.startswith("memory."))]
 
     def load_history(self, model: PursuitModel) -> None:
-        """Restore the episodes, the position on the grid and the streams of chance."""
+        """Restore the episodes, the position on the grid and the random number generators."""
         header, collector = self.header, model.datacollector
         rows = {}
         for name in header["columns"]:
@@ -228,8 +263,8 @@ class Checkpoint:
         else:
             model.rng = generator_from(header["rng"])
         if header["random"]:
-            version, words, spare = header["random"]
-            model.random.setstate((version, tuple(words), spare))
+            version, state, spare = header["random"]
+            model.random.setstate((version, tuple(state), spare))
 
     def _read_into(self, table: NDArray[Any], name: str) -> None:
         """Fill a table a block at a time, since there may be no room for a second copy."""

@@ -1,10 +1,12 @@
 """The files of a run folder."""
 
+import warnings
+from collections.abc import Iterable
 from pathlib import Path
 
 import tomli_w
 
-from ...agents.support.errors import InputError
+from ...agents.support.errors import InputError, PursuitWarning
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.config import SUBCLASSES, ConfigFile, settings_toml
 from ...model.subclasses import subclasses_in
@@ -16,6 +18,8 @@ CONFIG, CHECKPOINT, EPISODES, CURVE = RUN_FILES = (
     "curve.png",
 )
 FROZEN, FROZEN_CURVE, AGENTS = "frozen.csv", "frozen.png", "agents.csv"
+SWEEP_MANIFEST = "sweep.json"
+"""The file by which a sweep's folder is told from a run's."""
 _ALWAYS_WRITTEN = {"map", "seed", "engine", "max_memory", "alpha_decay", "gamma_decay_after"}
 
 
@@ -50,3 +54,9 @@ def config_of(model: PursuitModel, episodes: int) -> bytes:
     for ancestor in model.history.ancestry:
         text += "\n[[ancestry]]\n" + tomli_w.dumps(ancestor)
     return text.encode()
+
+
+def warn_about(subject: object, sentences: Iterable[str]) -> None:
+    """Tell the user what may differ between a run as it was saved and as it has been opened."""
+    for sentence in sentences:
+        warnings.warn(f"{subject}: {sentence}.", PursuitWarning, stacklevel=3)

@@ -1,4 +1,7 @@
-"""All that is peculiar to runs and sweeps of format 1. Their files are left as they are."""
+"""All that is peculiar to runs and sweeps of format 1. Their files are left as they are.
+
+A function that takes the `version` of a file changes nothing unless that is 1.
+"""
 
 import ast
 import hashlib
@@ -11,9 +14,6 @@ from ...model.memory.codec import Packer
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import HANDED_ON, ROLES, SETTINGS, Settings
 from ...model.settings.factory import STARTED_WITH, build, build_team, class_of, parameters_of
-
-FROZEN_PLAY = {"episodes": 2000, "step_limit": 200, "seed": 0}
-"""How a sweep played its runs frozen."""
 
 # Format 1 named a built-in class by its file if only the other side had a name for it.
 _BUILT_IN = {
@@ -28,8 +28,10 @@ _BUILT_IN = {
 }
 
 
-def upgraded(header: dict[str, Any]) -> dict[str, Any]:
+def upgraded(header: dict[str, Any], version: int) -> dict[str, Any]:
     """Format 1 kept a strategy's arrays and literals, and the names of its other attributes."""
+    if version != 1:
+        return header
     packer, players, lost = Packer([], {}), [], []
     for place, player in enumerate(header["players"]):
         literals = player["literals"].items()
@@ -59,30 +61,60 @@ def _named(spec: str) -> str:
     return _BUILT_IN.get(path.name, spec) if path.parent.name == "agents" and ours else spec
 
 
-def with_namesakes(settings: Settings) -> Settings:
+def with_implied_parameters(settings: Settings, version: int) -> Settings:
     """In format 1, a parameter that was named after any setting was given that setting's value."""
-    namesakes = {
+    if version != 1:
+        return settings
+    implied = {
         f"{setting}.{name}": getattr(settings, name)
         for setting in REGISTRIES
         for kind in (settings.team(setting) if setting in ROLES else [settings.state])
         for name in parameters_of(class_of(setting, kind))
         if name in SETTINGS and name not in HANDED_ON
     }
-    return Settings.create(**namesakes | settings.keywords())
+    return Settings.create(**implied | settings.keywords())
 
 
-def restore_first_parameters(model: PursuitModel, first: Settings) -> None:
+def implied_parameters(
+    stored: dict[str, Any], kinds: dict[str, Any], version: int
+) -> dict[str, Any]:
+    """The parameters that repeat a run, with the implied ones. `kinds` names the user's classes."""
+    if version != 1:
+        return {}
+    return with_implied_parameters(Settings.create(**stored).replace(**kinds), version).parameters
+
+
+def without_first_parameters(
+    keywords: dict[str, Any], own: list[str], version: int
+) -> dict[str, Any]:
+    """Leave out the parameters of the settings in `own`, which play may since have changed."""
+    if version != 1:
+        return keywords
+    prefixes = tuple(f"{setting}." for setting in own)
+    return {name: value for name, value in keywords.items() if not name.startswith(prefixes)}
+
+
+def restore_first_parameters(model: PursuitModel, first: Settings, version: int) -> None:
     """A checkpoint has a user's parameters as play left them, and its config as they began."""
+    if version != 1:
+        return
     players = [*build_team(first, "pursuer"), *build_team(first, "evader")]
     for agent, begun in zip(model.players, players, strict=True):
         vars(agent.strategy)[STARTED_WITH] = vars(begun)[STARTED_WITH]
 
 
-def lost_attribute(settings: Settings) -> str | None:
+def lost_attribute(settings: Settings, version: int) -> str | None:
     """Nothing of a state's memory was saved. This names a part of it, if it has any."""
+    if version != 1:
+        return None
     state = build(settings, "state", settings.state)
     kept = vars(state).keys() - {STARTED_WITH, *parameters_of(type(state))}
     return f"{type(state).__name__}.{min(kept)}" if kept and not is_ours(type(state)) else None
+
+
+def frozen_play(manifest: dict[str, Any], version: int) -> dict[str, Any]:
+    """How a sweep plays its runs frozen. Format 1 did not say, since it was always the same."""
+    return {"episodes": 2000, "step_limit": 200, "seed": 0} if version == 1 else manifest["frozen"]
 
 
 def digest_of(cls: type) -> str:

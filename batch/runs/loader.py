@@ -1,162 +1,159 @@
-"""The one way into a saved run. While it is open, only code that the user has named can load."""
+"""Open a saved run: `load_run`, and the steps of it that resuming and reusing a run share."""
 
-import shlex
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from ...agents.registry import REGISTRIES, only_named_code, require_named
+from ...agents.player import PlayerAgent
 from ...agents.support.errors import InputError
-from ...model.maps.map import BUILT_IN
-from ...model.settings.declaration import ROLES, Settings, as_kinds, split_team
-from ...model.settings.factory import class_of, names_code
-from ...model.settings.trained import RunName, names_run
-from ...model.subclasses import GAMES
-from .archives import DAMAGE, open_arrays, unzipped
-from .checkpoint import Checkpoint
-from .folder import CHECKPOINT, checkpoint_file
+from ...model.memory.saving import classes_of
+from ...model.pursuit_model import PursuitModel
+from ...model.settings.declaration import PRACTICAL, ROLES, SET_BY_PRESETS, Settings
+from ...model.settings.factory import in_text
+from ...model.subclasses import game_class, subclasses_in
+from . import format_1
+from .checkpoint import Checkpoint, can_compare, edits
+from .folder import warn_about
+from .gate import as_the_user_names, open_run
+from .gate import naming_code as naming_code  # the server imports it from here
+from .trained import with_own_copies
 
-Keywords = dict[str, Any]
-_BAD_CONTENTS = (LookupError, TypeError, ValueError, RecursionError)
 
+def load_run(
+    folder: str | Path, classes: Sequence[type] = (), game: Any = None, **given: Any
+) -> PursuitModel:
+    """The model that a run folder or its zip holds, exactly as it was saved.
 
-@contextmanager
-def open_run(run: Path, given: Keywords, game: Any = None) -> Iterator[Checkpoint]:
-    """The checkpoint of a run folder, or of a zip of one. `given` and `game` are the user's.
-
-    If it turns out to be damaged, the error names the file.
+    If the run used your own code, name it again, as in `evader="my_file.py:MyEvader"`. Give a
+    subclass of the model as `game`, and list in `classes` any subclasses of agents that it does not
+    make itself. Of the other settings, only `episodes`, `engine` and `max_memory` may differ.
     """
-    path = checkpoint_file(run)
-    limit = Settings.create(**{name: given[name] for name in given.keys() & {"max_memory"}})
-    try:
-        with (
-            unzipped(run, CHECKPOINT, limit.max_memory) if path == run else path.open("rb") as file,
-            open_arrays(file, path, limit.max_memory) as arrays,
-        ):
-            checkpoint = Checkpoint(path, arrays)
-            require_as_written(stored := checkpoint.header["settings"], run)
-            _require_own_copies(checkpoint, run)
-            with gate(stored, given, game, run):
-                yield checkpoint
-    except InputError:
-        raise
-    except (*DAMAGE, *_BAD_CONTENTS) as error:
-        raise InputError(f"the checkpoint is damaged ({error}).", about=path) from error
+    with open_run(Path(folder), given, game) as checkpoint:
+        saved = saved_settings(checkpoint, checkpoint.header["settings"], given, folder)
+        settings = settings_of_same_game(checkpoint, saved, given, Path(folder))
+        model = restore_model(checkpoint, settings, saved_game(checkpoint, game, classes), classes)
+        warn_about(folder, lost_or_edited(checkpoint, model))
+    return model
 
 
-def gate(stored: Keywords, given: Keywords, game: Any, source: object) -> AbstractContextManager:
-    """Let only the code in `given` and `game` load. `stored` serves to say what else to name."""
-
-    def refusal(setting: str, spec: str) -> str:
-        parameters = [n for n in stored if "." in n and (setting, spec) in _code_in({n: stored[n]})]
-        if parameters:
-            flag, value = "--set", f"{parameters[0]}={spec}"
-        elif setting in naming_code(stored):
-            flag, value = f"--{setting}", "+".join(listed(stored[setting]))
-        else:
-            flag, value = f"--{setting}", spec
-        return (
-            f"{source} uses Python code that you have not named, and opening a run never runs "
-            f"such code. If you trust it, name it yourself: {flag} {shlex.quote(value)}"
-        )
-
-    named = [spec for _, spec in _code_in(given)]
-    if isinstance(game, str) and ":" in game:
-        named.append(GAMES.normalise(game))
-    return only_named_code(named, refusal)
+def saved_settings(
+    checkpoint: Checkpoint, stored: dict[str, Any], given: dict[str, Any], folder: object
+) -> Settings:
+    """The settings of a run, with its code taken from where the user has said that it is."""
+    settings = as_the_user_names(stored, given, folder)
+    return format_1.with_implied_parameters(settings, checkpoint.version)
 
 
-def through_the_gate(keywords: Keywords) -> Settings:
-    """Settings that may be used once the gate has gone, as all the code in them has passed it."""
-    for setting, spec in _code_in(keywords):
-        require_named(setting, spec)
-    return Settings.create(**keywords)
+def saved_and_wanted(
+    checkpoint: Checkpoint,
+    saved: Settings,
+    given: dict[str, Any],
+    folder: Path,
+    roles: Iterable[str] = ROLES,
+) -> tuple[Settings, Settings]:
+    """A run's settings, and the same under the given ones.
+
+    In both, the trained players of `roles` are the copies that the run holds.
+    """
+    wanted = with_own_copies(with_changes(saved, given), checkpoint, folder, roles)
+    return with_own_copies(saved, checkpoint, folder, roles), wanted
 
 
-def _code_in(keywords: Keywords) -> Iterator[tuple[str, str]]:
-    """Each class, or whole file, that some keywords name, with the setting that it is for."""
-    for name, value in keywords.items():
-        if name.endswith(".state") and isinstance(value, str) and ":" in value:
-            name = "state"  # a `Policy` takes its state as a parameter
-        for kind in listed(as_kinds(name, value)) if name in REGISTRIES else ():
-            if names_run(kind):
-                yield from ((name, file) for file in RunName.read(kind).code)
-            elif isinstance(kind, str) and names_code(kind):
-                yield name, kind
+def settings_of_same_game(
+    checkpoint: Checkpoint, saved: Settings, given: dict[str, Any], folder: Path
+) -> Settings:
+    """Saved settings under the given ones, which may change nothing about the game."""
+    saved, wanted = saved_and_wanted(checkpoint, saved, given, folder)
+    refuse_differences(saved, wanted, PRACTICAL, folder)
+    return wanted
 
 
-def require_own_map(stored: Keywords, source: object) -> None:
-    """A run holds its map's rows, or a built-in name. Any other text would be read as a path."""
-    if isinstance(name := stored.get("map"), str) and name not in BUILT_IN:
-        raise InputError("its map is a path, and a saved run cannot name a file.", about=source)
+def with_changes(saved: Settings, given: dict[str, Any]) -> Settings:
+    return saved.replace(**expand_preset(given))
 
 
-def require_as_written(stored: Keywords, source: object) -> None:
-    """Refuse settings that we never write, and that could be read in more than one way."""
-    require_own_map(stored, source)
-    for setting in REGISTRIES.keys() & stored.keys():
-        for kind in listed(stored[setting]):
-            if not isinstance(kind, str) or split_team(kind) != [kind]:
-                raise InputError(f"{source} is damaged: {kind!r:.200} is not one {setting}'s name.")
+def expand_preset(given: dict[str, Any]) -> dict[str, Any]:
+    """A preset spelt out, so that it is compared with the run's settings, not lost under them."""
+    if "preset" not in given:
+        return given
+    preset = Settings.create(preset=given["preset"])
+    return {name: getattr(preset, name) for name in SET_BY_PRESETS} | given
 
 
-def _require_own_copies(checkpoint: Checkpoint, run: Path) -> None:
-    """A run holds a copy of each trained player, so it has no need of another folder."""
-    for setting in REGISTRIES:
-        players = checkpoint.players(setting) if setting in ROLES else []
-        copies = [RunName.read(p["trained"]["name"])[:2] for p in players if "trained" in p]
-        for kind in filter(names_run, listed(checkpoint.header["settings"][setting])):
-            if not (name := RunName.read(kind)).number or name[:2] not in copies:
-                raise InputError(
-                    f"it has no copy of the trained {setting} that it names, and a saved "
-                    "run cannot name a file.",
-                    about=run,
-                )
+def refuse_differences(
+    saved: Settings, wanted: Settings, free: Iterable[str], folder: object, why: str = ""
+) -> None:
+    """Refuse a change to any setting but those in `free`."""
+    before, after = in_text(saved).keywords(), in_text(wanted).keywords()
+    for name in before | after:
+        if name.partition(".")[0] not in free and before.get(name) != after.get(name):
+            was = f"with {before.get(name)!r}, not {after.get(name)!r}"
+            was = "on another map" if name == "map" else was
+            raise InputError(f"{folder} was trained {was}. {why}".strip(), about=name)
 
 
-def as_the_user_names(stored: Keywords, given: Keywords, source: object) -> Settings:
-    """Stored settings, with the user's own naming of each class, whose file may have moved."""
-    named = {setting: given[setting] for setting in naming_code(stored) if setting in given}
-    for setting, kinds in named.items():
-        if is_another(setting, stored[setting], kinds):
-            names = "+".join(_saved_class_names(setting, stored[setting]))
-            raise InputError(f"{source} was trained with {names}.", about=setting)
-    return through_the_gate(stored | named)
+def saved_game(checkpoint: Checkpoint, game: Any, classes: Sequence[type] = ()) -> type:
+    """The class of a run's model, which the user must have named if it is their own."""
+    name = checkpoint.header["class"]
+    if game is None:
+        return game_class(_class_named(name, [PursuitModel, *classes]))
+    if (cls := game_class(game)).__name__ != name:
+        raise InputError(f"the run was made with {name}, not {cls.__name__}.", about="game")
+    return cls
 
 
-def naming_code(stored: Keywords) -> list[str]:
-    """The settings that name a file or a module."""
-    return [name for name in REGISTRIES if any(map(names_code, listed(stored.get(name, ""))))]
+def restore_model(
+    checkpoint: Checkpoint, settings: Settings, game: type, classes: Sequence[type] = ()
+) -> PursuitModel:
+    """Build the model, and give it all that the checkpoint holds."""
+    warn_of_losses(checkpoint, settings)
+    model: PursuitModel = game(**settings.keywords())
+    known = [*classes, model.pursuer_class, model.evader_class, *map(type, model.players)]
+    known += [PursuitModel.pursuer_class, PursuitModel.evader_class]
+    wanted = [_class_named(player["class"], known) for player in checkpoint.header["players"]]
+    if wanted != [type(agent) for agent in model.players]:
+        strategies = [agent.strategy for agent in model.players]
+        for agent in model.players:
+            agent.remove()
+        for cls, strategy in zip(wanted, strategies, strict=False):
+            cls(model, strategy)
+        model.start_episode()
+    checkpoint.load_history(model)
+    # Last, so that nothing else touches what they remember.
+    checkpoint.load_players(model, dict(enumerate(model.players)), game=True)
+    return model
 
 
-def listed(kinds: Any) -> list[Any]:
-    return list(kinds) if isinstance(kinds, list | tuple) else [kinds]
+def require_saved_classes(checkpoint: Checkpoint, by_place: dict[int, PlayerAgent]) -> None:
+    """Refuse agents that are not of the classes that were saved in their places."""
+    for place, agent in by_place.items():
+        _class_named(checkpoint.header["players"][place]["class"], [type(agent)])
 
 
-def is_another(setting: str, saved: Any, given: Any) -> bool:
-    """Whether the user has named other classes than those that were saved."""
-    kinds = listed(as_kinds(setting, given))
-    names = _collapsed([_run(kind) or class_of(setting, kind).__name__ for kind in kinds])
-    return names != _saved_class_names(setting, saved)
+def _class_named(name: str, classes: Iterable[type]) -> type:
+    for cls in classes:
+        if cls.__name__ == name:
+            return cls
+    raise InputError(
+        f"The run was made with the subclass {name}. Name its model with --game FILE.py:Class, "
+        f"or open it from Python, with load_run(folder, classes=[{name}])."
+    )
 
 
-def class_name(spec: str) -> str:
-    """The name of the class in `file.py:Class` or `module:Outer.Class`."""
-    return spec.rpartition(":")[2].rpartition(".")[2]
+def lost_or_edited(
+    checkpoint: Checkpoint, model: PursuitModel, by_place: dict[int, PlayerAgent] | None = None
+) -> list[str]:
+    """How an opened model, and the agents in the saved players' places, may differ from those."""
+    found = [f"the attribute {name!r} was not saved" for name in checkpoint.header["lost"]]
+    if can_compare(code := checkpoint.header["code"]):
+        found += edits(code.get("game", {}), subclasses_in(model))
+        for place, agent in enumerate(model.players) if by_place is None else by_place.items():
+            found += edits(code["players"][place], classes_of(agent))
+    return list(dict.fromkeys(found))
 
 
-def _saved_class_names(setting: str, specs: Any) -> list[str]:
-    def name(spec: str) -> str:
-        return class_name(spec) if names_code(spec) else class_of(setting, spec).__name__
-
-    return _collapsed([_run(spec) or name(spec) for spec in listed(specs)])
-
-
-def _run(kind: Any) -> str | None:
-    """A trained player goes by its run, wherever its code may now be."""
-    return str(RunName.read(kind)._replace(code=())) if names_run(kind) else None
-
-
-def _collapsed(names: list[str]) -> list[str]:
-    return names[:1] if len(set(names)) == 1 else names
+def warn_of_losses(checkpoint: Checkpoint, settings: Settings) -> None:
+    """Say what is known to be missing from a checkpoint."""
+    if name := format_1.lost_attribute(settings, checkpoint.version):
+        warn_about(name, ["a run of format 1 does not hold this attribute, so it starts afresh"])
+    warn_about("In this run", checkpoint.header.get("notes", []))

@@ -22,18 +22,18 @@ from ...model.settings.factory import STARTED_WITH, build_team, encoding_for, re
 from ...model.settings.trained import PREFIX
 from ...model.subclasses import additions, game_class, new_game
 from .checkpoint import Checkpoint
-from .loader import is_another, naming_code, open_run
-from .resume import (
-    differences,
-    expanded,
-    note,
-    note_losses,
+from .folder import warn_about
+from .gate import names_other_classes, naming_code, open_run
+from .loader import (
+    expand_preset,
+    lost_or_edited,
     refuse_differences,
     require_saved_classes,
+    saved_and_wanted,
     saved_game,
     saved_settings,
+    warn_of_losses,
 )
-from .trained import with_own_copies
 
 _OF_THE_PURSUERS = ("pursuer", "n_pursuers", "state", "share_q")
 
@@ -44,18 +44,19 @@ ByPlace = dict[int, PlayerAgent]
 def load_for_play(run: Path, game: Any = None, **given: Any) -> PursuitModel:
     """A run's pursuers, for frozen play under any settings that leave their tables' meaning."""
     with open_run(run, given, game) as checkpoint:
-        change = _change(checkpoint, run, given, replaceable=["evader"])
-        change.keep(_OF_THE_PURSUERS, "It is the run's own pursuers that play.")
-        change.keep(OF_LEARNING, "Frozen play does not learn, so that would change nothing.")
-        change.require_meaning(change.kept)
-        model = change.model(game, episodes=1)
-        by_place = change.by_place(model)
-        learners = (a for a in model.evaders if a.q_table is not None and not a.frozen)
-        if any(agent not in by_place.values() for agent in learners):
+        reuse = _plan_reuse(checkpoint, run, given, replaceable=["evader"])
+        reuse.refuse_changes(_OF_THE_PURSUERS, "It is the run's own pursuers that play.")
+        reuse.refuse_changes(
+            OF_LEARNING, "Frozen play does not learn, so that would change nothing."
+        )
+        reuse.require_tables_fit(reuse.kept)
+        model = reuse.model(game, episodes=1)
+        by_place = reuse.by_place(model)
+        if any(_learns(agent) and agent not in by_place.values() for agent in model.evaders):
             raise InputError(
                 f"{run} holds no trained table for this learning evader.", about="evader"
             )
-        change.recall(model, by_place)
+        reuse.load_players(model, by_place)
     return model
 
 
@@ -65,7 +66,7 @@ def new_for_play(game: Any = None, **given: Any) -> PursuitModel:
         raise InputError("Give a RUN, or name with --pursuer a player that needs no training.")
     model = new_game(game, **given, episodes=1)
     for agent in model.players:
-        if agent.q_table is not None and not agent.frozen:
+        if _learns(agent):
             raise InputError(
                 "this learner is untrained. Give the RUN that trained it.", about=agent.role
             )
@@ -79,25 +80,29 @@ def continue_from(run: str | Path, game: Any = None, **settings: Any) -> Pursuit
     """
     run = Path(run)
     with open_run(run, settings, game) as checkpoint:
-        change = _change(checkpoint, run, _with_own_learner(settings), replaceable=[*ROLES])
-        model = change.model(game)
-        heirs = {
+        reuse = _plan_reuse(checkpoint, run, _with_own_learner(settings), replaceable=[*ROLES])
+        model = reuse.model(game)
+        sources = {
             agent: place
             for role in ROLES
-            for agent, place in _heirs(checkpoint, role, getattr(model, f"{role}s"))
+            for agent, place in _table_sources(checkpoint, role, getattr(model, f"{role}s"))
         }
-        if not heirs:
+        if not sources:
             raise InputError(f"{run} has no table that a learner of this game could go on with.")
-        if any(agent.role == "pursuer" for agent in heirs):
-            change.keep(["state"], "Its tables are indexed by that state.")
-        change.require_meaning(sorted({agent.role for agent in heirs}))
+        if any(agent.role == "pursuer" for agent in sources):
+            reuse.refuse_changes(["state"], "Its tables are indexed by that state.")
+        reuse.require_tables_fit(sorted({agent.role for agent in sources}))
         # What a built-in learner remembers, besides its table, is of the old game's steps.
-        change.recall(model, change.by_place(model), built_in=False)
-        for agent, place in reversed(heirs.items()):  # so that a shared table is the first's
+        reuse.load_players(model, reuse.by_place(model), built_in=False)
+        for agent, place in reversed(sources.items()):  # so that a shared table is the first's
             checkpoint.load_tables(agent, place)
         model.history = History((*checkpoint.history.ancestry, _ancestor(checkpoint, run)))
     model.start_episode()  # with the memories that the players now have
     return model
+
+
+def _learns(agent: PlayerAgent) -> bool:
+    return agent.q_table is not None and not agent.frozen
 
 
 def _with_own_learner(given: dict[str, Any]) -> dict[str, Any]:
@@ -105,15 +110,15 @@ def _with_own_learner(given: dict[str, Any]) -> dict[str, Any]:
     if "preset" not in given:
         return given
     named = given.keys() | PRESETS.get(str(given["preset"]).strip().lower(), {})
-    spelt = expanded(given).items()
+    spelt = expand_preset(given).items()
     return {n: value for n, value in spelt if n != "preset" and (n in named or n not in REGISTRIES)}
 
 
-def _heirs(checkpoint: Checkpoint, role: str, team: list[Any]) -> list[tuple[PlayerAgent, int]]:
+def _table_sources(
+    checkpoint: Checkpoint, role: str, team: list[Any]
+) -> list[tuple[PlayerAgent, int]]:
     """Each learner, with the place of the table that it takes. A larger team takes them in turn."""
-    players = zip(checkpoint.side(role), checkpoint.players(role), strict=True)
-    places = [place for place, p in players if p["tables"] is not None and "trained" not in p]
-    learners = [agent for agent in team if agent.q_table is not None and not agent.frozen]
+    places, learners = checkpoint.learners(role), filter(_learns, team)
     return [(agent, places[n % len(places)]) for n, agent in enumerate(learners) if places]
 
 
@@ -129,7 +134,7 @@ def _ancestor(checkpoint: Checkpoint, run: Path) -> Record:
     } | ({"changes": list(changes)} if changes else {})
 
 
-class _Change(NamedTuple):
+class _Reuse(NamedTuple):
     """A run, and the settings under which it is to be used."""
 
     checkpoint: Checkpoint
@@ -139,20 +144,20 @@ class _Change(NamedTuple):
     kept: list[str]
     """The sides whose players are of the kinds that were saved."""
 
-    def keep(self, names: Any, why: str) -> None:
+    def refuse_changes(self, names: Any, why: str) -> None:
         free = [name for name in SETTINGS if name not in names]
         refuse_differences(self.saved, self.wanted, free, self.run, why)
 
-    def require_meaning(self, roles: list[str]) -> None:
+    def require_tables_fit(self, roles: list[str]) -> None:
+        """Refuse settings under which a row or a column of these sides' tables would be another."""
         for role in roles:
-            players = self.checkpoint.players(role)
-            if any(p["tables"] is not None and "trained" not in p for p in players):
+            if self.checkpoint.learners(role):
                 encoding = encoding_for(self.saved, role)
                 require_same_meaning(self.saved, self.wanted, encoding, self.run)
 
     def model(self, game: Any, **practical: Any) -> PursuitModel:
         """Another game may be named, but a run's own is never left out by default."""
-        note_losses(self.checkpoint, self.saved)
+        warn_of_losses(self.checkpoint, self.saved)
         cls = saved_game(self.checkpoint, None) if game is None else game_class(game)
         return cls(**self.wanted.keywords() | practical)
 
@@ -165,7 +170,7 @@ class _Change(NamedTuple):
             )
         }
 
-    def recall(self, model: PursuitModel, by_place: ByPlace, built_in: bool = True) -> None:
+    def load_players(self, model: PursuitModel, by_place: ByPlace, built_in: bool = True) -> None:
         """Saved memory gives way to whatever a constructor makes of a setting that has changed."""
         same_game = type(model).__name__ == self.checkpoint.header["class"]
         if same_game:
@@ -179,37 +184,35 @@ class _Change(NamedTuple):
                     fresh.append((agent.strategy, _changed(vars(old), vars(new))))
         for owner, attributes in fresh:
             vars(owner).update(attributes)
-        note(self.run, differences(self.checkpoint, model, by_place))
+        warn_about(self.run, lost_or_edited(self.checkpoint, model, by_place))
 
     def _following_the_settings(self, model: PursuitModel) -> list[tuple[Any, dict[str, Any]]]:
         """The attributes of subclasses that start otherwise than under the run's own settings."""
         if not any(now := additions(model)) or self.saved == self.wanted:
             return []
         practical = {name: getattr(model.settings, name) for name in PRACTICAL}
-        twin = type(model)(**self.saved.keywords() | practical)
-        places = {(a.role, a.number): place for place, a in enumerate(twin.players, start=1)}
-        then = additions(twin)
+        as_saved = type(model)(**self.saved.keywords() | practical)
+        places = {(a.role, a.number): place for place, a in enumerate(as_saved.players, start=1)}
+        then = additions(as_saved)
         before = [then[0], *(then[places.get((a.role, a.number), 0)] for a in model.players)]
         found = [*zip([model, *model.players], map(_changed, before, now), strict=True)]
-        twin.release()
+        as_saved.release()
         return found
 
 
-def _change(
+def _plan_reuse(
     checkpoint: Checkpoint, run: Path, given: dict[str, Any], replaceable: list[str]
-) -> _Change:
+) -> _Reuse:
     stored, kept = dict(checkpoint.header["settings"]), [*ROLES]
     for role in given.keys() & replaceable:
         # A folder that is named again is read again, unless that is just to name its code.
         rereads = PREFIX in str(given[role]) and role not in naming_code(stored)
-        if rereads or is_another(role, stored[role], given[role]):
+        if rereads or names_other_classes(role, stored[role], given[role]):
             stored = {name: stored[name] for name in stored if not name.startswith(f"{role}.")}
             stored[role] = "random"  # the run's own is not needed, so its code is not either
             kept.remove(role)
     saved = saved_settings(checkpoint, stored, given, run)
-    wanted = saved.replace(**expanded(given))
-    both = (with_own_copies(each, checkpoint, run, kept) for each in (saved, wanted))
-    return _Change(checkpoint, run, next(both), next(both), kept)
+    return _Reuse(checkpoint, run, *saved_and_wanted(checkpoint, saved, given, run, kept), kept)
 
 
 def _changed(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:

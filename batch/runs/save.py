@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ...agents.support.errors import InputError
 from ...model.collector import History
 from ...model.exact.lower_bound import known_lower_bound
 from ...model.pursuit_model import PursuitModel
@@ -19,7 +18,7 @@ from ...model.settings.declaration import ROLES, kinds_label
 from ...model.training import Aborted
 from ..figures.curves import frozen_curve, learning_curve
 from ..figures.style import checked_format, save_figure
-from ..files import atomic, locked, save_csv, write_bytes, write_csv
+from ..files import atomic, locked, require_free_folder, save_csv, write_bytes, write_csv
 from ..frozen_curves import measured_training
 from .checkpoint import require_savable, write_checkpoint
 from .folder import (
@@ -31,11 +30,12 @@ from .folder import (
     FROZEN,
     FROZEN_CURVE,
     RUN_FILES,
+    SWEEP_MANIFEST,
     config_of,
     holds_run,
 )
 
-_FIGURES_AT_ONCE = 500_000  # in a block of episodes.csv, so that no whole copy is made
+_NUMBERS_AT_ONCE = 500_000  # in a block of episodes.csv, so that no whole copy is made
 _EARLY_CHECKS = (1, 4, 16)  # batches after which to make sure of memory that play has made
 
 
@@ -75,12 +75,12 @@ def files_of(model: PursuitModel, figures: str | None) -> list[str]:
 
 
 def require_unused(folder: Path, also: Iterable[str] = ()) -> None:
-    if found := [name for name in (*RUN_FILES, "sweep.json", *also) if (folder / name).exists()]:
+    def refusal(name: str) -> str:
         resume = ", or carry its run on with --resume" if holds_run(folder) else ""
-        raise InputError(
-            f"{folder} already holds {found[0]}, and is never overwritten. "
-            f"Choose another --out{resume}."
-        )
+        advice = f"Choose another --out{resume}."
+        return f"{folder} already holds {name}, and is never overwritten. {advice}"
+
+    require_free_folder(folder, refusal, (*RUN_FILES, SWEEP_MANIFEST, *also))
 
 
 def train_into(
@@ -93,9 +93,7 @@ def train_into(
     """Train up to the setting `episodes`, saving as it goes. The caller holds the folder's lock."""
     goal = model.settings.episodes
     config, is_saved = config_of(model, goal), (folder / CHECKPOINT).exists()
-    if (
-        model.history != History()
-    ):  # which the settings alone could not make again, so it goes first
+    if model.history != History():  # the settings alone could not make it again, so it goes first
         _write_checkpoint(model, folder)
     write_bytes(folder / CONFIG, config)
     due = time.monotonic() + checkpoint_every
@@ -147,7 +145,7 @@ def _write_results(model: PursuitModel, folder: Path, figures: str | None) -> No
 
 def write_episodes(model: PursuitModel, file: BinaryIO) -> None:
     columns = model.datacollector.model_vars
-    block = max(1, _FIGURES_AT_ONCE // len(columns))
+    block = max(1, _NUMBERS_AT_ONCE // len(columns))
     for start in range(0, max(1, len(model.datacollector)), block):
         rows = {name: _sliced(values, start, block) for name, values in columns.items()}
         write_csv(pd.DataFrame(rows, copy=False), file, header=start == 0)

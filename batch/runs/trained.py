@@ -4,8 +4,8 @@ import hashlib
 import io
 import json
 import sys
-import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -16,14 +16,13 @@ import numpy as np
 
 from ...agents.player import PlayerAgent
 from ...agents.registry import REGISTRIES, UnnamedCode, only_named_code
-from ...agents.support.errors import InputError, PursuitWarning
+from ...agents.support.errors import InputError
 from ...model.settings.declaration import PRACTICAL, ROLES, Settings
 from ...model.settings.trained import RunName, Trained, names_run
 from . import format_1
-from .checkpoint import Checkpoint
-from .digests import can_compare, edits
-from .folder import checkpoint_file
-from .loader import class_name, naming_code, open_run, require_as_written
+from .checkpoint import Checkpoint, can_compare, edits
+from .folder import SWEEP_MANIFEST, checkpoint_file, warn_about
+from .gate import class_name, naming_code, open_run, require_as_written
 
 Recipe = dict[str, Any]
 
@@ -61,11 +60,10 @@ def self_contained(player: Trained, excerpts: dict[Any, bytes]) -> Trained:
     `excerpts` keeps what has been read, so that many combinations hold one copy of the tables.
     """
     assert isinstance(player.fill, partial)
-    run, role, number, _ = source = player.fill.args
+    run, role, number, digest = source = player.fill.args
     if source not in excerpts:
-        with open_run(run, {"max_memory": sys.maxsize}) as checkpoint:
-            _require_unchanged(checkpoint, *source)
-            excerpts[source] = checkpoint.excerpt(checkpoint.side(role)[number - 1])
+        with _open_unchanged(run, role, number, digest, sys.maxsize) as checkpoint:
+            excerpts[source] = checkpoint.excerpt(checkpoint.place(role, number))
     return replace(
         player, fill=partial(_fill_from_excerpt, PickleBuffer(excerpts[source]), role, number)
     )
@@ -83,14 +81,15 @@ def recipes_of(run: Path, role: str) -> list[Recipe]:
     """What makes each player of a run's side."""
     if role not in ROLES:
         raise InputError("only a pursuer or an evader can be taken from a run.", about=role)
-    if (run / "sweep.json").is_file():
+    if (run / SWEEP_MANIFEST).is_file():
         raise InputError(f"{run} is a sweep. Name one of the runs that it has kept.", about=role)
     status = checkpoint_file(run).stat()
     return _recipes(run, (status.st_ino, status.st_mtime_ns, status.st_size))[role]
 
 
 @lru_cache(maxsize=16)
-def _recipes(run: Path, version: object) -> dict[str, list[Recipe]]:
+def _recipes(run: Path, file_status: object) -> dict[str, list[Recipe]]:
+    """`file_status` serves only to make the cache miss once the file has changed."""
     with open_run(run, {}) as checkpoint:
         return {
             role: [_recipe(checkpoint, role, n + 1) for n in range(len(checkpoint.side(role)))]
@@ -99,7 +98,7 @@ def _recipes(run: Path, version: object) -> dict[str, list[Recipe]]:
 
 
 def _recipe(checkpoint: Checkpoint, role: str, number: int) -> Recipe:
-    place = checkpoint.side(role)[number - 1]
+    place = checkpoint.place(role, number)
     saved, stored = checkpoint.header["players"][place], checkpoint.header["settings"]
     if "trained" in saved:
         return saved["trained"]
@@ -128,11 +127,9 @@ def _player(name: RunName, role: str, recipe: Recipe, run: Path, number: int) ->
     with only_named_code(name.code, name.refusal):
         own = {s: _named_class(s, stored[s], name) for s in naming_code(stored)}
         settings = Settings.create(**stored | own)
-        if recipe["format_version"] == 1:
-            settings = format_1.with_namesakes(settings)
+        settings = format_1.with_implied_parameters(settings, recipe["format_version"])
     if can_compare(code := recipe["code"]):
-        for edit in edits(code["classes"], own.values()):
-            warnings.warn(f"{name.folder}: {edit}.", PursuitWarning, stacklevel=1)
+        warn_about(name.folder, edits(code["classes"], own.values()))
     fill = partial(_fill, run, role, number, recipe["digest"])
     return Trained(name, role, recipe | {"name": str(name)}, settings, fill)
 
@@ -151,19 +148,22 @@ def _named_class(setting: str, spec: str, name: RunName) -> type:
 
 
 def _fill(run: Path, role: str, number: int, digest: str, agent: PlayerAgent) -> None:
-    with open_run(run, {"max_memory": agent.model.settings.max_memory}) as checkpoint:
-        _require_unchanged(checkpoint, run, role, number, digest)
-        checkpoint.load_player(agent, checkpoint.side(role)[number - 1])
+    with _open_unchanged(run, role, number, digest, agent.model.settings.max_memory) as checkpoint:
+        checkpoint.load_player(agent, checkpoint.place(role, number))
 
 
 def _fill_from_excerpt(excerpt: Any, role: str, number: int, agent: PlayerAgent) -> None:
     with np.load(io.BytesIO(excerpt), allow_pickle=False) as archive:
         checkpoint = Checkpoint(Path(), archive)
-        checkpoint.load_player(agent, checkpoint.side(role)[number - 1])
+        checkpoint.load_player(agent, checkpoint.place(role, number))
 
 
-def _require_unchanged(
-    checkpoint: Checkpoint, run: Path, role: str, number: int, digest: str
-) -> None:
-    if _recipe(checkpoint, role, number)["digest"] != digest:
-        raise InputError(f"{run} has changed since it was first read. Let its training finish.")
+@contextmanager
+def _open_unchanged(
+    run: Path, role: str, number: int, digest: str, max_memory: float
+) -> Iterator[Checkpoint]:
+    """Open a run again, unless its player is no longer the one that was first read."""
+    with open_run(run, {"max_memory": max_memory}) as checkpoint:
+        if _recipe(checkpoint, role, number)["digest"] != digest:
+            raise InputError(f"{run} has changed since it was first read. Let its training finish.")
+        yield checkpoint

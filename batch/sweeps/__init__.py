@@ -1,1 +1,1 @@
-"""Parameter sweeps: the plan, the workers, the folder and its plots."""
+"""Parameter sweeps: the plan, the workers and the folder."""

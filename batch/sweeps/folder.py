@@ -11,20 +11,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...agents.support.errors import InputError
-from ..files import check_version, save_csv, write_bytes
+from ...model.evaluation import FrozenPlay
+from ..files import check_version, require_free_folder, save_csv, write_bytes
 from ..runs import format_1
-from ..runs.folder import CHECKPOINT, FROZEN
-from ..runs.loader import open_run
-from ..statistics import SHARE, interval
+from ..runs.folder import CHECKPOINT, FROZEN, SWEEP_MANIFEST
+from ..runs.gate import open_run
+from ..statistics import summary_over_seeds
 from .identity import Entry, Experiment, Labels, digest
 from .job import Job, Outcome
+from .parquet import checksum_of, read_checksum, read_episodes, read_frozen_curve, read_metrics
 from .plan import Plan
-from .records import checksum_of, read_checksum, read_episodes, read_figures, read_frozen_curve
-from .scoring import FrozenPlay
 
 FORMAT_VERSION = 2
-MANIFEST = "sweep.json"
-SUMMARISED = ("mean_reward", "mean_steps", "capture_rate", "frozen_steps", "frozen_capture_rate")
 
 
 class SweepFolder:
@@ -37,7 +35,7 @@ class SweepFolder:
         self.path = path
         self.combinations: dict[str, Entry] = {}
         self.is_grid = True  # and not a list of points
-        manifest = path / MANIFEST
+        manifest = path / SWEEP_MANIFEST
         if manifest.exists():
             try:
                 self._read(manifest)
@@ -50,7 +48,7 @@ class SweepFolder:
         contents = json.loads(manifest.read_bytes())
         version = contents["format_version"]
         check_version(version, FORMAT_VERSION, manifest)
-        self.frozen = FrozenPlay(**contents["frozen"] if version > 1 else format_1.FROZEN_PLAY)
+        self.frozen = FrozenPlay(**format_1.frozen_play(contents, version))
         self.is_grid = contents.get("grid", True)
         self.combinations = {
             key: Entry(dict(entry["labels"]), dict(entry["identity"]))
@@ -72,9 +70,11 @@ class SweepFolder:
 
         Only finished runs bind a folder, so an extension that has always failed may be mended.
         """
-        found = [file.name for file in self.path.iterdir() if not file.name.startswith(".")]
-        if found and not self.combinations:
-            raise InputError(f"{self.path} holds {found[0]}, and is not a sweep. Choose another.")
+        if not self.combinations:
+            require_free_folder(
+                self.path,
+                lambda name: f"{self.path} holds {name}, and is not a sweep. Choose another.",
+            )
         if self.finished:
             self._update_digests(plan)
             self._require_same_experiment(plan)
@@ -93,26 +93,31 @@ class SweepFolder:
             "grid": self.is_grid,
             "combinations": {key: entry._asdict() for key, entry in self.combinations.items()},
         }
-        write_bytes(self.path / MANIFEST, json.dumps(contents, indent=1).encode())
+        write_bytes(self.path / SWEEP_MANIFEST, json.dumps(contents, indent=1).encode())
         (self.path / "episodes").mkdir(exist_ok=True)
         vars(self).pop("finished", None)
         return keys
 
     def _update_digests(self, plan: Plan) -> None:
         """Where code is as an earlier format knew it, give it the digest that it has today."""
-        twins = {_sorted(each.entry.labels): each.renamed for each in plan.combinations}
-        anywhere = {old: new for renamed in twins.values() for old, new in renamed.items()}
+        counterparts = {_sorted(each.entry.labels): each.renamed for each in plan.combinations}
+        anywhere = {old: new for renamed in counterparts.values() for old, new in renamed.items()}
         for key, entry in self.combinations.items():
-            twin = twins.get(_sorted(entry.labels))
-            self.combinations[key] = entry.with_digests(twin or anywhere, varied_too=bool(twin))
+            counterpart = counterparts.get(_sorted(entry.labels))
+            self.combinations[key] = entry.with_digests(
+                counterpart or anywhere, varied_too=bool(counterpart)
+            )
 
     def _require_same_experiment(self, plan: Plan) -> None:
         if set(plan.varied) != set(self.varied):
             raise self._different(f"it varies {', '.join(self.varied) or 'nothing'}")
         stored = [self.combinations[key] for key in self.finished]
-        experiment, twins = Experiment(stored), {_sorted(entry.labels): entry for entry in stored}
+        experiment, counterparts = (
+            Experiment(stored),
+            {_sorted(entry.labels): entry for entry in stored},
+        )
         for entry in (combination.entry for combination in plan.combinations):
-            if objection := experiment.objection(entry, twins.get(_sorted(entry.labels))):
+            if objection := experiment.objection(entry, counterparts.get(_sorted(entry.labels))):
                 raise self._different(objection)
         if not plan.frozen.allows(self.frozen):
             raise self._different(f"its frozen play is {self.frozen}")
@@ -131,7 +136,7 @@ class SweepFolder:
         return (self.run_folder(key, seed) / CHECKPOINT).is_file()
 
     def is_as_kept(self, key: str, seed: int) -> bool:
-        """Whether a kept run is still the one whose episodes and figures the sweep holds."""
+        """Whether a kept run is still the one whose episodes and metrics the sweep holds."""
         file = self.file(key, seed)
         episodes, tables = read_episodes(file, ["steps", "reward"]), read_checksum(file)
         with open_run(self.run_folder(key, seed), {}) as kept:
@@ -185,7 +190,7 @@ class SweepFolder:
         labels, rows = self.labels, []
         for key, seeds in self.finished.items():
             for seed in seeds:
-                rows.append(labels[key] | {"seed": seed} | read_figures(self.file(key, seed)))
+                rows.append(labels[key] | {"seed": seed} | read_metrics(self.file(key, seed)))
                 if self.is_kept(key, seed):
                     rows[-1]["run"] = str(self.run_folder(key, seed))
         return pd.DataFrame(rows)
@@ -206,10 +211,8 @@ class SweepFolder:
         labels, rows, start = self.labels, [], 0
         for key, seeds in self.finished.items():
             row = labels[key] | {"seeds": len(seeds)}
-            for name in SUMMARISED:
-                samples = runs[name].iloc[start : start + len(seeds)]
-                mean, low, high = interval(samples, SHARE if name.endswith("_rate") else None)
-                row |= {name: mean, f"{name}_low": low, f"{name}_high": high}
+            for name, mean in summary_over_seeds(runs.iloc[start : start + len(seeds)]).items():
+                row |= mean.columns(name)
             rows.append(row)
             start += len(seeds)
         return pd.DataFrame(rows)
@@ -230,6 +233,8 @@ def _sorted(data: Labels | Entry) -> str:
 
 def load_sweep(folder: str | Path) -> SweepFolder:
     """Open a sweep folder, for its `runs()`, `summary()` and `episodes()`."""
-    if not (Path(folder) / MANIFEST).is_file():
-        raise InputError(f"this is not a sweep folder, as it has no {MANIFEST}.", about=folder)
+    if not (Path(folder) / SWEEP_MANIFEST).is_file():
+        raise InputError(
+            f"this is not a sweep folder, as it has no {SWEEP_MANIFEST}.", about=folder
+        )
     return SweepFolder(Path(folder))

@@ -1,14 +1,18 @@
 """What decides a combination's results, and whether two combinations are of one experiment."""
 
 import hashlib
+import json
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
 from ...agents.registry import REGISTRIES
+from ...agents.support.digest import digest_of
 from ...model.settings.config import plain_settings
-from ...model.settings.declaration import PRESETS, SET_BY_PRESETS, SETTINGS, Settings
+from ...model.settings.declaration import PRESETS, SET_BY_PRESETS, SETTINGS, Settings, kinds_label
+from ...model.subclasses import game_class
 
 Labels = dict[str, Any]
 """The varied settings' values, as they appear in tables."""
@@ -19,6 +23,9 @@ FIXED_PARAMETERS = "fixed parameters"
 """In a sweep over pursuers, evaders or states: the parameters that were given for all of them."""
 NOT_THE_EXPERIMENT = ("seed", "engine", "max_memory")
 _CODE = ", code "
+
+Names = tuple[str, ...]
+"""How something stands in an identity: now, in format 2 and, if it is a class, in format 1."""
 
 
 class Entry(NamedTuple):
@@ -55,6 +62,56 @@ def code_name(cls: type, code_digest: str) -> str:
     return f"{cls.__name__}{_CODE}{code_digest}"
 
 
+def digests_of(thing: Any) -> tuple[str, str]:
+    """What a sweep stores for a class or a parameter as it is now, and what format 2 stored."""
+    return digest_of(thing, with_ours=False), digest_of(thing, format_2=True)
+
+
+def identity_of(
+    named: Settings,
+    kinds: dict[str, Any],
+    keywords: dict[str, Any],
+    varied: Labels,
+    present: Callable[[Names], str],
+) -> Identity:
+    """`kinds` is how each class stands in it, and `present` picks today's from a thing's names."""
+    identity = plain_settings(named) | {"map": digest(named.map.text().encode())} | kinds
+    fixed = [name for name in keywords if name not in varied]
+    if "preset" in varied:  # what is fixed over the presets must be the same for all of them
+        identity["overrides"] = {name: identity[name] for name in fixed if name in SET_BY_PRESETS}
+    if owners := varied.keys() & REGISTRIES:
+        identity[FIXED_PARAMETERS] = {
+            name: identity.get(name, keywords[name])
+            for name in fixed
+            if name.partition(".")[0] in owners
+        }
+    kept = {name: value for name, value in identity.items() if name not in NOT_THE_EXPERIMENT}
+    return json.loads(json.dumps(kept, default=lambda value: present(digests_of(value))))
+
+
+def label_of(name: str, given: Any, settings: Settings) -> Any:
+    """How the value that was given for a varied setting appears in tables."""
+    if name == "game":
+        return game_class(given).__name__
+    value = settings.keywords().get(name, given)
+    if name == "map":
+        return value.name
+    if name in REGISTRIES:
+        label = kinds_label(value)
+        # Two objects of one class differ only in their parameters.
+        own = [f"{k}={v}" for k, v in settings.parameters.items() if k.startswith(f"{name}.")]
+        is_object = not isinstance(given, str | type | list | tuple)
+        return f"{label}({', '.join(own)})" if is_object and own else label
+    if value is None:
+        return math.inf if name == "sight_range" else "None"
+    return value if isinstance(value, bool | int | float) else str(value)
+
+
+def short(value: Any) -> str:
+    """A label as it is shown."""
+    return f"{value:.7g}" if isinstance(value, float) else str(value)
+
+
 class Experiment:
     """The combinations that a folder holds, for new ones to be compared with."""
 
@@ -68,14 +125,14 @@ class Experiment:
             for name, code in _code_in(entry.identity):
                 self._code.setdefault(name, set()).add(code)
 
-    def objection(self, new: Entry, twin: Entry | None) -> str | None:
-        """How a combination departs from the experiment. `twin` is the one with the same labels."""
+    def objection(self, new: Entry, counterpart: Entry | None) -> str | None:
+        """How a combination departs from the experiment. `counterpart` has the same labels."""
         for name, code in _code_in(new.identity):
             if code not in self._code.get(name, {code}):
                 return f"the code of its {name} has changed"
         # A label means one thing throughout, so look at a combination that shares each label.
         alike = [self._by_label[label] for label in new.labels.items() if label in self._by_label]
-        for stored in [twin] if twin else [*alike, self._entries[0]]:
+        for stored in [counterpart] if counterpart else [*alike, self._entries[0]]:
             if differences := _differences(stored, new):
                 return _explained(differences)
         return None

@@ -1,29 +1,77 @@
 """One run of a sweep, as a worker does it: settings in, a Parquet file's bytes out."""
 
 import io
+import pickle
+import sys
 import warnings
 from typing import Any, NamedTuple, Self
 
+import cloudpickle
 import pyarrow as pa
 
+from ...agents.support.contents import View, is_view, owner_of
 from ...agents.support.digest import source_digest
 from ...agents.support.errors import InputError, PursuitWarning
 from ...model.collector import summarise
-from ...model.evaluation import evaluate
+from ...model.evaluation import FrozenPlay, evaluate
 from ...model.pursuit_model import PursuitModel
 from ...model.subclasses import new_game
 from ..frozen_curves import train_and_evaluate
 from ..runs.checkpoint import require_savable, write_checkpoint
 from ..runs.folder import CHECKPOINT, CONFIG, config_of
-from .parcel import PickledSettings
-from .records import checksum_of, to_parquet
-from .scoring import FrozenPlay
+from .parquet import checksum_of, to_parquet
+
+
+class _Pickler(cloudpickle.Pickler):
+    """A view stays a view of its array, where pickle would give it memory of its own."""
+
+    def reducer_override(self, obj: Any) -> Any:
+        if is_view(obj) and owner_of(obj).flags.writeable and owner_of(obj).flags.forc:
+            return View.on, (View.of(obj, owner := owner_of(obj)), owner)
+        return super().reducer_override(obj)
+
+
+class PickledSettings(NamedTuple):
+    """A combination's settings, packed for a worker."""
+
+    pickled: bytes
+    tables: list[bytes]
+    """Those of trained players. They stay outside the pickle, so that jobs can share them."""
+
+    @classmethod
+    def of(cls, keywords: dict[str, Any]) -> Self:
+        tables: list[bytes] = []
+
+        def stays_inside(buffer: pickle.PickleBuffer) -> bool:
+            if is_table := isinstance(owner := buffer.raw().obj, bytes):
+                tables.append(owner)
+            return not is_table
+
+        _Pickler(file := io.BytesIO(), buffer_callback=stays_inside).dump(keywords)
+        return cls(file.getvalue(), tables)
+
+    def opened(self) -> dict[str, Any]:
+        return pickle.loads(self.pickled, buffers=self.tables)
+
+
+def pickled_with_code(keywords: dict[str, Any], by_value: set[str]) -> PickledSettings:
+    """Settings for a worker, with all the code of the modules in `by_value`."""
+    modules = [sys.modules[name] for name in by_value if name in sys.modules]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return PickledSettings.of(keywords)
+    except (pickle.PicklingError, TypeError) as error:
+        raise InputError(f"An extension cannot be sent to the workers: {error}") from error
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
 
 
 class Job(NamedTuple):
     key: str
     labels: dict[str, Any]
-    parcel: PickledSettings
+    settings: PickledSettings
     seed: int
     frozen: FrozenPlay
     release: str
@@ -38,7 +86,7 @@ class Outcome(NamedTuple):
 
 
 class Failure(NamedTuple):
-    """An error as text, since not every exception survives the way back from a worker."""
+    """An error as text, since not every exception survives the play back from a worker."""
 
     reason: str
 
@@ -65,14 +113,14 @@ def _outcome(job: Job) -> Outcome:
         raise InputError(
             "The worker has another release of sarsa-pursuit, so it may play otherwise."
         )
-    model = new_game(**job.parcel.opened() | {"seed": job.seed})
+    model = new_game(**job.settings.opened() | {"seed": job.seed})
     try:
-        way, episodes = job.frozen, model.settings.episodes
+        play, episodes = job.frozen, model.settings.episodes
         if job.keep:
             require_savable(model)
-        if way.every:
-            seed = way.seed_for(job.seed)
-            train_and_evaluate(model, episodes, way.every, way.episodes, seed, way.step_limit)
+        if play.every:
+            seed = play.seed_for(job.seed)
+            train_and_evaluate(model, episodes, play.every, play.episodes, seed, play.step_limit)
         else:
             model.train(episodes)
         return Outcome(_parquet(job, model), model.notes(), _run(model) if job.keep else None)
@@ -86,10 +134,10 @@ def _run(model: PursuitModel) -> dict[str, bytes]:
 
 
 def _parquet(job: Job, model: PursuitModel) -> bytes:
-    way = job.frozen
-    frozen = evaluate(model, way.episodes, way.seed_for(job.seed), way.step_limit)
+    play = job.frozen
+    frozen = evaluate(model, play.episodes, play.seed_for(job.seed), play.step_limit)
     episodes = model.episode_record.get_model_vars_dataframe()
-    figures = summarise(episodes, step_limit=model.settings.step_limit) | {
+    metrics = summarise(episodes, step_limit=model.settings.step_limit) | {
         "frozen_steps": frozen["mean_steps"],
         "frozen_capture_rate": frozen["capture_rate"],
     }
@@ -97,4 +145,4 @@ def _parquet(job: Job, model: PursuitModel) -> bytes:
     columns = {name: pa.repeat(value, len(episodes)) for name, value in labels.items()}
     columns |= {name: episodes[name].to_numpy() for name in episodes}
     tables = checksum_of(agent.q_table for agent in model.players if agent.q_table is not None)
-    return to_parquet(columns, figures, model.history.frozen_curve, tables)
+    return to_parquet(columns, metrics, model.history.frozen_curve, tables)

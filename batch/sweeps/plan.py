@@ -3,26 +3,21 @@
 import itertools
 import json
 import math
-import pickle
-import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import cloudpickle
 import pandas as pd
 
 from ...agents.registry import REGISTRIES
 from ...agents.support.errors import InputError
 from ...agents.support.inspection import is_ours
-from ...model.evaluation import bytes_with_frozen_play
-from ...model.settings.config import plain_settings
+from ...model.evaluation import FrozenPlay, bytes_with_frozen_play
 from ...model.settings.declaration import (
+    COMMON_STEP_LIMIT,
     FROZEN_EPISODES,
-    SET_BY_PRESETS,
     Settings,
     check_name,
-    kinds_label,
 )
 from ...model.settings.factory import class_of, in_text
 from ...model.settings.setup import GIB
@@ -30,31 +25,46 @@ from ...model.settings.trained import trained_kind
 from ...model.subclasses import game_class
 from ..frozen_curves import checked_every
 from ..runs import format_1
-from ..runs.digests import digests_of
 from ..runs.trained import self_contained
 from .identity import (
-    FIXED_PARAMETERS,
-    NOT_THE_EXPERIMENT,
     Entry,
-    Identity,
     Labels,
+    Names,
     code_name,
     digest,
+    digests_of,
+    identity_of,
+    label_of,
 )
-from .parcel import PickledSettings
-from .scoring import Asked
+from .job import PickledSettings, pickled_with_code
 
 MOST_COMBINATIONS = 10_000
 MOST_RUNS = 100_000
 
-Names = tuple[str, ...]
-"""How something stands in an identity: now, in format 2 and, if it is a class, in format 1."""
+
+class FrozenRequest(NamedTuple):
+    """What the user asked of frozen play, which is the same for all the runs in a folder.
+
+    None leaves it to the folder, or else to the default.
+    """
+
+    episodes: int | None = None
+    step_limit: int | None = None
+    every: int | None = None
+
+    def for_new_sweep(self, own_limit: int | None) -> FrozenPlay:
+        """`own_limit` is the step limit of the runs, or None if it is varied."""
+        limit = self.step_limit or own_limit or COMMON_STEP_LIMIT
+        return FrozenPlay(self.episodes or FROZEN_EPISODES, limit, seed=None, every=self.every)
+
+    def allows(self, play: FrozenPlay) -> bool:
+        return all(value in (None, getattr(play, name)) for name, value in self._asdict().items())
 
 
 @dataclass(frozen=True)
 class Combination:
     entry: Entry
-    parcel: PickledSettings
+    settings: PickledSettings
     """The settings, pickled with any code of the user's, so that a worker needs no files."""
     most_at_once: int
     """How many such runs fit in `max_memory` together."""
@@ -66,7 +76,7 @@ class Combination:
 class Plan:
     combinations: list[Combination]
     seeds: int
-    frozen: Asked
+    frozen: FrozenRequest
     has_own_code: bool
     points: list[Labels] | None = None
     """The labels of each listed point, in the user's order, if the sweep is not over a grid."""
@@ -86,7 +96,7 @@ class Plan:
         return None if "step_limit" in first.labels else first.identity["step_limit"]
 
 
-class _Cargo(NamedTuple):
+class _Shared(NamedTuple):
     """What the combinations of a plan share."""
 
     code: dict[type, Names]
@@ -94,7 +104,9 @@ class _Cargo(NamedTuple):
     excerpts: dict[Any, bytes]
 
 
-def plan_grid(vary: Mapping[str, Any], seeds: int, fixed: dict[str, Any], frozen: Asked) -> Plan:
+def plan_grid(
+    vary: Mapping[str, Any], seeds: int, fixed: dict[str, Any], frozen: FrozenRequest
+) -> Plan:
     """Every combination of the values in `vary`, laid over the `fixed` settings."""
     _refuse_seed(vary, fixed)
     values = {name: _values(name, given, fixed) for name, given in vary.items()}
@@ -103,7 +115,7 @@ def plan_grid(vary: Mapping[str, Any], seeds: int, fixed: dict[str, Any], frozen
     return plan_points([(fixed | changes, changes) for changes in grid], seeds, frozen)
 
 
-def plan_samples(samples: Any, seeds: int, fixed: dict[str, Any], frozen: Asked) -> Plan:
+def plan_samples(samples: Any, seeds: int, fixed: dict[str, Any], frozen: FrozenRequest) -> Plan:
     """A combination for each row of a DataFrame, or each dict of a list."""
     if isinstance(samples, pd.DataFrame):
         _check_size(len(samples), seeds)
@@ -127,14 +139,16 @@ def plan_samples(samples: Any, seeds: int, fixed: dict[str, Any], frozen: Asked)
                 f"point {number} sets {[*point]}, and the first {names}.", about="samples"
             )
     _check_size(len(points), seeds)
-    cargo = _Cargo({}, {})
+    shared = _Shared({}, {})
     order: list[Labels] = []
     combinations: dict[str, Combination] = {}
     for number, point in enumerate(points, start=1):
         try:
-            combination = _combine(fixed | dict(point), {n: point[n] for n in names}, frozen, cargo)
+            combination = _combine(
+                fixed | dict(point), {n: point[n] for n in names}, frozen, shared
+            )
         except InputError as error:
-            raise InputError(f"samples, point {number}: {error}") from None
+            raise InputError(str(error), about=f"samples, point {number}") from None
         # Designs such as Morris's repeat a point, which would only give the same runs again.
         first = combinations.setdefault(json.dumps(combination.entry.labels), combination)
         if first.entry != combination.entry:
@@ -142,7 +156,7 @@ def plan_samples(samples: Any, seeds: int, fixed: dict[str, Any], frozen: Asked)
                 f"point {number} has the labels of another that differs.", about="samples"
             )
         order.append(first.entry.labels)
-    return Plan(list(combinations.values()), seeds, frozen, bool(cargo.code), order)
+    return Plan(list(combinations.values()), seeds, frozen, bool(shared.code), order)
 
 
 def _refuse_seed(varied: Iterable[str], fixed: dict[str, Any]) -> None:
@@ -161,20 +175,22 @@ def _check_varied(name: str, fixed: dict[str, Any]) -> None:
         raise InputError(f"{name} is both varied and fixed.")
 
 
-def plan_points(points: list[tuple[dict[str, Any], Labels]], seeds: int, frozen: Asked) -> Plan:
+def plan_points(
+    points: list[tuple[dict[str, Any], Labels]], seeds: int, frozen: FrozenRequest
+) -> Plan:
     """A combination for each point, which is all its settings and then those that are varied.
 
     A varied name that is not a setting is just a label.
     """
     _check_size(len(points), seeds)
     combinations: dict[str, Combination] = {}
-    cargo = _Cargo({}, {})
+    shared = _Shared({}, {})
     for keywords, varied in points:
-        combination = _combine(keywords, varied, frozen, cargo)
+        combination = _combine(keywords, varied, frozen, shared)
         if (labels := json.dumps(combination.entry.labels)) in combinations:
             raise InputError(f"the combination {labels} is given twice.", about="vary")
         combinations[labels] = combination
-    return Plan(list(combinations.values()), seeds, frozen, bool(cargo.code))
+    return Plan(list(combinations.values()), seeds, frozen, bool(shared.code))
 
 
 def _check_size(combinations: int, seeds: int) -> None:
@@ -189,8 +205,10 @@ def _check_size(combinations: int, seeds: int) -> None:
         )
 
 
-def _combine(keywords: dict[str, Any], varied: Labels, frozen: Asked, cargo: _Cargo) -> Combination:
-    """Check one set-up, and add any classes of the user's to the cargo."""
+def _combine(
+    keywords: dict[str, Any], varied: Labels, frozen: FrozenRequest, shared: _Shared
+) -> Combination:
+    """Check one set-up, and add any classes of the user's to `shared`."""
     keywords = dict(keywords)
     game = game_class(keywords.pop("game", None))
     settings = Settings.create(**keywords)
@@ -202,69 +220,48 @@ def _combine(keywords: dict[str, Any], varied: Labels, frozen: Asked, cargo: _Ca
 
     for setting in REGISTRIES:
         team = [settings.state] if setting == "state" else settings.team(setting)
-        pairs = [_checked_kind(setting, kind, cargo, modules) for kind in team]
+        pairs = [_checked_kind(setting, kind, shared, modules) for kind in team]
         kinds[setting] = [kind for kind, _ in pairs]
         names[setting] = [present(known_as) for _, known_as in pairs]
     if not is_ours(game):
-        names["game"] = present(_names_of(game, cargo))
+        names["game"] = present(_names_of(game, shared))
         modules.add(game.__module__)
     needed = bytes_with_frozen_play(settings, frozen.episodes or FROZEN_EPISODES)
     if frozen.every and checked_every(frozen.every, settings.episodes) > settings.episodes:
         raise InputError(f"a run has only {settings.episodes:,} episodes.", about="evaluate_every")
     named = in_text(settings)
-    labels = {name: _label(name, given, named) for name, given in varied.items()}
+    labels = {name: label_of(name, given, named) for name, given in varied.items()}
     return Combination(
-        Entry(labels, _identity(named, names, keywords, varied, present)),
-        _pickled(settings.keywords() | kinds | {"game": game}, modules),
+        Entry(labels, identity_of(named, names, keywords, varied, present)),
+        pickled_with_code(settings.keywords() | kinds | {"game": game}, modules),
         int(settings.max_memory * GIB // needed),
         renamed,
     )
 
 
-def _checked_kind(setting: str, kind: Any, cargo: _Cargo, modules: set[str]) -> tuple[Any, Names]:
+def _checked_kind(setting: str, kind: Any, shared: _Shared, modules: set[str]) -> tuple[Any, Names]:
     """What a worker gets for a kind, and how the kind stands in an identity.
 
     Names become classes and tables here, so that workers have them as they were when checked.
     """
     if trained := trained_kind(setting, kind):
         own = [(s, getattr(trained.settings, s)) for s in (setting, "state")]
-        names = [_checked_kind(*pair, cargo, modules)[1][:2] for pair in own]
+        names = [_checked_kind(*pair, shared, modules)[1][:2] for pair in own]
         contents = (f"{trained.recipe['digest']}{[*each]}" for each in zip(*names, strict=True))
         known_as = tuple(f"{trained.name.label}, tables {digest(c.encode())}" for c in contents)
-        return self_contained(trained, cargo.excerpts), known_as
+        return self_contained(trained, shared.excerpts), known_as
     cls, registry = class_of(setting, kind), REGISTRIES[setting]
     if ":" in (spec := registry.spec_of(cls)):
         modules.add(cls.__module__)
-    known_as = (spec, spec) if spec in registry.built_in else _names_of(cls, cargo)
+    known_as = (spec, spec) if spec in registry.built_in else _names_of(cls, shared)
     return cls if isinstance(kind, str) else kind, known_as
 
 
-def _names_of(cls: type, cargo: _Cargo) -> Names:
-    if cls not in cargo.code:
+def _names_of(cls: type, shared: _Shared) -> Names:
+    if cls not in shared.code:
         digests = *digests_of(cls), format_1.digest_of(cls)
-        cargo.code[cls] = tuple(code_name(cls, each) for each in digests)
-    return cargo.code[cls]
-
-
-def _identity(
-    named: Settings,
-    kinds: dict[str, Any],
-    keywords: dict[str, Any],
-    varied: Labels,
-    present: Callable[[Names], str],
-) -> Identity:
-    identity = plain_settings(named) | {"map": digest(named.map.text().encode())} | kinds
-    fixed = [name for name in keywords if name not in varied]
-    if "preset" in varied:  # what is fixed over the presets must be the same for all of them
-        identity["overrides"] = {name: identity[name] for name in fixed if name in SET_BY_PRESETS}
-    if owners := varied.keys() & REGISTRIES:
-        identity[FIXED_PARAMETERS] = {
-            name: identity.get(name, keywords[name])
-            for name in fixed
-            if name.partition(".")[0] in owners
-        }
-    kept = {name: value for name, value in identity.items() if name not in NOT_THE_EXPERIMENT}
-    return json.loads(json.dumps(kept, default=lambda value: present(digests_of(value))))
+        shared.code[cls] = tuple(code_name(cls, each) for each in digests)
+    return shared.code[cls]
 
 
 def _values(name: str, given: Any, fixed: dict[str, Any]) -> list[Any]:
@@ -274,33 +271,3 @@ def _values(name: str, given: Any, fixed: dict[str, Any]) -> list[Any]:
     if not (values := list(itertools.islice(given, MOST_COMBINATIONS + 1))):
         raise InputError("there are no values to vary.", about=name)
     return values
-
-
-def _label(name: str, given: Any, settings: Settings) -> Any:
-    if name == "game":
-        return game_class(given).__name__
-    value = settings.keywords().get(name, given)
-    if name == "map":
-        return value.name
-    if name in REGISTRIES:
-        label = kinds_label(value)
-        # Two objects of one class differ only in their parameters.
-        own = [f"{k}={v}" for k, v in settings.parameters.items() if k.startswith(f"{name}.")]
-        is_object = not isinstance(given, str | type | list | tuple)
-        return f"{label}({', '.join(own)})" if is_object and own else label
-    if value is None:
-        return math.inf if name == "sight_range" else "None"
-    return value if isinstance(value, bool | int | float) else str(value)
-
-
-def _pickled(keywords: dict[str, Any], by_value: set[str]) -> PickledSettings:
-    modules = [sys.modules[name] for name in by_value if name in sys.modules]
-    for module in modules:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        return PickledSettings.of(keywords)
-    except (pickle.PicklingError, TypeError) as error:
-        raise InputError(f"An extension cannot be sent to the workers: {error}") from error
-    finally:
-        for module in modules:
-            cloudpickle.unregister_pickle_by_value(module)

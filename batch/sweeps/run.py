@@ -12,16 +12,16 @@ import pandas as pd
 
 from ...agents.support.digest import source_digest
 from ...agents.support.errors import InputError, PursuitWarning
+from ...model.evaluation import FrozenPlay
 from ...model.settings.declaration import checked_as
 from ..figures.style import checked_format
+from ..figures.sweeps import draw_sweep
 from ..files import locked, save_csv
 from ..progress import progress_bar
-from .figures import draw_sweep
 from .folder import SweepFolder
 from .identity import Labels
 from .job import Job, Outcome
-from .plan import Plan, plan_grid, plan_samples
-from .scoring import Asked, FrozenPlay
+from .plan import FrozenRequest, Plan, plan_grid, plan_samples
 from .workers import run_jobs
 
 
@@ -66,7 +66,7 @@ def sweep(
     if keep_runs and not out:
         raise InputError("give `out`, the folder in which to keep them.", about="keep_runs")
     planner: Any = plan_grid if isinstance(vary, Mapping) else plan_samples
-    plan = planner(vary, seeds, settings, Asked(**frozen))
+    plan = planner(vary, seeds, settings, FrozenRequest(**frozen))
     plots = (checked_format(figures) or "png") if out else None
     with TemporaryDirectory() as scratch:
         folder = Path(out or scratch)
@@ -121,14 +121,14 @@ def run_sweep(
     return tally, runs, summary
 
 
-def _frozen_note(plan: Plan, way: FrozenPlay) -> str | None:
+def _frozen_note(plan: Plan, play: FrozenPlay) -> str | None:
     """What the user would not expect of the sweep's frozen play."""
-    if way.seed is not None:
-        return f"This sweep keeps the frozen play that it began with: {way}."
-    if plan.frozen.step_limit is None and way.step_limit != plan.own_limit:
+    if play.seed is not None:
+        return f"This sweep keeps the frozen play that it began with: {play}."
+    if plan.frozen.step_limit is None and play.step_limit != plan.own_limit:
         return (
             f"So that they compare, all runs are played frozen under one step limit, "
-            f"{way.step_limit:,}. A new sweep takes another from --frozen-step-limit."
+            f"{play.step_limit:,}. A new sweep takes another from --frozen-step-limit."
         )
     return None
 
@@ -144,7 +144,7 @@ def _run_missing(
 ) -> Tally:
     release = source_digest()
     jobs = [
-        Job(key, combination.entry.labels, combination.parcel, seed, folder.frozen, release, keep)
+        Job(key, combination.entry.labels, combination.settings, seed, folder.frozen, release, keep)
         for key, combination in zip(keys, plan.combinations, strict=True)
         for seed in range(plan.seeds)
         if not folder.file(key, seed).exists() or (keep and not folder.is_kept(key, seed))

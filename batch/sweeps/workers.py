@@ -20,8 +20,8 @@ from ...model.jit.linking import announce, listener
 from .job import Failure, Job, Outcome, run_job
 
 Results = Generator[tuple[Job, Outcome | Failure]]
-Lane = Callable[[Job], Future[Outcome | Failure]]
-"""Starts a job somewhere."""
+Worker = Callable[[Job], Future[Outcome | Failure]]
+"""Starts a job in a place where one can run: a process, or a thread of a cluster."""
 
 
 def run_jobs(
@@ -46,13 +46,13 @@ def _here(jobs: Iterable[Job]) -> Results:
 class _Process(Executor):
     """One worker, in a fresh interpreter. If it dies, only its own job fails."""
 
-    def __init__(self, news: Any) -> None:
-        self._news = news
+    def __init__(self, sender: Any) -> None:
+        self._sender = sender
         self._start()
 
     def _start(self) -> None:
         self._pool = loky.ProcessPoolExecutor(
-            1, initializer=_follow, initargs=(os.getpid(), self._news)
+            1, initializer=_start_worker, initargs=(os.getpid(), self._sender)
         )
 
     def submit(self, fn: Any, /, *args: Any, **kwargs: Any) -> Future[Any]:
@@ -66,11 +66,11 @@ class _Process(Executor):
         self._pool.shutdown(kill_workers=True)
 
 
-def _follow(parent: int, news: Any) -> None:
+def _start_worker(parent: int, sender: Any) -> None:
     """Leave Ctrl-C and the output to the parent, and do not outlive it if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.stdout = sys.stderr  # standard output is for the result, whatever an extension may print
-    listener.set(news.send)
+    listener.set(sender.send)
 
     def watch() -> None:
         while os.getppid() == parent:
@@ -82,15 +82,17 @@ def _follow(parent: int, news: Any) -> None:
 
 
 def _in_processes(jobs: Iterator[Job], count: int) -> Results:
-    heard, news = Pipe(duplex=False)  # of what the workers compile, so that it is said once
-    processes = [_Process(news) for _ in range(count)]
+    receiver, sender = Pipe(duplex=False)  # of what the workers compile, so that it is said once
+    processes = [_Process(sender) for _ in range(count)]
 
     def relay() -> None:
-        while heard.poll():
-            announce(heard.recv())
+        while receiver.poll():
+            announce(receiver.recv())
 
     try:
-        yield from _in_lanes(jobs, [partial(p.submit, run_job) for p in processes], when_idle=relay)
+        yield from _keep_busy(
+            jobs, [partial(p.submit, run_job) for p in processes], when_idle=relay
+        )
     finally:
         for process in processes:
             process.stop()
@@ -100,13 +102,13 @@ def _on_cluster(jobs: Iterator[Job], most: int, address: str) -> Results:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('scheduler: this needs an extra: pip install ".[dask]"') from None
+        raise InputError('this needs an extra: pip install ".[dask]"', about="scheduler") from None
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach {address}. {error}", about="scheduler") from None
     with client:
-        watch = _Watch(client, address)
+        watch = _ClusterWatch(client, address)
         watch()
         try:
             client.wait_for_workers(1, timeout=60)
@@ -115,25 +117,25 @@ def _on_cluster(jobs: Iterator[Job], most: int, address: str) -> Results:
                 f"{address} has had no workers for a minute.", about="scheduler"
             ) from None
         threads = sum(client.nthreads().values())  # pyright: ignore
-        lane = partial(_submit_sealed, client.get_executor(pure=False))
-        yield from _in_lanes(jobs, [lane] * min(most, max(1, 2 * threads)), when_idle=watch)
+        worker = partial(_submit_pickled, client.get_executor(pure=False))
+        yield from _keep_busy(jobs, [worker] * min(most, max(1, 2 * threads)), when_idle=watch)
 
 
-def _submit_sealed(executor: Executor, job: Job) -> Future[Outcome | Failure]:
+def _submit_pickled(executor: Executor, job: Job) -> Future[Outcome | Failure]:
     """Dask's scheduler unpickles each task, so it gets bytes and need not have this package."""
 
     # A local function travels whole, and not by its name. It must mention nothing of ours.
-    def unseal(task: bytes) -> Any:
+    def unpickle_and_run(task: bytes) -> Any:
         try:
             run = pickle.loads(task)
         except ImportError as error:
             raise ImportError(f"A worker needs sarsa-pursuit installed. {error}") from None
         return run()
 
-    return executor.submit(unseal, pickle.dumps(partial(run_job, job)))
+    return executor.submit(unpickle_and_run, pickle.dumps(partial(run_job, job)))
 
 
-class _Watch:
+class _ClusterWatch:
     """Says so, once each time, when a cluster is found to have no workers."""
 
     def __init__(self, client: Any, address: str) -> None:
@@ -149,26 +151,26 @@ class _Watch:
             warnings.warn(note, PursuitWarning, stacklevel=2)
 
 
-def _in_lanes(
-    jobs: Iterator[Job], lanes: Iterable[Lane], when_idle: Callable[[], None] | None = None
+def _keep_busy(
+    jobs: Iterator[Job], workers: Iterable[Worker], when_idle: Callable[[], None] | None = None
 ) -> Results:
-    """Keep one job running in each lane. `when_idle` is called each second that none finishes."""
-    running: dict[Future[Outcome | Failure], tuple[Job, Lane]] = {}
+    """Keep one job running in each worker. `when_idle` is called each second that none finishes."""
+    running: dict[Future[Outcome | Failure], tuple[Job, Worker]] = {}
 
-    def feed(lane: Lane) -> None:
+    def feed(worker: Worker) -> None:
         if job := next(jobs, None):
-            running[lane(job)] = job, lane
+            running[worker(job)] = job, worker
 
-    for lane in lanes:
-        feed(lane)
+    for worker in workers:
+        feed(worker)
     while running:
         done = wait(running, timeout=1, return_when=FIRST_COMPLETED).done
         if when_idle and not done:
             when_idle()
         for future in done:
-            job, lane = running.pop(future)
+            job, worker = running.pop(future)
             if future.cancelled():
                 raise ConnectionError("The scheduler has gone")
-            feed(lane)  # before the result is saved, so that the worker is not kept waiting
+            feed(worker)  # before the result is saved, so that the worker is not kept waiting
             error = future.exception()  # the worker's own, such as that it has died
             yield job, future.result() if error is None else Failure.of(error)

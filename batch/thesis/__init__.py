@@ -1,1 +1,1 @@
-"""Reproduce the thesis: its experiments, a verdict on each claim, its figures and a report."""
+"""Reproduce the thesis: its experiments, a verdict on each claim, and a report."""

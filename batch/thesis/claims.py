@@ -50,7 +50,7 @@ def _near(what: str, centre: float, measure: Callable[[Measurements], PerSeed]) 
 
 def _alike(experiment: str, other: str = DEFAULT) -> Check:
     what = f"Final reward, {experiment} less {other}"
-    return _near(what, 0, lambda runs: runs.figure(experiment) - runs.figure(other))
+    return _near(what, 0, lambda runs: runs.metric(experiment) - runs.metric(other))
 
 
 def _early_lead(experiment: str, other: str) -> Callable[[Measurements], PerSeed]:
@@ -59,7 +59,7 @@ def _early_lead(experiment: str, other: str) -> Callable[[Measurements], PerSeed
 
 def _slower(experiment: str, by: float) -> Check:
     def measure(runs: Measurements) -> PerSeed:
-        return runs.figure(experiment, "frozen_steps") - runs.figure(DEFAULT, "frozen_steps")
+        return runs.metric(experiment, "frozen_steps") - runs.metric(DEFAULT, "frozen_steps")
 
     return Check(f"Frozen steps, {experiment} less limit 200", by, inf, measure)
 
@@ -69,7 +69,7 @@ def _early_share(runs: Measurements) -> PerSeed:
 
 
 def _late_misses(runs: Measurements) -> PerSeed:
-    return 100 * (1 - runs.figure(DEFAULT, "capture_rate"))
+    return 100 * (1 - runs.metric(DEFAULT, "capture_rate"))
 
 
 def _early_captures(runs: Measurements) -> PerSeed:
@@ -85,8 +85,8 @@ CLAIMS = [
         "SARSA learns to catch the fleeing evader, and settles near −25, or 35 steps",
         (3,),
         [
-            _near("Final reward", -25, lambda runs: runs.figure(DEFAULT)),
-            _near("Final steps", 35, lambda runs: runs.figure(DEFAULT, "mean_steps")),
+            _near("Final reward", -25, lambda runs: runs.metric(DEFAULT)),
+            _near("Final steps", 35, lambda runs: runs.metric(DEFAULT, "mean_steps")),
         ],
     ),
     Claim(
@@ -110,7 +110,7 @@ CLAIMS = [
     Claim(
         "Against a random evader it settles near −25 too",
         (4,),
-        [_near("Final reward", -25, lambda runs: runs.figure(RANDOM))],
+        [_near("Final reward", -25, lambda runs: runs.metric(RANDOM))],
     ),
     Claim("α = 0.6 or 0.8 changes little", (5, 6), [_alike("α = 0.6"), _alike("α = 0.8")]),
     Claim(
@@ -150,8 +150,8 @@ def judge(number: int, claim: Claim, readings: dict[str, Measurements]) -> dict[
             name: interval(check.measure(runs), check.within) for name, runs in readings.items()
         }
         results = {
-            name: figures._asdict() | {"verdict": check.verdict(figures)}
-            for name, figures in measured.items()
+            name: mean._asdict() | {"verdict": check.verdict(mean)}
+            for name, mean in measured.items()
         }
         checks.append({"what": check.what, "criterion": check.criterion, "results": results})
     verdicts = {

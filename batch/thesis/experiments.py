@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from ...model.settings.declaration import COMMON_STEP_LIMIT
 from ..sweeps.folder import SweepFolder
-from ..sweeps.plan import Plan, plan_points
-from ..sweeps.scoring import Asked
+from ..sweeps.plan import FrozenRequest, Plan, plan_points
 
 PerSeed = NDArray[Any]
 
@@ -48,11 +47,11 @@ def thesis_plan(seeds: int) -> Plan:
         for name, changes in (EXPERIMENTS | variants).items()
         for reading, form in READINGS.items()
     ]
-    return plan_points(points, seeds, Asked(step_limit=COMMON_STEP_LIMIT))
+    return plan_points(points, seeds, FrozenRequest(step_limit=COMMON_STEP_LIMIT))
 
 
 class Measurements:
-    """The runs under one reading. Each method gives a figure for each seed, in order."""
+    """The runs under one reading. A measurement has a number for each seed, in order."""
 
     def __init__(self, folder: SweepFolder, runs: pd.DataFrame, reading: str) -> None:
         self._folder = folder
@@ -63,9 +62,13 @@ class Measurements:
             if labels["reading"] == reading
         }
 
-    def figure(self, experiment: str, name: str = "mean_reward") -> PerSeed:
+    def rows(self, experiment: str) -> Any:
+        """An experiment's rows of runs.csv."""
+        return self._runs[self._runs["experiment"] == experiment]
+
+    def metric(self, experiment: str, name: str = "mean_reward") -> PerSeed:
         """A column of runs.csv."""
-        return np.asarray(self._runs[self._runs["experiment"] == experiment][name])
+        return np.asarray(self.rows(experiment)[name])
 
     def series(self, experiment: str, column: str = "reward") -> list[NDArray[Any]]:
         return list(self._folder.column(self._keys[experiment], column))
@@ -76,11 +79,11 @@ class Measurements:
 
     def gain(self, experiment: str) -> PerSeed:
         """The reward of the last 1,000 episodes, less that of the first 250."""
-        return self.figure(experiment) - self.over(experiment, 1, 250)
+        return self.metric(experiment) - self.over(experiment, 1, 250)
 
     def settling(self, experiment: str) -> PerSeed:
         """The first episode at which the mean of the last 250 has made 90% of the gain."""
-        goals = self.figure(experiment) - 0.1 * self.gain(experiment)
+        goals = self.metric(experiment) - 0.1 * self.gain(experiment)
         means = (pd.Series(run).rolling(250).mean() for run in self.series(experiment))
         return np.array(
             [1 + np.argmax(mean >= goal) for mean, goal in zip(means, goals, strict=True)]

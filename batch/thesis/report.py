@@ -3,26 +3,25 @@
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from ...agents.support.errors import InputError
+from ...model.evaluation import FrozenPlay
 from ..figures.style import checked_format, save_figure
-from ..files import locked, write_bytes
-from ..statistics import PERCENTAGE, interval
-from ..sweeps.folder import MANIFEST, SweepFolder
+from ..figures.thesis import FIGURES, fitted_figure, thesis_figure
+from ..files import locked, require_free_folder, save_report
+from ..runs.folder import SWEEP_MANIFEST
+from ..statistics import Interval, summary_over_seeds
+from ..sweeps.folder import SweepFolder
 from ..sweeps.run import run_sweep
-from ..sweeps.scoring import FrozenPlay
 from .claims import CLAIMS, MARGIN, judge
 from .experiments import EXPERIMENTS, READINGS, Measurements, thesis_plan
-from .figures import FIGURES, fitted_figure, thesis_figure
 
 REPORT = "report.html"
 _COLUMNS = {
-    "Final reward": ("mean_reward", 1, None),
-    "Final steps": ("mean_steps", 1, None),
-    "Final % caught": ("capture_rate", 100, PERCENTAGE),
-    "Frozen steps": ("frozen_steps", 1, None),
-    "Frozen % caught": ("frozen_capture_rate", 100, PERCENTAGE),
+    "Final reward": "mean_reward",
+    "Final steps": "mean_steps",
+    "Final % caught": "capture_rate",
+    "Frozen steps": "frozen_steps",
+    "Frozen % caught": "frozen_capture_rate",
 }
 
 
@@ -36,9 +35,12 @@ def reproduce(
     """Returns the verdicts and their measurements. The runs are kept as a sweep in `out/sweep`."""
     out, plan, also = Path(out), thesis_plan(seeds), checked_format(figures)
     with locked(out):
-        others = [file.name for file in out.iterdir() if not file.name.startswith(".")]
-        if others and not (out / "sweep" / MANIFEST).exists() and others != ["sweep"]:
-            raise InputError(f"{out} already holds {others[0]}. Choose an empty folder.")
+        if not (out / "sweep" / SWEEP_MANIFEST).exists():
+            require_free_folder(
+                out,
+                lambda name: f"{out} already holds {name}. Choose an empty folder.",
+                besides=["sweep"],
+            )
         tally, runs, summary = run_sweep(plan, out / "sweep", workers, scheduler, plots=None)
         if tally.failures:
             raise ChildProcessError(f"{len(tally.failures)} runs failed. {tally.failures[0]}")
@@ -54,25 +56,25 @@ def reproduce(
         for number in FIGURES:
             save_figure(thesis_figure(number, readings), out / f"figure-{number:02}.png", also=also)
         save_figure(fitted_figure(readings), out / "fitted-defaults.png", also=also)
-        write_bytes(out / REPORT, _page(result, readings, folder.frozen).encode())
+        _save_page(out / REPORT, result, readings, folder.frozen)
     return result
 
 
-def _page(result: dict[str, Any], readings: dict[str, Measurements], frozen: FrozenPlay) -> str:
+def _save_page(
+    path: Path, result: dict[str, Any], readings: dict[str, Measurements], frozen: FrozenPlay
+) -> None:
+    def row(runs: Measurements, experiment: str) -> list[Interval]:
+        summary = summary_over_seeds(runs.rows(experiment), percentages=True)
+        return [summary[metric] for metric in _COLUMNS.values()]
+
     table = {
-        reading: {
-            name: [
-                interval(scale * runs.figure(name, column), within)
-                for column, scale, within in _COLUMNS.values()
-            ]
-            for name in EXPERIMENTS
-        }
+        reading: {name: row(runs, name) for name in EXPERIMENTS}
         for reading, runs in readings.items()
     }
-    source = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
-    template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
-    return template.render(
-        result,
+    save_report(
+        Path(__file__).with_name(REPORT),
+        path,
+        **result,
         readings=list(readings),
         frozen=frozen,
         margin=MARGIN,

@@ -11,7 +11,7 @@ from games import assert_same_run, on_both
 from pursuit.agents import Strategy, best_of
 from pursuit.agents.support.cloning import clone
 from pursuit.batch import load_run, save_run
-from pursuit.batch.sweeps.parcel import PickledSettings
+from pursuit.batch.sweeps.job import PickledSettings
 from pursuit.model import PursuitModel, evaluate
 
 VIEWS = {

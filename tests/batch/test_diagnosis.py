@@ -3,17 +3,17 @@ from pathlib import Path
 import pytest
 from commands import pursuit, result_of
 
-from pursuit.batch.diagnosis import Moment, signs_of
+from pursuit.batch.diagnosis import PursuerStep, signs_of
 from pursuit.model.drawing.images import loop_length
 
 
 def tail(cells, **figures):
     usual = {"swapped": False, "in_sight": True, "visits": 99} | figures
-    return [Moment(cell, cell != cells[n - 1], **usual) for n, cell in enumerate(cells)]
+    return [PursuerStep(cell, cell != cells[n - 1], **usual) for n, cell in enumerate(cells)]
 
 
 @pytest.mark.parametrize(
-    ("moments", "signs"),
+    ("steps", "signs"),
     [
         (tail([4] * 60), ["wall"]),
         (tail([1, 2] * 30), ["loop"]),
@@ -24,8 +24,8 @@ def tail(cells, **figures):
         (tail(range(60)), ["other"]),
     ],
 )
-def test_the_signs_of_a_miss(moments, signs):
-    assert signs_of(moments) == signs
+def test_the_signs_of_a_miss(steps, signs):
+    assert signs_of(steps) == signs
 
 
 def test_loop_length():

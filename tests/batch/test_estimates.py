@@ -6,9 +6,8 @@ from scipy import stats
 
 from pursuit.batch.comparing.comparison import Comparison
 from pursuit.batch.comparing.contenders import Entrant
-from pursuit.batch.comparing.estimates import blocks, difference, estimate
-from pursuit.batch.comparing.matches import FIGURES, Cell, Played
-from pursuit.batch.statistics import binned
+from pursuit.batch.comparing.matches import METRICS, Cell, CellResult
+from pursuit.batch.statistics import binned, blocks, difference, estimate
 from pursuit.model import PursuitModel, Settings, frozen_episodes
 
 TRUTH, TRIALS = 30, 1500
@@ -64,9 +63,9 @@ def table(rng, advantage=0.0):
         starts = rng.normal(0, 8, 30)
         for pursuer in "abcd":
             scores = episodes(rng, starts, 5) - advantage * (pursuer == "a")
-            figures = [dict.fromkeys(FIGURES, 0.5)] * 5
+            metrics = [dict.fromkeys(METRICS, 0.5)] * 5
             cell = Cell("map", pursuer, evader, runs, [Entrant("flee")])
-            played.append(Played(cell, figures, dict.fromkeys(FIGURES, scores), None))
+            played.append(CellResult(cell, metrics, dict.fromkeys(METRICS, scores), None))
     return Comparison.of(played, Settings.create(), [])
 
 

@@ -6,7 +6,7 @@ from commands import pursuit, refusal, result_of
 from PIL import Image
 
 from pursuit.batch import load_run, sweep
-from pursuit.batch.runs.resume import holds_run
+from pursuit.batch.runs.folder import holds_run
 from pursuit.model import Settings, load_map
 from pursuit.model.settings.config import ConfigFile, settings_toml
 

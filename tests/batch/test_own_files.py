@@ -75,7 +75,7 @@ def test_opening_a_run_makes_no_second_copy_of_its_table():
 
 
 def test_episodes_written_in_blocks_are_all_there(monkeypatch):
-    monkeypatch.setattr("pursuit.batch.runs.save._FIGURES_AT_ONCE", 20)
+    monkeypatch.setattr("pursuit.batch.runs.save._NUMBERS_AT_ONCE", 20)
     model = PursuitModel(seed=0, step_limit=3, engine="mesa")
     model.train(10)
     save_run(model, "run")

@@ -13,9 +13,8 @@ from commands import PURSUIT, ROOT, TIMID, contents, pursuit, refusal, result_of
 
 from pursuit.agents import InputError, Strategy
 from pursuit.batch import compare, load_run, load_sweep, save_run, sweep
-from pursuit.batch.statistics import SHARE, interval
-from pursuit.batch.sweeps import records, run
-from pursuit.batch.sweeps.folder import SUMMARISED
+from pursuit.batch.statistics import SHARE, SUMMARISED, interval
+from pursuit.batch.sweeps import parquet, run
 from pursuit.batch.sweeps.job import Outcome
 from pursuit.model import PursuitModel, evaluate
 
@@ -28,8 +27,8 @@ OLD = "sweep --vary alpha=0.5,0.9 --seeds 3 --episodes 20 --out out --workers 1"
 @pytest.fixture
 def no_runs(monkeypatch):
     """Sweeps plan and check, but every run is the same short one, and needs no worker."""
-    figures = dict.fromkeys(["episodes", *SUMMARISED], 1)
-    outcome = Outcome(records.to_parquet({"reward": [10]}, figures), [])
+    metrics = dict.fromkeys(["episodes", *SUMMARISED], 1)
+    outcome = Outcome(parquet.to_parquet({"reward": [10]}, metrics), [])
     monkeypatch.setattr(run, "run_jobs", lambda jobs, *_: ((job, outcome) for job in jobs))
     monkeypatch.setattr(run, "draw_sweep", lambda *_: None)
 
@@ -285,10 +284,10 @@ def test_a_kept_run_that_was_altered_is_no_seed_of_its_sweep(alter):
 def test_no_flipped_bit_reads_back_as_other_data():
     sweep({"alpha": [0.5], "evader": ["flee"]}, 1, "out", **QUIET)
     (file,) = load_sweep("out").files()
-    sound, episodes, figures = (
+    sound, episodes, metrics = (
         file.read_bytes(),
-        records.read_episodes(file),
-        records.read_figures(file),
+        parquet.read_episodes(file),
+        parquet.read_metrics(file),
     )
     refused = 0
     for place in range(len(sound)):
@@ -296,8 +295,8 @@ def test_no_flipped_bit_reads_back_as_other_data():
         damaged[place] ^= 1 << place % 8
         file.write_bytes(damaged)
         try:
-            assert records.read_figures(file) == figures, place
-            assert records.read_episodes(file).to_pydict() == episodes.to_pydict(), place
+            assert parquet.read_metrics(file) == metrics, place
+            assert parquet.read_episodes(file).to_pydict() == episodes.to_pydict(), place
         except InputError as error:
             refused += file.name in str(error)
     assert refused > len(sound) / 4
@@ -306,7 +305,7 @@ def test_no_flipped_bit_reads_back_as_other_data():
 def test_damage_among_the_episodes_is_named_by_the_next_command():
     pursuit(f"{SMALL} --seeds 1")
     (file,) = load_sweep("out").files()
-    column = records.pq.read_metadata(file).row_group(0).column(2)
+    column = parquet.pq.read_metadata(file).row_group(0).column(2)
     damaged = bytearray(file.read_bytes())
     damaged[column.data_page_offset + column.total_compressed_size - 2] ^= 1
     file.write_bytes(damaged)

@@ -10,11 +10,11 @@ from matplotlib.figure import Figure
 from ...agents.support.errors import InputError
 from ...model.drawing.palette import MUTED, SERIES
 from ...model.settings.declaration import Settings
-from ..figures.curves import band, draw_band, draw_episodes, legend_below
-from ..figures.style import DASHES, canvas, label_episodes, styled
 from ..statistics import interval
 from ..sweeps.folder import load_sweep
-from .experiments import DEFAULT, FITTED, READINGS, Measurements, variant
+from ..thesis.experiments import DEFAULT, FITTED, READINGS, Measurements, variant
+from .curves import band, draw_band, draw_episodes, legend_below
+from .style import DASHES, canvas, label_episodes, styled
 
 FIGURES: dict[int, tuple[str, list[str]]] = {
     3: ("Against the fleeing evader", [DEFAULT]),
@@ -94,7 +94,7 @@ def sensitivity(runs: Measurements, setting: str) -> dict[float, tuple[float, fl
     """The final reward, with its interval, at each value of a fitted setting."""
     names = {value: variant(setting, value) for value in FITTED[setting]}
     names[getattr(Settings.create(preset="thesis"), setting)] = DEFAULT
-    return {value: tuple(interval(runs.figure(names[value]))) for value in sorted(names)}
+    return {value: tuple(interval(runs.metric(names[value]))) for value in sorted(names)}
 
 
 @styled

@@ -1,4 +1,4 @@
-"""A sweep's plots: mean curves with 95% bands, and a heat map when two settings vary."""
+"""A sweep's plots: mean curves with 95% bands, and frozen steps at each point."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -11,15 +11,16 @@ from matplotlib.figure import Figure
 
 from ...agents.support.errors import InputError
 from ...model.drawing.palette import SERIES
-from ..figures.curves import Band, band, draw_band, label_frozen_steps
-from ..figures.style import HEAT, canvas, label_episodes, save_figure, styled
 from ..runs.folder import FROZEN_CURVE
 from ..statistics import interval
-from .folder import SweepFolder
-from .records import read_frozen_curve
+from ..sweeps.folder import SweepFolder
+from ..sweeps.identity import short
+from ..sweeps.parquet import read_frozen_curve
+from .curves import Band, band, draw_band, label_frozen_steps
+from .heat_maps import sweep_heat_map
+from .style import canvas, label_episodes, save_figure, styled
 
 MOST_PANELS = 12
-_MOST_NUMBERS = 150  # on a heat map
 
 
 def draw_sweep(folder: SweepFolder, summary: pd.DataFrame, also: str) -> None:
@@ -116,31 +117,6 @@ def _panels(count: int) -> tuple[Figure, list[Axes]]:
     for axes in grid[count:]:
         axes.remove()
     return figure, grid[:count]
-
-
-@styled
-def sweep_heat_map(summary: pd.DataFrame, across: str, up: str, ax: Axes | None = None) -> Figure:
-    """Frozen steps over two varied settings, from a summary with one row for each pair."""
-    table = summary.pivot(index=up, columns=across, values="frozen_steps")
-    steps = table.to_numpy(dtype=float)
-    middle = (np.nanmin(steps) + np.nanmax(steps)) / 2
-    figure, axes = canvas(ax, (7, 5))
-    image = axes.imshow(steps, origin="lower", aspect="auto", cmap=f"{HEAT}_r")
-    for axis, values in (axes.xaxis, table.columns), (axes.yaxis, table.index):
-        every = math.ceil(len(values) / 12)
-        axis.set_ticks(range(0, len(values), every), [short(value) for value in values[::every]])
-    for (row, column), value in np.ndenumerate(steps if steps.size <= _MOST_NUMBERS else []):
-        if np.isfinite(value):
-            colour = "white" if value > middle else "black"
-            axes.text(column, row, f"{value:.1f}", ha="center", va="center", color=colour)
-    axes.set(xlabel=across, ylabel=up, title="Frozen steps, mean over seeds")
-    axes.grid(False)
-    figure.colorbar(image, ax=axes, label="Steps (fewer is better)")
-    return figure
-
-
-def short(value: Any) -> str:
-    return f"{value:.7g}" if isinstance(value, float) else str(value)
 
 
 def _text(labels: dict[str, Any], names: list[str]) -> str:

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from ...agents.support.errors import InputError
 
-_FIGURES = b"pursuit.figures"
+_METRICS = b"pursuit.figures"
 _CURVE = b"pursuit.frozen_curve"
 _TABLES = b"pursuit.q_tables"
 _BLANK = b"crc32:00000000"
@@ -27,9 +27,9 @@ _CHECKSUM = re.compile(rb"crc32:[0-9a-f]{8}")
 
 
 def to_parquet(
-    columns: dict[str, Any], figures: dict[str, Any], curve: Sequence[Any] = (), tables: str = ""
+    columns: dict[str, Any], metrics: dict[str, Any], curve: Sequence[Any] = (), tables: str = ""
 ) -> bytes:
-    metadata = {_FIGURES: json.dumps(figures)} | ({_CURVE: json.dumps(curve)} if curve else {})
+    metadata = {_METRICS: json.dumps(metrics)} | ({_CURVE: json.dumps(curve)} if curve else {})
     metadata |= {_TABLES: tables} if tables else {}
     table, sink = pa.table(columns, metadata=metadata), pa.BufferOutputStream()
     options = {"compression": "zstd", "use_dictionary": False, "write_page_checksum": True}
@@ -40,9 +40,9 @@ def to_parquet(
     return pages + _signed(footer)
 
 
-def read_figures(path: Path) -> dict[str, Any]:
+def read_metrics(path: Path) -> dict[str, Any]:
     with _opened(path) as file:
-        return _figures(file)
+        return _metrics(file)
 
 
 def read_frozen_curve(path: Path) -> list[dict[str, Any]]:
@@ -63,7 +63,7 @@ def read_checksum(path: Path) -> str:
 def read_episodes(path: Path, columns: list[str] | None = None) -> pa.Table:
     with _opened(path) as file:
         table = file.read(columns, use_threads=False)
-        if len(table) != _figures(file)["episodes"]:
+        if len(table) != _metrics(file)["episodes"]:
             raise ValueError("episodes are missing")
         return table
 
@@ -80,8 +80,8 @@ def _opened(path: Path) -> Iterator[pq.ParquetFile]:
         raise InputError("the file is damaged. Delete it to run it again.", about=path) from error
 
 
-def _figures(file: pq.ParquetFile) -> dict[str, Any]:
-    return json.loads(file.schema_arrow.metadata[_FIGURES])
+def _metrics(file: pq.ParquetFile) -> dict[str, Any]:
+    return json.loads(file.schema_arrow.metadata[_METRICS])
 
 
 def _split(data: bytes) -> tuple[bytes, bytes]:

@@ -1,0 +1,151 @@
+"""Heat maps: of a sweep over two settings, of a comparison, and of where a pursuer misses."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap, LogNorm
+from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
+from numpy.typing import NDArray
+
+from ...agents.board import Board
+from ...agents.support.errors import InputError, suggestion
+from ...model.drawing import palette
+from ..comparing.comparison import Comparison
+from ..comparing.tables import table_of
+from ..diagnosis import CAUSES, TAIL, Diagnosis, Miss
+from ..sweeps.identity import short
+from .style import HEAT, canvas, styled
+
+_LONGEST_NAME = 40
+
+
+def _draw_cells(
+    axes: Axes,
+    steps: NDArray[Any],
+    label: Callable[[int, int], dict[str, Any]],
+    most_labels: int,
+    **options: Any,
+) -> AxesImage:
+    """Shade a table of steps, and write in its cells unless there are more than `most_labels`.
+
+    `label` gives the keywords of `Axes.text` for a row and a column. `options` are for `imshow`.
+    """
+    image = axes.imshow(steps, aspect="auto", cmap=f"{HEAT}_r", **options)
+    for (row, column), value in np.ndenumerate(steps if steps.size <= most_labels else []):
+        if np.isfinite(value):
+            colour = "white" if np.asarray(image.norm(value)) > 0.5 else "black"
+            axes.text(column, row, ha="center", va="center", color=colour, **label(row, column))
+    axes.grid(False)
+    return image
+
+
+@styled
+def sweep_heat_map(summary: pd.DataFrame, across: str, up: str, ax: Axes | None = None) -> Figure:
+    """Frozen steps over two varied settings, from a summary with one row for each pair."""
+    table = summary.pivot(index=up, columns=across, values="frozen_steps")
+    steps = table.to_numpy(dtype=float)
+    figure, axes = canvas(ax, (7, 5))
+
+    def label(row: int, column: int) -> dict[str, Any]:
+        return {"s": f"{steps[row, column]:.1f}"}
+
+    image = _draw_cells(axes, steps, label, most_labels=150, origin="lower")
+    for axis, values in (axes.xaxis, table.columns), (axes.yaxis, table.index):
+        every = math.ceil(len(values) / 12)
+        axis.set_ticks(range(0, len(values), every), [short(value) for value in values[::every]])
+    axes.set(xlabel=across, ylabel=up, title="Frozen steps, mean over seeds")
+    figure.colorbar(image, ax=axes, label="Steps (fewer is better)")
+    return figure
+
+
+@styled
+def comparison_heat_map(comparison: Comparison, ax: Axes | None = None) -> Figure:
+    """Mean steps, on a logarithmic scale. A cell that no rival significantly beats is in bold."""
+    table = table_of(comparison)
+    names, rows = zip(*table.all_rows(), strict=True)
+    steps = np.array([[entry.mean for entry in row] for row in rows])
+    height, width = steps.shape
+    margin = 2 + 0.08 * max(len(_shortened(name)) for name in names)
+    figure, axes = canvas(ax, (min(30, margin + max(4, width)), min(30, 1.9 + 0.55 * height)))
+    scale = LogNorm(np.nanmin(steps), max(np.nanmax(steps), 2.5 * np.nanmin(steps)))
+
+    def label(row: int, column: int) -> dict[str, Any]:
+        entry = rows[row][column]
+        weight = "bold" if entry.bold else "normal"
+        return {"s": str(entry).replace(" ±", "\n±"), "weight": weight, "fontsize": 9}
+
+    image = _draw_cells(axes, steps, label, most_labels=400, norm=scale)
+    evaders = [_shortened(evader) for _, evader in table.columns]
+    slant = {"rotation": 25, "ha": "right"} if max(map(len, evaders)) > 11 else {}
+    axes.set_xticks(range(width), evaders, parse_math=False, **slant)
+    axes.set_yticks(range(height), [*map(_shortened, names)], parse_math=False)
+    edges = np.cumsum([0, *table.maps().values()]) - 0.5
+    above = axes.secondary_xaxis("top")
+    above.set_ticks(
+        (edges[:-1] + edges[1:]) / 2, [*map(_shortened, table.maps())], parse_math=False
+    )
+    for each in (axes, above):
+        each.tick_params(length=0)
+        each.spines[:].set_visible(False)
+    for edge in edges[1:-1]:
+        axes.axvline(edge, color="white", lw=5, ls="-")
+    if table.bounds:
+        axes.axhline(height - 1.5, color="white", lw=5, ls="-")
+    key = " (bold: not significantly beaten)" if len(comparison.differences) else ""
+    axes.set(xlabel="Evader", ylabel="Pursuer", title=f"Mean steps to a capture{key}")
+    ticks = {"ticks": LogLocator(subs=(1, 2, 5)), "format": StrMethodFormatter("{x:,.0f}")}
+    bar = figure.colorbar(image, ax=axes, label="Steps", **ticks)
+    bar.ax.yaxis.set_minor_locator(NullLocator())
+    return figure
+
+
+def _shortened(name: str) -> str:
+    """The end of a long name, which is where paths differ."""
+    return name if len(name) <= _LONGEST_NAME else f"…{name[1 - _LONGEST_NAME :]}"
+
+
+@styled
+def draw_misses(diagnosis: Diagnosis, cause: str | None = None, ax: Axes | None = None) -> Figure:
+    """A map for each cause, shaded by where the pursuer spent the end of those misses.
+
+    With a `cause` or an `ax` there is one map: of that cause, or else of all the misses.
+    """
+    by_cause = diagnosis.by_cause()
+    if cause is not None and cause not in CAUSES:
+        raise InputError(f"{cause!r} is unknown. {suggestion(cause, CAUSES)}", about="cause")
+    if cause or ax:
+        figure, axes = canvas(ax, (5, 4.5))
+        misses = by_cause.get(cause, []) if cause else diagnosis.misses
+        _draw_map(axes, diagnosis.board, misses, CAUSES[cause] if cause else "All misses")
+        return figure
+    columns = (len(by_cause) + 1) // 2
+    figure = Figure(figsize=(10 * columns / 3, 6.6))
+    figure.suptitle(
+        f"Where the pursuer spends the last {TAIL} steps of a miss "
+        f"({len(diagnosis.misses):,} misses in {diagnosis.episodes:,} frozen episodes)"
+    )
+    for place, (each, misses) in enumerate(by_cause.items(), start=1):
+        _draw_map(figure.add_subplot(2, columns, place), diagnosis.board, misses, CAUSES[each])
+    return figure
+
+
+def _draw_map(axes: Axes, board: Board, misses: list[Miss], title: str) -> None:
+    time = np.zeros(board.walls.shape)
+    for miss in misses:
+        for cell, steps in Counter(miss.cells).items():
+            time[board.positions[cell]] += steps / len(miss.cells)
+    shading = axes.imshow(time.T, origin="lower", cmap="Oranges", vmin=0, vmax=max(1, time.max()))
+    walls = np.ma.masked_equal(board.walls.T, False)
+    axes.imshow(walls, origin="lower", cmap=ListedColormap([palette.WALL]))
+    axes.set(title=f"{title}: {len(misses):,}", xlabel="x", ylabel="y")
+    axes.title.set_fontsize(10)
+    axes.locator_params(integer=True)
+    axes.grid(False)
+    axes.figure.colorbar(shading, ax=axes, shrink=0.7, label="Misses")
