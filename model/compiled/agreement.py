@@ -1,7 +1,7 @@
 """Hold a user's compiled classes to Python's results, by playing the same steps on both engines.
 
 A comparison looks ahead and then puts the model back, so it never changes a run. There is a long
-one when code is first compiled, and short ones at growing intervals and as `train` ends.
+one when code is first compiled, and short ones as play begins, at growing intervals and as it ends.
 """
 
 import time
@@ -27,7 +27,7 @@ class Stretch(NamedTuple):
     seconds: float
 
 
-FIRST, LATER = Stretch(5000, 1.0), Stretch(80, 0.05)
+NEW_CODE, NEW_PARAMETERS, LATER = Stretch(5000, 1.0), Stretch(500, 0.1), Stretch(80, 0.05)
 FIRST_DUE, GROWTH = 10_000, 8
 """A run is compared after so many steps, and again whenever it has grown so many times longer."""
 _BYTES_A_STEP = 10  # to compare this much memory takes about as long as a compiled step
@@ -136,15 +136,16 @@ class EngineCheck:
 
 
 def _first_verdict(batch: Batch) -> str | None:
-    """Agreement is kept with the code. A difference holds only for the same parameters as well."""
+    """Verdicts are kept with the code, so that the longer stretches are played only once."""
     if known := recall(_difference_key(batch)):
         return f"{known.decode()} of an earlier run"
-    if recall(f"agreement {batch.code}"):
-        return None
-    if difference := compare(batch, FIRST):
+    keys = f"agreement {batch.code}", f"agreement {batch.code} {batch.parameters()}"
+    stretch = LATER if recall(keys[1]) else NEW_PARAMETERS if recall(keys[0]) else NEW_CODE
+    if difference := compare(batch, stretch):
         remember(_difference_key(batch), difference.encode())
-    else:
-        remember(f"agreement {batch.code}", b"yes")
+    elif stretch is not LATER:
+        for key in keys:
+            remember(key, b"yes")
     return difference
 
 

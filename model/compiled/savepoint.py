@@ -13,12 +13,18 @@ from numpy.typing import NDArray
 
 from ...agents.player import PlayerAgent
 from ...agents.support.class_records import class_data
-from ...agents.support.contents import attributes_of, has_attributes, reachable, set_attributes
+from ...agents.support.contents import (
+    attributes_of,
+    has_attributes,
+    held_by,
+    reachable,
+    set_attributes,
+)
 from ...agents.support.inspection import is_ours
 from ..snapshot import Playable, Snapshot
 
 _BLOCK = 2**24  # bytes. A larger array is kept in a temporary file, so as not to double the memory.
-_ROUNDING = {8: 1e-9, 4: 1e-4}  # by the bytes in a float
+_ROUNDING, _ROUNDING_IN_32_BITS = 1e-9, 1e-4
 
 
 class Mismatch(NamedTuple):
@@ -37,6 +43,9 @@ class Savepoint:
         self._position = Snapshot.of(model)
         self._position.episode = copy.deepcopy(model.episode)
         self._saved = {id(thing): (thing, _contents(thing)) for thing in _changing(self._roots)}
+        held = [each for thing, _ in self._saved.values() for each in (thing, *held_by(thing))]
+        is_rough = any(getattr(each, "dtype", None) == np.float32 for each in held)
+        self._slack = _ROUNDING_IN_32_BITS if is_rough else _ROUNDING  # it spreads to all the rest
 
     @property
     def nbytes(self) -> int:
@@ -98,7 +107,7 @@ class Savepoint:
     def _same(self, then: Any, now: Any, met: set[int]) -> bool:
         """`then` is a value that the model had, whose contents at that time have been saved."""
         if isinstance(then, Real | np.bool_) and isinstance(now, Real | np.bool_):
-            return _is_close(then, now)
+            return _is_close(then, now, self._slack)
         if isinstance(then, tuple | list) and isinstance(now, tuple | list):
             pairs = zip(then, now, strict=False)
             return len(then) == len(now) and all(self._same(*pair, met) for pair in pairs)
@@ -106,7 +115,7 @@ class Savepoint:
             return not isinstance(then, np.ndarray) or then is now or np.array_equal(then, now)
         contents = self._saved[id(then)][1]
         if isinstance(contents, _ArrayCopy):
-            return isinstance(now, np.ndarray) and contents.is_close_to(now)
+            return isinstance(now, np.ndarray) and contents.is_close_to(now, self._slack)
         if isinstance(then, np.random.Generator):
             return repr(contents) == repr(now.bit_generator.state)
         return id(then) in met or not self._changed_attribute(then, now, met)
@@ -131,20 +140,18 @@ class _ArrayCopy:
             data = self._file.read(math.prod(shape) * self._dtype.itemsize)
             yield rows, np.frombuffer(data, self._dtype).reshape(shape)
 
-    def is_close_to(self, array: NDArray[Any]) -> bool:
-        floats = [dtype.itemsize for dtype in (array.dtype, self._dtype) if dtype.kind == "f"]
-        slack = _ROUNDING.get(min(floats, default=0), 0)
+    def is_close_to(self, array: NDArray[Any], slack: float) -> bool:
+        has_floats = "f" in (array.dtype.kind, self._dtype.kind)
         return array.shape == self._shape and all(
             np.array_equal(block, array[rows])
-            or (bool(floats) and np.allclose(block, array[rows], slack, slack, equal_nan=True))
+            or (has_floats and np.allclose(block, array[rows], slack, slack, equal_nan=True))
             for rows, block in self.blocks()
         )
 
 
-def _is_close(one: Any, other: Any) -> bool:
+def _is_close(one: Any, other: Any, slack: float) -> bool:
     if isinstance(one, Integral | np.bool_) and isinstance(other, Integral | np.bool_):
         return int(one) == int(other)
-    slack = _ROUNDING[4 if np.float32 in (type(one), type(other)) else 8]
     return math.isclose(one, other, rel_tol=slack, abs_tol=slack) or (one != one and other != other)
 
 

@@ -1,25 +1,20 @@
-"""Checks that are added to a user's code, where Numba would carry on and Python would not.
+"""Checks that stop compiled code where Numba would carry on and Python would do something else.
 
 Each raises an error. Whether Python would have raised one too is for the caller to find out.
+`guard_passes` puts them into a user's code.
 """
 
 import math
 import operator
-from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from llvmlite import ir as llvm
 from numba import types
-from numba.core import cgutils, ir
-from numba.core.analysis import compute_cfg_from_blocks
+from numba.core import cgutils
+from numba.extending import register_jitable
 
 from .numba_types import WORD, intrinsic
-
-_PARTIAL = {
-    *(math.sqrt, math.exp, math.expm1, math.pow, math.gamma, math.lgamma, math.sinh, math.cosh),
-    *(math.log, math.log2, math.log10, math.log1p, math.acos, math.asin, math.acosh, math.atanh),
-}
-_ROUNDING = {int, round, math.floor, math.ceil, math.trunc}
 
 
 def _guard(error: type[Exception], message: str, fails: Any) -> Any:
@@ -55,99 +50,85 @@ def _not_below(limit: float) -> Any:
     return fails
 
 
-_OVERFLOWS = {
+OVERFLOWS = {
     operator.add: _overflow("sadd"),
     operator.sub: _overflow("ssub"),
     operator.mul: _overflow("smul"),
     operator.lshift: _overflow("shl"),
 }
-_IS_FINITE = _guard(ValueError, "math domain or range error", _not_below(math.inf))
-_CAN_BE_WHOLE = _guard(ValueError, "a float does not fit in a whole number", _not_below(2.0**63))
-_IS_SET = _guard(
+is_finite = _guard(ValueError, "math domain or range error", _not_below(math.inf))
+can_be_whole = _guard(ValueError, "a float does not fit in a whole number", _not_below(2.0**63))
+is_set = _guard(
     UnboundLocalError, "a variable is read before it is set", lambda builder, a, _: builder.not_(a)
 )
 
 
-def guard_variables(blocks: dict[int, Any]) -> None:
-    """Give a flag to each variable that may be read before it is set. Numba would read 0."""
-    reads = list(_doubtful_reads(blocks))
-    first = blocks[min(blocks)]
-    flags = {name: first.scope.redefine("$is_set", first.loc) for _, name in reads}
-    for block in blocks.values():
-        body = []
-        if block is first:
-            body += [ir.Assign(ir.Const(False, first.loc), f, first.loc) for f in flags.values()]
-        for statement in block.body:
-            for name in (name for reader, name in reads if reader is statement):
-                body += _call(block, _IS_SET, flags[name], flags[name], statement.loc)
-            body.append(statement)
-            if isinstance(statement, ir.Assign) and (flag := flags.get(statement.target.name)):
-                body.append(ir.Assign(ir.Const(True, statement.loc), flag, statement.loc))
-        block.body = body
+@register_jitable(forceinline=True)
+def fits(number: int, like: Any) -> None:
+    """Numba works in 64 bits, where NumPy keeps to a narrower type."""
+    if not np.iinfo(like).min <= number <= np.iinfo(like).max:
+        raise OverflowError("a whole number does not fit in its NumPy type")
 
 
-def _doubtful_reads(blocks: dict[int, Any]) -> Iterator[tuple[Any, str]]:
-    """Each statement, with a variable that it reads and that some path to it leaves unset."""
-    sets = {n: {s.target.name for s in b.find_insts(ir.Assign)} for n, b in blocks.items()}
-    graph, variables = compute_cfg_from_blocks(blocks), set().union(*sets.values())
-    unset: dict[int, set[str]] = {label: set() for label in blocks}  # as each block starts
-    unset[min(blocks)] = {name for name in variables if "$" not in name}
-    waiting = [min(blocks)]
-    while waiting:
-        label = waiting.pop()
-        for later, _ in graph.successors(label):
-            if new := unset[label] - sets[label] - unset[later]:
-                unset[later] |= new
-                waiting.append(later)
-    for label, block in blocks.items():
-        for statement in block.body:
-            names = [variable.name for variable in statement.list_vars()]
-            target = statement.target.name if isinstance(statement, ir.Assign) else None
-            if target:
-                names.remove(target)
-            yield from ((statement, name) for name in sorted(unset[label].intersection(names)))
-            unset[label].discard(target or "")
+@register_jitable(forceinline=True)
+def fits_in(number: int, array: Any) -> None:
+    fits(number, array.dtype.type(0))
 
 
-def guard_arithmetic(state: Any) -> None:
-    """Stop at a whole number that wraps round, and at what `math` has no answer for."""
-    kinds = state.typemap
-    for block in state.func_ir.blocks.values():
-        body = []
-        for statement in block.body:
-            body.append(statement)
-            if isinstance(statement, ir.Assign) and (found := _guard_for(statement, kinds)):
-                guard, first, second = found
-                function, call = _call(block, guard, first, second, statement.loc)
-                kinds[function.target.name] = kind = state.typingctx.resolve_value_type(guard)
-                kinds[call.target.name] = types.none
-                arguments = [kinds[first.name], kinds[second.name]]
-                state.calltypes[call.value] = kind.get_call_type(state.typingctx, arguments, {})
-                place = len(body) - (guard is not _IS_FINITE)
-                body[place:place] = function, call
-        block.body = body
+@register_jitable(forceinline=True)
+def not_both(one: bool, other: bool) -> None:
+    if one and other:
+        raise ValueError("NumPy adds two of its truth values up to True, and Numba to 2")
 
 
-def _guard_for(statement: Any, kinds: dict[str, Any]) -> tuple[Any, Any, Any] | None:
-    value, op = statement.value, getattr(statement.value, "op", None)
-    if op in ("binop", "inplace_binop"):
-        guard = _OVERFLOWS.get(value.fn if op == "binop" else value.immutable_fn)
-        operands = {types.unliteral(kinds[side.name]) for side in (value.lhs, value.rhs)}
-        return (guard, value.lhs, value.rhs) if guard and operands == {types.int64} else None
-    if op == "call" and value.args:
-        function = getattr(kinds[value.func.name], "typing_key", None)
-        result, given = statement.target, value.args[0]
-        if function in _PARTIAL and isinstance(kinds[result.name], types.Float):
-            return _IS_FINITE, result, result
-        is_cut = isinstance(kinds[result.name], types.Integer)
-        if function in _ROUNDING and is_cut and isinstance(kinds[given.name], types.Float):
-            return _CAN_BE_WHOLE, given, given
-    return None
+@register_jitable(forceinline=True)
+def is_a_range(low: int, high: int) -> None:
+    if low >= high:
+        raise ValueError("low >= high")
 
 
-def _call(block: Any, function: Any, first: Any, second: Any, loc: Any) -> list[Any]:
-    name, result = (block.scope.redefine("$guard", loc) for _ in range(2))
-    return [
-        ir.Assign(ir.Global("guard", function, loc), name, loc),
-        ir.Assign(ir.Expr.call(name, [first, second], (), loc), result, loc),
-    ]
+@register_jitable(forceinline=True)
+def can_be_added_in(target: Any, source: Any) -> None:
+    """Numba checks no shapes for `+=` and its like, and reads what it has just written."""
+    if source.ndim > target.ndim:
+        raise ValueError("operands could not be broadcast together")
+    is_itself = source.ndim == target.ndim and source.ctypes.data == target.ctypes.data
+    for axis in range(1, source.ndim + 1):
+        if source.shape[-axis] != 1 and source.shape[-axis] != target.shape[-axis]:
+            raise ValueError("operands could not be broadcast together")
+        is_itself &= source.shape[-axis] == target.shape[-axis]
+        is_itself &= source.strides[-axis] == target.strides[-axis]
+    (start, end), (other_start, other_end) = _span(target), _span(source)
+    if not is_itself and start < other_end and other_start < end and _share_an_item(target, source):
+        raise ValueError("an array is changed by an overlapping view of itself")
+
+
+@register_jitable(forceinline=True)
+def _span(array: Any) -> tuple[int, int]:
+    start = end = np.int64(array.ctypes.data)
+    for axis in range(array.ndim):
+        reach = (array.shape[axis] - 1) * array.strides[axis]
+        start, end = start + min(reach, 0), end + max(reach, 0)
+    return start, end + array.itemsize  # pyright: ignore[reportReturnType]
+
+
+@register_jitable
+def _share_an_item(one: Any, other: Any) -> bool:
+    """Two columns of one table span the same memory, and yet have no item in common."""
+    if one.ndim == 1 and other.ndim == 1 and one.strides[0] == other.strides[0] != 0:
+        return (np.int64(one.ctypes.data) - np.int64(other.ctypes.data)) % one.strides[0] == 0
+    return True
+
+
+@register_jitable(forceinline=True)
+def is_a_mask_for(array: Any, mask: Any) -> None:
+    for axis in range(min(array.ndim, mask.ndim)):
+        if array.shape[axis] != mask.shape[axis]:
+            raise IndexError("a boolean index does not match the array's shape")
+
+
+@register_jitable
+def has_no_ties(numbers: Any, order: Any) -> None:
+    for place in range(1, len(order)):
+        if numbers[order[place - 1]] == numbers[order[place]]:
+            raise ValueError("`argsort` may order equal values otherwise. Give it kind='mergesort'")

@@ -16,7 +16,7 @@ from numba.core.untyped_passes import InlineClosureLikes, IRProcessing
 from numba.extending import register_jitable
 
 from .errors import marked_fault
-from .guards import guard_arithmetic, guard_variables
+from .guard_passes import guard_operations, guard_variables
 from .hooks import RETURNING_FLOATS
 from .refusals import TooNarrow, check_function, check_statement
 from .sequences import listable, of_one_type
@@ -109,7 +109,7 @@ def _guard_variables(state: Any) -> None:
     guard_variables(state.func_ir.blocks)
 
 
-_guard_arithmetic = _as_pass(guard_arithmetic)
+_guard_operations = _as_pass(guard_operations)
 
 
 class _Unoptimised(JITCodeLibrary):
@@ -127,7 +127,7 @@ class Compiler(CompilerBase):
     def define_pipelines(self) -> list[Any]:
         passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
         if self.is_guarded:
-            passes.add_pass_after(_guard_arithmetic, NopythonTypeInference)
+            passes.add_pass_after(_guard_operations, NopythonTypeInference)
             passes.add_pass_after(_guard_variables, InlineClosureLikes)
         passes.add_pass_after(_refuse_what_differs, NopythonTypeInference)
         passes.add_pass_after(_use_pythons_meaning, InlineClosureLikes)

@@ -86,6 +86,8 @@ def _in_operation(operation: Any, kinds: dict[str, Any]) -> str | None:
         return _NOT_AN_ARRAY if rows and all(rows) and operation.fn not in _AS_FOR_LISTS else None
     if any(rows) and operation.attr not in ("index", "count", "copy"):
         return _NOT_AN_ARRAY
+    if operation.attr == "argpartition":
+        return "`argpartition` gives another order in compiled code. Use `argsort`."
     if operation.attr in _UNCHECKED and not isinstance(operands[0], ObjectType):
         return f"`{operation.attr}` does not check its indices."
     return None

@@ -28,10 +28,16 @@ def _power(base: Any, exponent: Any) -> Any:
             raise OverflowError("a whole number needs more than 64 bits")
         return base**exponent
 
+    def of_floats(base: float, exponent: float) -> float:
+        result = base ** float(exponent)  # for a whole exponent, Numba would multiply repeatedly
+        if math.isfinite(base) and math.isfinite(exponent) and not math.isfinite(result):
+            raise ValueError("a power has no finite, real value")
+        return result
+
     if isinstance(base, types.Integer) and isinstance(exponent, types.Integer):
         return of_whole_numbers
-    if isinstance(base, types.Float) and isinstance(exponent, types.Integer):
-        return lambda base, exponent: base ** float(exponent)  # Numba would multiply repeatedly
+    if all(isinstance(each, types.Integer | types.Float) for each in (base, exponent)):
+        return of_floats
     return lambda base, exponent: base**exponent
 
 

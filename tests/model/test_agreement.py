@@ -5,6 +5,7 @@ import subprocess
 import warnings
 from dataclasses import dataclass
 
+import numba
 import numpy as np
 import pytest
 from commands import PURSUIT
@@ -16,6 +17,7 @@ from pursuit.batch import train_and_evaluate
 from pursuit.model import PursuitModel, evaluate, solve
 from pursuit.model.compiled import agreement, savepoint, tabulate
 from pursuit.model.env import PursuerEnv
+from pursuit.model.jit.hooks import REPLACEMENTS
 
 SMALL = {"pursuer": "chase", "seed": 0, "step_limit": 20}
 
@@ -27,15 +29,24 @@ def short_stretches(monkeypatch):
     for module in agreement, tabulate:
         monkeypatch.setattr(module, "recall", verdicts.get)
         monkeypatch.setattr(module, "remember", verdicts.__setitem__)
-    monkeypatch.setattr(agreement, "FIRST", agreement.Stretch(50, 60))
+    monkeypatch.setattr(agreement, "NEW_CODE", agreement.Stretch(50, 60))
+    monkeypatch.setattr(agreement, "NEW_PARAMETERS", agreement.Stretch(30, 60))
     monkeypatch.setattr(agreement, "LATER", agreement.Stretch(10, 60))
     monkeypatch.setattr(agreement, "FIRST_DUE", 100)
     monkeypatch.setattr(agreement, "_BYTES_A_STEP", 10**9)
 
 
+def bonus():
+    """It stands for a fault of Numba's, as compiled code is given another function."""
+    return 1.0
+
+
+REPLACEMENTS[bonus] = numba.njit(lambda: 2.0)
+
+
 @dataclass
 class Drifting(Strategy):
-    """From step `since` on it adds an array to a view of itself, which Numba does out of order."""
+    """It plays otherwise when compiled, from step `since` on."""
 
     since: int = 0
     fails_at: int = -1
@@ -48,7 +59,7 @@ class Drifting(Strategy):
         self.steps += 1
         self.weights[:] = 1.0
         if self.steps > self.since:
-            self.weights[1:] += self.weights[:-1]
+            self.weights[1] += bonus()
         if self.steps == self.fails_at:
             self.weights[4] = 0
         return self.weights / self.weights.sum()
@@ -105,9 +116,26 @@ def test_agreement_is_remembered_and_built_in_agents_are_never_compared(monkeypa
     monkeypatch.setattr(agreement, "compare", lambda *a: stretches.append(a[1]) or compare(*a))
     PursuitModel(seed=0).train(20)
     assert not stretches
-    for _ in range(2):
-        assert trained(100, "compiled", since=10**9).engine_used == "compiled"
-    assert stretches == [agreement.FIRST, *[agreement.LATER] * 6]  # at 100, 800 and the end
+    firsts = agreement.NEW_CODE, agreement.LATER, agreement.NEW_PARAMETERS
+    for since, first in zip([10**9, 10**9, 10**8], firsts, strict=True):
+        assert trained(100, "compiled", since=since).engine_used == "compiled"
+        assert stretches == [first, *[agreement.LATER] * 3]  # at 100, at 800, and at the end
+        stretches.clear()
+
+
+class Faint(Sarsa):
+    compiled = True
+
+    def prepare(self, task):
+        self.share = np.full(1, 0.9, np.float32)
+
+    def onward(self, values, step):
+        return values[step.next_action] * self.share[0]
+
+
+def test_rounding_in_32_bits_is_no_difference():
+    (model := PursuitModel(pursuer=Faint, seed=0)).train(2)
+    assert model.engine_used == "compiled"
 
 
 def test_an_error_is_pythons_own_with_its_line():
@@ -158,7 +186,7 @@ class Leaning(Strategy):
     def probabilities(self, knowledge):
         weights = np.ones(4)
         if knowledge.cell == 2 and knowledge.target.cell == 5:
-            weights[1:] += weights[:-1]
+            weights[1] += bonus()
         return weights / weights.sum()
 
 
