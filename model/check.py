@@ -69,7 +69,7 @@ def try_engines(keywords: dict[str, Any], timed: bool) -> EngineTrial:
     try:
         compiled.train(_COMPARED_EPISODES)
     except InputError as error:
-        return EngineTrial(classes, "none", None, error.reason)
+        return EngineTrial(classes, "none", None, f"{error.__cause__ or error}.")
     except Exception as error:
         remark = f"Only the compiled engine raised {type(error).__name__}: {error}"
         return EngineTrial(classes, "none", None, remark)

@@ -59,12 +59,12 @@ class Engines:
                 if batch.users_parts:
                     model.engine_check.admit(batch)
             except Unsupported as unsupported:
+                if model.settings.engine == "compiled":
+                    raise refusal(str(unsupported)) from unsupported
                 reason = str(unsupported)
             else:
                 model.engine_used, model.engine_reason = "compiled", None
                 return partial(self._play_compiled, batch, episodes)
-        if reason and model.settings.engine == "compiled":
-            raise refusal(reason)
         if reason and reason != model.engine_reason:
             warnings.warn(slow_note(reason), PursuitWarning, stacklevel=4)
         model.engine_used, model.engine_reason = "mesa", reason

@@ -12,26 +12,43 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+LAYERS = ("agents", "model", "batch", "server")
 NEEDED = {Requirement(line).name: Requirement(line) for line in PROJECT["dependencies"]}
-
-
-def imported():
-    for layer in ("agents", "model", "batch", "server"):
-        for file in (ROOT / layer).rglob("*.py"):
-            for node in ast.walk(ast.parse(file.read_bytes())):
-                if isinstance(node, ast.Import):
-                    yield from (alias.name.partition(".")[0] for alias in node.names)
-                elif isinstance(node, ast.ImportFrom) and not node.level:
-                    yield node.module.partition(".")[0]
 
 
 def test_every_library_that_is_imported_is_declared():
     extras = [line for lines in PROJECT["optional-dependencies"].values() for line in lines]
     declared = {*NEEDED, *(Requirement(line).name for line in extras)}
-    declared |= {"solara-ui", "distributed", "llvmlite"}  # parts of solara, dask and numba
+    declared |= {"solara-ui", "distributed"}  # parts of solara and dask
+    imported = {module.partition(".")[0] for layer in LAYERS for _, module in imports_in(layer)}
     sources = packages_distributions()
-    for module in set(imported()) - sys.stdlib_module_names:
+    for module in imported - {*sys.stdlib_module_names, *LAYERS}:
         assert declared & set(map(canonicalize_name, sources[module])), module
+
+
+def imports_in(folder):
+    """Each file, with each module that it imports. Ours are given by their paths from the root."""
+    for file in (ROOT / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from ((file, alias.name) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                package = file.relative_to(ROOT).parts[: -node.level] if node.level else ()
+                yield file, ".".join([*package, node.module or ""])
+
+
+@pytest.mark.parametrize("place", range(len(LAYERS)))
+def test_imports_run_one_way(place):
+    for file, module in imports_in(LAYERS[place]):
+        assert module.partition(".")[0] not in (*LAYERS[place + 1 :], "pursuit"), file
+
+
+def test_the_compiler_alone_uses_numba_and_knows_nothing_of_the_game():
+    for file, module in (found for layer in LAYERS for found in imports_in(layer)):
+        if file.parent.name != "jit":
+            assert module.partition(".")[0] not in ("numba", "llvmlite"), file
+        elif module.partition(".")[0] in LAYERS:
+            assert module.startswith(("model.jit", "agents.support")), file
 
 
 def test_every_dependency_has_a_lowest_version():
@@ -39,7 +56,9 @@ def test_every_dependency_has_a_lowest_version():
         assert any(clause.operator == ">=" for clause in requirement.specifier), requirement
 
 
-@pytest.mark.parametrize(("name", "version"), [("mesa", "3.4.2"), ("numba", "0.63.0b1")])
+@pytest.mark.parametrize(
+    ("name", "version"), [("mesa", "3.4.2"), ("numba", "0.63.0b1"), ("numba", "0.69")]
+)
 def test_a_version_that_fails_is_not_admitted(name, version):
     assert not NEEDED[name].specifier.contains(version, prereleases=True)
 

@@ -127,7 +127,7 @@ class Settings(BaseModel):
     share_sight: bool = _setting(True, "What one pursuer sees, all pursuers see.")
     share_q: bool = _setting(False, "All learning pursuers use one Q-table.")
     seed: int | None = _setting(
-        None, "The seed of all chance; by default a new one.", ge=0, lt=2**63
+        None, "The seed of all random numbers; by default a new one.", ge=0, lt=2**63
     )
     engine: Literal["auto", "compiled", "mesa"] = _setting(
         "auto", "What plays the game; auto takes the compiled engine where it can."
