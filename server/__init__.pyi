@@ -1,3 +1,3 @@
 from .components import Board as Board
 from .components import Curve as Curve
-from .notebook import Laboratory as Laboratory
+from .page import Laboratory as Laboratory

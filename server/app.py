@@ -13,13 +13,13 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
-from .lab.keeper import Keeper
 from .messages import OwnMessagesOnly
+from .session.store import SessionStore
 
 
-def make_app(keeper: Keeper, names: list[str]) -> Starlette:
+def make_app(store: SessionStore, names: list[str]) -> Starlette:
     """The application, which answers to these host names. It can be made once in a process."""
-    _set_up_solara(keeper)
+    _set_up_solara(store)
     from solara.server import server, settings
     from solara.server import starlette as solara
 
@@ -53,7 +53,7 @@ def make_app(keeper: Keeper, names: list[str]) -> Starlette:
     return Starlette(routes=routes, middleware=middleware, lifespan=solara.lifespan)
 
 
-def _set_up_solara(keeper: Keeper) -> None:
+def _set_up_solara(store: SessionStore) -> None:
     """Solara reads the environment only when first imported, which an extension may have done."""
     # Solara's advice on iframes and on Mesa's own page means nothing to our users.
     warnings.filterwarnings("ignore", category=UserWarning, module="solara")
@@ -65,7 +65,7 @@ def _set_up_solara(keeper: Keeper) -> None:
     assets.proxy = True  # scripts come from us, and not from a CDN
     settings.main.mode = "production"
     settings.main.root_path = ""  # or the first visitor's headers say where all get their scripts
-    # A page that falls silent is closed after this. Its lab is kept, and it finds that again.
+    # A page that falls silent is closed after this. Its session is kept, and it finds that again.
     settings.kernel.cull_timeout = "60s"
     settings.state.auto_remount = settings.theme.force_refresh = True
     settings.theme.show_banner, settings.theme.loader = False, "plain"
@@ -74,11 +74,11 @@ def _set_up_solara(keeper: Keeper) -> None:
     from ipywidgets import Widget
     from solara.server.app import AppScript, apps
 
-    from . import site
+    from . import page
 
     Widget.handle_control_comm_opened = _answer_on_own_channel  # pyright: ignore[reportAttributeAccessIssue]
-    site.keeper = keeper
-    apps["__default__"] = AppScript(site.__name__)
+    page.store = store
+    apps["__default__"] = AppScript(page.__name__)
 
 
 def _answer_on_own_channel(comm: Any, _: Any) -> None:

@@ -4,8 +4,8 @@ import solara
 from mesa.visualization.utils import update_counter
 
 from ..model.pursuit_model import PursuitModel
-from .lab import curves
-from .lab.moment import Moment
+from .session.experiment import BinnedCurve
+from .session.recorder import Frame
 from .views.board import COLOURS, frame_of, terrain_of
 from .views.chart import chart_of
 from .widgets import BoardView, CurveView
@@ -17,7 +17,7 @@ def Board(model: PursuitModel) -> None:
     update_counter.get()
     terrain = solara.use_memo(lambda: terrain_of(model.settings.map), [model.board])
     with solara.Div(style={"height": "400px"}):
-        BoardView(colours=COLOURS, terrain=terrain, frame=frame_of(model.board, Moment.of(model)))
+        BoardView(colours=COLOURS, terrain=terrain, frame=frame_of(model.board, Frame.of(model)))
 
 
 @solara.component
@@ -25,6 +25,6 @@ def Curve(model: PursuitModel) -> None:
     """The reward and the capture rate, by episode."""
     update_counter.get()
     history = model.datacollector
-    curve = solara.use_memo(lambda: chart_of(curves.Curve.of(history)), [history, len(history)])
+    curve = solara.use_memo(lambda: chart_of(BinnedCurve.of(history)), [history, len(history)])
     with solara.Div(style={"height": "400px"}):
         CurveView(colours=COLOURS, curve=curve)

@@ -15,8 +15,8 @@ from ..agents.support.errors import InputError
 from ..model.exact.lower_bound import known_lower_bound
 from ..model.pursuit_model import PursuitModel
 from .app import make_app
-from .lab.host import Host
-from .lab.keeper import Keeper
+from .session.options import ServerOptions
+from .session.store import SessionStore
 
 # In a frame, another site could lay its own page over ours and steer a visitor's clicks.
 _NO_FRAMES = [("Content-Security-Policy", "frame-ancestors 'none'"), ("X-Frame-Options", "DENY")]
@@ -32,7 +32,7 @@ def launch(
     say: Callable[[str], None],
 ) -> None:
     with _listen(host, port) as listener:
-        keeper = Keeper(Host.of(run, settings, game))
+        store = SessionStore(ServerOptions.of(run, settings, game))
         rehearsal = PursuitModel()  # so that the first click does not wait for the compiler
         rehearsal.train(1)
         known_lower_bound(rehearsal)
@@ -41,7 +41,7 @@ def launch(
         name = "localhost" if address.is_unspecified else f"[{host}]" if ":" in host else host
         # On this machine alone, other names are refused, so that no site can rebind its own to us.
         names = [name, "localhost", "127.0.0.1", "[::1]"] if address.is_loopback else ["*"]
-        app = make_app(keeper, names)
+        app = make_app(store, names)
         say(f"Serving at http://{name}:{port}. Press Ctrl-C to stop.")
         if browse and sys.stderr.isatty():
             webbrowser.open(f"http://{name}:{port}")

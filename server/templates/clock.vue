@@ -1,25 +1,25 @@
 <template>
-  <div class="transport" :data-frame="pulse.frame">
-    <div v-if="!pulse.dueling" class="row-of">
+  <div class="transport" :data-revision="clock.revision">
+    <div v-if="!clock.dueling" class="row-of">
       <button @click="command({ do: 'step' })">Step</button>
-      <button class="main" style="width: 4.4rem" @click="command({ do: pulse.playing ? 'pause' : 'play' })">{{ pulse.playing ? "Pause" : "Play" }}</button>
+      <button class="main" style="width: 4.4rem" @click="command({ do: clock.playing ? 'pause' : 'play' })">{{ clock.playing ? "Pause" : "Play" }}</button>
       <button @click="command({ do: 'next_episode' })">Next episode</button>
       <button title="Start again, untrained" @click="command({ do: 'reset' })">Reset</button>
       <label class="speed">Speed <input v-model.number="speed" type="range" min="0" max="8" @input="pace"></label>
     </div>
-    <div v-if="pulse.busy" class="row-of strip busy">
-      <span>{{ pulse.busy.label }}</span>
-      <progress v-if="pulse.busy.done === null" key="unknown" :aria-label="pulse.busy.label"></progress>
-      <progress v-else key="known" :value="pulse.busy.done" :aria-label="pulse.busy.label"></progress>
+    <div v-if="clock.busy" class="row-of strip busy">
+      <span>{{ clock.busy.label }}</span>
+      <progress v-if="clock.busy.done === null" key="unknown" :aria-label="clock.busy.label"></progress>
+      <progress v-else key="known" :value="clock.busy.done" :aria-label="clock.busy.label"></progress>
       <button @click="command({ do: 'stop' })">Stop</button>
     </div>
     <div v-else class="row-of strip">
-      <template v-if="!pulse.dueling">
-        <button aria-label="One step back" title="One step back" :disabled="pulse.back === pulse.recorded" @click="command({ do: 'rewind', by: 1 })">◂</button>
-        <input type="range" aria-label="Rewind" title="Rewind" min="0" :max="pulse.recorded" ref="rewind" :disabled="!pulse.recorded" @input="command({ do: 'rewind', back: pulse.recorded - $event.target.value })" @pointerdown="dragging = true" @lostpointercapture="dragging = false" @pointerup="dragging = false">
-        <button aria-label="One step forward" title="One step forward" :disabled="!pulse.back" @click="command({ do: 'rewind', by: -1 })">▸</button>
+      <template v-if="!clock.dueling">
+        <button aria-label="One step back" title="One step back" :disabled="clock.back === clock.recorded" @click="command({ do: 'rewind', by: 1 })">◂</button>
+        <input type="range" aria-label="Rewind" title="Rewind" min="0" :max="clock.recorded" ref="rewind" :disabled="!clock.recorded" @input="command({ do: 'rewind', back: clock.recorded - $event.target.value })" @pointerdown="dragging = true" @lostpointercapture="dragging = false" @pointerup="dragging = false">
+        <button aria-label="One step forward" title="One step forward" :disabled="!clock.back" @click="command({ do: 'rewind', by: -1 })">▸</button>
       </template>
-      <span class="happening" role="status"><span v-if="pulse.happening">{{ pulse.happening }}</span></span>
+      <span class="caption" role="status"><span v-if="clock.caption">{{ clock.caption }}</span></span>
     </div>
   </div>
 </template>
@@ -35,13 +35,13 @@ const ASK_AGAIN_MS = 2000; // a tick can be lost with the connection
 module.exports = {
   data: () => ({ speed: 3, dragging: false }),
   watch: {
-    pulse({ parcel }) {
-      if (parcel) this.collect(parcel);
+    clock({ chunk }) {
+      if (chunk) this.collect(chunk);
       this.pace();
     },
   },
   mounted() {
-    this.sent = this.pulse.ticked;
+    this.sent = this.clock.ticked;
     this.asked = 0;
     this.pace();
     this.slide();
@@ -55,11 +55,11 @@ module.exports = {
   methods: {
     slide() {
       const { rewind } = this.$refs;
-      if (rewind && !this.dragging) rewind.value = this.pulse.recorded - this.pulse.back;
+      if (rewind && !this.dragging) rewind.value = this.clock.recorded - this.clock.back;
     },
     pace() {
       clearTimeout(this.timer);
-      const { playing, working, ticked } = this.pulse;
+      const { playing, working, ticked } = this.clock;
       if (!playing && !working) return;
       const steps = Math.ceil(STEPS_A_SECOND[this.speed] / MOST_FRAMES_A_SECOND);
       const ask = () => {
@@ -74,13 +74,13 @@ module.exports = {
       else ask();
     },
     period(steps) {
-      const { working, paced, ending } = this.pulse;
+      const { working, paced, ending } = this.clock;
       if (working) return paced && !document.hidden ? TRAINING_FRAME_MS : 0;
       const usual = (1000 * steps) / STEPS_A_SECOND[this.speed];
       const linger = ending && steps === 1 ? Math.min(2000, 5 * usual) : usual;
       return ending === "capture" ? Math.max(CAPTURE_MS, linger) : linger;
     },
-    // A download comes a parcel at a tick, and is saved once it is whole.
+    // A download comes a chunk at a tick, and is saved once it is whole.
     collect({ id, name, part, data, last }) {
       if (!this.file || this.file.id !== id) this.file = { id, parts: [] };
       const { parts } = this.file;

@@ -1,9 +1,9 @@
 <template>
   <div class="trainer">
-    <div class="figures">
-      <div v-for="[name, value] in status.figures" :key="name">
+    <div class="metrics">
+      <div v-for="[name, value] in status.metrics" :key="name">
         <small>{{ name }}</small>
-        <b :data-figure="name">{{ value }}</b>
+        <b :data-metric="name">{{ value }}</b>
       </div>
     </div>
     <form class="row-of" @submit.prevent="command({ do: 'train', episodes: count || status.episodes })">

@@ -1,6 +1,6 @@
-"""The board: its terrain, which stays, and a frame for each moment. SVG's y runs downwards."""
+"""The board: its terrain, which stays, its actions, and each frame. SVG's y runs downwards."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ...agents.board import Board, Position
 from ...model.drawing import palette
 from ...model.maps.reading import Map
-from ..lab.moment import Moment
+from ..session.recorder import Frame
 
 COLOURS = {
     f"--{name.lower()}": colour for name, colour in vars(palette).items() if name.isupper()
@@ -16,6 +16,16 @@ COLOURS = {
 }  # fmt: skip
 """The palette as CSS variables."""
 _SHOWN_TRAIL = 14
+
+
+class Action(NamedTuple):
+    name: str
+    dx: int
+    dy: int
+
+
+def actions_of(board: Board) -> tuple[Action, ...]:
+    return tuple(Action(n, *to) for n, to in zip(board.action_names, board.offsets, strict=True))
 
 
 def corner(board: Board, cell: int) -> Position:
@@ -49,8 +59,8 @@ def terrain_of(game_map: Map) -> dict[str, Any]:
     }
 
 
-def frame_of(board: Board, moment: Moment, seen_label: str = "Last seen") -> dict[str, Any]:
-    numbered = any(pose.number > 1 for pose in moment.poses)
+def frame_of(board: Board, frame: Frame, seen_label: str = "Last seen") -> dict[str, Any]:
+    numbered = any(pose.number > 1 for pose in frame.poses)
     tokens = [
         {
             "id": f"{pose.role} {pose.number}",
@@ -63,13 +73,13 @@ def frame_of(board: Board, moment: Moment, seen_label: str = "Last seen") -> dic
             "caught": pose.caught,
             "you": pose.is_viewer,
         }
-        for pose in moment.poses
+        for pose in frame.poses
     ]
     return {
-        "time": [moment.episode, moment.step],
-        "over": moment.over,
-        "lit": squares(board, board.sees[moment.eyes].any(axis=0)),
-        "seen": [corner(board, cell) for cell in moment.last_seen],
+        "time": [frame.episode, frame.step],
+        "over": frame.over,
+        "lit": squares(board, board.sees[frame.seen_from].any(axis=0)),
+        "seen": [corner(board, cell) for cell in frame.last_seen],
         "seen_label": seen_label,
         "tokens": tokens,
     }

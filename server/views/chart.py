@@ -10,18 +10,18 @@ from numpy.typing import NDArray
 from ...batch.figures.curves import best_reward
 from ...model.drawing import palette
 from ...model.settings.declaration import PRACTICAL, PRESETS, SET_BY_PRESETS, SETTINGS, Settings
-from ..lab.curves import Curve, Earlier, Evaluation
-from ..lab.fields import shown
-from ..lab.lab import Lab
-from .text import number
+from ..session.experiment import BinnedCurve, EarlierRun, Evaluation
+from ..session.fields import shown
+from ..session.session import Session
+from . import number
 
 _COLOURS = [colour for colour in palette.SERIES if colour != palette.BLUE]
 _DASHES = ("7 3", "2 3")
 
 
 def chart_of(
-    curve: Curve,
-    earlier: Sequence[Earlier] = (),
+    curve: BinnedCurve,
+    earlier: Sequence[EarlierRun] = (),
     goal: int = 0,
     bound: float | None = None,
     settings: Settings | None = None,
@@ -38,7 +38,7 @@ def chart_of(
     def height(values: Any) -> Any:
         return 100 * (high - values) / (high - low)
 
-    def line(of: Curve, style: dict[str, str]) -> dict[str, str]:
+    def line(of: BinnedCurve, style: dict[str, str]) -> dict[str, str]:
         xs = 100 * of.middles / span
         reward, caught = _points(xs, height(of.reward)), _points(xs, 100 - 100 * of.caught)
         return style | {"reward": " ".join(reward), "caught": " ".join(caught)}
@@ -55,16 +55,16 @@ def chart_of(
     }
 
 
-def runs_of(lab: Lab) -> list[dict[str, Any]]:
+def runs_of(session: Session) -> list[dict[str, Any]]:
     """A row for this run, and one for each earlier one, newest first."""
-    now = lab.experiment
-    labels = labels_of([now.settings, *(run.settings for run in reversed(lab.earlier))])
+    now = session.experiment
+    labels = labels_of([now.settings, *(run.settings for run in reversed(session.earlier))])
     name = f"Now: {labels[0]}" if labels[0] else "This run"
-    rows = [_style(None) | {"label": name} | _figures(now.curve, now.evaluation)]
-    for run, label in zip(reversed(lab.earlier), labels[1:], strict=True):
+    rows = [_style(None) | {"label": name} | _metrics(now.curve, now.evaluation)]
+    for run, label in zip(reversed(session.earlier), labels[1:], strict=True):
         row = {"number": run.number, "shown": not run.hidden}
         row |= {"label": f"{run.number}: {label or 'the same settings'}"}
-        rows.append(row | _style(run) | _figures(run.curve, run.evaluation))
+        rows.append(row | _style(run) | _metrics(run.curve, run.evaluation))
     return rows
 
 
@@ -86,7 +86,7 @@ def labels_of(runs: Sequence[Settings]) -> list[str]:
             parts = [f"preset {preset}", *(f"{name} {_worded(run, name)}" for name in listed)]
         labels.append(", ".join(parts))
     maps = {(run.map.name, run.map) for run in runs}
-    if len(maps) > len({name for name, _ in maps}):  # one drawing, at several stages
+    if len(maps) > len({name for name, _ in maps}):  # one drawing, in several versions
         walls = ["".join(run.map.rows).count("#") for run in runs]
         labels = [f"{label}, {count:,} walls" for label, count in zip(labels, walls, strict=True)]
     return labels
@@ -110,20 +110,20 @@ def _departures(settings: Settings, preset: str) -> list[str]:
     return [name for name in SET_BY_PRESETS if getattr(settings, name) != values[name]]
 
 
-def _figures(curve: Curve, evaluation: Evaluation | None) -> dict[str, str]:
-    figures = {"learning": "", "frozen": "", "frozen_after": ""}
+def _metrics(curve: BinnedCurve, evaluation: Evaluation | None) -> dict[str, str]:
+    metrics = {"learning": "", "frozen": "", "frozen_after": ""}
     if curve.recent:
-        _, reward, caught = curve.recent
-        figures["learning"] = f"{number(reward, 1)} · {caught:.1%}"
+        reward, caught = curve.recent["mean_reward"], curve.recent["capture_rate"]
+        metrics["learning"] = f"{number(reward, 1)} · {caught:.1%}"
     if evaluation:
-        steps, caught = evaluation.figures["mean_steps"], evaluation.figures["capture_rate"]
-        figures["frozen"] = f"{number(steps, 1)} · {caught:.1%}"
+        steps, caught = evaluation.metrics["mean_steps"], evaluation.metrics["capture_rate"]
+        metrics["frozen"] = f"{number(steps, 1)} · {caught:.1%}"
         if evaluation.trained != curve.episodes:
-            figures["frozen_after"] = f"after {evaluation.trained:,}"
-    return figures
+            metrics["frozen_after"] = f"after {evaluation.trained:,}"
+    return metrics
 
 
-def _style(run: Earlier | None) -> dict[str, str]:
+def _style(run: EarlierRun | None) -> dict[str, str]:
     if run is None:
         return {"colour": palette.BLUE, "dashes": "none"}
     lap, place = divmod(run.number - 1, len(_COLOURS))

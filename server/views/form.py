@@ -6,8 +6,8 @@ from typing import Any
 
 from ...model.settings.declaration import PRESETS, SET_BY_PRESETS, SETTINGS, Settings
 from ...model.settings.factory import class_of
-from ..lab.fields import choices_for, offered, shown
-from ..lab.lab import Lab
+from ..session.fields import choices_for, offered, shown
+from ..session.session import Session
 
 _GROUPS = {
     "Players and map": {
@@ -67,9 +67,9 @@ _OPEN = ("Players and map", "Learning")
 _WHEN_EMPTY = {"sight_range": "unlimited", "seed": "new"}
 
 
-def form_of(lab: Lab) -> dict[str, Any]:
-    settings = lab.experiment.settings
-    choices = choices_for(lab.host, settings, lab.maps)
+def form_of(session: Session) -> dict[str, Any]:
+    settings = session.experiment.settings
+    choices = choices_for(session.options, settings, session.maps)
     groups: dict[str, list[dict[str, Any]]] = {group: [] for group in _GROUPS}
     for name in sorted(offered(settings, choices), key=_place):
         owner, dot, _ = name.partition(".")
@@ -83,12 +83,12 @@ def form_of(lab: Lab) -> dict[str, Any]:
                 "help": _parameter_help(settings, name) if dot else _help(name),
                 "empty": _WHEN_EMPTY.get(name, ""),
                 "owner": owner if dot else None,
-                "fault": lab.faults.get(name, ""),
+                "fault": session.faults.get(name, ""),
             }
         )
     return {
-        "version": lab.form_version,
-        "draft": lab.draft,
+        "version": session.form_version,
+        "draft": session.draft,
         "groups": [
             {"title": title, "open": title in _OPEN, "fields": fields}
             for title, fields in groups.items()

@@ -1,29 +1,28 @@
-"""The figures and sentences of the smaller panels."""
+"""The numbers and sentences of the smaller panels."""
 
 from typing import Any
 
 from ...agents import Learner
-from ...model.collector import scored_steps
+from ...model.collector import summarise
 from ...model.drawing.images import loop_length
 from ...model.settings.declaration import FROZEN_EPISODES, ROLES, kinds_label
-from ..lab.actions import actions_of
-from ..lab.duel import TRIES, Duel
-from ..lab.experiment import Experiment
-from ..lab.lab import Lab
-from ..lab.moment import Moment
-from ..lab.scenes import SCENES
-from ..lab.stage import Stage
-from .text import counted, number
+from ..commands.scenes import SCENES
+from ..session.duel import TRIES, Duel
+from ..session.experiment import Experiment
+from ..session.recorder import Frame, Recorder
+from ..session.session import Session
+from . import counted, number
+from .board import actions_of
 
 Data = dict[str, Any]
 
 
-def header_of(lab: Lab) -> Data:
-    question, upload = lab.question, lab.upload
+def header_of(session: Session) -> Data:
+    question, upload = session.question, session.upload
     return {
-        "message": lab.message,
+        "message": session.message,
         "question": question and question.change,
-        "trained": question and counted(lab.experiment.episodes, "episode"),
+        "trained": question and counted(session.experiment.episodes, "episode"),
         "received": upload and upload.received,
     }
 
@@ -47,10 +46,10 @@ def welcome_of(experiment: Experiment) -> Data:
     }
 
 
-def pulse_of(lab: Lab) -> Data:
+def clock_of(session: Session) -> Data:
     """What the clock needs to ask for the next frame, and what its controls show."""
-    experiment, job, upload = lab.experiment, lab.aside or lab.job, lab.upload
-    stage, busy = experiment.stage, None
+    experiment, job, upload = session.experiment, session.side_job or session.job, session.upload
+    recorder, busy = experiment.recorder, None
     if upload:
         busy = {"label": "Uploading", "done": upload.received / upload.size}
     elif job and job.goal and job.done is None:
@@ -58,32 +57,32 @@ def pulse_of(lab: Lab) -> Data:
     elif job:
         busy = {"label": job.label, "done": job.done}
     return {
-        "frame": lab.frame,
-        "ticked": lab.ticked,
-        "playing": lab.playing,
+        "frame": session.revision,
+        "ticked": session.ticked,
+        "playing": session.playing,
         "working": job is not None,
         "paced": bool(job and job.goal),
         "busy": busy,
-        "parcel": lab.parcel,
-        "ending": stage.moment.over and ("capture" if stage.moment.caught else "miss"),
-        "happening": "" if job else happening(stage),
-        "recorded": len(stage.moments) - 1,
-        "back": stage.back,
+        "chunk": session.chunk,
+        "ending": recorder.frame.over and ("capture" if recorder.frame.caught else "miss"),
+        "caption": "" if job else caption(recorder),
+        "recorded": len(recorder.frames) - 1,
+        "back": recorder.back,
         "dueling": experiment.duel is not None,
     }
 
 
-def happening(stage: Stage) -> str:
+def caption(recorder: Recorder) -> str:
     """What deserves a word: an ending, or a frozen pursuer that is going round and round."""
-    moment = stage.moment
-    if moment.over:
-        return _ending(moment)
-    if stage.back:
-        return f"{counted(stage.back, 'step')} back"
-    if not moment.step and len(stage.moments) > 1 and stage.moments[-2].over:
-        return f"The last episode: {_ending(stage.moments[-2]).lower()}"
-    if not (stage.model.learning or stage.viewer):
-        loops = {loop_length(pose.trail) for pose in moment.poses if pose.role == "pursuer"}
+    frame = recorder.frame
+    if frame.over:
+        return _ending(frame)
+    if recorder.back:
+        return f"{counted(recorder.back, 'step')} back"
+    if not frame.step and len(recorder.frames) > 1 and recorder.frames[-2].over:
+        return f"The last episode: {_ending(recorder.frames[-2]).lower()}"
+    if not (recorder.model.learning or recorder.viewer):
+        loops = {loop_length(pose.trail) for pose in frame.poses if pose.role == "pursuer"}
         if loops == {1}:
             return "Stuck: the frozen policy keeps pushing against a wall"
         if all(loops):
@@ -91,20 +90,20 @@ def happening(stage: Stage) -> str:
     return ""
 
 
-def _ending(moment: Moment) -> str:
-    if moment.caught:
-        return f"Caught in step {moment.step:,}"
-    return f"Missed after {counted(moment.step, 'step')}"
+def _ending(frame: Frame) -> str:
+    if frame.caught:
+        return f"Caught in step {frame.step:,}"
+    return f"Missed after {counted(frame.step, 'step')}"
 
 
-def seen_label(stage: Stage) -> str:
-    guessing = any(agent.encoding and agent.encoding.tracks for agent in stage.model.pursuers)
-    return "Best guess" if guessing and not stage.viewer else "Last seen"
+def seen_label(recorder: Recorder) -> str:
+    guessing = any(agent.encoding and agent.encoding.tracks for agent in recorder.model.pursuers)
+    return "Best guess" if guessing and not recorder.viewer else "Last seen"
 
 
-def tools_of(lab: Lab) -> Data:
+def tools_of(session: Session) -> Data:
     """What a click on the board can do."""
-    players = lab.experiment.model.players
+    players = session.experiment.model.players
     placing = [
         {
             "id": f"place {place}",
@@ -116,51 +115,51 @@ def tools_of(lab: Lab) -> Data:
     painting = [{"id": f"start {role}", "label": f"{role.title()}s' starts"} for role in ROLES]
     lists = {"Place an agent": placing} if len(players) > 2 else {}
     return {
-        "chosen": lab.tool,
+        "chosen": session.tool,
         "buttons": tools if lists else tools + placing,
         "lists": lists | {"Paint": painting},
     }
 
 
-def status_of(lab: Lab) -> Data:
-    experiment = lab.experiment
-    moment, frozen = experiment.stage.moment, experiment.frozen
+def status_of(session: Session) -> Data:
+    experiment = session.experiment
+    frame, frozen = experiment.recorder.frame, experiment.frozen
     name = "Round" if experiment.duel else "Frozen episode" if frozen else "Episode"
-    figures = {
-        name: number(moment.episode),
-        "Step": number(moment.step),
-        "Reward": number(moment.reward),
-        "ε": f"{moment.epsilon:.3f}",
-        "α": f"{moment.alpha:.3f}",
+    metrics = {
+        name: number(frame.episode),
+        "Step": number(frame.step),
+        "Reward": number(frame.reward),
+        "ε": f"{frame.epsilon:.3f}",
+        "α": f"{frame.alpha:.3f}",
     }
     return {
-        "figures": list(figures.items()),
+        "metrics": list(metrics.items()),
         "learning": not frozen,
-        "training": bool(lab.job and lab.job.goal),
-        "drafted": bool(lab.draft),
-        "episodes": number(lab.host.settings.episodes),
+        "training": bool(session.job and session.job.goal),
+        "drafted": bool(session.draft),
+        "episodes": number(session.options.settings.episodes),
         "frozen_episodes": number(FROZEN_EPISODES),
         "tally": frozen and _frozen_tally(frozen),
     }
 
 
-def _frozen_tally(stage: Stage) -> str:
-    history, limit = stage.model.episode_record, stage.model.settings.step_limit
+def _frozen_tally(recorder: Recorder) -> str:
+    history, limit = recorder.model.episode_record, recorder.model.settings.step_limit
     if not len(history):
         return "Frozen so far: no episode has ended."
-    won = history.column("caught")
-    steps, caught = scored_steps(history.column("steps"), won, limit).mean(), won.mean()
+    means = summarise(history.model_vars, last=None, step_limit=limit)
+    steps, caught = means["mean_steps"], means["capture_rate"]
     played = counted(len(history), "episode")
     return f"Frozen so far: {played}, {number(steps, 1)} steps, {caught:.0%} caught."
 
 
-def duel_of(lab: Lab, duel: Duel) -> Data:
-    model = duel.stage.model
+def duel_of(session: Session, duel: Duel) -> Data:
+    model = duel.recorder.model
     return {
         "role": duel.role,
         "over": model.episode.over or duel.you.caught,
-        "scoring": lab.job is not None,
-        "untrained": not lab.experiment.episodes and _faces_a_learner(duel),
+        "scoring": session.job is not None,
+        "untrained": not session.experiment.episodes and _faces_a_learner(duel),
         "actions": [action._asdict() for action in actions_of(model.board)],
         "tries": TRIES,
         "scores": [
@@ -176,5 +175,5 @@ def duel_of(lab: Lab, duel: Duel) -> Data:
 
 
 def _faces_a_learner(duel: Duel) -> bool:
-    opponents = (agent for agent in duel.stage.model.players if agent.role != duel.role)
+    opponents = (agent for agent in duel.recorder.model.players if agent.role != duel.role)
     return any(isinstance(agent.strategy, Learner) for agent in opponents)

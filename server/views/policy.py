@@ -1,4 +1,4 @@
-"""A pursuer's policy over the whole board, for an evader on one cell."""
+"""What a pursuer has learned: its Q-values in the frame on show, and its policy on every cell."""
 
 import math
 from collections import defaultdict
@@ -15,9 +15,10 @@ from ...agents.player import PlayerAgent
 from ...agents.support.cloning import clone
 from ...batch.figures.style import HEAT
 from ...model.drawing import palette
-from ..lab.actions import actions_of
-from .board import corner, squares
-from .text import number
+from ..session.experiment import Experiment
+from ..session.recorder import Decision
+from . import counted, number
+from .board import Action, actions_of, corner, squares
 
 WELL_TRIED = 10
 """With fewer visits than this, a state's values are mostly those that it started with."""
@@ -71,9 +72,8 @@ def _values_by_cell(
         pursuer.model.board,
         pursuer.knowledge,
     )
-    encoding = clone(
-        pursuer.encoding, [pursuer.model]
-    )  # its memory must not learn of our questions
+    # A copy, since the state's memory must not learn of our questions.
+    encoding = clone(pursuer.encoding, [pursuer.model])
     learner = pursuer.strategy
     assert q is not None and encoding and isinstance(learner, Learner)
     found = {}
@@ -104,3 +104,68 @@ def _arrow(board: Board, cell: int, action: int, size: float = 1) -> str:
         f"{y + 0.5 + scale * (side * dx - ahead * dy):g}"
         for ahead, side in points
     )
+
+
+def q_values_of(experiment: Experiment) -> dict[str, Any]:
+    """Why a pursuer moves as it does: its values, and its choices in words."""
+    frame, actions = experiment.recorder.frame, actions_of(experiment.model.board)
+    decision = frame.decisions[experiment.inspected]
+    q_values: dict[str, Any] = {
+        "pursuers": len(frame.decisions),
+        "inspected": experiment.inspected,
+        "as_hidden": experiment.as_hidden,
+        "values": [],
+        "move": "",
+        "state": "This pursuer does not learn, so it has no Q-values.",
+    }
+    if experiment.duel:
+        return q_values | {"state": "They are hidden while you play."}
+    if decision is None:
+        return q_values
+    moves = []
+    if frame.step and decision.last:
+        moves.append(f"Last move: {actions[decision.last[0]].name}, {_why(decision.last[1])}.")
+    if decision.plan and not frame.over:
+        moves.append(_next_move(decision, actions[decision.plan[0]], *decision.plan))
+    q_values["move"] = " ".join(moves)
+    if decision.knowledge is None:
+        return q_values | {"state": "Caught. This state is terminal, and its value is 0."}
+    low, high, target = min(decision.values), max(decision.values), decision.knowledge.target
+    q_values["values"] = [
+        {
+            "action": action.name,
+            "text": number(value, 2),
+            "share": 12 + 88 * (value - low) / ((high - low) or 1),
+            "best": value == high,
+        }
+        for action, value in zip(actions, decision.values, strict=True)
+    ]
+    where = "in sight at" if target.in_sight else "hidden, sought at"
+    state = (
+        f"At {decision.knowledge.pos}; evader {where} {target.pos}. {_how_tried(decision.visits)}"
+    )
+    return q_values | {
+        "state": state,
+        "tried": decision.visits is None or decision.visits >= WELL_TRIED,
+    }
+
+
+def _why(exploring: bool) -> str:
+    return "exploring" if exploring else "greedy"
+
+
+def _next_move(decision: Decision, action: Action, index: int, exploring: bool) -> str:
+    if exploring or decision.values[index] == max(decision.values):
+        return f"Next: {action.name}, {_why(exploring)}."
+    if decision.visits is None:  # a learner with weights may have a slack
+        return f"Next: {action.name}, among the best when it was chosen, before the last update."
+    return f"Next: {action.name}, the best before the last update. SARSA chooses A′ first."
+
+
+def _how_tried(visits: int | None) -> str:
+    if visits is None:
+        return "These values are sums of weights that all states share."
+    if not visits:
+        return "Never visited: these values are not learned."
+    few = ": too few to trust." if visits < WELL_TRIED else "."
+    return f"{counted(visits, 'visit')}{few}"

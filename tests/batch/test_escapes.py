@@ -9,7 +9,7 @@ from PIL import ImageDraw
 
 from pursuit.batch import compare, diagnose, draw_misses, replay, sweep, train_and_evaluate
 from pursuit.model import PursuitModel, evaluate, frozen_episodes, parse_map
-from pursuit.server.lab.duel import YOU, Duel
+from pursuit.server.session.duel import YOU, Duel
 
 DOOR = """
 from pursuit.model import PursuitModel

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import tomli_w
 from commands import TINY, pursuit, refusal, rewrite_header
-from labs import open_lab, uploaded
+from sessions import open_session, uploaded
 
 from pursuit.agents import InputError
 from pursuit.batch import load_run, save_run, sweep
@@ -62,7 +62,7 @@ def edit_config(**changes):
 
 def assert_upload_is_refused():
     data = Path(shutil.make_archive("run", "zip", "run")).read_bytes()
-    kind, text = uploaded(open_lab(engine="mesa"), "run.zip", data)
+    kind, text = uploaded(open_session(engine="mesa"), "run.zip", data)
     assert kind == "error"
     return text
 

@@ -5,15 +5,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 from commands import refusal, result_of
-from labs import change, do
 from PIL import Image
+from sessions import change, do
 
 from pursuit.agents import InputError
 from pursuit.batch import compare, load_run, replay, save_run
 from pursuit.model import PursuitModel, evaluate
 from pursuit.model.env import Policy, PursuerEnv
-from pursuit.server.lab.host import Host
-from pursuit.server.lab.lab import Lab
+from pursuit.server.session.options import ServerOptions
+from pursuit.server.session.session import Session
 
 pytestmark = pytest.mark.filterwarnings("ignore:Using the slower Mesa engine")
 GAME = {"map": "open", "evader": "random"}
@@ -86,18 +86,18 @@ def test_it_is_evaluated_compared_and_replayed_with_no_run():
 
 
 def test_it_plays_in_the_page_through_a_change_of_settings():
-    lab = Lab(Host.lending(PursuitModel(pursuer=Policy(closer), seed=0, **GAME)))
-    do(lab, "step")
-    assert lab.experiment.model.steps > 0
+    session = Session(ServerOptions.for_model(PursuitModel(pursuer=Policy(closer), seed=0, **GAME)))
+    do(session, "step")
+    assert session.experiment.model.steps > 0
     for changes in ({"step_limit": 150}, {"pursuer": "chase"}, {"pursuer": "Policy"}):
-        assert change(lab, **changes) is None
-    assert lab.experiment.model.pursuers[0].strategy.function is closer
-    assert do(lab, "take_over", role="evader") is None
-    assert do(lab, "move", action=0) is None
-    assert lab.experiment.duel.stage.model.episode.steps == 1
-    do(lab, "hand_back")
-    do(lab, "evaluate")
-    assert lab.experiment.evaluation is not None
+        assert change(session, **changes) is None
+    assert session.experiment.model.pursuers[0].strategy.function is closer
+    assert do(session, "take_over", role="evader") is None
+    assert do(session, "move", action=0) is None
+    assert session.experiment.duel.recorder.model.episode.steps == 1
+    do(session, "hand_back")
+    do(session, "evaluate")
+    assert session.experiment.evaluation is not None
 
 
 def test_a_run_against_a_policy_in_a_file_is_saved_and_opened():

@@ -94,7 +94,7 @@ class Client:
         self.custom(widget_with("state", self.run()), event="command", data={"key": ""})
         answers = self.answers()
         (self.key,) = keys_in(answers)
-        return widget_with("pulse", answers)
+        return widget_with("clock", answers)
 
     def open_control(self):
         """The page opens this channel, and asks for its states, when its connection is back."""
@@ -150,7 +150,7 @@ def test_a_visitor_cannot_set_an_attribute(url):
         assert "planted" not in json.dumps(client.answers())
     with client_of(url) as client:
         said = json.dumps(client.run(path="/", dark=False, themes={"light": {"info": "#123456"}}))
-        assert "pursuit-door" in said
+        assert "pursuit-connection" in said
         assert "#123456" not in said
 
 

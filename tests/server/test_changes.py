@@ -10,26 +10,28 @@ import numpy as np
 import pytest
 from commands import TIMID, pursuit, result_of
 from games import assert_same_run
-from labs import change, click, do, downloaded, open_lab, send, tick, uploaded
+from sessions import change, click, do, downloaded, open_session, send, tick, uploaded
 
 from pursuit.agents import InputError
 from pursuit.model import evaluate
 from pursuit.model.settings.declaration import SETTINGS
-from pursuit.server.lab.host import Host
-from pursuit.server.lab.keeper import Keeper
-from pursuit.server.lab.lab import Lab
-from pursuit.server.lab.scenes import SCENES
+from pursuit.server.commands.scenes import SCENES
+from pursuit.server.session.options import ServerOptions
+from pursuit.server.session.session import Session
+from pursuit.server.session.store import SessionStore
 from pursuit.server.views.form import form_of
 from pursuit.server.views.panels import welcome_of
 
 
-def fields_of(lab):
-    return {field["name"]: field for group in form_of(lab)["groups"] for field in group["fields"]}
+def fields_of(session):
+    return {
+        field["name"]: field for group in form_of(session)["groups"] for field in group["fields"]
+    }
 
 
 def test_the_form_has_every_setting_that_is_not_free_text():
     expected = {name for name, field in SETTINGS.items() if "str" not in str(field.annotation)}
-    assert fields_of(open_lab()).keys() >= expected - {"max_memory", "episodes"}
+    assert fields_of(open_session()).keys() >= expected - {"max_memory", "episodes"}
 
 
 @pytest.mark.parametrize(
@@ -46,77 +48,83 @@ def test_the_form_has_every_setting_that_is_not_free_text():
 def test_a_visitor_cannot_name_a_file_or_pass_the_memory(changes):
     Path("secret.txt").write_text("...")
     Path("timid.py").write_text(TIMID)
-    lab = open_lab(max_memory=0.01)
-    experiment = lab.experiment
-    assert change(lab, **changes)[0] == "error"
-    assert lab.experiment is experiment
+    session = open_session(max_memory=0.01)
+    experiment = session.experiment
+    assert change(session, **changes)[0] == "error"
+    assert session.experiment is experiment
     assert not Path("timid.ran").exists()
 
 
 @pytest.mark.parametrize("typed", ["1,000", "1.000", "1 000", "1'000", "1000"])
 def test_thousands_may_be_marked(typed):
-    lab = open_lab()
-    assert change(lab, step_limit=typed, alpha="0.500") is None
-    assert (lab.experiment.settings.step_limit, lab.experiment.settings.alpha) == (1000, 0.5)
+    session = open_session()
+    assert change(session, step_limit=typed, alpha="0.500") is None
+    assert (session.experiment.settings.step_limit, session.experiment.settings.alpha) == (
+        1000,
+        0.5,
+    )
 
 
 def test_every_map_in_the_list_can_be_chosen_and_is_then_named():
-    lab = open_lab(pursuer="random")
-    for name in fields_of(lab)["map"]["choices"]:
-        change(lab, map=name)
-        assert fields_of(lab)["map"]["value"] == lab.experiment.settings.map.name == name
+    session = open_session(pursuer="random")
+    for name in fields_of(session)["map"]["choices"]:
+        change(session, map=name)
+        assert fields_of(session)["map"]["value"] == session.experiment.settings.map.name == name
 
 
 def test_a_second_drawing_does_not_replace_the_first():
-    lab = open_lab()
+    session = open_session()
     for cells in ([(0, 0), (1, 0)], [(9, 9)]):
         for x, y in cells:
-            click(lab, "wall", x, y)
-        change(lab, map="thesis")
-    floors = {name: drawing.free_cells for name, drawing in lab.maps.items()}
+            click(session, "wall", x, y)
+        change(session, map="thesis")
+    floors = {name: drawing.free_cells for name, drawing in session.maps.items()}
     assert floors == {"thesis (edited)": 88, "thesis (edited) 2": 89}
 
 
 def test_start_cells_can_be_painted_and_taken_away_again():
-    lab = open_lab(n_pursuers=2)
-    assert "wall" in click(lab, "start pursuer", 0, 6)[1]
+    session = open_session(n_pursuers=2)
+    assert "wall" in click(session, "start pursuer", 0, 6)[1]
     for expected in (((0, 0), (1, 0)), ()):
-        assert "Not in use yet" in click(lab, "start pursuer", 0, 0)[1]
-        assert click(lab, "wall", 5, 5)[0] == "error"
-        assert click(lab, "start pursuer", 1, 0) is None
-        assert lab.experiment.settings.map.pursuer_starts == expected
+        assert "Not in use yet" in click(session, "start pursuer", 0, 0)[1]
+        assert click(session, "wall", 5, 5)[0] == "error"
+        assert click(session, "start pursuer", 1, 0) is None
+        assert session.experiment.settings.map.pursuer_starts == expected
 
 
 def test_an_uploaded_map_survives_a_download_and_hides_no_other():
-    lab = open_lab()
-    uploaded(lab, "thesis", b"0,0,0\n0,1,0")
-    assert downloaded(lab, "map") == b"...\n.#.\n"
-    change(lab, map="thesis")
-    assert lab.experiment.model.board.cells == 90
+    session = open_session()
+    uploaded(session, "thesis", b"0,0,0\n0,1,0")
+    assert downloaded(session, "map") == b"...\n.#.\n"
+    change(session, map="thesis")
+    assert session.experiment.model.board.cells == 90
 
 
 @pytest.mark.parametrize("episodes", [0, 200])
 def test_a_downloaded_run_opens_everywhere(episodes):
-    lab, other = open_lab(seed=2), open_lab(map="maze")
-    model = lab.experiment.model
+    session, other = open_session(seed=2), open_session(map="maze")
+    model = session.experiment.model
     model.train(episodes)
-    do(lab, "step")
-    Path("run.zip").write_bytes(data := downloaded(lab, "run"))
+    do(session, "step")
+    Path("run.zip").write_bytes(data := downloaded(session, "run"))
     zipfile.ZipFile("run.zip").extractall()
     assert result_of("evaluate pursuit-run").items() >= evaluate(model).items()
-    assert_same_run(open_lab(Path("run.zip")).experiment.model, model)
+    assert_same_run(open_session(Path("run.zip")).experiment.model, model)
     assert uploaded(other, "run.zip", data)[0] == "note"
     assert_same_run(other.experiment.model, model)
-    assert downloaded(lab, "episodes") == Path("pursuit-run/episodes.csv").read_bytes()
+    assert downloaded(session, "episodes") == Path("pursuit-run/episodes.csv").read_bytes()
 
 
 def test_a_download_that_is_stopped_leaves_nothing_running():
-    lab, threads = open_lab(preset="tuned", map="rooms", n_pursuers=8), threading.active_count()
-    send(lab, "download", what="run")
-    while not lab.parcel:
-        tick(lab)
-    send(lab, "stop")
-    assert (lab.aside, lab.parcel, threading.active_count()) == (None, None, threads)
+    session, threads = (
+        open_session(preset="tuned", map="rooms", n_pursuers=8),
+        threading.active_count(),
+    )
+    send(session, "download", what="run")
+    while not session.chunk:
+        tick(session)
+    send(session, "stop")
+    assert (session.side_job, session.chunk, threading.active_count()) == (None, None, threads)
 
 
 def with_settings(run, **changes):
@@ -144,106 +152,106 @@ def with_settings(run, **changes):
 def test_an_upload_runs_no_code_and_keeps_to_the_limits(changes, cause):
     Path("secret.txt").write_text("...")
     Path("timid.py").write_text(TIMID)
-    lab = open_lab(max_memory=0.01)
-    experiment = lab.experiment
+    session = open_session(max_memory=0.01)
+    experiment = session.experiment
     kind, text = uploaded(
-        lab, "r.zip", with_settings(io.BytesIO(downloaded(lab, "run")), **changes)
+        session, "r.zip", with_settings(io.BytesIO(downloaded(session, "run")), **changes)
     )
-    assert (kind, lab.experiment) == ("error", experiment)
+    assert (kind, session.experiment) == ("error", experiment)
     assert cause in text
     assert not Path("timid.ran").exists()
 
 
 @pytest.mark.parametrize("name", ["run.zip", "map.txt"])
 def test_an_upload_that_is_too_large_is_refused_before_it_is_sent(name):
-    lab = open_lab(max_memory=0.01)
-    assert do(lab, "upload", name=name, size=20_000_000, offset=0, data="")[0] == "error"
-    assert lab.upload is None
+    session = open_session(max_memory=0.01)
+    assert do(session, "upload", name=name, size=20_000_000, offset=0, data="")[0] == "error"
+    assert session.upload is None
 
 
-def test_a_run_with_the_hosts_own_evader_can_be_uploaded():
+def test_a_run_with_the_servers_own_evader_can_be_uploaded():
     Path("timid.py").write_text(TIMID)
-    lab, other = open_lab(evader="timid.py:Timid"), open_lab(evader="timid.py:Timid")
-    change(lab, **{"evader.fear": "0.1"})
-    assert uploaded(other, "run.zip", downloaded(lab, "run"))[0] == "note"
+    session, other = open_session(evader="timid.py:Timid"), open_session(evader="timid.py:Timid")
+    change(session, **{"evader.fear": "0.1"})
+    assert uploaded(other, "run.zip", downloaded(session, "run"))[0] == "note"
     assert other.experiment.model.evaders[0].strategy.fear == 0.1
 
 
 def test_a_game_of_ones_own_is_kept_through_changes_and_uploads():
     Path("my.py").write_text("from pursuit.model import PursuitModel as M\nclass Mine(M): ...")
-    lab = Lab(Host.of(None, {}, "my.py:Mine"))
-    change(lab, evader="random")
-    run = downloaded(lab, "run")
-    assert uploaded(lab, "run.zip", run)[0] == "note"
-    assert type(lab.experiment.model).__name__ == "Mine"
-    assert "Mine" in uploaded(open_lab(), "run.zip", run)[1]
+    session = Session(ServerOptions.of(None, {}, "my.py:Mine"))
+    change(session, evader="random")
+    run = downloaded(session, "run")
+    assert uploaded(session, "run.zip", run)[0] == "note"
+    assert type(session.experiment.model).__name__ == "Mine"
+    assert "Mine" in uploaded(open_session(), "run.zip", run)[1]
 
 
 def test_a_saved_run_plays_in_the_page_and_its_path_is_not_shown():
     pursuit("train --episodes 50 --out old")
-    lab = open_lab(pursuer="run:old")
-    assert change(lab, evader="random") is None
-    do(lab, "take_over", role="evader")
+    session = open_session(pursuer="run:old")
+    assert change(session, evader="random") is None
+    do(session, "take_over", role="evader")
     for _ in range(200):
-        assert do(lab, "move", action=0) is None
-    assert lab.experiment.duel.scores["You"].episodes == 1
-    assert fields_of(lab)["pursuer"]["value"] == "run:old"
-    assert str(Path.cwd()) not in str([form_of(lab), welcome_of(lab.experiment)])
+        assert do(session, "move", action=0) is None
+    assert session.experiment.duel.scores["You"].episodes == 1
+    assert fields_of(session)["pursuer"]["value"] == "run:old"
+    assert str(Path.cwd()) not in str([form_of(session), welcome_of(session.experiment)])
 
 
-def keeper_with_room_for(labs):
-    one = Host.of(None, {}).opening_bytes
-    return Keeper(Host.of(None, {"max_memory": (labs + 0.5) * one / 2**30}))
+def store_with_room_for(sessions):
+    one = ServerOptions.of(None, {}).opening_bytes
+    return SessionStore(ServerOptions.of(None, {"max_memory": (sessions + 0.5) * one / 2**30}))
 
 
-def test_idle_labs_are_freed_only_for_room_and_the_untrained_first():
-    keeper = keeper_with_room_for(3)
-    trained, untrained, present = (keeper.enter("") for _ in range(3))
-    do(trained.lab, "train", episodes=5)
+def test_idle_sessions_are_freed_only_for_room_and_the_untrained_first():
+    store = store_with_room_for(3)
+    trained, untrained, present = (store.connect("") for _ in range(3))
+    do(trained.session, "train", episodes=5)
     with pytest.raises(InputError, match="other tabs"):
-        keeper.enter("")
-    assert "max_memory" in do(present.lab, "train", episodes=30_000)[1]
-    keeper.leave(trained)
-    keeper.leave(untrained)
-    newcomer = keeper.enter("")
-    assert keeper.enter(trained.key).lab is trained.lab
-    keeper.leave(newcomer)
-    again = keeper.enter(untrained.key)
+        store.connect("")
+    assert "max_memory" in do(present.session, "train", episodes=30_000)[1]
+    store.disconnect(trained)
+    store.disconnect(untrained)
+    newcomer = store.connect("")
+    assert store.connect(trained.key).session is trained.session
+    store.disconnect(newcomer)
+    again = store.connect(untrained.key)
     assert again.key != untrained.key
-    assert "freed while you were away" in again.lab.message[1]
+    assert "freed while you were away" in again.session.message[1]
 
 
 def test_training_that_is_stopped_gives_its_room_back():
-    keeper = keeper_with_room_for(2)
-    lab = keeper.enter("").lab
-    send(lab, "train", episodes=25_000)
+    store = store_with_room_for(2)
+    session = store.connect("").session
+    send(session, "train", episodes=25_000)
     with pytest.raises(InputError):
-        keeper.enter("")
-    send(lab, "stop")
-    assert keeper.enter("").lab is not lab
+        store.connect("")
+    send(session, "stop")
+    assert store.connect("").session is not session
 
 
-def test_a_claim_that_cannot_be_met_frees_nothing():
-    keeper = keeper_with_room_for(3)
-    idle, first, _ = (keeper.enter("") for _ in range(3))
-    keeper.leave(idle)
-    assert "other tabs" in do(first.lab, "train", episodes=42_000)[1]  # three labs' worth
-    assert keeper.enter(idle.key).lab is idle.lab
+def test_a_reserve_that_cannot_be_met_frees_nothing():
+    store = store_with_room_for(3)
+    idle, first, _ = (store.connect("") for _ in range(3))
+    store.disconnect(idle)
+    assert "other tabs" in do(first.session, "train", episodes=42_000)[1]  # three sessions' worth
+    assert store.connect(idle.key).session is idle.session
 
 
-def test_a_page_that_has_lost_its_lab_cannot_set_it_idle():
-    keeper = keeper_with_room_for(1)
-    old = keeper.enter("")
-    keeper.enter(old.key)
-    keeper.leave(old)  # as after a reload, when the old page's farewell comes late
+def test_a_page_that_has_lost_its_session_cannot_set_it_idle():
+    store = store_with_room_for(1)
+    old = store.connect("")
+    store.connect(old.key)
+    store.disconnect(old)  # as after a reload, when the old page's farewell comes late
     with pytest.raises(InputError):
-        keeper.enter("")
+        store.connect("")
 
 
 @pytest.mark.parametrize("name", SCENES)
 def test_a_scene_ends_in_play_that_is_worth_watching(name):
-    lab = open_lab(seed=0)
-    assert do(lab, "scene", name=name) is None
-    assert lab.playing or lab.experiment.duel
-    assert lab.experiment.episodes == SCENES[name].episodes
-    assert evaluate(lab.experiment.model, 100)["capture_rate"] > 0.6
+    session = open_session(seed=0)
+    assert do(session, "scene", name=name) is None
+    assert session.playing or session.experiment.duel
+    assert session.experiment.episodes == SCENES[name].episodes
+    assert evaluate(session.experiment.model, 100)["capture_rate"] > 0.6

@@ -14,7 +14,7 @@ from browsing import (
     decide,
     download,
     field,
-    figure,
+    metric,
     press,
     start_training,
     swipe,
@@ -55,7 +55,7 @@ def test_a_bad_upload_keeps_the_model_and_a_name_stays_text(page):
     press(page, "Step")
     upload(page, "bad.txt", "...\n..")
     expect(page.get_by_role("alert")).to_contain_text("bad.txt, line 2")
-    expect(figure(page, "Step")).to_have_text("1")
+    expect(metric(page, "Step")).to_have_text("1")
     name = "<img src=x onerror=boom()>{{ 6*7 }}"
     upload(page, name, "...\n...")
     on_map(page, name)
@@ -71,7 +71,7 @@ def test_the_second_click_of_two_does_not_answer_the_question(page):
     }).observe(document.querySelector("dialog"), { attributes: true })""")
     click_cell(page, 9, 0)
     expect(button(page, "Keep it")).to_be_focused()
-    expect(figure(page, "Episode")).to_have_text("5")
+    expect(metric(page, "Episode")).to_have_text("5")
 
 
 @pytest.mark.slow
@@ -80,7 +80,7 @@ def test_reset_while_playing_asks_before_it_discards(page):
     press(page, "Play")
     press(page, "Reset")
     decide(page, "Discard it")
-    expect(figure(page, "Episode")).to_have_text("1")
+    expect(metric(page, "Episode")).to_have_text("1")
     expect(button(page, "Play")).to_be_visible()
 
 
@@ -94,9 +94,9 @@ def test_settings_that_are_not_applied_outlast_a_wall_and_are_used_by_train(page
     expect(page.get_by_text("not in use yet")).to_be_visible()
     expect(button(page, "Apply and train")).to_be_visible()
     start_training(page, 2)
-    expect(figure(page, "Episode")).to_have_text("2")
+    expect(metric(page, "Episode")).to_have_text("2")
     expect(page.locator(".token")).to_have_count(3)
-    expect(figure(page, "ε")).to_have_text("0.200")
+    expect(metric(page, "ε")).to_have_text("0.200")
     expect(button(page, "Apply")).to_be_disabled()
 
 
@@ -190,7 +190,7 @@ def test_zoom_and_pan_with_a_mouse(page):
     expect(page.locator(".surface svg")).to_have_attribute("viewBox", re.compile(r" 11\.3\d+$"))
     press(page, "Follow the pursuer")
     press(page, "Next episode")
-    expect(figure(page, "Episode")).to_have_text("2")
+    expect(metric(page, "Episode")).to_have_text("2")
     x, y = map(int, page.locator(".token.pursuer").get_attribute("data-at").split(","))
     left, top, width, height = view(page)
     assert left <= x + 0.5 <= left + width

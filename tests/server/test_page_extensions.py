@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from browsing import apply, decide, download, figure, press, start_training
+from browsing import apply, decide, download, metric, press, start_training
 from commands import PURSUIT, ROOT
 from playwright.sync_api import expect
 from serving import serving
@@ -33,7 +33,7 @@ def test_an_evader_that_raises_gives_a_message_and_the_page_stays(visit):
     with serving(*PURSUIT, "serve", "--evader", "wary.py:Wary", "--seed", 0) as address:
         page = visit(address)
         press(page, "Next episode")
-        expect(figure(page, "Episode")).to_have_text("2")  # the lower bound has asked it by now
+        expect(metric(page, "Episode")).to_have_text("2")  # the lower bound has asked it by now
         assert download(page, "Run").startswith(b"PK")
         apply(page, **{"evader.margin": -1})  # now it raises in play, next to the pursuer
         decide(page, "Discard it")

@@ -1,7 +1,7 @@
 """Taking an agent's place, in Chromium."""
 
 import pytest
-from browsing import applied, button, field, figure, press, upload
+from browsing import applied, button, field, metric, press, upload
 from playwright.sync_api import expect
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("page")]
@@ -26,10 +26,10 @@ def test_catch_the_evader_with_the_arrow_keys(page):
         expect(steps.nth(place)).to_have_text(f"{abs(gap)}.0")
     expect(button(page, "Next round")).to_be_enabled()
     page.keyboard.press("Enter")
-    expect(figure(page, "Round")).to_have_text("2")
+    expect(metric(page, "Round")).to_have_text("2")
     page.keyboard.press("Escape")
-    expect(figure(page, "Episode")).to_have_text("1")
-    expect(figure(page, "Step")).to_have_text("0")
+    expect(metric(page, "Episode")).to_have_text("1")
+    expect(metric(page, "Step")).to_have_text("0")
 
 
 def test_run_by_touch_from_a_pursuer_that_you_cannot_see(phone):
@@ -41,7 +41,7 @@ def test_run_by_touch_from_a_pursuer_that_you_cannot_see(phone):
     for part in (".surface", ".pad"):
         expect(phone.locator(part)).to_be_in_viewport(ratio=0.99)
     button(phone, "north").tap()
-    expect(figure(phone, "Step")).to_have_text("1")
+    expect(metric(phone, "Step")).to_have_text("1")
 
 
 def test_further_actions_have_their_bars_and_their_keys(page):
@@ -54,5 +54,5 @@ def test_further_actions_have_their_bars_and_their_keys(page):
     expect(page.locator(".pad button")).to_have_count(9)
     before = page.locator(".token.evader").get_attribute("data-at")
     page.keyboard.press("Space")
-    expect(figure(page, "Step")).to_have_text("1")
+    expect(metric(page, "Step")).to_have_text("1")
     expect(page.locator(".token.evader")).to_have_attribute("data-at", before)

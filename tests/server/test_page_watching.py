@@ -12,7 +12,7 @@ from browsing import (
     count,
     decide,
     download,
-    figure,
+    metric,
     press,
     start_training,
     train,
@@ -29,14 +29,14 @@ def board(page):
 def test_step_and_next_episode(page):
     press(page, "Step")
     press(page, "Step")
-    expect(figure(page, "Reward")).to_have_text("−2")
+    expect(metric(page, "Reward")).to_have_text("−2")
     expect(page.locator(".move")).to_contain_text(re.compile("Last move: .*(greedy|exploring)"))
     expect(page.locator(".value")).to_have_count(4)
     press(page, "Next episode")
-    expect(figure(page, "Episode")).to_have_text("2")
-    expect(page.locator(".happening")).to_contain_text("The last episode")
+    expect(metric(page, "Episode")).to_have_text("2")
+    expect(page.locator(".caption")).to_contain_text("The last episode")
     press(page, "Step")
-    expect(page.locator(".happening")).to_have_text("")
+    expect(page.locator(".caption")).to_have_text("")
 
 
 @pytest.mark.slow
@@ -95,22 +95,22 @@ def test_rewind_through_the_last_episode_of_training(page):
     last, seen = count(page, "Step"), []
     for step in (last - 1, last - 2):
         press(page, "One step back")
-        expect(figure(page, "Step")).to_have_text(str(step))
+        expect(metric(page, "Step")).to_have_text(str(step))
         seen.append((board(page), page.locator(".values").inner_text()))
     slider = page.get_by_label("Rewind")
     end = int(slider.get_attribute("max"))
     slider.fill(str(end - last))
-    expect(figure(page, "Step")).to_have_text("0")
+    expect(metric(page, "Step")).to_have_text("0")
     slider.fill(str(end - 2))
-    expect(page.locator(".happening")).to_have_text("2 steps back")
+    expect(page.locator(".caption")).to_have_text("2 steps back")
     press(page, "One step forward")
-    expect(figure(page, "Step")).to_have_text(str(last - 1))
+    expect(metric(page, "Step")).to_have_text(str(last - 1))
     assert (board(page), page.locator(".values").inner_text()) == seen[0] != seen[1]
 
 
 def test_train_and_read_the_chart_and_the_policy(page):
     start_training(page, "10,000")
-    expect(figure(page, "Episode")).to_have_text("10,000")
+    expect(metric(page, "Episode")).to_have_text("10,000")
     expect(page.locator("polyline.reward")).to_have_attribute("points", re.compile(r"(\S+ ){99}"))
     expect(page.get_by_text("Best possible")).to_have_attribute("title", re.compile("8.8 steps"))
     click_cell(page, 4, 4)
@@ -130,7 +130,7 @@ def test_training_goes_on_until_it_is_stopped(page):
     decide(page, "Keep it")
     apply(page, alpha=7)
     expect(page.get_by_role("alert")).to_contain_text("alpha")
-    expect(figure(page, "Episode")).not_to_have_text(figure(page, "Episode").inner_text())
+    expect(metric(page, "Episode")).not_to_have_text(metric(page, "Episode").inner_text())
     expect(page.get_by_role("progressbar", name="Training")).to_be_visible()
     press(page, "Stop")
     expect(page.get_by_role("progressbar", name="Training")).to_have_count(0)
@@ -179,7 +179,7 @@ def test_frozen_play_has_its_own_tally_and_a_replay_outlasts_a_download(page):
         page.get_by_label("Speed", exact=True).fill("8")
         press(page, "Step")
         press(page, "Play")
-        expect(page.locator(".happening")).to_contain_text(re.compile("Caught|Missed"))
+        expect(page.locator(".caption")).to_contain_text(re.compile("Caught|Missed"))
         expect(button(page, "Play")).to_be_visible()
         endings.append((board(page), count(page, "Step"), count(page, "Frozen episode")))
     assert endings[0] == endings[1]

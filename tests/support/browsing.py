@@ -58,7 +58,7 @@ def _start_a_new_model(page):
     page.evaluate("""() => {
       const parts = [...document.querySelectorAll("div")].map((div) => div.__vue__);
       const within = (part) => (part ? [part, ...part.$children.flatMap(within)] : []);
-      parts.flatMap(within).find((part) => part.lookForServer).enter("");
+      parts.flatMap(within).find((part) => part.lookForServer).connect("");
     }""")
     page.wait_for_function("(old) => !old.isConnected", arg=old)
     page.locator(".pursuit-board").wait_for()
@@ -73,12 +73,12 @@ def press(page, name):
     button(page, name).click()
 
 
-def figure(page, name):
-    return page.locator(f"[data-figure='{name}']")
+def metric(page, name):
+    return page.locator(f"[data-metric='{name}']")
 
 
 def count(page, name):
-    return int(figure(page, name).inner_text().replace(",", ""))
+    return int(metric(page, name).inner_text().replace(",", ""))
 
 
 def field(page, name):
@@ -116,9 +116,9 @@ def covers(page, layer, x, y):
 def answered(page, act):
     """Do something that sends one command, and wait for the server's answer."""
     transport = page.locator(".transport")
-    before = transport.get_attribute("data-frame")
+    before = transport.get_attribute("data-revision")
     act()
-    expect(transport).not_to_have_attribute("data-frame", before)
+    expect(transport).not_to_have_attribute("data-revision", before)
 
 
 def decide(page, name):
@@ -139,8 +139,8 @@ def start_training(page, episodes):
 
 def train(page, episodes):
     start_training(page, episodes)
-    expect(figure(page, "Episode")).to_have_text(f"{episodes:,}")
-    expect(page.locator(".happening")).to_contain_text(re.compile("Caught|Missed"))
+    expect(metric(page, "Episode")).to_have_text(f"{episodes:,}")
+    expect(page.locator(".caption")).to_contain_text(re.compile("Caught|Missed"))
 
 
 def apply(page, **settings):

@@ -7,74 +7,72 @@ from pathlib import Path
 import pytest
 from commands import pursuit, result_of
 from games import assert_same_run
-from labs import change, click, do, downloaded, open_lab, send, tick
+from sessions import change, click, do, downloaded, open_session, send, tick
 
 from pursuit.agents import EAST, StateEncoding, Strategy
 from pursuit.model import PursuitModel, evaluate
-from pursuit.server.lab.actions import actions_of
-from pursuit.server.lab.curves import Curve
-from pursuit.server.lab.duel import TRIES
-from pursuit.server.lab.host import Host
-from pursuit.server.lab.lab import Lab
-from pursuit.server.views.board import frame_of
+from pursuit.server.session.duel import TRIES
+from pursuit.server.session.experiment import BinnedCurve
+from pursuit.server.session.options import ServerOptions
+from pursuit.server.session.session import Session
+from pursuit.server.views.board import actions_of, frame_of
 from pursuit.server.views.chart import chart_of, runs_of
-from pursuit.server.views.insight import insight_of
-from pursuit.server.views.panels import happening
-from pursuit.server.views.policy import WELL_TRIED, policy_of
+from pursuit.server.views.panels import caption
+from pursuit.server.views.policy import WELL_TRIED, policy_of, q_values_of
 
 
 @pytest.mark.parametrize("settings", [{}, {"preset": "tuned"}, {"n_pursuers": 2, "n_evaders": 2}])
 def test_nothing_but_training_disturbs_the_run(settings):
-    lab, plain = open_lab(seed=1, **settings), PursuitModel(seed=1, **settings)
-    do(lab, "train", episodes=60)
-    do(lab, "rewind", by=2)
-    do(lab, "learning", on=False)
+    session, plain = open_session(seed=1, **settings), PursuitModel(seed=1, **settings)
+    do(session, "train", episodes=60)
+    do(session, "rewind", by=2)
+    do(session, "learning", on=False)
     for command in ("step", "next_episode", "step", "evaluate"):
-        assert do(lab, command) is None
+        assert do(session, command) is None
     for role in ("pursuer", "evader"):
-        do(lab, "take_over", role=role)
+        do(session, "take_over", role=role)
         for _ in range(200):
-            assert do(lab, "move", action=EAST) is None
-    send(lab, "train", episodes=90)
-    tick(lab)
-    send(lab, "download", what="run")  # both are in the middle of the training
-    tick(lab)
-    do(lab, "evaluate")
+            assert do(session, "move", action=EAST) is None
+    send(session, "train", episodes=90)
+    tick(session)
+    send(session, "download", what="run")  # both are in the middle of the training
+    tick(session)
+    do(session, "evaluate")
     plain.train(150)
-    assert_same_run(lab.experiment.model, plain)
+    assert_same_run(session.experiment.model, plain)
 
 
-def test_evaluate_gives_the_commands_figures_and_says_when_they_are_old():
-    lab = open_lab(seed=1)
-    do(lab, "train", episodes=200)
-    do(lab, "evaluate")
-    assert lab.experiment.evaluation.figures == evaluate(lab.experiment.model)
-    assert not runs_of(lab)[0]["frozen_after"]
-    do(lab, "train", episodes=1)
-    assert runs_of(lab)[0]["frozen_after"] == "after 200"
+def test_evaluate_gives_the_commands_metrics_and_says_when_they_are_old():
+    session = open_session(seed=1)
+    do(session, "train", episodes=200)
+    do(session, "evaluate")
+    assert session.experiment.evaluation.metrics == evaluate(session.experiment.model)
+    assert not runs_of(session)[0]["frozen_after"]
+    do(session, "train", episodes=1)
+    assert runs_of(session)[0]["frozen_after"] == "after 200"
 
 
 def test_frozen_play_keeps_to_the_runs_step_limit():
-    lab = open_lab(seed=0, step_limit=3, pursuer="random", evader="dodge")
-    do(lab, "learning", on=False)
-    do(lab, "next_episode")
-    assert happening(lab.experiment.stage) == "The last episode: missed after 3 steps"
+    session = open_session(seed=0, step_limit=3, pursuer="random", evader="dodge")
+    do(session, "learning", on=False)
+    do(session, "next_episode")
+    assert caption(session.experiment.recorder) == "The last episode: missed after 3 steps"
 
 
 def test_a_large_team_plays_frozen():
-    lab = open_lab(map="open", pursuer="chase", n_pursuers=45, n_evaders=45)
-    assert do(lab, "learning", on=False) is None
-    assert do(lab, "step") is None
+    session = open_session(map="open", pursuer="chase", n_pursuers=45, n_evaders=45)
+    assert do(session, "learning", on=False) is None
+    assert do(session, "step") is None
 
 
 def test_a_miss_from_diagnose_plays_and_the_page_calls_it_a_loop():
     pursuit("train --preset thesis --seed 1 --out run")
     seed = result_of("diagnose run --episodes 40")["causes"]["wall"]["seeds"][0]
-    lab, said = open_lab(Path("run")), set()
-    do(lab, "replay", seed=seed)
-    while lab.playing:
-        tick(lab)
-        said.add(happening(lab.experiment.stage))
+    session, said = open_session(Path("run")), set()
+    do(session, "replay", seed=seed)
+    while session.playing:
+        tick(session)
+        said.add(caption(session.experiment.recorder))
     assert "Missed after 200 steps" in said
     assert any("pushing against a wall" in text for text in said)
 
@@ -82,67 +80,67 @@ def test_a_miss_from_diagnose_plays_and_the_page_calls_it_a_loop():
 def test_a_download_leaves_a_replay_where_it_was():
     endings = []
     for interrupted in (False, True):
-        lab = open_lab(seed=1, evader="random")
-        do(lab, "replay", seed=7)
-        tick(lab)
+        session = open_session(seed=1, evader="random")
+        do(session, "replay", seed=7)
+        tick(session)
         if interrupted:
-            downloaded(lab, "run")
-        while lab.playing:
-            tick(lab, 50)
-        endings.append([moment.poses for moment in lab.experiment.stage.moments])
+            downloaded(session, "run")
+        while session.playing:
+            tick(session, 50)
+        endings.append([frame.poses for frame in session.experiment.recorder.frames])
     assert endings[0] == endings[1]
 
 
 def test_a_tick_that_is_sent_again_is_carried_out_once():
-    lab = open_lab(evader="dodge")
-    do(lab, "play")
+    session = open_session(evader="dodge")
+    do(session, "play")
     for _ in range(2):
-        send(lab, "tick", number=1)
-    assert lab.experiment.model.steps == 1
+        send(session, "tick", number=1)
+    assert session.experiment.model.steps == 1
 
 
 def test_rewinding_shows_each_steps_own_values():
-    lab, plain, values = open_lab(seed=3), PursuitModel(seed=3), []
-    do(lab, "train", episodes=30)
+    session, plain, values = open_session(seed=3), PursuitModel(seed=3), []
+    do(session, "train", episodes=30)
     plain.train(29)
     plain.start_episode()
     while not plain.episode.over:
         values.append(plain.pursuers[0].q_table[plain.pursuers[0].state].tolist())
         plain.step()
     for expected in reversed(values):
-        do(lab, "rewind", by=1)
-        assert lab.experiment.stage.moment.minds[0].values == expected
-    assert lab.experiment.stage.moment.step == 0
+        do(session, "rewind", by=1)
+        assert session.experiment.recorder.frame.decisions[0].values == expected
+    assert session.experiment.recorder.frame.step == 0
 
 
 def test_the_record_is_of_the_last_episode_and_this_one_and_is_bounded():
-    lab = open_lab(evader="dodge", step_limit=5)
+    session = open_session(evader="dodge", step_limit=5)
     for command in ("next_episode", "next_episode", "step"):
-        do(lab, command)
-    times = [(moment.episode, moment.step) for moment in lab.experiment.stage.moments]
+        do(session, command)
+    times = [(frame.episode, frame.step) for frame in session.experiment.recorder.frames]
     assert times == [*((2, step) for step in range(6)), (3, 0), (3, 1)]
-    lab = open_lab(evader="dodge", step_limit=3000)
-    do(lab, "next_episode")
-    assert len(lab.experiment.stage.moments) == 2000
+    session = open_session(evader="dodge", step_limit=3000)
+    do(session, "next_episode")
+    assert len(session.experiment.recorder.frames) == 2000
 
 
 def test_greedy_is_said_only_of_the_highest_value():
-    lab, explained = open_lab(seed=0, epsilon=0, epsilon_min=0, evader="dodge"), 0
+    session, explained = open_session(seed=0, epsilon=0, epsilon_min=0, evader="dodge"), 0
     for _ in range(150):
-        do(lab, "step")
-        insight = insight_of(lab.experiment)
-        action, why = insight["move"].partition("Next: ")[2].split(", ")
+        do(session, "step")
+        q_values = q_values_of(session.experiment)
+        action, why = q_values["move"].partition("Next: ")[2].split(", ")
         assert (why == "greedy.") == any(
-            value["best"] and value["action"] == action for value in insight["values"]
+            value["best"] and value["action"] == action for value in q_values["values"]
         )
         explained += "before the last update" in why
     assert explained
 
 
 def test_only_well_tried_states_are_shown_as_learned():
-    experiment = open_lab(seed=0).experiment
+    experiment = open_session(seed=0).experiment
     pursuer, cell = experiment.model.pursuers[0], experiment.model.board.cell_at
-    assert "Never visited" in insight_of(experiment)["state"]
+    assert "Never visited" in q_values_of(experiment)["state"]
     state = cell[0, 0], cell[3, 0], 1
     pursuer.visits[state], pursuer.q_table[state][EAST] = 1, 4
     policy = policy_of(pursuer, cell[3, 0], False)
@@ -189,57 +187,60 @@ def test_the_actions_lead_where_the_board_does():
 
 @pytest.mark.parametrize("role", ["pursuer", "evader"])
 def test_a_player_is_sent_only_what_their_agent_knows(role):
-    lab, unseen = open_lab(map="maze", pursuer="random", evader="random", sight_range=2), 0
-    do(lab, "take_over", role=role)
-    duel, board = lab.experiment.duel, lab.experiment.model.board
+    session, unseen = open_session(map="maze", pursuer="random", evader="random", sight_range=2), 0
+    do(session, "take_over", role=role)
+    duel, board = session.experiment.duel, session.experiment.model.board
     for action in list(range(4)) * 10:
-        if duel.stage.model.episode.over:
-            do(lab, "next_round")
+        if duel.recorder.model.episode.over:
+            do(session, "next_round")
         (other,) = duel.you.opponents
-        frame, in_sight = frame_of(board, duel.stage.moment), board.sees[duel.you.cell, other.cell]
+        frame, in_sight = (
+            frame_of(board, duel.recorder.frame),
+            board.sees[duel.you.cell, other.cell],
+        )
         theirs = [token for token in frame["tokens"] if token["role"] != role]
         assert (len(theirs), len(frame["seen"])) == (in_sight, not in_sight)
         assert all(" " not in token["trail"] for token in theirs)
-        assert duel.stage.moment.eyes == [duel.you.cell]
+        assert duel.recorder.frame.seen_from == [duel.you.cell]
         unseen += not in_sight
-        do(lab, "move", action=action)
+        do(session, "move", action=action)
     assert unseen
 
 
 def test_the_tally_has_the_others_on_your_own_starts():
     corridor = {"rows": ["......"]}
-    lab = open_lab(map=corridor, evader="random", evader_speed=0)
-    do(lab, "take_over", role="pursuer")
-    duel = lab.experiment.duel
-    gap = duel.stage.model.evaders[0].pos[0] - duel.you.pos[0]
+    session = open_session(map=corridor, evader="random", evader_speed=0)
+    do(session, "take_over", role="pursuer")
+    duel = session.experiment.duel
+    gap = duel.recorder.model.evaders[0].pos[0] - duel.you.pos[0]
     for _ in range(abs(gap) + 2):  # a key held too long does nothing
-        do(lab, "move", action=1 if gap > 0 else 3)
+        do(session, "move", action=1 if gap > 0 else 3)
     assert list(duel.scores) == ["You", "sarsa, as trained", "chase", "random"]
     assert (duel.scores["You"].steps, duel.scores["You"].caught) == (abs(gap), 1)
     assert duel.scores["chase"].steps == TRIES * abs(gap)
 
 
 def test_placing_agents():
-    lab = open_lab(seed=0)
-    click(lab, "place 0", 0, 0)
-    click(lab, "place 1", 9, 9)
-    assert "wall" in click(lab, "place 1", 0, 6)[1]
-    assert "Another agent" in click(lab, "place 1", 0, 0)[1]
-    click(lab, "wall", 5, 5)
-    assert [agent.pos for agent in lab.experiment.model.players] == [(0, 0), (9, 9)]
-    assert click(lab, "wall", 9, 9) is None
-    assert lab.experiment.model.pursuers[0].pos == (0, 0)
+    session = open_session(seed=0)
+    click(session, "place 0", 0, 0)
+    click(session, "place 1", 9, 9)
+    assert "wall" in click(session, "place 1", 0, 6)[1]
+    assert "Another agent" in click(session, "place 1", 0, 0)[1]
+    click(session, "wall", 5, 5)
+    assert [agent.pos for agent in session.experiment.model.players] == [(0, 0), (9, 9)]
+    assert click(session, "wall", 9, 9) is None
+    assert session.experiment.model.pursuers[0].pos == (0, 0)
 
 
 def test_curves_are_labelled_by_what_differs():
-    lab = open_lab(seed=0)
+    session = open_session(seed=0)
 
     def labels_after(**changes):
-        do(lab, "train", episodes=3)
-        do(lab, "draft", changes=changes)
-        do(lab, "apply")
-        do(lab, "confirm", yes=True)
-        return [row["label"] for row in runs_of(lab)]
+        do(session, "train", episodes=3)
+        do(session, "draft", changes=changes)
+        do(session, "apply")
+        do(session, "confirm", yes=True)
+        return [row["label"] for row in runs_of(session)]
 
     assert labels_after() == ["This run", "1: the same settings"]
     thesis = {"alpha_min": "0", "epsilon_min": "0", "gamma_decay": "0.875"}
@@ -254,7 +255,7 @@ def test_curves_are_labelled_by_what_differs():
 def test_the_chart_does_not_grow_with_the_episodes_and_has_a_line_early():
     model = PursuitModel(preset="research", seed=0)
     model.train(300_000)
-    chart = chart_of(Curve.of(model.datacollector), goal=100_000_000)
+    chart = chart_of(BinnedCurve.of(model.datacollector), goal=100_000_000)
     points = chart["lines"][0]["reward"].split()
     assert len(points) == 100
     assert float(points[-1].split(",")[0]) > 10
@@ -269,10 +270,10 @@ class Quits(Strategy):
 @pytest.mark.filterwarnings("ignore:Using the slower")
 def test_an_extension_that_fails_stops_the_work_and_keeps_the_model():
     model = PursuitModel(evader=Quits)
-    lab = Lab(Host.lending(model))
-    assert do(lab, "train", episodes=5) == ("error", "SystemExit: 0")
-    assert lab.experiment.model is model
-    assert change(lab, evader="flee") is None
+    session = Session(ServerOptions.for_model(model))
+    assert do(session, "train", episodes=5) == ("error", "SystemExit: 0")
+    assert session.experiment.model is model
+    assert change(session, evader="flee") is None
     assert model.evaders  # a notebook's model is never spent
 
 
@@ -280,19 +281,19 @@ def test_a_change_of_settings_keeps_a_notebooks_own_rules():
     class Mine(PursuitModel):
         pass
 
-    lab = Lab(Host.lending(Mine()))
-    change(lab, evader="random")
-    assert type(lab.experiment.model) is Mine
+    session = Session(ServerOptions.for_model(Mine()))
+    change(session, evader="random")
+    assert type(session.experiment.model) is Mine
 
 
-def test_a_large_table_is_freed_with_its_model_though_twins_have_shared_it():
-    lab = open_lab(n_pursuers=40)
-    table = weakref.ref(lab.experiment.model.pursuers[0].q_table)
+def test_a_large_table_is_freed_with_its_model_though_copies_have_shared_it():
+    session = open_session(n_pursuers=40)
+    table = weakref.ref(session.experiment.model.pursuers[0].q_table)
     gc.disable()
     try:
         for on in (False, True, False):
-            do(lab, "learning", on=on)
-        change(lab, n_pursuers="1")
+            do(session, "learning", on=on)
+        change(session, n_pursuers="1")
         assert table() is None
     finally:
         gc.enable()

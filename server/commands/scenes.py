@@ -7,8 +7,8 @@ import numpy as np
 
 from ...model.maps.reading import Map
 from ...model.settings.declaration import Settings
-from . import changing, playing, training, watching
-from .lab import Lab
+from ..session.session import Session
+from . import changing, playing, training
 
 
 class Scene(NamedTuple):
@@ -17,11 +17,11 @@ class Scene(NamedTuple):
     settings: dict[str, Any]
     episodes: int
     """How long it trains, before `then`."""
-    then: Callable[[Lab], None] = watching.play
+    then: Callable[[Session], None] = playing.play
 
 
 def _town(blocks: int = 8, block: int = 6) -> Map:
-    """Streets on a grid, between houses of chance sizes."""
+    """Streets on a grid, between houses of random sizes."""
     rng = np.random.default_rng(3)
     marks = np.full((blocks * block + 1,) * 2, ".")
     for row, column in np.ndindex(blocks, blocks):
@@ -55,17 +55,17 @@ SCENES = {
         "A pursuer is trained, and then you are the evader.",
         {"preset": "tuned"},
         2_000,
-        lambda lab: playing.take_over(lab, "evader"),
+        lambda session: playing.take_over(session, "evader"),
     ),
 }
 
 
-def scene(lab: Lab, name: str) -> None:
-    chosen, host = SCENES[name], lab.host.settings
-    settings = Settings.create(**chosen.settings, seed=host.seed, max_memory=host.max_memory)
+def scene(session: Session, name: str) -> None:
+    chosen, options = SCENES[name], session.options.settings
+    settings = Settings.create(**chosen.settings, seed=options.seed, max_memory=options.max_memory)
 
     def begin() -> None:
-        changing.undo(lab)
-        training.start_training(lab, chosen.episodes, lambda: chosen.then(lab))
+        changing.undo(session)
+        training.start_training(session, chosen.episodes, lambda: chosen.then(session))
 
-    changing.propose(lab, f"The scene “{chosen.title}”", settings, begin)
+    changing.propose(session, f"The scene “{chosen.title}”", settings, begin)

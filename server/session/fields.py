@@ -7,15 +7,15 @@ from ...agents.support.errors import InputError
 from ...model.maps.reading import Map
 from ...model.settings.declaration import SETTINGS, Settings
 from ...model.text_input import read_number
-from .host import Host, label_of
+from .options import ServerOptions, label_of
 
 Choices = dict[str, dict[str, Any]]
 _NOT_OFFERED = ("max_memory", "episodes")
 
 
-def choices_for(host: Host, settings: Settings, maps: Mapping[str, Map]) -> Choices:
+def choices_for(options: ServerOptions, settings: Settings, maps: Mapping[str, Map]) -> Choices:
     """The values that each setting with a list of them can take, by label."""
-    choices = host.choices(settings)
+    choices = options.choices(settings)
     choices["map"] |= maps
     for name, field in SETTINGS.items():
         if get_origin(field.annotation) is Literal:

@@ -1,12 +1,12 @@
 <template>
-  <div v-if="state.refusal" class="pursuit-door refusal">
+  <div v-if="state.refusal" class="pursuit-connection refusal">
     <p>{{ state.refusal }}</p>
-    <button @click="enter(kept())">Try again</button>
+    <button @click="connect(kept())">Try again</button>
   </div>
-  <div v-else-if="state.elsewhere" class="pursuit-door">
+  <div v-else-if="state.elsewhere" class="pursuit-connection">
     <p>This model is now open in another tab.</p>
-    <button @click="enter(kept())">Bring it back here</button>
-    <button @click="enter('')">Start a new one</button>
+    <button @click="connect(kept())">Bring it back here</button>
+    <button @click="connect('')">Start a new one</button>
   </div>
   <div v-else></div>
 </template>
@@ -25,7 +25,7 @@ module.exports = {
   mounted() {
     // Solara closes its connection on leaving, so a page that Back has kept in memory is dead.
     window.onpageshow = (event) => event.persisted && location.reload();
-    this.enter(this.kept());
+    this.connect(this.kept());
     this.watcher = setInterval(this.lookForServer, LOOK_AGAIN_MS);
   },
   beforeDestroy() {
@@ -40,16 +40,16 @@ module.exports = {
       const answer = await fetch("/readyz").catch(() => null);
       if (answer && answer.ok && isCutOff()) location.reload();
     },
-    enter(key) {
+    connect(key) {
       this.command({ key });
     },
   },
 };
 </script>
 
-<style id="pursuit-door">
+<style id="pursuit-connection">
 html { overflow-y: auto !important; font-size: clamp(15px, min(1.75vh, 1.1vw), 20px) !important; }
 body { --page-height: 100vh; }
-.pursuit-door { max-width: 40rem; margin: 3rem; font: 1rem/1.4 system-ui, sans-serif; }
-.pursuit-door button { margin-right: .5rem; padding: .4rem .8rem; border: 1px solid #BCC3CE; border-radius: .4rem; }
+.pursuit-connection { max-width: 40rem; margin: 3rem; font: 1rem/1.4 system-ui, sans-serif; }
+.pursuit-connection button { margin-right: .5rem; padding: .4rem .8rem; border: 1px solid #BCC3CE; border-radius: .4rem; }
 </style>

@@ -5,71 +5,70 @@ from typing import Any
 
 from ...model.evaluation import FrozenLoop, FrozenPlay
 from ...model.settings.declaration import Settings
+from ..session.experiment import Evaluation
+from ..session.fields import as_typed
+from ..session.recorder import frozen_copy
+from ..session.session import Job, Session, Work, in_slices
 from . import changing
-from .curves import Evaluation
-from .fields import as_typed
-from .jobs import Job, Work, in_slices
-from .lab import Lab
-from .stage import frozen_twin
-from .watching import to_the_end
+from .playing import to_the_end
 
 _TRAINING_FRAMES = 40  # a run is shown in at least this many, so that it can be watched
 
 
-def train(lab: Lab, episodes: Any) -> None:
+def train(session: Session, episodes: Any) -> None:
     """Train for so many more episodes. Settings that were chosen are applied first."""
-    if lab.job and lab.job.goal:
+    if session.job and session.job.goal:
         return
     count = Settings.create(episodes=as_typed(episodes, int)).episodes
-    if lab.draft:
-        changing.apply(lab, then=lambda: start_training(lab, count))
+    if session.draft:
+        changing.apply(session, then=lambda: start_training(session, count))
     else:
-        start_training(lab, count)
+        start_training(session, count)
 
 
-def start_training(lab: Lab, count: int, then: Callable[[], None] | None = None) -> None:
-    experiment = lab.experiment
-    model, stage = experiment.model, experiment.learning
+def start_training(session: Session, count: int, then: Callable[[], None] | None = None) -> None:
+    experiment = session.experiment
+    model, recorder = experiment.model, experiment.learning
     start = model.episodes_done
-    lab.host.budget.claim(lab, model.check_memory(start + count))
+    session.options.memory.reserve(session, model.check_memory(start + count))
 
     def work() -> Work:
         reason = model.engine_reason
         for done in model.training(count - 1, max(1, count // _TRAINING_FRAMES)):
             if model.engine_reason not in (None, reason):
                 reason = model.engine_reason
-                lab.note(model.notes()[-1])
+                session.note(model.notes()[-1])
             yield (done - start) / count
         # Both engines play alike, so the last episode is stepped here, to be gone through again.
-        stage.catch_up()
-        stage.step()
-        for _ in in_slices(to_the_end(stage)):
+        recorder.catch_up()
+        recorder.step()
+        for _ in in_slices(to_the_end(recorder)):
             yield (count - 1) / count
         if then:
-            lab.job = None
+            session.job = None
             then()
 
-    lab.halt()
+    session.halt()
     experiment.frozen = experiment.duel = None
     experiment.replaying = experiment.placed = False
-    lab.job = Job("Training", work(), goal=start + count)
+    session.job = Job("Training", work(), goal=start + count)
 
 
-def evaluate(lab: Lab) -> None:
-    """The figures of `pursuit evaluate`."""
-    experiment = lab.experiment
+def evaluate(session: Session) -> None:
+    """The metrics of `pursuit evaluate`."""
+    experiment = session.experiment
 
     def work() -> Work:
-        loop = FrozenLoop(frozen_twin(experiment.model), FrozenPlay())
+        loop = FrozenLoop(frozen_copy(experiment.model), FrozenPlay())
         for rows in loop.blocks():
             if rows is None:
                 yield loop.model.episodes_done / loop.episodes
         experiment.evaluation = Evaluation(experiment.episodes, loop.outcomes().summary())
 
-    lab.start_aside(Job("Evaluating", work()))
+    session.start_side_job(Job("Evaluating", work()))
 
 
-def show_curve(lab: Lab, number: int, shown: bool) -> None:
-    for earlier in lab.earlier:
+def show_curve(session: Session, number: int, shown: bool) -> None:
+    for earlier in session.earlier:
         if earlier.number == number:
             earlier.hidden = not shown

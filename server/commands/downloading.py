@@ -1,4 +1,4 @@
-"""Files on their way to the browser. They go a parcel at a tick, and are never held whole."""
+"""Files on their way to the browser. They go a chunk at a tick, and are never held whole."""
 
 import base64
 import io
@@ -14,11 +14,10 @@ from ...batch.figures.style import styled
 from ...batch.runs.checkpoint import require_savable, write_checkpoint
 from ...batch.runs.folder import CHECKPOINT, CONFIG, CURVE, EPISODES, config_of
 from ...batch.runs.save import curve_figure, write_episodes
-from .experiment import Experiment
-from .jobs import Job, Work
-from .lab import Lab
+from ..session.experiment import Experiment
+from ..session.session import Job, Session, Work
 
-_PARCEL_BYTES = 2**20
+_CHUNK_BYTES = 2**20
 _WAIT_SECONDS = 0.1
 
 
@@ -54,9 +53,9 @@ _FILES = {
 }
 
 
-def download(lab: Lab, what: str) -> None:
+def download(session: Session, what: str) -> None:
     name, write = _FILES[what]
-    experiment = lab.experiment
+    experiment = session.experiment
 
     def work() -> Work:
         label = {"id": secrets.token_hex(4), "name": name}
@@ -65,18 +64,18 @@ def download(lab: Lab, what: str) -> None:
             with closing(_streamed(lambda file: write(experiment, file))) as stream:
                 for data in stream:
                     if data:
-                        lab.parcel = label | {
+                        session.chunk = label | {
                             "part": parts,
                             "data": base64.b64encode(data).decode(),
                         }
                         parts += 1
                     yield
-            lab.parcel = label | {"part": parts, "last": True}
+            session.chunk = label | {"part": parts, "last": True}
             yield
         finally:
-            lab.parcel = None
+            session.chunk = None
 
-    lab.start_aside(Job(f"Downloading {name}", work()))
+    session.start_side_job(Job(f"Downloading {name}", work()))
 
 
 class _Pipe(io.RawIOBase):
@@ -92,7 +91,7 @@ class _Pipe(io.RawIOBase):
     def write(self, data: Any) -> int:
         if self.abandoned:
             raise BrokenPipeError
-        self.parts.put(part := bytes(memoryview(data)[:_PARCEL_BYTES]))
+        self.parts.put(part := bytes(memoryview(data)[:_CHUNK_BYTES]))
         return len(part)
 
 
@@ -102,7 +101,7 @@ def _streamed(write: Callable[[Any], None]) -> Generator[bytes, None, None]:
 
     def run() -> None:
         try:
-            with io.BufferedWriter(pipe, _PARCEL_BYTES) as file:
+            with io.BufferedWriter(pipe, _CHUNK_BYTES) as file:
                 write(file)
         except Exception as error:
             pipe.parts.put(error)

@@ -9,7 +9,7 @@ from ...agents.registry import REGISTRIES
 from ...model.collector import scored_steps
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import kinds_label
-from .stage import Stage, frozen_twin
+from .recorder import Recorder, frozen_copy
 
 YOU = "You"
 TRIES = 10
@@ -38,49 +38,49 @@ class Score:
 
 
 class Duel:
-    """Rounds played on a frozen twin, with the person as the first agent of `role`."""
+    """Rounds played on a frozen copy, with the person as the first agent of `role`."""
 
     def __init__(self, trained: PursuitModel, role: str, seed: int) -> None:
         self._trained, self.role, self._seed = trained, role, seed
         self.scores = {YOU: Score()}
-        model = frozen_twin(trained, seed)
-        self._seat = [agent.role for agent in model.players].index(role)
-        self.you = model.players[self._seat]
+        model = frozen_copy(trained, seed)
+        self._index = [agent.role for agent in model.players].index(role)
+        self.you = model.players[self._index]
         self.you.strategy = self._keys = Keys()
         model.start_episode()
-        self.stage = Stage(model, self.you)
+        self.recorder = Recorder(model, self.you)
         self._note_start()
 
     def next_round(self) -> None:
-        self.stage.start_episode()
+        self.recorder.start_episode()
         self._note_start()
 
     def move(self, action: int) -> None:
         self._keys.action = action
-        self.stage.step()
+        self.recorder.step()
 
     def finish(self) -> Iterator[None]:
         """Let the others play a finished round, a step at a time. Then add it to every score."""
-        model, episode = self.stage.model, self.stage.model.episode
+        model, episode = self.recorder.model, self.recorder.model.episode
         while not episode.over:  # you are caught, and your teammates play on
-            self.stage.step()
+            self.recorder.step()
             yield
         scores = {YOU: Score(1, *self._result(model))}
-        twin = frozen_twin(self._trained, self._seed + model.episodes_done)
-        for name in self._seat_rivals(twin):
+        copy = frozen_copy(self._trained, self._seed + model.episodes_done)
+        for name in self._put_in_rivals(copy):
             scores[name] = Score()
             for _ in range(TRIES):
-                twin.start_episode(self._start)
-                while not (twin.episode.over or twin.players[self._seat].caught):
-                    twin.step()
+                copy.start_episode(self._start)
+                while not (copy.episode.over or copy.players[self._index].caught):
+                    copy.step()
                     yield
-                scores[name].add(*self._result(twin))
+                scores[name].add(*self._result(copy))
         for name, score in scores.items():
             self.scores.setdefault(name, Score()).add(score.steps, score.caught, score.episodes)
 
-    def _seat_rivals(self, twin: PursuitModel) -> Iterator[str]:
+    def _put_in_rivals(self, copy: PursuitModel) -> Iterator[str]:
         """Put each rival in the person's place in turn: its usual player, then the built-in."""
-        agent, registry = twin.players[self._seat], REGISTRIES[self.role]
+        agent, registry = copy.players[self._index], REGISTRIES[self.role]
         usual = kinds_label(registry.spec_of(type(agent.strategy)))
         yield usual if isinstance(agent.strategy, Strategy) else f"{usual}, as trained"
         for name in registry.built_in:
@@ -98,5 +98,5 @@ class Duel:
         return int(scored_steps(steps, caught, model.settings.step_limit)), caught
 
     def _note_start(self) -> None:
-        model = self.stage.model
+        model = self.recorder.model
         self._start = [model.board.positions[agent.cell] for agent in model.players]

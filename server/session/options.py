@@ -1,9 +1,11 @@
-"""What whoever started the server has decided, and no visitor can change."""
+"""What whoever started the server has decided, and the memory that all tabs share."""
 
+import threading
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 from ...agents.registry import REGISTRIES
 from ...batch.runs.resume import load_run
@@ -11,13 +13,46 @@ from ...model.maps.generating import generate
 from ...model.maps.reading import BUILT_IN
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import ROLES, Settings, kinds_label
+from ...model.settings.setup import GIB, too_much_memory
 from ...model.subclasses import game_class
-from .budget import Budget
 
 _GENERATED = {name: generate(name) for name in ("maze:21x21:1", "rooms:24x24:1", "scatter:32x32:1")}
 
 
-class Host:
+class MemoryPool:
+    """Keeps what is reserved within `max_memory`, by freeing what is idle or else refusing."""
+
+    def __init__(self, max_memory: float) -> None:
+        self.max_memory = max_memory
+        self.lock = threading.RLock()
+        self.idle: dict[object, Callable[[], None]] = {}
+        """The owners that may be freed, first to last, and how to free each."""
+        self._reserved: WeakKeyDictionary[object, int] = WeakKeyDictionary()
+
+    def reserve(self, owner: object, needed: int) -> None:
+        """Reserve memory for an owner, in place of what it had."""
+        with self.lock:
+            others = {other: n for other, n in self._reserved.items() if other is not owner}
+            in_use = needed + sum(n for other, n in others.items() if other not in self.idle)
+            if in_use > self.max_memory * GIB:
+                advice = "Close another tab, or start the server with a smaller map"
+                raise too_much_memory("this, with the other tabs,", in_use, self.max_memory, advice)
+            self._reserved[owner] = needed
+            while self.idle and sum(self._reserved.values()) > self.max_memory * GIB:
+                self.free_first_idle()
+
+    def free_first_idle(self) -> None:
+        with self.lock:
+            owner = next(iter(self.idle))
+            self.idle.pop(owner)()
+            self.release(owner)
+
+    def release(self, owner: object) -> None:
+        with self.lock:
+            self._reserved.pop(owner, None)
+
+
+class ServerOptions:
     """What each tab opens with, which files and code it may use, and the memory that tabs share.
 
     Attributes:
@@ -29,29 +64,29 @@ class Host:
     def __init__(self, open_model: Callable[[], PursuitModel], sample: PursuitModel) -> None:
         self.open, self.game = open_model, type(sample)
         self.settings, self.opening_bytes = sample.current_settings(), sample.check_memory()
-        self.budget = Budget(self.settings.max_memory)
+        self.memory = MemoryPool(self.settings.max_memory)
         self.frees_models = True
 
     @classmethod
-    def lending(cls, model: PursuitModel) -> Self:
-        """A host for one page, which works on this very model."""
-        host = cls(lambda: model, model)
-        host.frees_models = False
-        return host
+    def for_model(cls, model: PursuitModel) -> Self:
+        """For one page, which works on this very model."""
+        options = cls(lambda: model, model)
+        options.frees_models = False
+        return options
 
     @classmethod
     def of(cls, run: Path | None, keywords: dict[str, Any], game: str | None = None) -> Self:
-        """A host for a run, or for settings. They are tried now, so that a mistake shows early."""
+        """For a run, or for settings. They are tried now, so that a mistake shows early."""
         if run:
             open_model = partial(load_run, run, game=game, **keywords)
         else:
             open_model = partial(game_class(game), **Settings.create(**keywords).keywords())
-        host = cls(open_model, sample := open_model())
+        options = cls(open_model, sample := open_model())
         sample.release()
-        return host
+        return options
 
     def with_own_functions(self, settings: Settings) -> Settings:
-        """A `Policy` of the host's that is picked again needs its function, which no form holds."""
+        """The server's own `Policy`, if picked again, needs its function, which no form holds."""
         for role in ROLES:
             own = {n: v for n, v in self.settings.parameters.items() if n.startswith(f"{role}.")}
             picked = getattr(settings, role) == getattr(self.settings, role)

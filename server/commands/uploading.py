@@ -12,49 +12,49 @@ from ...batch.runs.resume import load_run
 from ...model.maps.reading import MAX_FILE_BYTES, map_from_bytes
 from ...model.settings.declaration import SETTINGS
 from ...model.settings.setup import Setup
+from ..session.options import ServerOptions
+from ..session.session import Session, Upload
 from . import changing
-from .host import Host
-from .lab import Lab, Upload
 
 
-def upload(lab: Lab, name: str, size: int, offset: int, data: str) -> None:
+def upload(session: Session, name: str, size: int, offset: int, data: str) -> None:
     """Take the next part of a file, and open the file once it is whole."""
     if offset == 0:
-        lab.upload = None
-        lab.upload = _announced(lab.host, str(name)[-80:], int(size))
-    file = lab.upload
+        session.upload = None
+        session.upload = _announced(session.options, str(name)[-80:], int(size))
+    file = session.upload
     if file is None or offset != file.received:
         return  # a part that was sent again, or one of an upload that was stopped
     with file.path.open("ab") as stored:
         file.received += stored.write(base64.b64decode(data)[: file.size - offset])
     if file.received == file.size:
-        lab.upload = None
-        lab.host.budget.release(file)
+        session.upload = None
+        session.options.memory.release(file)
         if _is_run(file.name):
-            _open_run(lab, file)
+            _open_run(session, file)
         else:
-            changing.use_map(lab, map_from_bytes(file.path.read_bytes(), file.name))
+            changing.use_map(session, map_from_bytes(file.path.read_bytes(), file.name))
 
 
 def _is_run(name: str) -> bool:
     return name.lower().endswith(".zip")
 
 
-def _announced(host: Host, name: str, size: int) -> Upload:
+def _announced(options: ServerOptions, name: str, size: int) -> Upload:
     if size > MAX_FILE_BYTES and not _is_run(name):
         raise InputError(f"a map's file has at most {MAX_FILE_BYTES // 2**20} MiB.", about=name)
     file = Upload(name, max(0, size), TemporaryDirectory())
-    host.budget.claim(file, file.size)
+    options.memory.reserve(file, file.size)
     return file
 
 
-def _open_run(lab: Lab, file: Upload) -> None:
-    host = lab.host
-    given: dict[str, Any] = {"max_memory": host.settings.max_memory}
-    with _named(file), open_run(file.path, host.settings.keywords()) as checkpoint:
+def _open_run(session: Session, file: Upload) -> None:
+    options = session.options
+    given: dict[str, Any] = {"max_memory": options.settings.max_memory}
+    with _named(file), open_run(file.path, options.settings.keywords()) as checkpoint:
         stored = checkpoint.header["settings"]
         _refuse_other_runs(checkpoint.header, file.name)
-        given |= _hosts_own(host, stored, file.name)
+        given |= _servers_own(options, stored, file.name)
         settings = as_the_user_names(stored, given, file.name)
         trained = checkpoint.header["position"]["episodes_done"]
         given["episodes"] = trained or settings.episodes
@@ -62,11 +62,13 @@ def _open_run(lab: Lab, file: Upload) -> None:
 
     def replace() -> None:
         with _named(file):
-            changing.adopt(lab, needed, lambda: load_run(file.path, game=host.game, **given))
-        changing.undo(lab)
-        lab.note(f"Opened {file.name}. Episodes trained: {lab.experiment.episodes:,}.")
+            changing.switch_model(
+                session, needed, lambda: load_run(file.path, game=options.game, **given)
+            )
+        changing.undo(session)
+        session.note(f"Opened {file.name}. Episodes trained: {session.experiment.episodes:,}.")
 
-    lab.ask(f"Opening {file.name}", replace)
+    session.ask(f"Opening {file.name}", replace)
 
 
 def _refuse_other_runs(header: dict[str, Any], name: str) -> None:
@@ -78,9 +80,9 @@ def _refuse_other_runs(header: dict[str, Any], name: str) -> None:
         )
 
 
-def _hosts_own(host: Host, stored: dict[str, Any], name: str) -> dict[str, Any]:
-    """The host's kinds and text parameters, in place of those that a run names."""
-    ours = host.settings.keywords()
+def _servers_own(options: ServerOptions, stored: dict[str, Any], name: str) -> dict[str, Any]:
+    """The server's kinds and text parameters, in place of those that a run names."""
+    ours = options.settings.keywords()
     texts = [n for n in stored if n not in SETTINGS and not isinstance(stored[n], int | float)]
     for key in texts:
         if key not in ours or stored[key] != ours[key]:
@@ -96,8 +98,10 @@ def _hosts_own(host: Host, stored: dict[str, Any], name: str) -> dict[str, Any]:
 
 @contextmanager
 def _named(file: Upload) -> Iterator[None]:
-    """Let messages call the file what the visitor does."""
+    """Let messages call the file what the visitor does, and give away no path on the server."""
     try:
         yield
     except InputError as error:
-        raise InputError(str(error).replace(str(file.path), file.name)) from None
+        about = file.name if error.about == file.path else error.about
+        # An error about a setting, such as `max_memory`, has the path in its reason.
+        raise InputError(error.reason.replace(str(file.path), file.name), about) from None

@@ -1,11 +1,12 @@
-"""One tab's state. The modules beside this one hold the commands that change it.
+"""One tab's state, and the long work that it has in hand.
 
 Nothing here runs by itself. The browser asks for each frame once it has drawn the last, so no
 speed can swamp it, and a tab that is away costs no time.
 """
 
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,12 +14,40 @@ from typing import Any
 
 from ...model.maps.reading import Map
 from ...model.pursuit_model import PursuitModel
-from .curves import Earlier
-from .experiment import Experiment
-from .host import Host
-from .jobs import Job
+from .experiment import EarlierRun, Experiment
+from .options import ServerOptions
+
+Work = Generator[float | None, None, None]
+"""Yields several times a second: the share that is done, if it is known."""
 
 MOST_EARLIER = 10
+_SLICE_SECONDS = 0.1
+
+
+@dataclass
+class Job:
+    label: str
+    work: Work
+    done: float | None = None
+    goal: int = 0
+    """For training: how many episodes the run will have."""
+
+    def carry_on(self) -> bool:
+        """Do the next part, and say whether any is left."""
+        try:
+            self.done = next(self.work)
+        except StopIteration:
+            return False
+        return True
+
+
+def in_slices(steps: Iterable[object]) -> Iterator[None]:
+    """Go through many small steps, and yield only several times a second."""
+    due = time.monotonic() + _SLICE_SECONDS
+    for _ in steps:
+        if time.monotonic() > due:
+            yield
+            due = time.monotonic() + _SLICE_SECONDS
 
 
 @dataclass
@@ -43,7 +72,7 @@ class Upload:
         return Path(self.folder.name, "upload.zip")
 
 
-class Lab:
+class Session:
     """A tab's experiment, and what outlasts it.
 
     Attributes:
@@ -51,15 +80,15 @@ class Lab:
         maps: the maps that the visitor has drawn or uploaded, by name.
         draft: what has been typed into the form, and not yet applied.
         faults: why the draft was refused, by the field at fault.
-        job, aside: long work, and other long work for which it has been set aside.
-        parcel: the latest part of a file on its way to the browser.
-        frame, ticked: how many commands there have been, and the number of the last tick.
+        job, side_job: long work, and other long work for which it has been set aside.
+        chunk: the latest part of a file on its way to the browser.
+        revision, ticked: how many commands there have been, and the number of the last tick.
     """
 
-    def __init__(self, host: Host) -> None:
-        self.host = host
+    def __init__(self, options: ServerOptions) -> None:
+        self.options = options
         self.lock = threading.RLock()
-        self.earlier: list[Earlier] = []
+        self.earlier: list[EarlierRun] = []
         self.maps: dict[str, Map] = {}
         self.draft: dict[str, Any] = {}
         self.faults: dict[str, str] = {}
@@ -67,14 +96,14 @@ class Lab:
         self.tool = "pick"
         self.playing = False
         self.job: Job | None = None
-        self.aside: Job | None = None
-        self.parcel: dict[str, Any] | None = None
+        self.side_job: Job | None = None
+        self.chunk: dict[str, Any] | None = None
         self.upload: Upload | None = None
         self.message: tuple[str, str] | None = None  # its kind, and its text
         self.question: Question | None = None
-        self.frame = self.ticked = 0
-        host.budget.claim(self, host.opening_bytes)
-        self._begin(host.open())
+        self.revision = self.ticked = 0
+        options.memory.reserve(self, options.opening_bytes)
+        self._begin(options.open())
 
     @property
     def has_work(self) -> bool:
@@ -86,24 +115,24 @@ class Lab:
     def halt(self) -> None:
         """Stop whatever is going on, and say so if that cuts work short."""
         self.playing = False
-        self.stop_aside()
+        self.stop_side_job()
         if job := self.job:
             self.job = None
             job.work.close()
             self.note(f"{job.label} was stopped.")
             if job.goal:  # give back the room for the episodes that were never played
-                self.host.budget.claim(
+                self.options.memory.reserve(
                     self, self.experiment.model.check_memory(self.experiment.episodes)
                 )
 
-    def start_aside(self, job: Job) -> None:
+    def start_side_job(self, job: Job) -> None:
         """Start work that only reads the model. Anything else waits for it, and then goes on."""
-        self.stop_aside()
-        self.aside = job
+        self.stop_side_job()
+        self.side_job = job
 
-    def stop_aside(self) -> None:
-        if job := self.aside:
-            self.aside = None
+    def stop_side_job(self) -> None:
+        if job := self.side_job:
+            self.side_job = None
             job.work.close()
             self.note(f"{job.label} was stopped.")
 
@@ -118,15 +147,15 @@ class Lab:
         """Replace the model by one that needs so many bytes, and keep the old one's curve."""
         self.halt()
         old = self.experiment
-        self.host.budget.claim(self, needed)
+        self.options.memory.reserve(self, needed)
         try:
             model = make()
         except BaseException:
-            self.host.budget.claim(self, old.model.check_memory(old.episodes))
+            self.options.memory.reserve(self, old.model.check_memory(old.episodes))
             raise
         if old.episodes:
             number = self.earlier[-1].number + 1 if self.earlier else 1
-            kept = Earlier(number, old.settings, old.curve, old.evaluation)
+            kept = EarlierRun(number, old.settings, old.curve, old.evaluation)
             self.earlier = [*self.earlier, kept][-MOST_EARLIER:]
         self._begin(model)
         if self.tool.startswith("place") and len(model.players) != len(old.model.players):
@@ -137,12 +166,12 @@ class Lab:
         self.halt()
         self.upload = self.question = None
         self._let_go(self.experiment)
-        self.host.budget.release(self)
+        self.options.memory.release(self)
 
     def _begin(self, model: PursuitModel) -> None:
         self.experiment, self.question = Experiment(model), None
         self.message = next((("note", note) for note in model.notes()), None)
 
     def _let_go(self, experiment: Experiment) -> None:
-        if self.host.frees_models:
+        if self.options.frees_models:
             experiment.release()

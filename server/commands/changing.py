@@ -1,0 +1,183 @@
+"""Commands that change the settings or draw on the map, and so replace the model."""
+
+import dataclasses
+from collections.abc import Callable
+from itertools import count
+from typing import Any
+
+from ...agents.support.errors import InputError
+from ...model.maps.reading import BUILT_IN, Map
+from ...model.pursuit_model import PursuitModel
+from ...model.settings.declaration import Settings
+from ...model.settings.setup import Setup, TooMuchMemory
+from ..session.fields import choices_for, offered, shown, with_changes
+from ..session.session import Session
+
+_MOST_MAPS = 30
+_MARKS = {"pursuer": "P", "evader": "E"}
+Then = Callable[[], None] | None
+
+
+def draft(session: Session, changes: dict[str, Any]) -> None:
+    """Note what stands in the form."""
+    settings = session.experiment.settings
+    fields = offered(settings, choices_for(session.options, settings, session.maps))
+    if unknown := changes.keys() - fields.keys():
+        raise InputError("this cannot be set from the page.", about=unknown.pop())
+    typed = {name: value for name, value in changes.items() if value != shown(settings, name)}
+    session.faults = {
+        n: text for n, text in session.faults.items() if typed.get(n) == session.draft.get(n)
+    }
+    session.draft = typed
+
+
+def undo(session: Session) -> None:
+    session.draft, session.faults = {}, {}
+    session.form_version += 1
+
+
+def apply(session: Session, then: Then = None) -> None:
+    """Start a model with the form's settings. If they are refused, mark the field at fault."""
+    try:
+        settings = _drafted(session, session.draft)
+    except InputError as error:
+        session.faults = _fields_at_fault(session, error)
+        raise InputError(next(iter(session.faults.values()), str(error))) from None
+
+    def applied() -> None:
+        undo(session)
+        if then:
+            then()
+
+    propose(session, "Applying the changed settings", settings, applied)
+
+
+def reset(session: Session) -> None:
+    propose(session, "Reset", session.experiment.settings)
+
+
+def wall(session: Session, x: int, y: int) -> None:
+    """Add a wall or remove one. Agents that the visitor has placed stay where they are."""
+    old = session.experiment
+    if old.sketch:
+        raise InputError("Finish painting the start cells first.")
+    placed = [old.model.board.positions[agent.cell] for agent in old.recorder.model.players]
+
+    def put_back() -> None:
+        new = session.experiment
+        floor = new.model.board.cell_at
+        drawn = [new.model.board.positions[agent.cell] for agent in new.model.players]
+        spare = (pos for pos in dict.fromkeys([*drawn, *floor]) if pos not in placed)
+        new.learning.start_episode([pos if pos in floor else next(spare) for pos in placed])
+        new.placed = True
+
+    keep = old.placed and not old.recorder.model.episode.steps
+    _redraw(session, "Editing a wall", old.settings.map.toggled(x, y), put_back if keep else None)
+
+
+def start(session: Session, role: str, x: int, y: int) -> None:
+    """Mark a cell as one on which a side starts, or take the mark away."""
+    experiment, mark = session.experiment, _MARKS[role]
+    settings = experiment.settings
+    if (x, y) not in experiment.model.board.cell_at:
+        raise InputError("An agent cannot start on a wall, or on floor that is cut off.")
+    rows = list((experiment.sketch or settings.map).rows)
+    row = rows[-1 - y]
+    rows[-1 - y] = row[:x] + ("." if row[x] == mark else mark) + row[x + 1 :]
+    painted = Map(tuple(rows), settings.map.name.removesuffix(" (edited)") + " (edited)")
+    for side, its_mark in _MARKS.items():
+        marked, needed = painted.text().count(its_mark), len(settings.team(side))
+        if 0 < marked < needed:
+            experiment.sketch = painted
+            session.note(f"Not in use yet: {needed} {side}s need as many start cells, or none.")
+            return
+    if painted == settings.map:
+        experiment.sketch = None
+    else:
+        _redraw(session, "Painting a start cell", painted)
+
+
+def _redraw(session: Session, change: str, drawing: Map, then: Then = None) -> None:
+    """Play on an edited map. Further edits go into the same drawing, and never into another."""
+    current = session.experiment.settings.map.name
+    in_progress = current in session.maps and "(edited)" in current
+    name = current if in_progress else _unused_name(session, drawing)
+    _play_on(session, change, dataclasses.replace(drawing, name=name), then)
+
+
+def use_map(session: Session, game_map: Map) -> None:
+    _play_on(
+        session, "Another map", dataclasses.replace(game_map, name=_unused_name(session, game_map))
+    )
+
+
+def confirm(session: Session, yes: bool) -> None:
+    question, session.question = session.question, None
+    if yes and question:
+        question.if_yes()
+
+
+def propose(session: Session, change: str, settings: Settings, then: Then = None) -> None:
+    """Start a new model, after asking if need be. An impossible one is refused without asking."""
+    needed = Setup(settings).bytes
+
+    def rebuild() -> None:
+        switch_model(session, needed, lambda: session.options.game(**settings.keywords()))
+        if then:
+            then()
+
+    session.ask(change, rebuild)
+
+
+def switch_model(session: Session, needed: int, make: Callable[[], PursuitModel]) -> None:
+    """Replace the model. What is typed in the form stays, as far as it still means anything."""
+    session.replace_model(needed, make)
+    settings = session.experiment.settings
+    fields = offered(settings, choices_for(session.options, settings, session.maps))
+    draft(session, {name: value for name, value in session.draft.items() if name in fields})
+    session.form_version += 1
+
+
+def _play_on(session: Session, change: str, game_map: Map, then: Then = None) -> None:
+    def keep() -> None:
+        session.maps.pop(game_map.name, None)
+        session.maps = dict([*session.maps.items(), (game_map.name, game_map)][-_MOST_MAPS:])
+        session.draft.pop("map", None)
+        if then:
+            then()
+
+    propose(session, change, session.experiment.settings.replace(map=game_map), keep)
+
+
+def _unused_name(session: Session, game_map: Map) -> str:
+    """A name under which the map hides no other."""
+    taken = session.maps | {(opening := session.options.settings.map).name: opening}
+    names = (game_map.name + (f" {n}" if n > 1 else "") for n in count(1))
+    return next(n for n in names if n not in BUILT_IN and taken.get(n, game_map) == game_map)
+
+
+def _drafted(session: Session, changes: dict[str, Any]) -> Settings:
+    current = session.experiment.settings
+    settings = with_changes(current, changes, choices_for(session.options, current, session.maps))
+    settings = session.options.with_own_functions(settings)
+    Setup(settings)
+    return settings
+
+
+def _fields_at_fault(session: Session, error: InputError) -> dict[str, str]:
+    """The field that a refusal names or, failing that, those without which it would not be."""
+    named, message = str(error.about), str(error)
+    if named in session.draft and not any(name.startswith(f"{named}.") for name in session.draft):
+        return {named: message}
+    faults = {}
+    for name in session.draft:
+        try:
+            _drafted(
+                session, {other: value for other, value in session.draft.items() if other != name}
+            )
+        except InputError:
+            continue
+        faults[name] = message
+        if isinstance(error, TooMuchMemory) and name != "map":  # whose advice is about the map
+            faults[name] = f"{name}: with this value, {error.shortfall}"
+    return faults

@@ -1,0 +1,123 @@
+"""One model, all that the page keeps about it, and what is left once another replaces it."""
+
+import gc
+import math
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...batch.statistics import BINS, binned
+from ...model.collector import EpisodeCollector, summarise
+from ...model.exact.lower_bound import known_lower_bound
+from ...model.maps.reading import Map
+from ...model.pursuit_model import PursuitModel
+from ...model.settings.declaration import Settings
+from .duel import Duel
+from .recorder import Recorder
+
+_DOTS = 500
+_WORTH_COLLECTING = 20 * 2**20  # bytes
+
+
+@dataclass
+class BinnedCurve:
+    """Means over bins of `width` episodes, centred on `middles`, and a sample of the episodes."""
+
+    episodes: int
+    width: int
+    middles: NDArray[Any]
+    reward: NDArray[Any]
+    caught: NDArray[Any]
+    sampled: NDArray[Any]
+    sampled_reward: NDArray[Any]
+    recent: dict[str, Any] | None
+    """The means over the last episodes, if there are any."""
+
+    @classmethod
+    def of(cls, history: EpisodeCollector) -> Self:
+        rewards, count = np.asarray(history.model_vars["reward"]), len(history)
+        width = max(1, round(count / BINS))
+        middles, reward = binned(rewards, width)
+        _, caught = binned(history.model_vars["caught"], width)
+        sampled = np.arange(0, count, max(1, math.ceil(count / _DOTS)))
+        recent = summarise(history.model_vars) if count else None
+        return cls(count, width, middles, reward, caught, sampled + 1, rewards[sampled], recent)
+
+
+@dataclass
+class Evaluation:
+    """The means of `evaluate`, and how many episodes had been trained by then."""
+
+    trained: int
+    metrics: dict[str, Any]
+
+
+@dataclass
+class EarlierRun:
+    """What is left of a model that was replaced."""
+
+    number: int
+    settings: Settings
+    curve: BinnedCurve
+    evaluation: Evaluation | None
+    hidden: bool = False
+
+
+class Experiment:
+    """One model in the page. A change of settings starts another.
+
+    Only `learning` steps the model itself. Frozen play and duels are on copies of it.
+
+    Attributes:
+        replaying: whether play stops at the end of the frozen episode.
+        placed: whether the agents stand where a visitor put them.
+        sketch: the map with start cells that are being painted, while they are still too few.
+        picked: the evader's cell for which the policy is shown, if it is.
+        inspected, as_hidden: whose values are shown, and whether for an evader out of sight.
+    """
+
+    def __init__(self, model: PursuitModel) -> None:
+        self.model = model
+        self.settings = model.current_settings()
+        self.learning = Recorder(model)
+        self.frozen: Recorder | None = None
+        self.duel: Duel | None = None
+        self.replaying = self.placed = self.as_hidden = False
+        self.sketch: Map | None = None
+        self.picked: int | None = None
+        self.inspected = 0
+        self.evaluation: Evaluation | None = None
+        self.lower_bound: float | None = None
+        self._bound_sought = False
+        self._curve = BinnedCurve.of(model.datacollector)
+
+    @property
+    def recorder(self) -> Recorder:
+        """The one on show."""
+        return self.duel.recorder if self.duel else self.frozen or self.learning
+
+    @property
+    def episodes(self) -> int:
+        return len(self.model.datacollector)
+
+    @property
+    def curve(self) -> BinnedCurve:
+        if self._curve.episodes != self.episodes:
+            self._curve = BinnedCurve.of(self.model.datacollector)
+        return self._curve
+
+    def release(self) -> None:
+        """Free the tables now. The model is spent."""
+        is_large = self.model.check_memory() > _WORTH_COLLECTING
+        self.frozen = self.duel = None
+        self.model.release()
+        if is_large:
+            gc.collect()  # its copies refer to themselves, and to its tables
+
+    def seek_lower_bound(self) -> None:
+        """Once, and only when there is a curve to draw it on, so that wall edits stay quick."""
+        if self.episodes and not self._bound_sought:
+            self._bound_sought = True
+            self.lower_bound = known_lower_bound(self.model)
