@@ -84,6 +84,7 @@ def test_a_bump_into_a_wall_is_explained(page):
     applied(page, epsilon=0, epsilon_min=0, evader="dodge", map="maze")
     for _ in range(100):
         answered(page, lambda: press(page, "Step"))
+        expect(page.locator(".move")).to_contain_text("Next")  # it comes in a message of its own
         if "greedy" not in (said := page.locator(".move").inner_text().partition("Next")[2]):
             break
     assert "the best before the last update" in said
