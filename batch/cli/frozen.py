@@ -110,9 +110,9 @@ def evaluate(
     from ...model.evaluation import FrozenPlay, play_frozen, playing
     from ...model.exact.lower_bound import known_lower_bound
     from ...model.frozen_tables import episode_blocks, reporting, step_blocks
+    from ..figures.curves import matchup
     from ..files import require_free_file, save_csv_blocks
     from ..progress import progress_bar
-    from ..runs.save import matchup
 
     for flag, path in ("--out", out), ("--steps", steps):
         if path:
@@ -147,8 +147,8 @@ def report_training(model: "PursuitModel", out: Path, episodes: int, as_json: bo
     from ...model import evaluation
     from ...model.collector import RECENT, scored_steps, summarise
     from ...model.exact.lower_bound import known_lower_bound
+    from ..figures.curves import matchup
     from ..progress import progress_bar
-    from ..runs.save import matchup
 
     record, limit = model.episode_record, model.settings.step_limit
     learning = summarise(record.model_vars, step_limit=limit)

@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike, NDArray
 
 from ...model.drawing import palette
-from ...model.settings.declaration import Settings
+from ...model.pursuit_model import PursuitModel
+from ...model.settings.declaration import ROLES, Settings, kinds_label
 from ..statistics import Interval, binned, interval
 from .style import DASHES, canvas, label_episodes, styled
 
@@ -107,3 +108,22 @@ def draw_band(axes: Axes, curve: Band, label: str, series: int) -> None:
     axes.fill_between(curve.episodes, low, high, color=colour, alpha=0.22, lw=0)
     marker = "o" if len(curve.episodes) == 1 else None
     axes.plot(curve.episodes, mean, color=colour, ls=DASHES[series], marker=marker, label=label)
+
+
+def curve_figure(model: PursuitModel, bound: float | None) -> Figure:
+    """The learning curve of a model, as its run folder has it."""
+    episodes = pd.DataFrame({"reward": model.datacollector.column("reward")}, copy=False)
+    return learning_curve(
+        episodes, f"{matchup(model)}, seed {model.settings.seed}", bound, model.settings
+    )
+
+
+def matchup(model: PursuitModel) -> str:
+    """Who plays whom, and where, in a few words."""
+    settings = model.current_settings()
+    sides = []
+    for role in ROLES:
+        names = [kinds_label(spec) for spec in settings.team(role)]
+        alike = len(names) > 1 and len(set(names)) == 1
+        sides.append(f"{len(names)} × {names[0]}" if alike else " + ".join(names))
+    return f"{sides[0]} against {sides[1]} on the map {settings.map.name}"

@@ -9,14 +9,12 @@ from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from ...model.collector import History
 from ...model.exact.lower_bound import known_lower_bound
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import ROLES, kinds_label
 from ...model.training import Aborted
-from ..figures.curves import frozen_curve, learning_curve
+from ..figures.curves import curve_figure, frozen_curve, matchup
 from ..figures.style import checked_format, save_figure
 from ..files import atomic, locked, require_free_folder, save_csv, write_bytes, write_csv
 from ..frozen_curves import measured_training
@@ -151,24 +149,6 @@ def write_episodes(model: PursuitModel, file: BinaryIO) -> None:
         write_csv(pd.DataFrame(rows, copy=False), file, header=start == 0)
 
 
-def curve_figure(model: PursuitModel, bound: float | None) -> Figure:
-    episodes = pd.DataFrame({"reward": model.datacollector.column("reward")}, copy=False)
-    return learning_curve(
-        episodes, f"{matchup(model)}, seed {model.settings.seed}", bound, model.settings
-    )
-
-
 def _sliced(column: Any, start: int, length: int) -> Any:
     part = column[start : start + length]
     return part if isinstance(part, list) else np.asarray(part)
-
-
-def matchup(model: PursuitModel) -> str:
-    """Who plays whom, and where, in a few words."""
-    settings = model.current_settings()
-    sides = []
-    for role in ROLES:
-        names = [kinds_label(spec) for spec in settings.team(role)]
-        alike = len(names) > 1 and len(set(names)) == 1
-        sides.append(f"{len(names)} × {names[0]}" if alike else " + ".join(names))
-    return f"{sides[0]} against {sides[1]} on the map {settings.map.name}"

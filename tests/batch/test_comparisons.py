@@ -164,3 +164,19 @@ def test_a_sweep_of_ones_own_class_enters_once_its_file_is_named():
     assert f"run:study@{file}" in refusal("compare --pursuers chase --evaders run:study")
     line = "compare --pursuers chase --episodes 5 --evaders run:study@timid.py"
     assert result_of(line)["results"][0]["evader_seeds"] == 2
+
+
+@pytest.mark.parametrize(
+    ("given", "about"),
+    [
+        ({"pursuers": "sarsa"}, "pursuers"),
+        ({"evaders": {"two": ["flee", "random"]}}, "evaders"),
+        ({"state": "cells"}, "state"),
+        ({"evader.fear": 1}, "evader.fear"),
+    ],
+)
+def test_a_refusal_has_its_subject_as_a_field(given, about):
+    with pytest.raises(InputError) as refused:
+        compare(**{"pursuers": "chase", "evaders": "random"} | given)
+    assert refused.value.about == about
+    assert str(refused.value) == f"{about}: {refused.value.reason}"

@@ -56,7 +56,7 @@ def test_check_judges_each_class_by_itself():
     ("given", "problem"),
     [
         ({"evader": "mine.py:Claims"}, "Claims cannot be compiled"),
-        ({"pursuer": "mine.py:Wraps"}, "the two engines play episode"),
+        ({"pursuer": "mine.py:Wraps"}, "Wraps plays otherwise when it is compiled"),
     ],
 )
 def test_a_class_that_asks_has_a_problem_if_it_is_refused_or_differs(given, problem):
