@@ -4,6 +4,8 @@ from .board import NORTH as NORTH
 from .board import SOUTH as SOUTH
 from .board import WEST as WEST
 from .board import Board as Board
+from .errors import InputError as InputError
+from .errors import PursuitWarning as PursuitWarning
 from .evader import EvaderAgent as EvaderAgent
 from .knowledge import Knowledge as Knowledge
 from .knowledge import Sighting as Sighting
@@ -39,6 +41,4 @@ from .strategies.scripted import Hide as Hide
 from .strategies.scripted import RandomWalk as RandomWalk
 from .strategies.strategy import Strategy as Strategy
 from .strategies.strategy import best_of as best_of
-from .support.errors import InputError as InputError
-from .support.errors import PursuitWarning as PursuitWarning
 from .wall import WallAgent as WallAgent

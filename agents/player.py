@@ -12,11 +12,11 @@ from mesa.space import MultiGrid
 from numpy.typing import NDArray
 
 from .board import Board, Position
+from .errors import InputError
 from .knowledge import Knowledge, Sighting, remoteness, sighting_at
 from .learners.learner import Learner, QTable
 from .states.encoding import State, StateEncoding, checked_state, gives_true_cells
 from .strategies.strategy import Strategy
-from .support.errors import InputError
 from .support.overrides import built_in
 
 TRAIL = 60

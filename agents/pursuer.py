@@ -11,10 +11,10 @@ In each episode, observe S and choose A from Q(S, ·), ε-greedily. Then, at eac
 from math import isfinite
 
 from .board import ACTIONS
+from .errors import InputError
 from .learners.learner import Learner, Transition
 from .player import PlayerAgent, swapped
 from .strategies.strategy import chances_of, sample
-from .support.errors import InputError
 from .support.overrides import built_in
 
 

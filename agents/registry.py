@@ -16,7 +16,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
-from .support.errors import InputError, suggestion
+from .errors import InputError, suggestion
 
 T = TypeVar("T", bound=type)
 

@@ -18,7 +18,7 @@ import pyarrow.csv
 from filelock import FileLock, Timeout
 from PIL import Image
 
-from ..agents.support.errors import InputError
+from ..agents.errors import InputError
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from ..agents.support.errors import InputError
+from ..agents.errors import InputError
 from ..model.collector import Record
 from ..model.evaluation import FrozenPlay, play_frozen
 from ..model.pursuit_model import PursuitModel

@@ -7,8 +7,8 @@ import inspect
 from collections.abc import Iterable
 from typing import Any
 
+from ..agents.errors import InputError
 from ..agents.states.encoding import StateEncoding
-from ..agents.support.errors import InputError
 from ..agents.support.inspection import is_ours
 from .settings.declaration import SETTINGS, Settings
 

@@ -9,9 +9,9 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from ..agents.errors import InputError, PursuitWarning
 from ..agents.learners.learner import Learner
 from ..agents.strategies.strategy import Strategy
-from ..agents.support.errors import InputError, PursuitWarning
 from ..agents.support.flags import declared_compiled, declared_pure
 from .compiled.bridge import Batch, users_parts
 from .compiled.eligibility import Unsupported

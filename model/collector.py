@@ -12,7 +12,7 @@ import pandas as pd
 from mesa import DataCollector
 from numpy.typing import ArrayLike, NDArray
 
-from ..agents.support.errors import InputError
+from ..agents.errors import InputError
 from ..agents.support.overrides import built_in
 from ..agents.wall import WallAgent
 from .settings.declaration import SETTINGS

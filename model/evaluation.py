@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..agents.support.errors import InputError
+from ..agents.errors import InputError
 from .collector import ESCAPED, EpisodeCollector, scored_steps, summarise
 from .episode import Episode
 from .pursuit_model import PursuitModel

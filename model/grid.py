@@ -7,8 +7,8 @@ from mesa import Agent
 from mesa.space import MultiGrid
 
 from ..agents.board import Board
+from ..agents.errors import InputError
 from ..agents.player import PlayerAgent
-from ..agents.support.errors import InputError
 from ..agents.wall import FIXED_WALLS, WallAgent
 from .assignments import SetOnce
 

@@ -11,10 +11,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..agents.board import Position
+from ..agents.errors import InputError, PursuitWarning
 from ..agents.evader import EvaderAgent
 from ..agents.player import PlayerAgent, swapped
 from ..agents.pursuer import PursuerAgent
-from ..agents.support.errors import InputError, PursuitWarning
 from ..agents.support.overrides import built_in
 from .compiled.agreement import EngineCheck
 from .drawing.images import draw_board

@@ -6,9 +6,9 @@ from typing import Any
 
 from mesa import DataCollector
 
+from ..agents.errors import InputError
 from ..agents.registry import Registry
 from ..agents.support.class_records import as_defined
-from ..agents.support.errors import InputError
 from ..agents.support.inspection import is_ours
 from .maps.reading import parse_map
 from .pursuit_model import PursuitModel

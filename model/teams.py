@@ -5,6 +5,7 @@ from typing import Any, cast
 import numpy as np
 from mesa import Agent, Model
 
+from ..agents.errors import InputError
 from ..agents.evader import EvaderAgent
 from ..agents.learners.learner import Learner, Task
 from ..agents.player import PlayerAgent
@@ -12,7 +13,6 @@ from ..agents.pursuer import PursuerAgent
 from ..agents.states.encoding import StateEncoding
 from ..agents.strategies.strategy import ExternalStrategy
 from ..agents.support.cloning import clone
-from ..agents.support.errors import InputError
 from ..agents.support.overrides import built_in, overridden
 from ..agents.wall import FIXED_WALLS, WallAgent
 from .assignments import BuiltFrom, EncodedState, refuse_settings_on

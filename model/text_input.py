@@ -9,7 +9,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from ..agents.support.errors import InputError
+from ..agents.errors import InputError
 
 MAX_TOML_BYTES = 8 * 2**20  # a run's settings hold its map
 

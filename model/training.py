@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import partial
 from numbers import Integral
 
-from ..agents.support.errors import InputError, PursuitWarning
+from ..agents.errors import InputError, PursuitWarning
 from .compiled.bridge import Batch, Tables
 from .compiled.eligibility import Unsupported
 from .snapshot import Playable

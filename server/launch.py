@@ -11,7 +11,7 @@ from typing import Any
 
 import uvicorn
 
-from ..agents.support.errors import InputError
+from ..agents.errors import InputError
 from ..model.exact.lower_bound import known_lower_bound
 from ..model.pursuit_model import PursuitModel
 from .app import make_app

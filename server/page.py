@@ -10,7 +10,7 @@ from typing import Any, cast
 
 import solara
 
-from ..agents.support.errors import InputError
+from ..agents.errors import InputError
 from ..model.pursuit_model import PursuitModel
 from . import widgets
 from .commands import handle, refresh, reporting

@@ -3,8 +3,8 @@
 from typing import Any, ClassVar
 
 from ..board import Board
+from ..errors import InputError
 from ..knowledge import Knowledge
-from ..support.errors import InputError
 from ..support.overrides import built_in
 
 State = tuple[int, ...]

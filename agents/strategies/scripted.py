@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..board import EAST, NORTH, SOUTH, WEST
+from ..errors import InputError
 from ..knowledge import Knowledge
-from ..support.errors import InputError
 from ..support.overrides import built_in
 from .strategy import Strategy, best_of
 

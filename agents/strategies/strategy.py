@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
 from ..board import ACTIONS
+from ..errors import InputError
 from ..knowledge import Knowledge
-from ..support.errors import InputError
 from ..support.overrides import built_in
 
 

@@ -1,1 +1,1 @@
-"""What the agents' machinery rests on: errors, and looking into users' classes and objects."""
+"""Look into users' classes and objects: what they override, hold and use, and how to copy them."""

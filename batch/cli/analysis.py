@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
-from ...agents.support.errors import InputError
 from ...model.maps.map import Map
 from ...model.settings.declaration import FROZEN_EPISODES, Settings
 from .frozen import open_for_play, play_flags

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...agents.support.errors import InputError, PursuitWarning
+from ...agents.errors import InputError, PursuitWarning
 from ...model.settings.declaration import FROZEN_EPISODES, SETTINGS, Settings, checked_as
 from .options import (
     PATH,

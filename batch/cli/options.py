@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 import click
 
+from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
-from ...agents.support.errors import InputError
 from ...model.maps.map import BUILT_IN
 from ...model.settings.config import HISTORY, SUBCLASSES, ConfigFile
 from ...model.settings.declaration import (

@@ -15,7 +15,7 @@ from typing import Any
 
 import click
 
-from ...agents.support.errors import InputError, PursuitWarning
+from ...agents.errors import InputError, PursuitWarning
 
 BAD_INPUT, FAILED, INTERRUPTED = 2, 1, 130
 _STDOUT = "pursuit.stdout"

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES, service
-from ...agents.support.errors import InputError
 from ...model.settings.declaration import FROZEN_EPISODES, Settings
 from .frozen import (
     evaluate_every_flag,

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ...agents.support.errors import InputError
+from ...agents.errors import InputError
 from ...model.settings.config import ConfigFile
 from ...model.settings.declaration import (
     COMMON_STEP_LIMIT,

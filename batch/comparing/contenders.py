@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...agents.errors import InputError
 from ...agents.strategies.strategy import ExternalStrategy
-from ...agents.support.errors import InputError
 from ...model.maps.map import Map
 from ...model.maps.reading import as_map
 from ...model.settings.declaration import as_kinds

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
-from ...agents.support.errors import InputError
 from ...model.evaluation import FrozenPlay, play_frozen
 from ...model.exact.lower_bound import known_lower_bound
 from ...model.maps.map import Map

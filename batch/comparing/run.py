@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from ...agents.support.errors import InputError, PursuitWarning
+from ...agents.errors import InputError, PursuitWarning
 from ...model.settings.config import plain_settings
 from ...model.settings.declaration import FROZEN_EPISODES, ROLES, Settings
 from ...model.subclasses import game_class

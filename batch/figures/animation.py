@@ -7,7 +7,7 @@ from typing import BinaryIO
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 from PIL.GifImagePlugin import getdata, getheader
 
-from ...agents.support.errors import InputError
+from ...agents.errors import InputError
 from ...model.drawing import palette
 from ...model.drawing.images import draw_board
 from ...model.episode import Episode

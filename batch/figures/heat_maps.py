@@ -15,7 +15,7 @@ from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 from numpy.typing import NDArray
 
 from ...agents.board import Board
-from ...agents.support.errors import InputError, suggestion
+from ...agents.errors import InputError, suggestion
 from ...model.drawing import palette
 from ..comparing.comparison import Comparison
 from ..comparing.tables import table_of

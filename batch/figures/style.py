@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import StrMethodFormatter
 
-from ...agents.support.errors import InputError
+from ...agents.errors import InputError
 from ...model.drawing import palette
 from ..files import atomic
 

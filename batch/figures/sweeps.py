@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...agents.support.errors import InputError
+from ...agents.errors import InputError
 from ...model.drawing.palette import SERIES
 from ..runs.folder import FROZEN_CURVE
 from ..statistics import interval

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...agents.support.errors import InputError
+from ...agents.errors import InputError
 from ...model.drawing.palette import MUTED, SERIES
 from ...model.settings.declaration import Settings
 from ..statistics import interval

@@ -18,7 +18,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy
 
-from ...agents.support.errors import InputError
+from ...agents.errors import InputError
 from ...model.settings.setup import GIB, too_much_memory
 
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError)

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from ...agents.errors import InputError, PursuitWarning
 from ...agents.player import PlayerAgent
 from ...agents.support.class_records import as_defined, changed_globals
-from ...agents.support.errors import InputError, PursuitWarning
 from ...agents.support.inspection import is_ours
 from ...model.collector import EpisodeCollector, History
 from ...model.memory.codec import Unsavable, generator_from, generator_state

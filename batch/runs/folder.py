@@ -6,7 +6,7 @@ from pathlib import Path
 
 import tomli_w
 
-from ...agents.support.errors import InputError, PursuitWarning
+from ...agents.errors import InputError, PursuitWarning
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.config import SUBCLASSES, ConfigFile, settings_toml
 from ...model.subclasses import subclasses_in

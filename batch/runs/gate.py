@@ -10,8 +10,8 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
+from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES, only_named_code, require_named
-from ...agents.support.errors import InputError
 from ...model.maps.map import BUILT_IN
 from ...model.settings.declaration import ROLES, Settings, as_kinds, split_team
 from ...model.settings.factory import class_of, names_code

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from ...agents.errors import InputError
 from ...agents.player import PlayerAgent
-from ...agents.support.errors import InputError
 from ...model.memory.saving import classes_of
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import PRACTICAL, ROLES, SET_BY_PRESETS, Settings
@@ -15,7 +15,6 @@ from . import format_1
 from .checkpoint import Checkpoint, can_compare, edits
 from .folder import warn_about
 from .gate import as_the_user_names, open_run
-from .gate import naming_code as naming_code  # the server imports it from here
 from .trained import with_own_copies
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ...agents.support.errors import InputError
+from ...agents.errors import InputError
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.config import HISTORY, SUBCLASSES, ConfigFile, made_with_subclasses
 from ...model.settings.declaration import PRACTICAL, ROLES
@@ -22,7 +22,6 @@ from .gate import (
     require_own_map,
     through_the_gate,
 )
-from .loader import load_run as load_run  # the server imports it from here
 from .loader import (
     lost_or_edited,
     refuse_differences,

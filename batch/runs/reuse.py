@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...agents.errors import InputError
 from ...agents.player import PlayerAgent
 from ...agents.registry import REGISTRIES
 from ...agents.support.digest import digest_of
-from ...agents.support.errors import InputError
 from ...model.collector import History, Record
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import (

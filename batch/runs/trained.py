@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
+from ...agents.errors import InputError
 from ...agents.player import PlayerAgent
 from ...agents.registry import REGISTRIES, UnnamedCode, only_named_code
-from ...agents.support.errors import InputError
 from ...model.settings.declaration import PRACTICAL, ROLES, Settings
 from ...model.settings.trained import RunName, Trained, names_run
 from . import format_1

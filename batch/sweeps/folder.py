@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...agents.support.errors import InputError
+from ...agents.errors import InputError
 from ...model.evaluation import FrozenPlay
 from ..files import check_version, require_free_folder, save_csv, write_bytes
 from ..runs import format_1

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, Self
 import cloudpickle
 import pyarrow as pa
 
+from ...agents.errors import InputError, PursuitWarning
 from ...agents.support.contents import View, is_view, owner_of
 from ...agents.support.digest import source_digest
-from ...agents.support.errors import InputError, PursuitWarning
 from ...model.collector import summarise
 from ...model.evaluation import FrozenPlay, evaluate
 from ...model.pursuit_model import PursuitModel

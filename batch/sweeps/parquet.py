@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from ...agents.support.errors import InputError
+from ...agents.errors import InputError
 
 _METRICS = b"pursuit.figures"
 _CURVE = b"pursuit.frozen_curve"

@@ -9,16 +9,11 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
-from ...agents.support.errors import InputError
 from ...agents.support.inspection import is_ours
 from ...model.evaluation import FrozenPlay, bytes_with_frozen_play
-from ...model.settings.declaration import (
-    COMMON_STEP_LIMIT,
-    FROZEN_EPISODES,
-    Settings,
-    check_name,
-)
+from ...model.settings.declaration import COMMON_STEP_LIMIT, FROZEN_EPISODES, Settings, check_name
 from ...model.settings.factory import class_of, in_text
 from ...model.settings.setup import GIB
 from ...model.settings.trained import trained_kind
@@ -26,16 +21,7 @@ from ...model.subclasses import game_class
 from ..frozen_curves import checked_every
 from ..runs import format_1
 from ..runs.trained import self_contained
-from .identity import (
-    Entry,
-    Labels,
-    Names,
-    code_name,
-    digest,
-    digests_of,
-    identity_of,
-    label_of,
-)
+from .identity import Entry, Labels, Names, code_name, digest, digests_of, identity_of, label_of
 from .job import PickledSettings, pickled_with_code
 
 MOST_COMBINATIONS = 10_000

@@ -10,8 +10,8 @@ from typing import Any
 
 import pandas as pd
 
+from ...agents.errors import InputError, PursuitWarning
 from ...agents.support.digest import source_digest
-from ...agents.support.errors import InputError, PursuitWarning
 from ...model.evaluation import FrozenPlay
 from ...model.settings.declaration import checked_as
 from ..figures.style import checked_format

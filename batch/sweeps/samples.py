@@ -4,8 +4,8 @@ import re
 from itertools import zip_longest
 from pathlib import Path
 
+from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
-from ...agents.support.errors import InputError
 from ...model.settings.declaration import SETTINGS, checked_as, read_setting_number, tidy_name
 from ...model.text_input import (
     Line,

@@ -15,7 +15,7 @@ from typing import Any
 
 import loky
 
-from ...agents.support.errors import InputError, PursuitWarning
+from ...agents.errors import InputError, PursuitWarning
 from ...model.jit.linking import announce, listener
 from .job import Failure, Job, Outcome, run_job
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ...agents.support.errors import InputError
+from ...agents.errors import InputError
 from ...model.evaluation import FrozenPlay
 from ..figures.style import checked_format, save_figure
 from ..figures.thesis import FIGURES, fitted_figure, thesis_figure

@@ -8,9 +8,9 @@ from math import isfinite
 from typing import Any
 
 from ...agents.board import read_only
+from ...agents.errors import InputError
 from ...agents.learners.learner import Learner, Transition, values_in
 from ...agents.strategies.strategy import is_distribution, sample
-from ...agents.support.errors import InputError
 from ..jit.hooks import PROXIES, REPLACEMENTS, RETURNING_FLOATS
 from ..jit.sequences import assume_within, of_one_type, row_in, whole_tuple
 from .board import BOARD_PROXIES

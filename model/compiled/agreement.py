@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
-from ...agents.support.errors import InputError
+from ...agents.errors import InputError
 from ..collector import EpisodeCollector
 from ..jit.cache import recall, remember
 from ..snapshot import Playable

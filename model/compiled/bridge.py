@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
 from ...agents.player import PlayerAgent
 from ...agents.support.class_records import as_defined
 from ...agents.support.digest import digest_of
-from ...agents.support.errors import InputError
 from ...agents.support.flags import declared_compiled, is_tabulated
 from ...agents.support.inspection import is_ours
 from ..jit.call import Call

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.board import Board, row_blocks
+from ...agents.errors import InputError
 from ...agents.knowledge import Knowledge, Sighting, sighting_at
 from ...agents.strategies.strategy import Strategy, checked_probabilities
 from ...agents.support.class_records import as_defined
 from ...agents.support.digest import digest_of
-from ...agents.support.errors import InputError
 from ...agents.support.flags import declared_compiled, declared_pure, is_scripted
 from ..jit.cache import recall, remember
 from ..jit.call import Call

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw
 
 from ...agents.board import Position
-from ...agents.support.errors import InputError
+from ...agents.errors import InputError
 from ..maps.map import MAX_SIDE, Map
 from ..snapshot import Playable
 from . import palette

@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
-from ...agents.support.errors import InputError, PursuitWarning, suggestion
+from ...agents.errors import InputError, PursuitWarning, suggestion
 from ..compiled.eligibility import Unsupported
 from ..drawing.images import draw_board
 from ..pursuit_model import PursuitModel

@@ -9,7 +9,7 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
 from ...agents.board import Board
-from ...agents.support.errors import InputError, suggestion
+from ...agents.errors import InputError, suggestion
 
 _OF_CONFORMANCE_TESTS = "options"  # PettingZoo's tests pass an option of this name
 

@@ -14,7 +14,7 @@ from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
 from ...agents.board import Board
-from ...agents.support.errors import InputError, suggestion
+from ...agents.errors import InputError, suggestion
 from ..jit.hooks import trust
 
 trust(__name__)

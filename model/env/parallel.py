@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec
 
-from ...agents.support.errors import InputError
+from ...agents.errors import InputError
 from ..pursuit_model import PursuitModel
 from .games import METADATA, NOT_STARTED, Games
 from .inputs import checked_action

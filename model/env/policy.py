@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from ...agents.errors import InputError
 from ...agents.strategies.strategy import ExternalStrategy, is_distribution
-from ...agents.support.errors import InputError
 from ..settings.declaration import as_kinds
 from .inputs import as_action
 from .observations import Observer

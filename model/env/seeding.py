@@ -4,8 +4,8 @@ import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ...agents.errors import InputError, PursuitWarning
 from ...agents.support.cloning import clone
-from ...agents.support.errors import InputError, PursuitWarning
 from ..pursuit_model import PursuitModel
 from ..subclasses import new_game
 

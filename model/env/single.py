@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.support.errors import InputError
+from ...agents.errors import InputError
 from ..pursuit_model import PursuitModel
 from .games import METADATA, NOT_STARTED, Games
 from .inputs import checked_action

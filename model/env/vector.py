@@ -10,7 +10,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from ...agents.support.errors import InputError
+from ...agents.errors import InputError
 from ..settings.declaration import Settings
 from .games import METADATA, Games
 from .inputs import checked_actions, checked_autoreset_mode, checked_mask

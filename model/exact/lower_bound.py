@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from ...agents.board import Board
+from ...agents.errors import InputError
 from ...agents.strategies.strategy import Strategy
 from ...agents.support.digest import source_digest
-from ...agents.support.errors import InputError
 from ...agents.support.flags import declared_pure, is_scripted
 from ...agents.support.overrides import overridden
 from ..compiled.tabulate import NotPure, tabulate

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from ...agents.support.errors import InputError, suggestion
+from ...agents.errors import InputError, suggestion
 from .map import MAX_SIDE, Map, rows_of
 
 Mask = NDArray[np.bool_]

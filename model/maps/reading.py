@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ...agents.support.errors import InputError, suggestion
+from ...agents.errors import InputError, suggestion
 from ..text_input import LineError, check_length, decode, read_bytes
 from .formats import read_rows, refuse_binary
 from .map import BUILT_IN, Map, MapError, built_in_text, check_size

@@ -18,8 +18,8 @@ import numpy as np
 from mesa import Agent, Model
 from numpy.typing import NDArray
 
+from ...agents.errors import InputError
 from ...agents.support.contents import View, as_laid_out, is_view, owner_of, set_attributes
-from ...agents.support.errors import InputError
 from .known_code import CONTAINERS, KnownCode, is_code
 
 _BIT_GENERATORS = ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")

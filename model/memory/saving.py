@@ -7,9 +7,9 @@ import numpy as np
 from mesa import DataCollector
 from numpy.typing import NDArray
 
+from ...agents.errors import InputError
 from ...agents.player import PlayerAgent
 from ...agents.support.class_records import as_defined, changed_class_data, holder_of
-from ...agents.support.errors import InputError
 from ...agents.support.inspection import is_ours
 from ..collector import no_report, widen_agent_rows
 from ..pursuit_model import PursuitModel

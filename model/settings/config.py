@@ -8,8 +8,8 @@ from typing import Any
 
 import tomli_w
 
+from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
-from ...agents.support.errors import InputError
 from ..maps.reading import as_map
 from ..text_input import read_toml
 from .declaration import UNLIMITED, Settings, as_kinds, tidy_name

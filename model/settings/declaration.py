@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
+from ...agents.errors import InputError, suggestion
 from ...agents.registry import REGISTRIES
-from ...agents.support.errors import InputError, suggestion
 from ..maps.map import Map
 from ..maps.reading import as_map
 from ..text_input import Doubtful, read_number, without_doubt

@@ -7,6 +7,7 @@ from typing import Any, get_args
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+from ...agents.errors import InputError, suggestion
 from ...agents.learners.learner import Learner
 from ...agents.registry import REGISTRIES, only_named_code
 from ...agents.states.encoding import StateEncoding
@@ -14,7 +15,6 @@ from ...agents.states.last_seen import LastSeen
 from ...agents.strategies.strategy import ExternalStrategy, Strategy
 from ...agents.support.class_records import as_defined
 from ...agents.support.cloning import clone
-from ...agents.support.errors import InputError, suggestion
 from ...agents.support.inspection import is_ours
 from ..text_input import read_number
 from .declaration import HANDED_ON, ROLES, SETTINGS, Settings

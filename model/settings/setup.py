@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.board import ACTIONS, Board, actions_under
+from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
 from ...agents.states.encoding import StateEncoding
 from ...agents.states.last_seen import LastSeen
 from ...agents.strategies.strategy import Strategy
-from ...agents.support.errors import InputError
 from ...agents.support.flags import is_scripted, is_tabulated
 from ..maps.large_board import MOST_TABLED_CELLS, LargeBoard, searches_kept
 from ..maps.map import Map

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from ...agents.errors import InputError
 from ...agents.registry import service
-from ...agents.support.errors import InputError
 
 PREFIX = "run:"
 _CODE = r"(?:@(?:[^@]+?\.py|__main__))*"

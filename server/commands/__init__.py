@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ...agents.support.errors import InputError
+from ...agents.errors import InputError
 from ..session.session import Session
 from . import changing, downloading, playing, scenes, training, uploading
 

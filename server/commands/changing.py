@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import count
 from typing import Any
 
-from ...agents.support.errors import InputError
+from ...agents.errors import InputError
 from ...model.maps.reading import BUILT_IN, Map
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import Settings

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator
 from typing import Any
 
-from ...agents.support.errors import InputError
+from ...agents.errors import InputError
 from ...model.settings.declaration import ROLES, Settings
 from ..session.duel import Duel
 from ..session.fields import as_typed

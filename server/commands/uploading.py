@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ...agents.support.errors import InputError
-from ...batch.runs.loader import as_the_user_names, naming_code, open_run
-from ...batch.runs.resume import load_run
+from ...agents.errors import InputError
+from ...batch.runs.gate import as_the_user_names, naming_code, open_run
+from ...batch.runs.loader import load_run
 from ...model.maps.reading import MAX_FILE_BYTES, map_from_bytes
 from ...model.settings.declaration import SETTINGS
 from ...model.settings.setup import Setup

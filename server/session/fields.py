@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal, get_args, get_origin
 
-from ...agents.support.errors import InputError
+from ...agents.errors import InputError
 from ...model.maps.reading import Map
 from ...model.settings.declaration import SETTINGS, Settings
 from ...model.text_input import read_number

@@ -8,7 +8,7 @@ from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 from ...agents.registry import REGISTRIES
-from ...batch.runs.resume import load_run
+from ...batch.runs.loader import load_run
 from ...model.maps.generating import generate
 from ...model.maps.reading import BUILT_IN
 from ...model.pursuit_model import PursuitModel

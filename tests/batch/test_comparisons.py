@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from pursuit.agents import Flee, InputError
-from pursuit.agents.support.errors import PursuitWarning
+from pursuit.agents.errors import PursuitWarning
 from pursuit.batch import compare, comparison_heat_map, load_run, sweep
 from pursuit.model import PursuitModel, evaluate, frozen_episodes, solve
 

@@ -13,7 +13,7 @@ from commands import pursuit, refusal, rewrite_header
 from games import assert_same_run, rows
 
 from pursuit.agents import QLearning
-from pursuit.agents.support.errors import PursuitWarning
+from pursuit.agents.errors import PursuitWarning
 from pursuit.batch import load_run
 
 pytestmark = pytest.mark.filterwarnings("ignore:Using the slower")

@@ -19,7 +19,7 @@ from games import assert_same_run
 from remembering import Cooling, Habit, Locking, Namesake, Numbering
 
 from pursuit.agents import InputError, PursuerAgent, Strategy
-from pursuit.agents.support.errors import PursuitWarning
+from pursuit.agents.errors import PursuitWarning
 from pursuit.batch import load_run, save_run
 from pursuit.batch.runs.reuse import load_for_play
 from pursuit.model import PursuitModel, check_extension

@@ -21,7 +21,7 @@ from distributed import Client
 from scipy import stats
 
 from pursuit.agents import Flee, Strategy
-from pursuit.agents.support.errors import PursuitWarning
+from pursuit.agents.errors import PursuitWarning
 from pursuit.batch import load_sweep, sweep
 from pursuit.batch.sweeps import run
 from pursuit.model import parse_map

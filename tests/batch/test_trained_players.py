@@ -12,7 +12,7 @@ from commands import ROOT, contents, pursuit, refusal, result_of
 from games import assert_same_run, on_both
 
 from pursuit.agents import InputError
-from pursuit.agents.support.errors import PursuitWarning
+from pursuit.agents.errors import PursuitWarning
 from pursuit.batch import load_run, save_run, sweep
 from pursuit.model import PursuitModel, evaluate
 from pursuit.model.env import parallel_env

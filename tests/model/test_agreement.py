@@ -12,7 +12,7 @@ from commands import PURSUIT
 from games import assert_same_run, on_both
 
 from pursuit.agents import InputError, Sarsa, Strategy, best_of
-from pursuit.agents.support.errors import PursuitWarning
+from pursuit.agents.errors import PursuitWarning
 from pursuit.batch import train_and_evaluate
 from pursuit.model import PursuitModel, evaluate, solve
 from pursuit.model.compiled import agreement, savepoint, tabulate

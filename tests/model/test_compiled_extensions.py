@@ -12,7 +12,7 @@ from extensions import Age, Bookkeeper, Restless, Sluggish, TwoTables
 from games import assert_same_run, on_both
 
 from pursuit.agents import InputError, LastSeen, Learner, Sarsa, StateEncoding, Strategy
-from pursuit.agents.support.errors import PursuitWarning
+from pursuit.agents.errors import PursuitWarning
 from pursuit.batch import load_run, save_run
 from pursuit.model import PursuitModel
 

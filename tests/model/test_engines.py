@@ -19,7 +19,7 @@ from pursuit.agents import (
     Sarsa,
     Strategy,
 )
-from pursuit.agents.support.errors import PursuitWarning
+from pursuit.agents.errors import PursuitWarning
 from pursuit.model import PursuitModel, evaluate, parse_map
 from pursuit.model.compiled.bridge import Batch
 

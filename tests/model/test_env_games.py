@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pursuit.agents import EAST, WEST, InputError, LastSeen, Strategy
-from pursuit.agents.support.errors import PursuitWarning
+from pursuit.agents.errors import PursuitWarning
 from pursuit.batch import save_run
 from pursuit.model import PursuitModel
 from pursuit.model.env import Policy, PursuerEnv, vector_env

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from pursuit.agents import InputError
-from pursuit.agents.support.errors import PursuitWarning
+from pursuit.agents.errors import PursuitWarning
 from pursuit.model import PursuitModel, load_map, parse_map
 from pursuit.model.maps.map import BUILT_IN
 

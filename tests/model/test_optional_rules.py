@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pursuit.agents import EAST, NORTH, SOUTH, WEST, InputError, Sarsa, Strategy
-from pursuit.agents.support.errors import PursuitWarning
+from pursuit.agents.errors import PursuitWarning
 from pursuit.batch import load_run, save_run
 from pursuit.model import PursuitModel, cop_number, evaluate, parse_map, solve
 from pursuit.model.exact.lower_bound import known_lower_bound
