@@ -83,7 +83,7 @@ def _faults(model: PursuitModel) -> dict[str, str]:
     for part in users_parts(model):
         vars(part).update(compiled=True, pure=False)
     try:
-        Batch(model, 0, {})
+        Batch.ready_for(model)
     except Unsupported as unsupported:
         if not (isinstance(cause := unsupported.__cause__, CannotCompile) and cause.faults):
             raise

@@ -16,6 +16,7 @@ from ..agents.errors import InputError
 from ..agents.support.overrides import built_in
 from ..agents.wall import WallAgent
 from .settings.declaration import SETTINGS
+from .step_log import StepLog
 
 RECENT = 1000
 """Summaries of training are over this many of the last episodes."""
@@ -89,6 +90,8 @@ class EpisodeCollector(DataCollector):
 
     def __init__(self) -> None:
         super().__init__()
+        self.step_log: StepLog | None = None
+        """If there is one, `training` adds a row to it for every step."""
         self.built_in: dict[str, Any] = {}
         for name, reporter in _REPORTERS.items():
             self._add_column(name, reporter, "d" if name.endswith("_now") else "q")

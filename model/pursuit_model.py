@@ -16,7 +16,6 @@ from ..agents.evader import EvaderAgent
 from ..agents.player import PlayerAgent, swapped
 from ..agents.pursuer import PursuerAgent
 from ..agents.support.overrides import built_in
-from .compiled.agreement import EngineCheck
 from .drawing.images import draw_board
 from .episode import Episode, decayed, plain_number
 from .schedule import StagedSchedule
@@ -24,7 +23,7 @@ from .settings.declaration import Settings
 from .settings.setup import Setup, collect_old_models
 from .teams import TeamModel
 from .tracking import track
-from .training import slow_note, train_in_batches
+from .training import Engines, slow_note
 
 
 @built_in
@@ -41,6 +40,8 @@ class PursuitModel(TeamModel):
 
     pursuer_class: ClassVar[type[PursuerAgent]] = PursuerAgent
     evader_class: ClassVar[type[EvaderAgent]] = EvaderAgent
+    compiled: ClassVar[bool] = False
+    """Set this to have a subclass's `reward`, `pursuers_won` and `is_terminal` compiled."""
     track = staticmethod(track)
 
     def __init__(self, *, rng: Any = None, **kwargs: Any) -> None:
@@ -54,7 +55,7 @@ class PursuitModel(TeamModel):
         self.start_rng: np.random.Generator | None = None  # frozen play's stream of starting cells
         self.engine_used: str | None = None
         self.engine_reason: str | None = None
-        self.engine_check = EngineCheck()
+        self.engines = Engines()
         self.schedule = StagedSchedule(self.random, {"move": self.block, "capture": self.settle})
         for note in self.notes():
             warnings.warn(note, PursuitWarning, stacklevel=2)
@@ -189,11 +190,16 @@ class PursuitModel(TeamModel):
             agent.begin()
 
     def end_episode(self) -> None:
-        """Record the episode, and decay α and ε."""
+        """Say how the episode has ended, and record it."""
         episode, settings = self.episode, self.settings
         episode.over = True
         if not episode.caught:
             episode.escaped = episode.steps < settings.step_limit or self.is_decided()
+        self.record_episode()
+
+    def record_episode(self) -> None:
+        """Add the row of the episode that has ended, and decay α and ε."""
+        settings = self.settings
         self.episodes_done += 1
         self.running = self.episodes_done < settings.episodes
         try:
@@ -217,7 +223,7 @@ class PursuitModel(TeamModel):
 
     def training(self, episodes: int, batch: int | None = None) -> Iterator[int]:
         """`train`, yielding `episodes_done` several times a second, and every `batch` episodes."""
-        return train_in_batches(self, episodes, batch)
+        return self.engines.train(self, episodes, batch)
 
     def put(self, agent: PlayerAgent, position: Position, caught: bool = False) -> None:
         """Put an agent on the grid or, if it was caught there, take it off."""

@@ -45,7 +45,7 @@ def sandbox(model: PursuitModel) -> Iterator[None]:
     collectors = [value for value in changing[0].values() if isinstance(value, DataCollector)]
     # The model's record stays, as frozen play starts another. A subclass's second one is emptied.
     others: list[Any] = [(c, emptied(c)) for c in collectors if c is not model.datacollector]
-    others.append((model.engine_check, copy.copy(model.engine_check)))
+    others.append((model.engines, copy.copy(model.engines)))
     originals_of_classes = [*of_classes.values()]
     copies, class_copies = clone((changing, originals_of_classes), _shared(model, changing), others)
     try:

@@ -1,16 +1,18 @@
 """Choose an engine, and run it in batches that are short enough to show progress and to stop."""
 
+import copy
 import signal
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from numbers import Integral
+from typing import Any
 
 from ..agents.errors import InputError, PursuitWarning
-from .compiled.bridge import Batch, Tables
+from .compiled.agreement import EngineCheck
+from .compiled.bridge import Batch
 from .compiled.eligibility import Unsupported
 from .snapshot import Playable
 
@@ -22,84 +24,103 @@ class Aborted(KeyboardInterrupt):
     """A second Ctrl-C stopped the model in the middle of a step, so it is not fit to be saved."""
 
 
-def train_in_batches(model: Playable, episodes: int, batch: int | None) -> Iterator[int]:
-    """Each batch looks at the model afresh, so a change that is made between two has its effect."""
-    if not isinstance(episodes, Integral) or episodes < 0:
-        raise InputError(f"expected a whole number, 0 or more, not {episodes!r}.", about="episodes")
-    goal = model.episodes_done + int(episodes)
-    model.check_memory(goal)
-    engines = Engines(model, goal)
-    while True:  # with no episodes to play, the engines are still chosen and compared
-        left = max(0, goal - model.episodes_done)
-        play = engines.choose(min(left, batch or left))  # Ctrl-C still stops the compiler
-        with interrupt_deferred():
-            have_parted = play() is False
-        if have_parted:
-            engines.choose(0)  # which says so
-        if left or have_parted:
-            yield model.episodes_done
-        if model.episodes_done >= goal:
-            return
-
-
 class Engines:
-    """Picks the engine for each batch of one call of `train`."""
+    """Plays a model's episodes. A copy of it, as for frozen play, keeps only what it has found."""
 
-    def __init__(self, model: Playable, goal: int) -> None:
-        self.model, self.tables = model, Tables()
-        self.goal, self.began_at = goal, model.steps
+    def __init__(self, check: EngineCheck | None = None) -> None:
+        self.check = check or EngineCheck()
+        self._batch: Batch | None = None
 
-    def choose(self, episodes: int) -> Callable[[], bool | None]:
-        """What plays the next batch, of at most this many episodes."""
-        model, reason = self.model, None
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (copy.copy(self.check),)
+
+    def train(self, model: Playable, episodes: int, most: int | None) -> Iterator[int]:
+        """Each batch, of at most so many episodes, looks at the model afresh."""
+        if not isinstance(episodes, Integral) or episodes < 0:
+            reason = f"expected a whole number, 0 or more, not {episodes!r}."
+            raise InputError(reason, about="episodes")
+        goal, began_at = model.episodes_done + int(episodes), model.steps
+        if goal > model.settings.episodes:  # so many were allowed for when the model was made
+            model.check_memory(goal)
+        while True:  # with no episodes to play, the engines are still chosen and compared
+            done = model.episodes_done
+            batch = self.choose(model)  # Ctrl-C still stops the compiler
+            stop, have_parted = min(goal, done + (most or goal)), False
+            with interrupt_deferred():
+                if batch:
+                    have_parted = not self._play_compiled(batch, stop, goal, began_at)
+                else:
+                    _play_on_mesa(model, stop)
+            if have_parted:
+                self.choose(model)  # which says so
+            if done < goal or have_parted:
+                yield model.episodes_done
+            if model.episodes_done >= goal:
+                return
+
+    def choose(self, model: Playable) -> Batch | None:
+        """A batch for the compiled engine, or None for Mesa. The user is told why, once."""
+        reason = None
         if model.settings.engine != "mesa":
             try:
-                batch = Batch(model, episodes, self.tables)
-                self.tables = batch.tables
+                batch = self._batch = Batch.ready_for(model, self._batch)
                 if batch.users_parts:
-                    model.engine_check.admit(batch)
+                    self.check.admit(batch)
             except Unsupported as unsupported:
                 if model.settings.engine == "compiled":
                     raise refusal(str(unsupported)) from unsupported
                 reason = str(unsupported)
             else:
                 model.engine_used, model.engine_reason = "compiled", None
-                return partial(self._play_compiled, batch, episodes)
+                return batch
         if reason and reason != model.engine_reason:
             warnings.warn(slow_note(reason), PursuitWarning, stacklevel=4)
         model.engine_used, model.engine_reason = "mesa", reason
-        return partial(self._play_on_mesa, episodes)
+        return None
 
-    def _play_compiled(self, batch: Batch, episodes: int) -> bool | None:
+    def _play_compiled(self, batch: Batch, stop: int, goal: int, began_at: int) -> bool:
         """Returns False if a user's class was found to play otherwise than in Python."""
-        check = self.model.engine_check
-        if not batch.users_parts:
-            return batch.play(self._stretches()) if episodes else None
-        if episodes:
-            return check.play(batch, self._stretches(), self.goal, self.began_at)
-        return check.compare_now(batch)
+        model, started = batch.model, time.perf_counter()
+        if model.episodes_done >= stop:
+            return not batch.users_parts or self.check.compare_now(batch)
+        while True:  # reporters end a batch's play with each episode
+            episodes, stretches = stop - model.episodes_done, _stretches(model, started)
+            if not batch.users_parts:
+                batch.play(episodes, stretches)
+            elif not self.check.play(batch, episodes, stretches, goal, began_at):
+                return False
+            has_time = time.perf_counter() - started < _BATCH_SECONDS
+            if not (has_time and model.episodes_done < stop and batch.is_ready()):
+                return True
+            if batch.users_parts:
+                self.check.admit(batch)
 
-    def _stretches(self) -> Iterator[int]:
-        """Numbers of steps that fill a batch's time. They double, as the pace is not yet known."""
-        steps = max(1, _FIRST_WORK // len(self.model.players) ** 2)
-        started = time.perf_counter()
+
+def _stretches(model: Playable, started: float) -> Iterator[int]:
+    """Numbers of steps that fill a batch's time. They double, as the pace is not yet known."""
+    steps = max(1, _FIRST_WORK // len(model.players) ** 2)
+    yield steps
+    while (spent := time.perf_counter() - started) < _BATCH_SECONDS:
+        steps *= 2 if spent < _BATCH_SECONDS / 8 else 1
         yield steps
-        while (spent := time.perf_counter() - started) < _BATCH_SECONDS:
-            steps *= 2 if spent < _BATCH_SECONDS / 8 else 1
-            yield steps
 
-    def _play_on_mesa(self, episodes: int) -> None:
-        model = self.model
-        goal, deadline = model.episodes_done + episodes, time.perf_counter() + _BATCH_SECONDS
-        while model.episodes_done < goal:
+
+def _play_on_mesa(model: Playable, stop: int) -> None:
+    deadline, log = time.perf_counter() + _BATCH_SECONDS, model.episode_record.step_log
+    while model.episodes_done < stop:
+        if log is not None and model.episode.over:
+            model.start_episode()
+        else:
             model.step()
-            if time.perf_counter() > deadline:
-                break
+        if log is not None:
+            log.note(model)
+        if time.perf_counter() > deadline:
+            break
 
 
 def choose_engine(model: Playable) -> None:
     """Set `engine_used` and `engine_reason` without playing, and compile what is needed."""
-    Engines(model, model.episodes_done).choose(0)
+    model.engines.choose(model)
 
 
 def refusal(reason: str) -> InputError:

@@ -34,19 +34,23 @@ def digest_of(*things: Any, with_ours: bool = True, format_2: bool = False) -> s
     if format_2:
         return format_2_digest(things)
     digest = hashlib.sha256(b"3")
-    for part in _Walk(stored=not with_ours).parts(things):
-        digest.update(part.encode(errors="backslashreplace") if isinstance(part, str) else part)
+    for part in Walk(stored=not with_ours).parts(things):
+        is_text = isinstance(part, str)
+        digest.update(part.encode(errors="backslashreplace") if is_text else part.tobytes())
         digest.update(b"\0")
     return digest.hexdigest()[:16]
 
 
-class _Walk:
+class Walk:
+    """The one walk over code, and over the values that code can reach."""
+
     def __init__(self, stored: bool) -> None:
         self._stored = stored
         self._met: dict[Any, tuple[int, Any]] = {}  # it holds each thing, so that no id is reused
+        self._sets: list[Any] = []
 
     def parts(self, root: Any) -> Iterator[Any]:
-        """Text and bytes that describe a thing, and all that it leads to."""
+        """Text and arrays that describe a thing, and all that it leads to."""
         waiting = [(root, _NO_NAMES)]  # of a module, only the names that go with it count
         while waiting:
             thing, names = waiting.pop()
@@ -55,9 +59,10 @@ class _Walk:
             elif isinstance(thing, CodeType):
                 yield _code_digest(thing)
             elif type(thing) in (set, frozenset):
+                self._sets.append(thing)
                 yield f"set {sorted(self._of_member(member) for member in thing)}"
             elif type(thing) is np.ndarray and not thing.dtype.hasobject:
-                yield from (f"{thing.dtype}{thing.shape}", thing.tobytes())
+                yield from (f"{thing.dtype}{thing.shape}", thing)
             elif self._counts_by_name(thing):
                 yield f"{package_of(thing)} {getattr(thing, '__name__', '')}"
             elif (key := (id(thing), names)) in self._met:
@@ -66,22 +71,29 @@ class _Walk:
                 if type(thing) is not tuple:  # whether equal tuples are one object is an accident
                     self._met[key] = len(self._met), thing
                 names = names_in(thing.__code__) if isinstance(thing, FunctionType) else names
-                members = self._members(thing, names)
+                members = self.members(thing, names)
                 yield f"{type(thing).__name__} {len(members)}"
                 for member in reversed(members):
                     waiting.append((member, names if isinstance(member, ModuleType) else _NO_NAMES))
 
+    def met(self) -> Iterator[tuple[Any, frozenset[str]]]:
+        """What it has looked into that can change, each with the names that `members` needs."""
+        for (_, names), (_, thing) in self._met.items():
+            yield thing, names_in(thing.__code__) if isinstance(thing, FunctionType) else names
+        yield from ((each, _NO_NAMES) for each in self._sets if type(each) is set)
+
     def _of_member(self, member: Any) -> str:
         """The digest of a set's member, which must not depend on the order of the others."""
-        walk = _Walk(self._stored)
+        walk = Walk(self._stored)
         walk._met = dict(self._met)
-        return hashlib.sha256(repr([*walk.parts(member)]).encode()).hexdigest()
+        parts = [part if isinstance(part, str) else part.tobytes() for part in walk.parts(member)]
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
 
     def _counts_by_name(self, thing: Any) -> bool:
         is_code = isinstance(thing, ModuleType | type | FunctionType)
         return is_code and (is_library(thing) or (self._stored and is_ours(thing)))
 
-    def _members(self, thing: Any, names: frozenset[str]) -> list[Any]:
+    def members(self, thing: Any, names: frozenset[str]) -> list[Any]:
         if type(thing) in (tuple, list):
             return [*thing]
         if type(thing) is dict:

@@ -5,14 +5,17 @@ from .overrides import is_patched, methods_in, overridden
 
 
 def declared_compiled(thing: object) -> bool:
-    """Whether a strategy, a learner or a state has asked to be compiled, as its methods now are."""
+    """Whether a strategy, learner, state or model has asked to be compiled, as it now is."""
     classes = type(thing).__mro__
     if any(map(is_patched, classes)):
         return False
     for index, owner in enumerate((thing, *classes)):
         if "compiled" in vars(owner):
             return vars(owner)["compiled"] is True
-        if any(name in vars(base) for name in methods_in(owner) for base in classes[index:]):
+        replaced = methods_in(owner).keys() - (
+            {"step"} if owner is thing else set()
+        )  # Mesa's doing
+        if any(name in vars(base) for name in replaced for base in classes[index:]):
             return False
     return False
 

@@ -5,6 +5,7 @@ the model or of an agent has been replaced: in a subclass, on an instance, or on
 """
 
 from inspect import isfunction
+from itertools import repeat
 from typing import Any, TypeVar
 
 T = TypeVar("T", bound=type)
@@ -40,10 +41,8 @@ def is_patched(cls: type) -> bool:
 
 def overridden(thing: object, ignoring: tuple[str, ...] = ()) -> list[str]:
     """The built-in methods that `thing` has replaced. `ignoring` applies to the instance alone."""
-    base = built_in_class(thing)
-    return [
-        name
-        for name, method in (_METHODS[base] if base else {}).items()
-        if getattr(type(thing), name) is not method
-        or (name in vars(thing) and name not in ignoring)
-    ]
+    methods = _METHODS.get(built_in_class(thing) or object, {})
+    own = (methods.keys() & vars(thing).keys()).difference(ignoring)
+    if not own and [*map(getattr, repeat(type(thing)), methods)] == [*methods.values()]:
+        return []  # as it nearly always is, and this is asked before every batch
+    return [n for n, method in methods.items() if n in own or getattr(type(thing), n) is not method]

@@ -114,7 +114,9 @@ class LearnerAdapter(Adapter):
     def learn(self) -> None:
         shared, player, states = self.shared, self.player, self.states
         if player.terminal:
-            player.plan, states.before = NO_ACTION, states.now
+            player.plan = NO_ACTION
+            if not player.has_looked:
+                states.before = states.now
         else:
             self.decide()
         if not self.learning:

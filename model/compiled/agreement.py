@@ -39,8 +39,9 @@ class EngineCheck:
     def __init__(self, differences: dict[str, str] | None = None) -> None:
         self._differences = differences or {}
         self._played, self._checked = Counter[str](), Counter[str]()
-        self._code = ""
         self._agreed: Savepoint | None = None
+        """Where play can go back to: the last agreement, or the user's last change."""
+        self._unchecked_before = 0  # steps that were played compiled between the two
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (dict(self._differences),)
@@ -53,11 +54,14 @@ class EngineCheck:
                 self._differences.setdefault(batch.code, difference)
         if batch.code in self._differences:
             raise Unsupported(self._differences[batch.code])
-        if not (self._agreed and self._code == batch.code and self._agreed.can_restore()):
-            self._code, self._agreed = batch.code, None  # the old one goes before the new one comes
-            self._agreed = Savepoint(batch.model)
+        if batch.is_new or not (self._agreed and self._agreed.can_restore()):
+            self._agreed = None  # the old one goes before the new one comes
+            self._agreed, batch.is_new = _savepoint(batch), False
+            self._unchecked_before = self._played[batch.code] - self._checked[batch.code]
 
-    def play(self, batch: Batch, stretches: Iterable[int], goal: int, began_at: int) -> bool:
+    def play(
+        self, batch: Batch, episodes: int, stretches: Iterable[int], goal: int, began_at: int
+    ) -> bool:
         """Play an admitted batch, and compare if it is time. Returns whether the engines agree.
 
         It belongs to a call that began at step `began_at`, and that ends after episode `goal`.
@@ -66,8 +70,10 @@ class EngineCheck:
         model, code, steps = batch.model, batch.code, batch.model.steps
         due = max(FIRST_DUE, self._agreed.nbytes // _BYTES_A_STEP, GROWTH * self._checked[code])
         try:
-            batch.play(_at_most(stretches, max(1, due - self._played[code])))
+            batch.play(episodes, _at_most(stretches, max(1, due - self._played[code])))
         except Exception as error:
+            if not batch.has_failed:
+                raise  # it came from a reporter
             return self._raise_as_python_would(batch, error)
         self._played[code] += model.steps - steps
         if model.episodes_done == goal:  # a call that is long for its run always ends compared
@@ -91,7 +97,7 @@ class EngineCheck:
             raise error
         _play_compiled(batch, last - LATER.steps - agreed.steps)
         if difference := _difference_within(batch, last - model.steps):
-            _go_back(model, agreed)
+            _go_back(agreed)
             return self._part(batch, difference, taken_back=True)
         self._agreed = None
         try:
@@ -112,25 +118,26 @@ class EngineCheck:
         model, agreed = batch.model, self._agreed
         if not agreed.can_restore():
             return False
-        present = Savepoint(model)
+        present = _savepoint(batch)
         with _off_the_record(model, present):
             agreed.restore()
             with suppress(Exception):
                 _play_compiled(batch, present.steps - agreed.steps + failing)
             is_unchanged = present.mismatch(ignoring=[]) is None
         if is_unchanged:
-            _go_back(model, agreed)
+            _go_back(agreed)
         return is_unchanged
 
     def _part(self, batch: Batch, difference: str, taken_back: bool) -> bool:
         assert self._agreed
         remember(_difference_key(batch), difference.encode())
-        since, self._agreed = self._agreed.steps, None
+        back, self._agreed = self._agreed.steps, None
+        lost = self._unchecked_before + (0 if taken_back else batch.model.steps - back)
         self._differences[batch.code] = f"{difference}. " + (
-            f"Play goes back to step {since:,}, where they last agreed"
-            if taken_back
-            else f"They last agreed at step {since:,}, but the model has been changed since, so "
-            f"the steps up to {batch.model.steps:,} stand as the compiled engine played them"
+            f"Play goes on from step {batch.model.steps:,}. The {lost:,} steps before it stand as "
+            "they were played, because the model has been changed since the engines last agreed"
+            if lost
+            else f"Play goes back to step {back:,}, where they last agreed"
         )
         return False
 
@@ -179,10 +186,10 @@ def _difference_within(batch: Batch, steps: int) -> str | None:
 
 def _look_ahead(batch: Batch, stretch: Stretch | int) -> tuple[Mismatch | None, int]:
     """Play on the Mesa engine, and then the same steps compiled. Also returns their number."""
-    model, start = batch.model, Savepoint(batch.model)
+    model, start = batch.model, _savepoint(batch)
     with _off_the_record(model, start):
         steps, error = _play_in_python(model, stretch)
-        pythons = Savepoint(model)
+        pythons = _savepoint(batch)
         start.restore()
         try:
             _play_compiled(batch, steps)
@@ -192,6 +199,10 @@ def _look_ahead(batch: Batch, stretch: Stretch | int) -> tuple[Mismatch | None, 
         if error:
             return Mismatch(f"results (only Python raised {type(error).__name__})", []), steps
         return pythons.mismatch(ignoring=batch.tabulated), steps
+
+
+def _savepoint(batch: Batch) -> Savepoint:
+    return Savepoint(batch.model, batch.own_attributes.names if batch.own_attributes else [])
 
 
 def _play_in_python(model: Playable, stretch: Stretch | int) -> tuple[int, Exception | None]:
@@ -215,8 +226,10 @@ def _play_in_python(model: Playable, stretch: Stretch | int) -> tuple[int, Excep
 
 def _play_compiled(like: Batch, steps: int) -> None:
     model, goal = like.model, like.model.steps + steps
+    batch = None
     while (left := goal - model.steps) > 0:
-        Batch(model, left, like.tables).play([left])
+        batch = Batch.ready_for(model, batch, like.tables)
+        batch.play(left, [left])
 
 
 @contextmanager
@@ -229,9 +242,9 @@ def _off_the_record(model: Playable, afterwards: Savepoint) -> Iterator[None]:
         afterwards.restore()
 
 
-def _go_back(model: Playable, savepoint: Savepoint) -> None:
+def _go_back(savepoint: Savepoint) -> None:
     savepoint.restore()
-    model.datacollector.truncate(savepoint.rows)
+    savepoint.truncate_record()
 
 
 def _at_most(stretches: Iterable[int], total: int) -> Iterator[int]:

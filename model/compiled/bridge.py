@@ -1,7 +1,10 @@
 """Connect a model's agents to the compiled loop, play a batch, and hand the model back."""
 
+import math
 from collections.abc import Iterable
-from typing import Any
+from contextlib import suppress
+from operator import is_
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +15,7 @@ from ...agents.support.class_records import as_defined
 from ...agents.support.digest import digest_of
 from ...agents.support.flags import declared_compiled, is_tabulated
 from ...agents.support.inspection import is_ours
+from ...agents.support.watch import Watch
 from ..jit.call import Call
 from ..jit.errors import CannotCompile
 from ..settings.factory import STARTED_WITH
@@ -24,8 +28,10 @@ from .adapters import (
     TableAdapter,
     adapter_for_learner,
 )
-from .eligibility import Unsupported, require_built_in_rules, require_compiled, require_tables
+from .eligibility import Unsupported, require_compiled, require_known_rules, require_tables
+from .logging_loop import Logging, VisitsReader
 from .loop import COLUMNS, world_for
+from .own_rules import OwnAttributes, OwnRules, RulesAdapter
 from .position import place, snapshot_of
 from .state import Player, SharedState
 from .tabulate import NotPure, StrategyTable, tabulate
@@ -34,6 +40,14 @@ _MOST_NUMBERS = 500_000  # in the record of one batch, which bounds its memory
 
 Tables = dict[str, StrategyTable | NotPure]
 """The tables of pure strategies, by their digests."""
+
+
+class Needs(NamedTuple):
+    """What a batch has to do besides playing."""
+
+    own_rules: bool
+    reporters: bool
+    log: bool
 
 
 def linked(method: Any) -> Call:
@@ -63,6 +77,7 @@ class PlayerMaker:
     def __init__(self, model: Playable, shared: SharedState, tables: Tables) -> None:
         self.model, self.shared = model, shared
         self.states: dict[PlayerAgent, States] = {}
+        self.shapes: dict[PlayerAgent, tuple[int, ...]] = {}
         self._old_tables, self.tables = tables, Tables()
         self.tabulated: list[Any] = []
 
@@ -77,7 +92,7 @@ class PlayerMaker:
         model, strategy = self.model, agent.strategy
         around = player, self.shared, model.board
         if isinstance(strategy, Learner) and agent.encoding:
-            shape = tuple(map(int, agent.encoding.shape(model.board)))
+            shape = self.shapes[agent] = tuple(map(int, agent.encoding.shape(model.board)))
             require_compiled(strategy)
             require_compiled(agent.encoding)
             require_tables(agent, shape)
@@ -131,24 +146,59 @@ class PlayerMaker:
 
 
 class Batch(PlayerMaker):
-    """One stretch of play, with the model exactly as it is now. Making it may compile code."""
+    """The compiled loop, joined to a model. Making it may compile code, so it is used again.
 
-    def __init__(self, model: Playable, episodes: int, tables: Tables) -> None:
-        if not (model.pursuers and model.evaders):
-            model.start_episode()  # which says what is missing
-        require_built_in_rules(model)
+    Attributes:
+        users_parts: the strategies, learners and states that are not built in, and the model if it
+            has rules of its own.
+        code: a digest of all the code that it runs.
+        is_new: whether the model is not as this batch last left it, as far as can be told quickly.
+        has_failed: whether compiled code has raised an error.
+    """
+
+    def __init__(self, model: Playable, needs: Needs, tables: Tables) -> None:
         model.notice_changes()
         super().__init__(model, SharedState(model), tables)
+        self._needs, self._left_at, self.is_new, self.has_failed = needs, None, True, False
         players = [self.connect(agent, self.player_for(agent)) for agent in model.players]
-        most = max(1, _MOST_NUMBERS // (len(COLUMNS) + 2 * len(model.evaders)))
-        self.world = world_for(model, players, self.shared, min(episodes, most))
-        if not model.episode.over:
-            place(self.world, Snapshot.of(model))
+        extras = [Logging] * needs.log + [OwnRules] * needs.own_rules
+        room = max(1, _MOST_NUMBERS // (len(COLUMNS) + 2 * len(model.evaders)))
+        self.world: Any = world_for(model, players, self.shared, room, *extras)
+        self.own_attributes = None
+        if needs.own_rules:
+            self.own_attributes = OwnAttributes(model, RulesAdapter(model, self.world))
+        if needs.reporters or (self.own_attributes and self.own_attributes.reads_lists):
+            for player in players:
+                player.reads_lists = True
+        self._most_steps = math.inf
+        if needs.log:
+            readers = [VisitsReader(self.states.get(a), a.visits) for a in model.players]
+            self._most_steps = self.world.prepare_log(readers)
         self._call = linked(self.world.play)
-        self.users_parts = users_parts(model)
+        self.users_parts = users_parts(model) + [model] * needs.own_rules
         tabulated = (type(part) for part in self.tabulated if not is_ours(type(part)))
         self.code = " ".join([self._call.digest, *{as_defined(cls).code: 0 for cls in tabulated}])
-        """A digest of all the code that it runs."""
+        self._parts = _parts_of(model)
+        self._watch = Watch([*{type(thing) for thing in self._call.objects}, *self.tabulated])
+
+    @classmethod
+    def ready_for(cls, model: Playable, old: "Batch | None" = None, tables: Any = None) -> "Batch":
+        """A batch that holds the model exactly as it is now: the old one, if that still fits."""
+        if not (model.pursuers and model.evaders):
+            model.start_episode()  # which says what is missing
+        if old and old.is_ready():
+            return old
+        batch = cls(model, _needs_of(model), old.tables if old else tables or {})
+        batch._take_position()
+        return batch
+
+    def is_ready(self) -> bool:
+        """Take up the model's position, unless a change to it calls for a new batch."""
+        with suppress(Unsupported):  # which a new batch would raise again
+            if self._fits():
+                self._take_position()
+                return True
+        return False
 
     def parameters(self) -> str:
         """A digest of the parameters with which the user's classes began."""
@@ -158,36 +208,115 @@ class Batch(PlayerMaker):
         """What was running when `play` raised an error."""
         return self._call.failed()
 
-    def play(self, stretches: Iterable[int]) -> None:
-        """Make so many steps, and so many more, until the episodes are played."""
-        half_made = False
+    def play(self, episodes: int, stretches: Iterable[int]) -> None:
+        """Make so many steps, and so many more, until the episodes are played or its room is full.
+
+        If the record has a user's reporters, it has room for one episode.
+        """
+        model, world = self.model, self.world
+        world.played, world.finished, world.first = model.steps, *[model.episodes_done] * 2
+        world.goal = world.first + min(episodes, 1 if self._needs.reporters else len(world.rows))
+        self._call.copy_in(world)
         try:
             for steps in stretches:
-                self.world.steps_left[0] = steps
-                self._call.run()
-                if self.world.steps_left[0]:
+                if not self._run(steps):
                     break
         except Exception as error:
-            half_made = True
+            self.has_failed = True
             raise blamed(error, self._call) from None
         finally:
-            self._call.copy_back()
-            self.shared.over |= half_made  # an episode cannot go on from half a step
-            self._record()
             self._hand_back()
+        self.is_new, self._left_at = False, _progress_of(model)
+
+    def _run(self, steps: int) -> bool:
+        """Returns whether there is more to play."""
+        world = self.world
+        while steps:
+            world.steps_left[0] = now = min(steps, self._most_steps)
+            self._call.run()
+            if self._needs.log:
+                world.empty_into(self.model.datacollector.step_log)
+            if world.steps_left[0]:
+                return False
+            steps -= now
+        return True
+
+    def _fits(self) -> bool:
+        needs, parts = _needs_of(self.model), _parts_of(self.model)
+        return (
+            (needs, len(parts), False) == (self._needs, len(self._parts), self.has_failed)
+            and all(map(is_, parts, self._parts))
+            and self._call.is_current()
+            and self._watch.is_unchanged()
+            and (not self.own_attributes or self.own_attributes.are_current())
+        )
+
+    def _take_position(self) -> None:
+        model, world = self.model, self.world
+        self.is_new |= model.grid.disturbed or self._left_at != _progress_of(model)
+        model.notice_changes()
+        self.shared.take_from(model)
+        self._call.copy_in(self.shared)
+        if not model.episode.over:
+            place(world, Snapshot.of(model))
+            for agent, states in self.states.items():
+                states.now = states.before = self._state(agent, self.shapes[agent])
+            self._call.copy_in(*world.players, *self.states.values())
+
+    def _hand_back(self) -> None:
+        model, world = self.model, self.world
+        self._call.copy_back()
+        self.shared.over |= self.has_failed  # an episode cannot go on from half a step
+        if self.own_attributes:
+            self.own_attributes.give_back()
+        states = [self.states[a].now if a in self.states else None for a in model.players]
+        position = snapshot_of(world, world.played, world.finished, states, not self.own_attributes)
+        if self._needs.reporters and world.finished > world.first:
+            return self._report(position)
+        self._record()
+        position.restore(model)
 
     def _record(self) -> None:
-        model, finished = self.model, self.world.finished
-        columns: dict[str, Any] = dict(zip(COLUMNS, self.world.rows[:finished].T, strict=True))
-        columns["episode"] = model.episodes_done + 1 + np.arange(finished)
-        for number, captures in enumerate(self.world.captures[:finished].transpose(1, 2, 0), 1):
+        model, world = self.model, self.world
+        count = world.finished - world.first
+        columns: dict[str, Any] = dict(zip(COLUMNS, world.rows[:count].T, strict=True))
+        columns["episode"] = np.arange(world.first + 1, world.finished + 1)
+        for number, captures in enumerate(world.captures[:count].transpose(1, 2, 0), 1):
             columns[f"evader_{number}_caught_by"] = captures[0]
             columns[f"evader_{number}_caught_step"] = captures[1]
         started_at = model.steps - (0 if model.episode.over else model.episode.steps)
         model.datacollector.extend(columns, started_at + columns["steps"].cumsum())
 
-    def _hand_back(self) -> None:
-        model, world = self.model, self.world
-        states = [self.states[a].now if a in self.states else None for a in model.players]
-        steps, episodes = model.steps + world.played, model.episodes_done + world.finished
-        snapshot_of(world, steps, episodes, states).restore(model)
+    def _report(self, position: Snapshot) -> None:
+        """Have the model record the episode, so that reporters find all as on the Mesa engine."""
+        model, board = self.model, self.model.board
+        position.episodes_done, position.alpha = model.episodes_done, model.alpha
+        position.epsilon = model.epsilon
+        position.restore(model)
+        for agent, player in zip(model.players, self.world.players, strict=True):
+            agent.knowledge = player.now.in_python(board)
+            is_same = player.before is player.now
+            agent.previous_knowledge = (
+                agent.knowledge if is_same else player.before.in_python(board)
+            )
+            agent.previous_state = self.states[agent].before if player.learns else ()
+        model.record_episode()
+
+
+def _needs_of(model: Playable) -> Needs:
+    own_rules, record = require_known_rules(model), model.datacollector
+    return Needs(own_rules, bool(record.additions()), record.step_log is not None)
+
+
+def _parts_of(model: Playable) -> list[Any]:
+    """The objects that a batch is joined to."""
+    parts = [model.settings, model.rng, model.start_rng, model.learning, len(model.pursuers)]
+    parts += len(model.datacollector.model_vars), *model.start_cells.values()
+    for agent in model.players:
+        parts += agent, agent.strategy, agent.encoding, agent.q_table, agent.visits, agent.frozen
+    return parts
+
+
+def _progress_of(model: Playable) -> tuple[Any, ...]:
+    episode = model.episode
+    return model.steps, model.alpha, model.epsilon, id(episode), episode.over, episode.gamma

@@ -12,14 +12,23 @@ from ..mesa_compat import has_scheduled_events, step_is_replaced
 from ..schedule import STAGES, StagedSchedule
 from ..snapshot import Playable
 
+OWN_RULES = ("reward", "pursuers_won", "is_terminal")
+
 
 class Unsupported(Exception):
     """The compiled engine cannot play this model. The message completes "because…"."""
 
 
-def require_built_in_rules(model: Playable) -> None:
-    """The engine has its own copy of the rules, so the model and its agents must be unchanged."""
-    _require_unchanged(model, ignoring=("step",))
+def require_known_rules(model: Playable) -> bool:
+    """The engine has its own copy of the rules, so the model and its agents must be unchanged.
+
+    The exception is a subclass's `OWN_RULES`, which are compiled. Returns whether there are any.
+    """
+    own, name = overridden(model, ignoring=("step",)), type(model).__name__
+    if others := [method for method in own if method not in OWN_RULES]:
+        raise Unsupported(f"{name} overrides `{others[0]}`")
+    if own and not declared_compiled(model):
+        raise Unsupported(f"{name} overrides `{own[0]}`. Add `compiled = True` to its class")
     if step_is_replaced(model):
         raise Unsupported("the model's `step` has been replaced")
     if has_scheduled_events(model):
@@ -35,17 +44,12 @@ def require_built_in_rules(model: Playable) -> None:
         raise Unsupported("the schedule has been changed")
     if not isinstance(model.datacollector, EpisodeCollector):
         raise Unsupported("the DataCollector has been replaced")
-    if added := model.datacollector.additions():
-        raise Unsupported(f"the DataCollector has the reporter {added[0]!r}")
     for part in (model.schedule, model.datacollector, *model.players):
-        _require_unchanged(part)
+        if names := overridden(part):
+            raise Unsupported(f"{type(part).__name__} overrides `{names[0]}`")
     if type(model.datacollector) is not EpisodeCollector or "collect" in vars(model.datacollector):
         raise Unsupported("the DataCollector has been customised")
-
-
-def _require_unchanged(part: object, ignoring: tuple[str, ...] = ()) -> None:
-    if names := overridden(part, ignoring):
-        raise Unsupported(f"{type(part).__name__} overrides `{names[0]}`")
+    return bool(own)
 
 
 def require_compiled(part: object) -> None:

@@ -3,20 +3,27 @@
 Random numbers are drawn in the same order as there, which makes the two engines agree.
 """
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 
+from ..collector import ESCAPED
 from ..episode import decayed
 from .moves import Moves
 from .senses import Senses
 from .state import NO_ACTION, OPTIONAL_RULES, Player, SharedState
 
-COLUMNS: tuple[str, ...] = ("reward", "steps", "caught", "epsilon_now", "alpha_now")
+COLUMNS: tuple[str, ...] = ("reward", "steps", "caught", "epsilon_now", "alpha_now", ESCAPED)
 
 
 class World(Moves, Senses):
-    """A game, with room for the record of so many episodes."""
+    """A game, with room for the record of so many episodes.
+
+    Attributes:
+        played, finished: the model's steps and episodes in all.
+        first, goal: the record starts after episode `first`, and play stops after `goal`.
+    """
 
     def __init__(
         self, model: Any, players: list[Player], shared: SharedState, episodes: int
@@ -26,16 +33,16 @@ class World(Moves, Senses):
         self.rows = np.zeros((episodes, len(COLUMNS)))
         tracked = "evader_1_caught_by" in model.datacollector.model_vars
         self.captures = np.zeros((episodes, len(self.evaders) * tracked, 2), np.int64)
-        self.finished = self.played = 0
+        self.finished = self.played = self.first = self.goal = 0
         self.steps_left = np.zeros(1, np.int64)  # an array, so that Python can set it between calls
 
     def __str__(self) -> str:
         return "the game's rules"
 
     def play(self) -> None:
-        """Play until the record is full, or the steps are spent."""
+        """Play until the goal is reached, or the steps are spent."""
         self.resume()
-        while self.finished < len(self.rows) and self.steps_left[0]:
+        while self.finished < self.goal and self.steps_left[0]:
             if self.shared.over:
                 self.draw_starts(self.start_rng)
                 self.start_episode()
@@ -56,14 +63,16 @@ class World(Moves, Senses):
         self._decide()
         self._move()
         self._capture()
+        self._settle()
         self._glance()
         self._observe()
         self._learn()
         shared.reward += shared.last_reward
         if shared.steps > rules.gamma_decay_after:
             shared.gamma = decayed(shared.gamma, rules.gamma_decay, 0.0)
-        if shared.out_of_time or self.free == 0:
-            self._end_episode()
+        is_decided = self._is_decided()
+        if is_decided or shared.out_of_time:
+            self._end_episode(is_decided)
 
     def draw_starts(self, rng: np.random.Generator) -> None:
         players, placed = self.players, 0
@@ -79,7 +88,7 @@ class World(Moves, Senses):
         """Begin, with everyone on its starting cell."""
         shared, players = self.shared, self.players
         shared.over, shared.steps, shared.reward, shared.gamma = False, 0, 0.0, self.rules.gamma
-        self.free = len(self.evaders)
+        self.free, shared.last_reward = len(self.evaders), 0.0
         for player in players:
             player.caught_by = player.caught_step = 0
             player.caught, player.exploring, player.plan = False, False, NO_ACTION
@@ -91,12 +100,14 @@ class World(Moves, Senses):
                 player.encode()
             player.reset()
 
-    def _end_episode(self) -> None:
-        rules, shared, row = self.rules, self.shared, self.rows[self.finished]
-        row[0], row[1], row[2] = shared.reward, shared.steps, self.free == 0
+    def _end_episode(self, is_decided: bool) -> None:
+        rules, shared, place = self.rules, self.shared, self.finished - self.first
+        row = self.rows[place]
+        row[0], row[1], row[2] = shared.reward, shared.steps, shared.won
+        row[5] = is_decided and not shared.won
         for index in range(self.captures.shape[1]):
-            self.captures[self.finished, index, 0] = self.evaders[index].caught_by
-            self.captures[self.finished, index, 1] = self.evaders[index].caught_step
+            self.captures[place, index, 0] = self.evaders[index].caught_by
+            self.captures[place, index, 1] = self.evaders[index].caught_step
         if shared.learning:
             row[3], row[4] = shared.epsilon, shared.alpha
             shared.alpha = decayed(shared.alpha, rules.alpha_decay, rules.alpha_min)
@@ -126,7 +137,16 @@ class PlainWorld(World):
         return False
 
 
-def world_for(model: Any, players: list[Player], shared: SharedState, episodes: int) -> World:
+def world_for(
+    model: Any, players: list[Player], shared: SharedState, episodes: int, *extras: type[World]
+) -> World:
+    """`extras` are subclasses that add to the loop. Only a game that needs one pays for it."""
     all_off = all(getattr(model.settings, name) == off for name, off in OPTIONAL_RULES.items())
     is_plain = all_off and not any(player.tracks for player in players)
-    return (PlainWorld if is_plain else World)(model, players, shared, episodes)
+    return _combined(*extras, PlainWorld if is_plain else World)(model, players, shared, episodes)
+
+
+@cache
+def _combined(*classes: type[World]) -> type[World]:
+    name = "".join(cls.__name__ for cls in classes)
+    return type(name, classes, {"__module__": __name__}) if len(classes) > 1 else classes[0]

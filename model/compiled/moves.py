@@ -53,7 +53,13 @@ class Moves(GameState):
                         pursuer.captures += 1
                         evader.caught_by = evader.caught_by or pursuer.number
         self.free -= captures
-        self.shared.last_reward = self._pay(captures)
+        self.shared.captures, self.shared.all_caught = captures, self.free == 0
+
+    def _settle(self) -> None:
+        self.shared.last_reward, self.shared.won = self._pay(self.shared.captures), self.free == 0
+
+    def _is_decided(self) -> bool:
+        return self.free == 0
 
     def _is_held(self, evader: Player) -> bool:
         if self.optional and self.rules.surround:

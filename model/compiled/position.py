@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from ..episode import Episode, plain_number
 from ..snapshot import PlayerSnapshot, Snapshot
 from .eligibility import Unsupported
@@ -21,17 +19,18 @@ _AS_THEY_ARE = {
 
 
 def place(game: GameState, position: Snapshot) -> None:
-    """Put new players where they stand in an episode that is in progress."""
+    """Put the players where they stand in an episode that is in progress."""
     for player, saved in zip(game.players, position.players, strict=True):
         vars(player).update({n: kind(getattr(saved, n)) for n, kind in _AS_THEY_ARE.items()})
         player.action = int(saved.action or 0)
-        if saved.plan and player.learns and not saved.caught:
-            player.plan, player.plan_exploring = saved.plan
-            if player.plan not in range(game.moves.shape[1]):
-                raise Unsupported("an agent's `plan` is not an action")
-        if saved.caught and not player.is_pursuer:
+        has_plan = saved.plan and player.learns and not saved.caught
+        player.plan, player.plan_exploring = (has_plan and saved.plan) or (NO_ACTION, False)
+        if has_plan and player.plan not in range(game.moves.shape[1]):
+            raise Unsupported("an agent's `plan` is not an action")
+        if not player.is_pursuer:
             player.caught_by = position.episode.caught_by[player.number - 1]
             player.caught_step = position.episode.caught_step[player.number - 1]
+        player.never_noticed[:] = player.has_belief[:] = False
         first = _opponents(game, player).start
         for other, cell, in_sight in saved.sightings:
             player.last_seen[other - first] = range(len(game.xy))[cell]
@@ -43,8 +42,13 @@ def place(game: GameState, position: Snapshot) -> None:
     game.free = sum(not evader.caught for evader in game.evaders)
 
 
-def snapshot_of(game: GameState, steps: int, episodes: int, states: Sequence[Any]) -> Snapshot:
-    """The position, for a model that has made so many steps and episodes in all."""
+def snapshot_of(
+    game: GameState, steps: int, episodes: int, states: Sequence[Any], is_plain: bool = True
+) -> Snapshot:
+    """The position, for a model that has made so many steps and episodes in all.
+
+    The game `is_plain` unless a subclass has said how it ends.
+    """
     shared = game.shared
     episode = Episode(
         float(shared.gamma),
@@ -55,6 +59,9 @@ def snapshot_of(game: GameState, steps: int, episodes: int, states: Sequence[Any
         plain_number(shared.last_reward),
         bool(shared.over),
     )
+    if shared.over and shared.steps and not is_plain:
+        episode.verdict = None if shared.won == episode.all_caught else shared.won
+        episode.escaped = not shared.won and (shared.is_terminal or episode.all_caught)
     players = [_of_player(game, *pair) for pair in zip(game.players, states, strict=True)]
     return Snapshot(steps, episodes, float(shared.alpha), float(shared.epsilon), episode, players)
 
@@ -67,11 +74,9 @@ def _of_player(game: GameState, player: Player, state: Any) -> PlayerSnapshot:
         action=player.action,
         plan=None if player.plan == NO_ACTION else (int(player.plan), bool(player.plan_exploring)),
         sightings=[*zip(others, player.last_seen.tolist(), player.in_sight.tolist(), strict=True)],
-        beliefs=[
-            (others[i], player.beliefs[i].tolist()) for i in np.flatnonzero(player.has_belief)
-        ],
+        beliefs=[(others[i], player.beliefs[i].tolist()) for i in player.has_belief.nonzero()[0]],
         state=state,
-        never_noticed=[others[i] for i in np.flatnonzero(player.never_noticed)],
+        never_noticed=[others[i] for i in player.never_noticed.nonzero()[0]],
     )
 
 

@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Iterator
+from dataclasses import astuple
 from numbers import Integral, Real
 from tempfile import SpooledTemporaryFile
 from typing import Any, NamedTuple
@@ -37,12 +38,18 @@ class Mismatch(NamedTuple):
 class Savepoint:
     """The position, the generators, the Q-tables, and what strategies and states remember."""
 
-    def __init__(self, model: Playable) -> None:
+    def __init__(self, model: Playable, own: list[str]) -> None:
+        """`own` names the attributes that a subclass's rules keep in the model."""
+        self._own_names, self._own = own, {n: vars(model)[n] for n in own if n in vars(model)}
+        self._logged = len(model.datacollector.step_log or ())
         self.steps, self.episodes, self.rows = model.steps, model.episodes_done, _rows(model)
         self._model, self._history, self._roots = model, model.history, _roots(model)
         self._position = Snapshot.of(model)
         self._position.episode = copy.deepcopy(model.episode)
-        self._saved = {id(thing): (thing, _contents(thing)) for thing in _changing(self._roots)}
+        self._saved = {
+            id(thing): (thing, _contents(thing))
+            for thing in _changing(self._roots, self._own_values())
+        }
         held = [each for thing, _ in self._saved.values() for each in (thing, *held_by(thing))]
         is_rough = any(getattr(each, "dtype", None) == np.float32 for each in held)
         self._slack = _ROUNDING_IN_32_BITS if is_rough else _ROUNDING  # it spreads to all the rest
@@ -50,6 +57,10 @@ class Savepoint:
     @property
     def nbytes(self) -> int:
         return sum(each.nbytes for each, _ in self._saved.values() if isinstance(each, np.ndarray))
+
+    def _own_values(self) -> list[Any]:
+        of_class = class_data(type(self._model)) if self._own_names else {}
+        return [*self._own.values(), *of_class.values()]
 
     def can_restore(self) -> bool:
         """Whether the model still has the same players and tables, and the rows since."""
@@ -63,6 +74,9 @@ class Savepoint:
         position.episode = copy.deepcopy(position.episode)
         position.restore(self._model)
         self._model.history = self._history
+        for name in self._own_names:
+            vars(self._model).pop(name, None)
+        vars(self._model).update(self._own)
         for thing, contents in self._saved.values():
             if isinstance(contents, _ArrayCopy):
                 for rows, block in contents.blocks():
@@ -74,12 +88,22 @@ class Savepoint:
                     object.__delattr__(thing, name)
                 set_attributes(thing, contents)
 
+    def truncate_record(self) -> None:
+        record = self._model.datacollector
+        record.truncate(self.rows)
+        if record.step_log is not None:
+            record.step_log.truncate(self._logged)
+
     def mismatch(self, ignoring: list[Any]) -> Mismatch | None:
         """How the model now differs by more than rounding, but for the memory of `ignoring`."""
         model, now, met = self._model, Snapshot.of(self._model), {*map(id, ignoring)}
         for part in (part for agent in model.players for part in _parts(agent)):
             if id(part) not in met and (name := self._changed_attribute(part, part, met)):
                 return Mismatch(f"values of `{name}`", [part])
+        for name in self._own_names:
+            then = self._own.get(name, getattr(type(model), name, None))
+            if not self._same(then, getattr(model, name, None), met):
+                return Mismatch(f"values of `{name}`", [model])
         for agent, old, new in zip(model.players, self._position.players, now.players, strict=True):
             in_play = not (old.caught or new.caught or model.episode.over)
             if (old.cell, old.caught) != (new.cell, new.caught):
@@ -91,7 +115,9 @@ class Savepoint:
             if not self._same(agent.q_table, agent.q_table, met):
                 return Mismatch("Q-values", _parts(agent))
         if not self._same(model.rng, model.rng, met) or self.episodes != model.episodes_done:
-            return Mismatch("random draws", [])
+            return Mismatch("random draws or endings", [])
+        if not self._same(astuple(self._position.episode), astuple(model.episode), met):
+            return Mismatch("rewards or endings", [model])
         return None
 
     def _changed_attribute(self, then: Any, now: Any, met: set[int]) -> str | None:
@@ -111,6 +137,8 @@ class Savepoint:
         if isinstance(then, tuple | list) and isinstance(now, tuple | list):
             pairs = zip(then, now, strict=False)
             return len(then) == len(now) and all(self._same(*pair, met) for pair in pairs)
+        if then is None or now is None:
+            return then is now
         if id(then) not in self._saved:
             return not isinstance(then, np.ndarray) or then is now or np.array_equal(then, now)
         contents = self._saved[id(then)][1]
@@ -171,13 +199,15 @@ def _roots(model: Playable) -> list[Any]:
     return roots
 
 
-def _changing(roots: list[Any]) -> Iterator[Any]:
+def _changing(roots: list[Any], others: list[Any]) -> Iterator[Any]:
     """The arrays, generators and objects that compiled code could change, from these roots."""
     parts = {*map(id, roots)}
 
     def is_memory(thing: Any) -> bool:
         is_object = has_attributes(thing) and not isinstance(thing, tuple | Agent | Model)
         return is_object and (id(thing) in parts or not is_ours(type(thing)))
+
+    roots = [*roots, *others]
 
     def enters(thing: Any) -> bool:
         return isinstance(thing, tuple | list) or is_memory(thing)

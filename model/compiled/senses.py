@@ -43,6 +43,7 @@ class Senses(GameState):
     def _observe(self) -> None:
         for player in self.players:
             player.before, player.terminal = player.now, player.caught or self.free == 0
+            player.has_looked = not player.terminal
             if player.terminal:
                 continue
             player.now, player.spare = player.spare, player.now

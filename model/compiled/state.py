@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...agents.board import read_only
-from ...agents.knowledge import Knowledge, Sighting
+from ...agents.knowledge import Knowledge, Sighting, sighting_at
 from ...agents.states.encoding import gives_true_cells
 from ...agents.support.overrides import built_in_class
 from ..jit.classes import reach_of
@@ -32,6 +32,16 @@ class KnowledgeBuffer:
         pos = position(board.xy, self.cell)
         return Knowledge(board, self.cell, pos, self.teammates, self.opponents, target)
 
+    def in_python(self, board: Any) -> Knowledge:
+        """The same for a Mesa agent. The two lists must have been written."""
+        count, *cells = self.teammates.words.tolist()
+        teammates = tuple(cells[:count])
+        count, *known = self.opponents.words.tolist()
+        pairs = zip(known[: 4 * count : 4], known[3::4], strict=False)
+        opponents = tuple([sighting_at(board, cell, bool(seen)) for cell, seen in pairs])
+        target = sighting_at(board, self.target, self.in_sight)
+        return Knowledge(board, self.cell, board.positions[self.cell], teammates, opponents, target)
+
 
 def position(xy: Any, cell: int) -> tuple[int, int]:
     return xy[cell, 0], xy[cell, 1]
@@ -45,7 +55,16 @@ class Player:
 
     _CHANGING = (
         *("cell", "previous_cell", "action", "exploring", "plan", "plan_exploring", "reward"),
-        *("caught", "caught_by", "caught_step", "terminal", "spotted", "captures", "clashes"),
+        *(
+            "caught",
+            "caught_by",
+            "caught_step",
+            "terminal",
+            "has_looked",
+            "spotted",
+            "captures",
+            "clashes",
+        ),
         *("now", "before", "spare"),
     )
     reset: Callable[[], None]
@@ -62,7 +81,7 @@ class Player:
         self.omniscient = gives_true_cells(agent.encoding)
         self.reads_lists = _may_read_lists(agent.strategy) or _may_read_lists(agent.encoding)
         self.cell = self.previous_cell = self.action = self.caught_by = self.caught_step = 0
-        self.caught = self.exploring = self.plan_exploring = self.terminal = False
+        self.caught = self.exploring = self.plan_exploring = self.terminal = self.has_looked = False
         self.spotted = False  # whether any pursuer sees this evader
         self.captures, self.clashes = 0, False
         self.plan, self.reward = NO_ACTION, 0.0
@@ -90,23 +109,21 @@ class SharedState:
     """What the loop and every adapter share: the generator, the rates, and the episode's score."""
 
     _CHANGING = (
-        "alpha",
-        "epsilon",
-        "gamma",
-        "steps",
-        "over",
-        "reward",
-        "last_reward",
-        "out_of_time",
+        *("alpha", "epsilon", "gamma", "steps", "over", "reward", "last_reward", "out_of_time"),
+        *("captures", "all_caught", "won", "is_terminal"),
     )
 
     def __init__(self, model: Any) -> None:
-        episode = model.episode
         self.rng, self.learning = model.rng, bool(model.learning)
+        self.captures = 0  # in the last step
+        self.out_of_time = self.all_caught = self.won = self.is_terminal = False
+        self.take_from(model)
+
+    def take_from(self, model: Any) -> None:
+        episode = model.episode
         self.alpha, self.epsilon = float(model.alpha), float(model.epsilon)
         self.gamma, self.steps, self.over = float(episode.gamma), episode.steps, bool(episode.over)
         self.reward, self.last_reward = float(episode.reward), float(episode.last_reward)
-        self.out_of_time = False
 
 
 _RULES = (
@@ -136,7 +153,7 @@ class Rules:
 
 class GameState:
     _FIXED_WIDTH = ("xy",)
-    _CHANGING = ("free", "finished", "played")
+    _CHANGING = ("free", "finished", "played", "first", "goal")
 
     def __init__(self, model: Any, players: list[Player], shared: SharedState) -> None:
         board, settings, pursuers = model.board, model.settings, len(model.pursuers)

@@ -16,7 +16,7 @@ from ...agents.wall import WallAgent
 from ..compiled.adapters import States, TableAdapter
 from ..compiled.agreement import FIRST_DUE, GROWTH, LATER, compare
 from ..compiled.bridge import Batch, PlayerMaker, Tables, blamed, linked, users_parts
-from ..compiled.eligibility import Unsupported, require_built_in_rules, require_compiled
+from ..compiled.eligibility import Unsupported, require_compiled, require_known_rules
 from ..compiled.loop import world_for
 from ..compiled.position import snapshot_of
 from ..compiled.state import Player
@@ -50,7 +50,9 @@ class CompiledGames:
     """
 
     def __init__(self, maker: ModelMaker, exchange: Exchange, observer: Observer) -> None:
-        require_built_in_rules(model := maker.first)
+        if require_known_rules(model := maker.first) or model.datacollector.additions():
+            what = "reporters" if model.datacollector.additions() else "a subclass's own rules"
+            raise Unsupported(f"an environment cannot compile {what}")
         self.model, self.exchange, self.observer = model, exchange, observer
         games = len(exchange.orders)
         self.store = GameStore(
@@ -223,7 +225,7 @@ def require_agreement(model: PursuitModel, shows_states: bool) -> None:
         agent.strategy = "sarsa" if is_shown else "random"
         if is_shown:
             agent.encoding = encoding  # with what it remembers
-    if (batch := Batch(twin, 0, Tables())).users_parts:
-        twin.engine_check.admit(batch)
+    if (batch := Batch.ready_for(twin)).users_parts:
+        twin.engines.check.admit(batch)
         if difference := compare(batch, LATER):
             raise Unsupported(difference)

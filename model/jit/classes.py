@@ -20,9 +20,9 @@ class Reach(NamedTuple):
 
 @lru_cache(maxsize=256)
 def is_plain_class(cls: type) -> bool:
-    """Whether all of a class's behaviour is in Python code that could be translated."""
+    """Whether a class's behaviour is in Python code that could be translated, or is vouched for."""
     bases = set(cls.__mro__) - {object, ABC, Generic}
-    return bool(bases) and not any(map(is_library, bases))
+    return any(map(is_trusted, bases)) or (bool(bases) and not any(map(is_library, bases)))
 
 
 def functions_in(member: Any) -> list[FunctionType]:

@@ -1,7 +1,8 @@
 """Copy objects, numbers, arrays and generators into 64-bit words, as Numba lays them out."""
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from types import MethodType
 from typing import Any, NamedTuple
 
@@ -37,9 +38,9 @@ def number_words(value: Any) -> tuple[Any, Words]:
     return kind, [int.from_bytes(np.asarray(value).tobytes(), "little", signed=True)]
 
 
-def number_from(kind: Any, words: NDArray[np.int64]) -> Any:
-    number = words.view(as_dtype(kind))[0]
-    return number.item() if kind in _NUMBERS.values() else number
+def number_reader(kind: Any, words: NDArray[np.int64]) -> Callable[[], Any]:
+    number = words.view(as_dtype(kind))
+    return partial(number.item if kind in _NUMBERS.values() else number.__getitem__, 0)
 
 
 def array_words(array: NDArray[Any]) -> tuple[Any, Words]:
@@ -103,7 +104,6 @@ class Packed(NamedTuple):
     thing: Any
     owner_type: ObjectType
     words: NDArray[np.int64]
-    original: NDArray[np.int64]
 
 
 class Packer:
@@ -206,7 +206,7 @@ class Packer:
         if key not in known:
             names = frozenset(dir(cls)) if trusted else reach.names
             known[key] = object_type_of(cls, names, fields, unusable)
-        return Packed(thing, known[key], block, block.copy())
+        return Packed(thing, known[key], block)
 
     def refuse_two_layouts(self) -> None:
         """An object that two classes use is copied for each, so it must not change."""

@@ -65,6 +65,9 @@ def _use_pythons_meaning(state: Any) -> None:
             elif op == "call" and not (value.kws or value.vararg):
                 called = _global_in(state.func_ir, value.func)
                 if ours := callable(called) and SUBSTITUTES.get((called, len(value.args))):
+                    source: Any = get_definition(state.func_ir, value.func)
+                    if isinstance(source, ir.Global) and value.func.is_temp:
+                        source.value = ours  # as Numba may not even know the original
                     value.func = _assign(body, block, ir.Global(called.__name__, ours, value.loc))
             body.append(statement)
         block.body = body

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from numba import types
+from numba.extending import register_jitable
 
 from .numba_types import Generator, Row, overload, overload_method
 
@@ -98,9 +99,27 @@ def _array_of(items: Any) -> Any:
     return lambda items: np.array(items)
 
 
+@register_jitable(forceinline=True)
+def _any(items: Any) -> bool:
+    found = False
+    for item in items:
+        found |= bool(item)
+    return found
+
+
+@register_jitable(forceinline=True)
+def _all(items: Any) -> bool:
+    found = True
+    for item in items:
+        found &= bool(item)
+    return found
+
+
 SUBSTITUTES: dict[tuple[Any, int], Any] = {
     (pow, 2): power,
     (operator.ipow, 2): _power_in_place,
+    (any, 1): _any,
+    (all, 1): _all,
     (float, 1): _float,
     (np.array, 1): _array,
 }

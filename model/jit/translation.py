@@ -39,12 +39,17 @@ def plain_function(thing: Any) -> FunctionType | None:
 def translate(function: FunctionType, cls: type | None = None) -> Any:
     """A function that compiled code can call. `cls` is the class of a method's object."""
     cls = cls if "__class__" in function.__code__.co_freevars else None
-    digest = digest_of(function, cls, is_trusted(function), is_ours(function))
+    code, parents = _without_super(function, cls) if cls else (function.__code__, {})
+    parents = {name: translate(parent, cls) for name, parent in parents.items()}
+    # The class counts through the methods that `super()` leads to, and not as a whole.
+    outer = {name: value for name, value in surroundings(function).items() if name != "__class__"}
+    inherited = [parent.py_func.__qualname__ for parent in parents.values()]
+    whole = _with_closure(function, outer) if cls else function
+    digest = digest_of(whole, inherited, is_trusted(function), is_ours(function))
     key = f"{function.__module__}.{function.__qualname__}_{digest}"
     if key in _translated:
         return _translated[key]
-    code, parents = _without_super(function, cls) if cls else (function.__code__, {})
-    outer, names = surroundings(function), names_in(code)
+    names = names_in(code)
     cells = tuple(CellType() for _ in code.co_freevars)
     # Numba imports a function's module as it reads its cache, and a user's may not be there.
     scope = {"__name__": __name__, "__builtins__": function.__globals__["__builtins__"]}
@@ -63,10 +68,18 @@ def translate(function: FunctionType, cls: type | None = None) -> Any:
     )
     # Only now, so that a function that calls itself finds itself.
     scope |= {name: _constant(value, names) for name, value in outer.items()}
-    scope |= {name: translate(parent, cls) for name, parent in parents.items()}
+    scope |= parents
     for name, cell in zip(code.co_freevars, cells, strict=True):
-        cell.cell_contents = scope[name]
+        cell.cell_contents = scope.get(name)
     return _translated[key]
+
+
+def _with_closure(function: FunctionType, values: dict[str, Any]) -> FunctionType:
+    """A copy of a function, in whose closure any variable that `values` lacks is None."""
+    cells = tuple(CellType(values.get(name)) for name in function.__code__.co_freevars)
+    copy = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, cells)
+    copy.__kwdefaults__ = function.__kwdefaults__
+    return copy
 
 
 def _constant(value: Any, names: frozenset[str]) -> Any:

@@ -99,8 +99,9 @@ def test_long_runs_agree(preset):
 )
 def test_the_engines_can_take_turns_at_any_step(given):
     reference, mixed = PursuitModel(**given, seed=4), PursuitModel(**given, seed=4)
+    batch = None
     for _ in range(150):
-        Batch(mixed, 10, {}).play([3])
+        (batch := Batch.ready_for(mixed, batch)).play(10, [3])
         mixed.step()
         for _ in range(4):
             reference.step()
@@ -175,7 +176,6 @@ CHANGES = {
         PursuerAgent, "learn", patch(PursuerAgent, "learn")
     ),
     "`step` has been replaced": lambda m, _: setattr(m, "step", patch(m, "step")),
-    "reporter 'clock'": lambda m, _: m.datacollector.add_reporter("clock", "steps"),
     "has been replaced": lambda m, _: setattr(
         m, "datacollector", mesa.DataCollector({"n": "steps"})
     ),
