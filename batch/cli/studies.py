@@ -219,6 +219,13 @@ _RULES = [name for name in SETTINGS if name not in (*OF_THE_PLAYERS, "episodes",
 @click.option("--out", type=PATH, help="A folder for the tables, the heat map and the report.")
 @figures_flag
 @game_flag
+@click.option(
+    "--workers",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="How many matches at once. [all cores, if it is long and has no code of yours]",
+)
+@scheduler_flag
 @json_flag
 @source_flags
 @setting_flags(_RULES)
@@ -236,7 +243,7 @@ def compare(pursuers: str, evaders: str, out: Path | None, as_json: bool, **flag
     maps = given.pop("map", None)
     from ..comparing import run, tables
 
-    options = {"out": out, "game": flags["game"], "figures": flags["figures"]}
+    options = {"out": out} | {n: flags[n] for n in ("game", "figures", "workers", "scheduler")}
     result = run.compare(pursuers, evaders, flags["maps"] or maps, **options, **given)
     if as_json:
         frames = {name: getattr(result, name) for name in ("results", "differences")}

@@ -1,16 +1,15 @@
-"""Check every match of a comparison, and then play them, one model at a time."""
+"""The matches of a comparison, every one checked before the first is played."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
-from ...model.evaluation import FrozenPlay, play_frozen
-from ...model.exact.lower_bound import known_lower_bound
+from ...agents.strategies.strategy import ExternalStrategy
+from ...agents.support.cloning import clone
+from ...agents.support.inspection import is_ours
 from ...model.maps.map import Map
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import (
@@ -21,10 +20,10 @@ from ...model.settings.declaration import (
     UNLIMITED,
     Settings,
 )
-from ...model.settings.factory import class_of, parameters_of
+from ...model.settings.factory import class_of, encoding_for, parameters_of
 from ...model.settings.setup import Setup
 from ...model.settings.trained import trained_as, trained_kind
-from ..statistics import Scores, blocks
+from ..statistics import Scores
 from .contenders import Contender, Entrant
 
 METRICS = ("mean_steps", "capture_rate", "mean_reward")
@@ -66,7 +65,9 @@ class Tournament:
     game: type[PursuitModel]
     notes: dict[str, None] = field(default_factory=dict)
     """What the reader should be told, each once."""
-    _bounds: dict[tuple[Any, ...], float | None] = field(default_factory=dict)
+    has_own_code: bool = False
+    largest: int = 0
+    """The most bytes that a match needs in a worker."""
 
     def cells(self) -> Iterator[Cell]:
         for place, name in enumerate(self.maps):
@@ -86,8 +87,9 @@ class Tournament:
         unused, sizes = {name for name in self.given if "." in name}, set()
         for cell in self.cells():
             for match in cell.matches():
-                settings = self._settings(cell, match)
-                self._check_teams(cell, Setup(settings))
+                settings = self.settings_of(cell, match)
+                self._check_teams(cell, setup := Setup(settings))
+                self._note_needs(setup)
                 unused -= settings.parameters.keys()
                 sizes.add((settings.n_pursuers, settings.n_evaders))
         if unused:
@@ -97,39 +99,10 @@ class Tournament:
             self.notes[note] = None
         return count
 
-    def play(self, progress: Callable[[int], object]) -> list[CellResult]:
-        """`progress` gets the number of episodes so far."""
-        results, done = [], 0
-        for cell in self.cells():
-            outcomes = []
-            for match in cell.matches():
-                outcomes.append(self._match(cell, match, lambda n, done=done: progress(done + n)))
-                done += self.given["episodes"]
-            metrics, scores, bounds = zip(*outcomes, strict=True)
-            shape = len(cell.pursuers), len(cell.evaders), -1
-            arrays = {name: np.reshape([s[name] for s in scores], shape) for name in METRICS}
-            bound = None if None in bounds else float(np.mean(bounds))
-            results.append(CellResult(cell, [*metrics], arrays, bound))
-        return results
-
-    def _match(
-        self, cell: Cell, match: tuple[Entrant, Entrant], progress: Callable[[int], object]
-    ) -> tuple[dict[str, Any], dict[str, Scores], float | None]:
-        settings = self._settings(cell, match)
-        model = self.game(**settings.keywords())
-        try:
-            play = FrozenPlay(settings.episodes, seed=settings.seed)
-            outcomes = play_frozen(model, play, progress)
-            if (key := (cell.map, id(match[1]), len(model.players))) not in self._bounds:
-                self._bounds[key] = known_lower_bound(model)
-            scores = {name: blocks(each) for name, each in outcomes.scores().items()}
-            return outcomes.summary(), scores, self._bounds[key]
-        finally:
-            model.release()
-
-    def _settings(self, cell: Cell, match: tuple[Entrant, Entrant]) -> Settings:
+    def settings_of(self, cell: Cell, match: tuple[Entrant, Entrant]) -> Settings:
         """A parameter, such as `evader.fear`, goes to those contenders that take it."""
-        teams = {role: entrant.kinds for role, entrant in zip(ROLES, match, strict=True)}
+        # An object is copied, so that it enters each match as it was given.
+        teams = clone({role: entrant.kinds for role, entrant in zip(ROLES, match, strict=True)})
         taken = {
             (role, name)
             for role, kinds in teams.items()
@@ -143,6 +116,17 @@ class Tournament:
             if "." not in name or (name.partition(".")[0], name.rpartition(".")[2]) in taken
         }
         return Settings.create(**given | teams | {"map": self.maps[cell.map]})
+
+    def _note_needs(self, setup: Setup) -> None:
+        members = [member for role in ROLES for member in setup.teams[role]]
+        trained = [each for each in map(trained_as, members) if each]
+        states = [encoding_for(each.settings, each.role) for each in trained]
+        self.has_own_code |= not is_ours(self.game) or any(
+            isinstance(part, ExternalStrategy) or not is_ours(type(part))
+            for part in (*members, *states, *setup.encodings.values())
+        )
+        # Tables are held three times: as they are sent, as they arrive, and in the model.
+        self.largest = max(self.largest, setup.bytes * (3 if trained else 1))
 
     def _check_teams(self, cell: Cell, setup: Setup) -> None:
         for role, name in zip(ROLES, (cell.pursuer, cell.evader), strict=True):

@@ -15,9 +15,11 @@ from ..figures.heat_maps import comparison_heat_map
 from ..figures.style import checked_format, save_figure
 from ..files import locked, require_free_folder, save_csv, save_report, write_bytes
 from ..progress import progress_bar
+from ..sweeps.workers import check_workers
 from .comparison import Comparison
 from .contenders import contenders_of, maps_of
 from .matches import RULES, Tournament
+from .playing import play_matches
 from .tables import caption, table_of
 
 MANIFEST, REPORT = "comparison.json", "report.html"
@@ -33,6 +35,8 @@ def compare(
     seed: int = 0,
     out: str | Path | None = None,
     game: Any = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
     figures: str | None = None,
     progress: bool = True,
     **settings: Any,
@@ -42,7 +46,11 @@ def compare(
     A side is a list of names, classes or objects, in which `run:FOLDER` is a run or a sweep that
     has kept its runs. It may also be a dict by name, in which a list is of one set-up's runs from
     several seeds. The other keywords are the rules. Without `out`, nothing is written.
+
+    The results do not depend on `workers` or `scheduler`. Without them, only a long comparison
+    that has no code of yours is spread over the cores.
     """
+    check_workers(workers)
     if own := settings.keys() & {*ROLES, "state", *(["map"] if maps is not None else [])}:
         raise InputError(
             "a comparison takes it from its pursuers, evaders and maps.", about=min(own)
@@ -61,7 +69,8 @@ def compare(
         for note in tournament.notes:
             warnings.warn(note, PursuitWarning, stacklevel=2)
         with progress_bar("Frozen episodes", total, shown=progress) as advance:
-            comparison = Comparison.of(tournament.play(advance), rules, [*tournament.notes])
+            played = play_matches(tournament, workers, scheduler, advance)
+        comparison = Comparison.of(played, rules, [*tournament.notes])
         if folder:
             _write(comparison, asked, folder, figures)
     return comparison

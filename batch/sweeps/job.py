@@ -3,15 +3,13 @@
 import io
 import pickle
 import sys
-import warnings
 from typing import Any, NamedTuple, Self
 
 import cloudpickle
 import pyarrow as pa
 
-from ...agents.errors import InputError, PursuitWarning
+from ...agents.errors import InputError
 from ...agents.support.contents import View, is_view, owner_of
-from ...agents.support.digest import source_digest
 from ...model.collector import summarise
 from ...model.evaluation import FrozenPlay, evaluate
 from ...model.pursuit_model import PursuitModel
@@ -77,6 +75,9 @@ class Job(NamedTuple):
     release: str
     keep: bool = False
 
+    def run(self) -> "Outcome":
+        return _outcome(self)
+
 
 class Outcome(NamedTuple):
     parquet: bytes
@@ -85,34 +86,7 @@ class Outcome(NamedTuple):
     """The files of its run folder, if that is to be kept."""
 
 
-class Failure(NamedTuple):
-    """An error as text, since not every exception survives the play back from a worker."""
-
-    reason: str
-
-    @classmethod
-    def of(cls, error: BaseException) -> Self:
-        return cls(" ".join(f"{type(error).__name__}: {error}".split()))
-
-
-def run_job(job: Job) -> Outcome | Failure:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", PursuitWarning)  # the sweep says these once
-            return _outcome(job)
-    except KeyboardInterrupt:
-        raise
-    except SystemExit as error:  # which would end a Dask worker
-        return Failure(f"An extension called sys.exit({error.code!r}).")
-    except BaseException as error:
-        return Failure.of(error)
-
-
 def _outcome(job: Job) -> Outcome:
-    if job.release != source_digest():
-        raise InputError(
-            "The worker has another release of sarsa-pursuit, so it may play otherwise."
-        )
     model = new_game(**job.settings.opened() | {"seed": job.seed})
     try:
         play, episodes = job.frozen, model.settings.episodes

@@ -205,7 +205,7 @@ def _combine(
         return names[0]
 
     for setting in REGISTRIES:
-        team = [settings.state] if setting == "state" else settings.team(setting)
+        team = _kinds(settings, setting)
         pairs = [_checked_kind(setting, kind, shared, modules) for kind in team]
         kinds[setting] = [kind for kind, _ in pairs]
         names[setting] = [present(known_as) for _, known_as in pairs]
@@ -223,6 +223,20 @@ def _combine(
         int(settings.max_memory * GIB // needed),
         renamed,
     )
+
+
+def for_a_worker(settings: Settings, game: type) -> PickledSettings:
+    """One set-up by itself, with its code and its trained players' tables."""
+    shared, modules = _Shared({}, {}), set() if is_ours(game) else {game.__module__}
+    kinds = {
+        setting: [_checked_kind(setting, k, shared, modules)[0] for k in _kinds(settings, setting)]
+        for setting in REGISTRIES
+    }
+    return pickled_with_code(settings.keywords() | kinds | {"game": game}, modules)
+
+
+def _kinds(settings: Settings, setting: str) -> Iterable[Any]:
+    return [settings.state] if setting == "state" else settings.team(setting)
 
 
 def _checked_kind(setting: str, kind: Any, shared: _Shared, modules: set[str]) -> tuple[Any, Names]:

@@ -22,7 +22,7 @@ from .folder import SweepFolder
 from .identity import Labels
 from .job import Job, Outcome
 from .plan import FrozenRequest, Plan, plan_grid, plan_samples
-from .workers import run_jobs
+from .workers import check_workers, run_jobs
 
 
 @dataclass
@@ -103,8 +103,7 @@ def run_sweep(
 
     `plots` is the format in which to write the figures besides PNG, or None for no figures.
     """
-    if workers is not None and (not isinstance(workers, int) or workers < 1):
-        raise InputError(f"expected a whole number from 1, not {workers!r}.", about="workers")
+    check_workers(workers)
     with locked(out):
         folder = SweepFolder(out)
         folder.verify()  # a damaged file is refused now, not after the runs

@@ -11,22 +11,72 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from functools import partial
 from multiprocessing import Pipe
-from typing import Any
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 import loky
 
 from ...agents.errors import InputError, PursuitWarning
+from ...agents.support.digest import source_digest
 from ...model.jit.linking import announce, listener
-from .job import Failure, Job, Outcome, run_job
 
-Results = Generator[tuple[Job, Outcome | Failure]]
-Worker = Callable[[Job], Future[Outcome | Failure]]
+
+class Job(Protocol):
+    """A run of a sweep, or a match of a comparison. It and its outcome must pickle."""
+
+    @property
+    def release(self) -> str:
+        """The digest of the package that made it."""
+        ...
+
+    def run(self) -> Any: ...
+
+
+J = TypeVar("J", bound=Job)
+Results = Generator[tuple[J, Any]]
+Worker = Callable[[Job], Future[Any]]
 """Starts a job in a place where one can run: a process, or a thread of a cluster."""
 
 
+class Failure(NamedTuple):
+    """An error as text, since not every exception survives the journey back from a worker."""
+
+    reason: str
+
+    @classmethod
+    def of(cls, error: BaseException) -> Self:
+        return cls(" ".join(f"{type(error).__name__}: {error}".split()))
+
+
+def run_job(job: Job) -> Any:
+    """The job's outcome, or a `Failure`."""
+    try:
+        if job.release != source_digest():
+            raise InputError(
+                "The worker has another release of sarsa-pursuit, so it may play otherwise."
+            )
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", PursuitWarning)  # the caller says these once
+            return job.run()
+    except KeyboardInterrupt:
+        raise
+    except SystemExit as error:  # which would end a Dask worker
+        return Failure(f"An extension called sys.exit({error.code!r}).")
+    except BaseException as error:
+        return Failure.of(error)
+
+
+def check_workers(workers: object) -> None:
+    if workers is not None and (not isinstance(workers, int) or workers < 1):
+        raise InputError(f"expected a whole number from 1, not {workers!r}.", about="workers")
+
+
+def process_count(most: int, workers: int | None) -> int:
+    return min(most, workers or loky.cpu_count())
+
+
 def run_jobs(
-    jobs: Iterable[Job], most: int, workers: int | None, scheduler: str | None, users_code: bool
-) -> Results:
+    jobs: Iterable[J], most: int, workers: int | None, scheduler: str | None, users_code: bool
+) -> Results[J]:
     """Each job with its outcome or its failure, as they finish. At most `most` run at once.
 
     Users' code always gets a process of its own. Here it could end the sweep, and unpickling
@@ -34,11 +84,11 @@ def run_jobs(
     """
     if scheduler is not None:
         return _on_cluster(iter(jobs), min(most, workers or most), scheduler)
-    count = min(most, workers or loky.cpu_count())
+    count = process_count(most, workers)
     return _in_processes(iter(jobs), count) if users_code or count > 1 else _here(jobs)
 
 
-def _here(jobs: Iterable[Job]) -> Results:
+def _here(jobs: Iterable[J]) -> Results[J]:
     for job in jobs:
         yield job, run_job(job)
 
@@ -81,7 +131,7 @@ def _start_worker(parent: int, sender: Any) -> None:
         threading.Thread(target=watch, daemon=True).start()
 
 
-def _in_processes(jobs: Iterator[Job], count: int) -> Results:
+def _in_processes(jobs: Iterator[J], count: int) -> Results[J]:
     receiver, sender = Pipe(duplex=False)  # of what the workers compile, so that it is said once
     processes = [_Process(sender) for _ in range(count)]
 
@@ -98,7 +148,7 @@ def _in_processes(jobs: Iterator[Job], count: int) -> Results:
             process.stop()
 
 
-def _on_cluster(jobs: Iterator[Job], most: int, address: str) -> Results:
+def _on_cluster(jobs: Iterator[J], most: int, address: str) -> Results[J]:
     try:
         from distributed import Client
     except ImportError:
@@ -121,7 +171,7 @@ def _on_cluster(jobs: Iterator[Job], most: int, address: str) -> Results:
         yield from _keep_busy(jobs, [worker] * min(most, max(1, 2 * threads)), when_idle=watch)
 
 
-def _submit_pickled(executor: Executor, job: Job) -> Future[Outcome | Failure]:
+def _submit_pickled(executor: Executor, job: Job) -> Future[Any]:
     """Dask's scheduler unpickles each task, so it gets bytes and need not have this package."""
 
     # A local function travels whole, and not by its name. It must mention nothing of ours.
@@ -147,15 +197,15 @@ class _ClusterWatch:
         was_empty, self._empty = self._empty, not self._client.nthreads()
         if self._empty and not was_empty:
             since = time.strftime("%H:%M:%S")
-            note = f"At {since}, {self._address} has no workers. The sweep waits for one to join."
+            note = f"At {since}, {self._address} has no workers. Waiting for one to join."
             warnings.warn(note, PursuitWarning, stacklevel=2)
 
 
 def _keep_busy(
-    jobs: Iterator[Job], workers: Iterable[Worker], when_idle: Callable[[], None] | None = None
-) -> Results:
+    jobs: Iterator[J], workers: Iterable[Worker], when_idle: Callable[[], None] | None = None
+) -> Results[J]:
     """Keep one job running in each worker. `when_idle` is called each second that none finishes."""
-    running: dict[Future[Outcome | Failure], tuple[Job, Worker]] = {}
+    running: dict[Future[Any], tuple[J, Worker]] = {}
 
     def feed(worker: Worker) -> None:
         if job := next(jobs, None):
