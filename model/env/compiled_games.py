@@ -2,12 +2,13 @@
 
 import copy
 import math
+from collections import deque
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.player import PlayerAgent
+from ...agents.player import TRAIL, PlayerAgent
 from ...agents.states.encoding import StateEncoding
 from ...agents.support.cloning import clone
 from ...agents.support.flags import is_scripted
@@ -22,7 +23,6 @@ from ..compiled.position import snapshot_of
 from ..compiled.state import Player
 from ..jit.call import Call
 from ..pursuit_model import PursuitModel
-from ..snapshot import Snapshot
 from ..subclasses import subclasses_in
 from .mesa_games import Remote, remote_agents
 from .observations import Observer
@@ -106,7 +106,8 @@ class CompiledGames:
 
     def shown(self, game: int) -> PursuitModel:
         """A model in which a game can be drawn."""
-        self._snapshot(game, [agent.state for agent in self.model.players]).restore(self.model)
+        if self.has_played:
+            self._restore(game, [agent.state for agent in self.model.players])
         return self.model
 
     def hand_back(self) -> PursuitModel:
@@ -119,7 +120,7 @@ class CompiledGames:
                 shape = agent.encoding.shape(self.model.board)
                 state = [*map(int, np.unravel_index(self.exchange.observations[0, slot, 0], shape))]
             states[self.model.players.index(agent)] = state
-        self._snapshot(0, states).restore(self.model)
+        self._restore(0, states)
         return self.model
 
     def unlink(self) -> None:
@@ -189,14 +190,17 @@ class CompiledGames:
                 for name in ("_strategy", "encoding", "_q_table", "visits"):
                     setattr(twin, name, getattr(theirs, name))
 
-    def _snapshot(self, game: int, states: list[Any]) -> Snapshot:
+    def _restore(self, game: int, states: list[Any]) -> None:
+        """Put the model where a game stands."""
         model, shared = self.model, VectorState(self.model)
         maker = PlayerMaker(model, shared, Tables())
         world = world_for(model, [*map(maker.player_for, model.players)], shared, episodes=0)
         self.store.fetch(game, world)  # as plain Python
         for player in world.players:  # the store keeps no more than the next step needs
             player.previous_cell = player.cell
-        return snapshot_of(world, model.steps, model.episodes_done, states)
+        snapshot_of(world, model.steps, model.episodes_done, states).restore(model)
+        for place in range(len(self.store.trails)):
+            model.players[place].trail = deque(self.store.trail(place), TRAIL)
 
 
 def _generator_of_new(model: PursuitModel, seed: int) -> np.random.Generator:

@@ -145,17 +145,14 @@ class Games:
     def render(self, game: int) -> NDArray[np.uint8] | None:
         if not self.render_mode:
             return None
-        if self.engine_used == "compiled":
+        if self.engine_used == "compiled" and self.count > 1:  # only the first has a model
             self._require_started()
         return np.array(draw_board(self.engine.shown(game)))
 
     def model(self) -> PursuitModel:
         """The model of a single game. From now on it plays, as it may be changed or watched."""
         self._maker = None
-        if isinstance(old := self.engine, CompiledGames):
-            model = old.hand_back() if old.has_played else old.model
-            self.engine = MesaGames([model], old.exchange, self.observer)
-            self.engine_reason = "its `model` was asked for"
+        self._move_to_mesa("the environment's `model` was asked for")
         return self.engine.shown(0)
 
     def close(self) -> None:
@@ -175,9 +172,14 @@ class Games:
         reason = f"{difference} of a trial. The latest steps may have differed too"
         if self.count > 1 or self.settings.engine == "compiled":
             raise InputError(f"{reason}. Use engine mesa.", about="engine")
-        self.model()
-        self.engine_reason = reason
-        warnings.warn(slow_note(reason), PursuitWarning, stacklevel=4)
+        self._move_to_mesa(reason)
+
+    def _move_to_mesa(self, reason: str) -> None:
+        if isinstance(old := self.engine, CompiledGames):
+            model = old.hand_back() if old.has_played else old.model
+            self.engine = MesaGames([model], old.exchange, self.observer)
+            self.engine_reason = reason
+            warnings.warn(slow_note(reason), PursuitWarning, stacklevel=4)
 
     def _require_started(self) -> None:
         if not self.started:
@@ -192,8 +194,7 @@ class Games:
 
     def _choose_engine(self, maker: ModelMaker) -> CompiledGames | MesaGames:
         wanted = self.settings.engine
-        # Only the model keeps the trails that a picture shows, and drawing is the slower by far.
-        if wanted == "mesa" or (wanted == "auto" and self.render_mode and self.count == 1):
+        if wanted == "mesa":
             return self._made(MesaGames, maker)
         try:
             return self._made(CompiledGames, maker)

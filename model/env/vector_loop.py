@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ...agents.player import TRAIL
 from ..compiled.adapters import StateAdapter
 from ..compiled.loop import World
 from ..compiled.state import Player, SharedState
@@ -44,12 +45,17 @@ class GameStore:
         self.poses = np.zeros((games, players, 5), np.int64)
         self.sightings = np.zeros((games, players, max(pursuers, evaders), 4), np.int32)
         self.beliefs = np.zeros((games, pursuers, evaders, believed_cells))  # only they can track
+        # A single game also has each player's latest cells, for a picture. Each row is a ring.
+        self.trails = np.zeros((players if games == 1 else 0, TRAIL), np.int64)
 
     def keep(self, game: int, world: World) -> None:
         shared, clock, rates = world.shared, self.clocks[game], self.rates[game]
         clock[0], clock[1] = shared.steps, shared.over
         rates[0], rates[1] = shared.alpha, shared.epsilon
         rates[2], rates[3] = shared.gamma, shared.reward
+        for place in range(len(self.trails)):
+            if world.players[place].caught_step in (0, shared.steps):
+                self.trails[place, shared.steps % TRAIL] = world.players[place].cell
         for place, player in enumerate(world.players):
             pose = self.poses[game, place]
             pose[0], pose[1], pose[2] = player.cell, player.caught_by, player.caught_step
@@ -81,6 +87,12 @@ class GameStore:
                     player.has_belief[index] = known[3] != 0
                     for cell in range(player.beliefs.shape[1] * player.has_belief[index]):
                         player.beliefs[index, cell] = self.beliefs[game, place, index, cell]
+
+    def trail(self, place: int) -> list[int]:
+        """A player's latest cells. They end where it is, or where it was caught."""
+        steps = self.poses[0, place, 2] or self.clocks[0, 0]
+        latest = np.arange(max(0, steps + 1 - TRAIL), steps + 1)
+        return self.trails[place, latest % TRAIL].tolist()
 
 
 class VectorState(SharedState):

@@ -193,6 +193,31 @@ def test_asking_for_the_model_in_mid_episode_does_not_change_the_game(observatio
     assert list(played(5)) == list(played(None))
 
 
+@pytest.mark.filterwarnings("error::pursuit.agents.errors.PursuitWarning")
+def test_a_game_that_may_be_drawn_is_compiled_and_has_the_mesa_engines_pictures():
+    rules = {"pursuer": "chase+chase", "evader": "random+flee", "control": "evaders", "seed": 0}
+    rules |= {"step_limit": 90, "render_mode": "rgb_array"}
+    fast, slow = vector_env(1, **rules), vector_env(1, engine="mesa", **rules)
+    assert np.array_equal(fast.render(), slow.render())
+    np.testing.assert_equal(fast.reset(seed=1), slow.reset(seed=1))
+    for step, actions in enumerate(np.random.default_rng(0).integers(4, size=(120, 1, 2)), 1):
+        np.testing.assert_equal(fast.step(actions), slow.step(actions))
+        if step % 5 == 0:
+            assert np.array_equal(fast.render(), slow.render()), step
+    assert fast.games.engine_used == "compiled"
+
+
+def test_asking_for_the_model_gives_one_note_and_keeps_the_trails():
+    env = PursuerEnv(map=CORRIDOR, evader_speed=0)
+    env.reset(options={"positions": [(0, 0), (6, 0)]})
+    for action in [EAST, WEST] * 40 + [EAST, EAST]:
+        env.step(action)
+    with pytest.warns(PursuitWarning, match="slower Mesa engine, because .*`model`") as notes:
+        assert list(env.model.pursuers[0].trail) == [1, 0] * 29 + [1, 2]
+        assert list(env.model.evaders[0].trail) == [6] * 60
+    assert len(notes) == 1
+
+
 class Exit(PursuitModel):
     """The evader wins at the corridor's east end."""
 
