@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 from PIL.GifImagePlugin import getdata, getheader
 
 from ...agents.errors import InputError
 from ...model.drawing import palette
-from ...model.drawing.images import draw_board
+from ...model.drawing.images import Painter
 from ...model.episode import Episode
 from ...model.evaluation import FrozenPlay, playing
 from ...model.pursuit_model import PursuitModel
@@ -17,6 +18,7 @@ from ..files import atomic, require_free_file, signature
 
 MOST_FRAMES = 1000
 _CAPTION = 30  # pixels
+_MOST_COLOURS = 128
 _FRAME_MS, _PAUSE_MS = 220, 1400
 
 
@@ -30,7 +32,9 @@ def replay(
     if step_limit > MOST_FRAMES:
         raise InputError(f"an animation has at most {MOST_FRAMES:,} steps.", about="step_limit")
     with playing(model, FrozenPlay(1, step_limit, seed)) as loop, atomic(path) as file:
-        _write_gif(((_frame(model), _duration(episode)) for episode in loop.steps()), file)
+        painter = Painter(model.settings.map)
+        frames = ((_frame(painter.draw(model), now), _duration(now)) for now in loop.steps())
+        _write_gif(frames, file)
         return model.episode
 
 
@@ -39,7 +43,7 @@ def _write_gif(frames: Iterable[tuple[Image.Image, int]], file: BinaryIO) -> Non
     previous = None
     for frame, duration in frames:
         box = (previous and ImageChops.difference(previous, frame).getbbox()) or (0, 0, *frame.size)
-        changed = frame.crop(box).quantize(128, dither=Image.Dither.NONE)
+        changed = _with_palette(frame.crop(box))
         if previous is None:
             header, _ = getheader(changed, info={"loop": 0, "comment": signature("replay")})
             file.writelines(header)
@@ -48,14 +52,28 @@ def _write_gif(frames: Iterable[tuple[Image.Image, int]], file: BinaryIO) -> Non
     file.write(b";")  # the end of a GIF
 
 
+def _with_palette(image: Image.Image) -> Image.Image:
+    """`quantize` is slow even when it can keep every colour, so it is asked only if it cannot."""
+    pixels = np.frombuffer(image.tobytes("raw", "RGBX"), np.uint32)
+    starts = np.append(0, np.flatnonzero(pixels[1:] != pixels[:-1]) + 1)  # of runs of one colour
+    runs = pixels[starts]
+    if len(colours := np.unique(runs)) > _MOST_COLOURS:
+        return image.quantize(_MOST_COLOURS, dither=Image.Dither.NONE)
+    numbers = (
+        colours.searchsorted(runs).astype(np.uint8).repeat(np.diff(starts, append=len(pixels)))
+    )
+    result = Image.fromarray(numbers.reshape(image.height, image.width))
+    result.putpalette(colours.view(np.uint8).reshape(-1, 4)[:, :3].tobytes())
+    return result
+
+
 def _duration(episode: Episode) -> int:
     if episode.over:
         return _PAUSE_MS
     return _FRAME_MS if episode.steps else _PAUSE_MS // 2
 
 
-def _frame(model: PursuitModel) -> Image.Image:
-    board, episode = draw_board(model), model.episode
+def _frame(board: Image.Image, episode: Episode) -> Image.Image:
     frame = Image.new("RGB", (max(board.width, 200), board.height + _CAPTION), "white")
     frame.paste(board)
     ending = f": {episode.ending}" if episode.over else ""

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageColor, ImageDraw
+from PIL import Image, ImageDraw
 
 from ...agents.board import Position
 from ...agents.errors import InputError
 from ..maps.map import MAX_SIDE, Map
 from ..snapshot import Playable
 from . import palette
+from .ground import SMOOTHING, TILE, Box, Ground, painted
 
 _SHOWN_TRAIL = 14
 _LONGEST_LOOP = 16
@@ -71,76 +72,78 @@ def loop_length(cells: Sequence[int]) -> int | None:
     return None
 
 
-_SMOOTHING = 2  # drawn this much larger, then reduced
-_LARGEST = 1024  # pixels a side, which a large map may take so that its cells can be made out
-_SMALLEST_CELL = 4  # pixels, as long as the picture has room
-_TOKENS_A_SIDE = 28  # an agent is no smaller than if the map had this many cells a side
-_COLOURS = (palette.WALL, palette.FLOOR, palette.LIT, palette.PURSUER_START, palette.EVADER_START)
-
-
 def draw_board(model: Playable, pixels: int = 440) -> Image.Image:
     """The board, about `pixels` along its longer side, with north at the top.
 
     Its width and height are even, as video encoders ask.
     """
-    board, picture = model.board, picture_of(model)
-    ground = _ground(model.settings.map, picture, pixels)
-    unit = max(ground.size) / max(board.width, board.height)
-    size = max(unit, max(ground.size) / _TOKENS_A_SIDE)  # of what stands on a cell
-    # An agent that is larger than its cell needs a margin to be whole at the edge.
-    margin = round((size - unit) / 2)
-    width, height = (_rounded_up(side + 2 * margin, 2 * _SMOOTHING) for side in ground.size)
-    image = Image.new("RGB", (width, height), palette.WALL)
-    image.paste(ground, (margin, margin))
-    pen, line = ImageDraw.Draw(image, "RGBA"), max(1, int(size / 14))
-
-    def centre(pos: Position) -> tuple[float, float]:
-        return margin + (pos[0] + 0.5) * unit, margin + (board.height - pos[1] - 0.5) * unit
-
-    for token in picture.tokens:
-        colour = palette.PURSUER if token.role == "pursuer" else palette.EVADER
-        pen.line([centre(pos) for pos in token.trail], colour + "60", 2 * line, joint="curve")
-    for pos in picture.last_seen:
-        pen.regular_polygon((centre(pos), 0.34 * size), 4, 45, None, palette.EVADER, line)
-    for token in picture.tokens:
-        if token.role == "pursuer":
-            pen.circle(centre(token.pos), 0.34 * size, palette.PURSUER, "white", line)
-            continue
-        if token.caught:
-            pen.circle(centre(token.pos), 0.62 * size, None, palette.CAPTURE, 2 * line)
-        radius = (0.24 if token.caught else 0.4) * size
-        pen.regular_polygon((centre(token.pos), radius), 4, 45, palette.EVADER, "white", line)
-    return image.reduce(_SMOOTHING)
+    return Painter(model.settings.map, pixels).draw(model)
 
 
-def _ground(game_map: Map, picture: Picture, pixels: int) -> Image.Image:
-    """The walls and the floor, with what is lit and where agents start."""
-    shades, marks = (~game_map.walls).astype(np.uint8), game_map.marks[::-1].T
-    shades[picture.lit[:, 0], picture.lit[:, 1]] = _COLOURS.index(palette.LIT)
-    shades[marks == b"P"] = _COLOURS.index(palette.PURSUER_START)
-    shades[marks == b"E"] = _COLOURS.index(palette.EVADER_START)
-    cells, side = painted(shades, _COLOURS), max(shades.shape)
-    room = _LARGEST - _LARGEST // _TOKENS_A_SIDE - 2  # without the margin
-    unit = max(pixels // side, _SMALLEST_CELL)
-    if unit * side <= max(pixels, room):
-        return enlarged(cells, game_map.walls, _SMOOTHING * unit)
-    size = [max(1, round(_SMOOTHING * room * length / side)) for length in cells.size]
-    return cells.resize((size[0], size[1]), Image.Resampling.BOX)
+class Painter:
+    """Draws the positions of games on one map, repainting only what has changed since the last."""
 
+    def __init__(self, game_map: Map, pixels: int = 440) -> None:
+        self._ground = ground = Ground(game_map, pixels)
+        self._large = Image.new("RGB", ground.size)
+        self._image = Image.new("RGB", (ground.size[0] // SMOOTHING, ground.size[1] // SMOOTHING))
+        self._covered = np.ones([-(-side // TILE) for side in ground.size], bool)
 
-def _rounded_up(number: int, step: int) -> int:
-    return -(-number // step) * step
+    def draw(self, model: Playable) -> Image.Image:
+        """The picture that `draw_board` gives. The next call paints over it."""
+        picture = picture_of(model)
+        stale = self._covered | self._ground.light(picture.lit)
+        for box in self._boxes_round(stale):
+            self._large.paste(self._ground.part(box), box)
+        self._draw_agents(picture)
+        self._covered = self._tiles_under(picture)
+        for box in self._boxes_round(stale | self._covered):
+            corner = box[0] // SMOOTHING, box[1] // SMOOTHING
+            self._image.paste(self._large.reduce(SMOOTHING, box), corner)
+        return self._image
+
+    def _draw_agents(self, picture: Picture) -> None:
+        centre, size = self._ground.centre, self._ground.token_size
+        pen, line = ImageDraw.Draw(self._large, "RGBA"), max(1, int(size / 14))
+        for token in picture.tokens:
+            colour = palette.PURSUER if token.role == "pursuer" else palette.EVADER
+            pen.line([centre(pos) for pos in token.trail], colour + "60", 2 * line, joint="curve")
+        for pos in picture.last_seen:
+            pen.regular_polygon((centre(pos), 0.34 * size), 4, 45, None, palette.EVADER, line)
+        for token in picture.tokens:
+            if token.role == "pursuer":
+                pen.circle(centre(token.pos), 0.34 * size, palette.PURSUER, "white", line)
+                continue
+            if token.caught:
+                pen.circle(centre(token.pos), 0.62 * size, None, palette.CAPTURE, 2 * line)
+            radius = (0.24 if token.caught else 0.4) * size
+            pen.regular_polygon((centre(token.pos), radius), 4, 45, palette.EVADER, "white", line)
+
+    def _tiles_under(self, picture: Picture) -> NDArray[np.bool_]:
+        """Those that the agents, their trails and the marks of where they were last seen touch."""
+        tiles, reach = np.zeros_like(self._covered), 0.62 * self._ground.token_size + 2
+        paths = [[token.pos, *token.trail] for token in picture.tokens]
+        for path in paths + [[pos] for pos in picture.last_seen]:
+            centres = np.array([*map(self._ground.centre, path)])
+            corners = np.array([centres.min(axis=0) - reach, centres.max(axis=0) + reach])
+            (left, top), (right, bottom) = (corners.clip(0) // TILE).astype(int)
+            tiles[left : right + 1, top : bottom + 1] = True
+        return tiles
+
+    def _boxes_round(self, tiles: NDArray[np.bool_]) -> list[Box]:
+        """A box round each group of tiles that touch."""
+        from scipy import ndimage  # which is slow to import
+
+        (width, height), groups = self._ground.size, np.empty(tiles.shape, np.int32)
+        ndimage.label(tiles, output=groups)
+        return [
+            (x.start * TILE, y.start * TILE, min(x.stop * TILE, width), min(y.stop * TILE, height))
+            for x, y in ndimage.find_objects(groups)
+        ]
 
 
 _PIXELS = 1024  # along the longer side, unless the map has more cells
 _LARGEST_CELL, _SMALLEST_RULED, _SMALLEST_SHAPE = 40, 8, 12  # pixels
-
-
-def painted(shades: NDArray[np.uint8], colours: Sequence[str]) -> Image.Image:
-    """An image with a pixel for each cell, in which `shades[x, y]` picks one of the colours."""
-    image = Image.fromarray(np.ascontiguousarray(shades.T[::-1]))
-    image.putpalette([part for colour in colours for part in ImageColor.getrgb(colour)])
-    return image.convert("RGB")
 
 
 def enlarged(cells: Image.Image, walls: NDArray[np.bool_], unit: int) -> Image.Image:

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 from games import game
-from PIL import ImageColor
+from PIL import Image, ImageColor, ImageSequence
 
+from pursuit.batch import replay
 from pursuit.model import PursuitModel
 from pursuit.model.drawing import palette
-from pursuit.model.drawing.images import draw_board
+from pursuit.model.drawing.images import Painter, draw_board
+from pursuit.model.evaluation import frozen
 from pursuit.model.maps.map import BUILT_IN
 
 
@@ -42,3 +44,21 @@ def test_each_cell_has_its_colour_with_north_at_the_top():
     }
     for (column, row), colour in expected.items():
         assert pixels_of(colour, image)[row * unit + 9, column * unit + 9]
+
+
+@pytest.mark.parametrize("name", ["thesis", "scatter:249x7:1", "." * 2000])
+def test_a_picture_that_is_painted_over_is_the_same_as_a_new_one(name):
+    model = PursuitModel(map=name, pursuer="chase+random", n_evaders=2, step_limit=9, seed=0)
+    painter = Painter(model.settings.map)
+    for _ in range(14):
+        assert painter.draw(model).tobytes() == draw_board(model).tobytes()
+        model.step()
+
+
+def test_a_replay_keeps_every_colour_of_a_plain_frame(tmp_path):
+    model = PursuitModel(map="open", pursuer="chase", seed=0)
+    replay(model, tmp_path / "a.gif", step_limit=2)
+    with frozen(model), Image.open(tmp_path / "a.gif") as animation:
+        model.start_episode()
+        frames = [np.array(frame.convert("RGB")) for frame in ImageSequence.Iterator(animation)]
+        assert np.array_equal(frames[0][:440], draw_board(model))
