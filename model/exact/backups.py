@@ -25,7 +25,7 @@ class Chase(NamedTuple):
     catches: NDArray[np.bool_]
     outcomes: NDArray[np.uint32]
     chances: NDArray[np.float64]
-    """For each outcome, the chances of the actions and, last, of not moving."""
+    """For each outcome, the chances of the actions and last, for a slow evader, of not moving."""
     swap_captures: bool
     remembers: bool
     first: NDArray[np.int64]
@@ -35,6 +35,8 @@ class Chase(NamedTuple):
 
 CAUGHT = -1
 _STATES_A_CALL = 500_000  # Python hears Ctrl-C only between calls of compiled code
+_ROWS_A_CALL = 8  # cells of the pursuer, which share the work of listing an evader's chances
+_PAIRS_A_CALL = 1500  # without memories, few enough for the processor's cache
 
 
 @shared
@@ -127,38 +129,83 @@ def _best(chase: Chase, after: Table, outcome: int, seen: int, saved: Table) -> 
     return best, best_action
 
 
+@shared
+def _best_of_each_memory(
+    after: Table, chances: Table, saved: Table, best: Table, sums: Table
+) -> None:
+    """`_best`'s value for all the remembered cells of a pair out of sight.
+
+    Their successors lie side by side, so the processor can work on several at once.
+    """
+    cells = len(best)
+    for seen in range(cells):
+        best[seen], sums[seen] = -np.inf, 0.0
+    for action in range(after.shape[1]):
+        for reply in range(after.shape[0]):
+            first, chance = after[reply, action, 0], chances[reply]
+            if after[reply, action, 1]:
+                values = saved[first:]
+                for seen in range(cells):
+                    sums[seen] += chance[seen] * values[seen]
+            else:
+                value = saved[first]
+                for seen in range(cells):
+                    sums[seen] += chance[seen] * value
+        for seen in range(cells):
+            best[seen] = max(best[seen], sums[seen])
+            sums[seen] = 0.0
+
+
+@shared
+def _write(values: Table, found: Table, saved: Table, into: Table) -> tuple[float, float]:
+    """Write the values of the states that are found. Returns the least and the greatest gain."""
+    least, most = np.inf, -np.inf
+    for slot in range(len(values)):
+        if found[slot]:
+            into[slot] = values[slot]
+            gain = values[slot] - saved[slot]
+            least, most = min(least, gain), max(most, gain)
+    return least, most
+
+
 def back_up(
     chase: Chase, found: NDArray[np.bool_], saved: Table, into: Table
 ) -> tuple[float, float]:
     """Write the values with one more step left. Returns the least and the greatest gain."""
-    cells = len(chase.moves)
-    rows = max(1, _STATES_A_CALL * cells // len(found))
+    cells, replies = len(chase.moves), chase.chances.shape[1]
+    after = np.empty((replies, chase.moves.shape[1], 2), dtype=np.int64)
+    scratch = after, np.empty((replies, cells)), np.empty(cells), np.empty(cells)
+    rows = _ROWS_A_CALL if chase.remembers else max(1, _PAIRS_A_CALL // cells)
     gains = [
-        _back_up_rows(chase, found, saved, into, first, min(first + rows, cells))
+        _back_up_rows(chase, found, saved, into, first, min(first + rows, cells), scratch)
         for first in range(0, cells, rows)
     ]
     return min(least for least, _ in gains), max(most for _, most in gains)
 
 
-@compiled()
+@compiled(allocates=False)
 def _back_up_rows(
-    chase: Chase, found: NDArray[np.bool_], saved: Table, into: Table, first: int, last: int
+    chase: Chase, found: Table, saved: Table, into: Table, first: int, last: int, scratch: Table
 ) -> tuple[float, float]:
     """`back_up`, for the states whose pursuer stands on a cell from `first` up to `last`."""
-    after = np.empty((chase.chances.shape[1], chase.moves.shape[1], 2), dtype=np.int64)
+    after, unseen, best, sums = scratch
     least, most = np.inf, -np.inf
-    for pursuer in range(first, last):
-        for evader in range(len(chase.moves)):
+    for evader in range(len(best)):
+        for seen in range(len(best) if chase.remembers else 0):
+            for reply in range(len(unseen)):
+                unseen[reply, seen] = chase.chances[chase.outcomes[evader, seen, 0], reply]
+        for pursuer in range(first, last):
             _successors(chase, pursuer, evader, after)
-            in_sight, memories = chase.sees[pursuer, evader], _memories(chase, pursuer, evader)
-            for memory in range(memories):
-                slot = chase.first[pursuer, evader] + memory
-                if found[slot]:
-                    seen = memory if memories > 1 else pursuer
-                    outcome = chase.outcomes[evader, seen, int(in_sight)]
-                    into[slot] = _best(chase, after, outcome, seen, saved)[0]
-                    gain = into[slot] - saved[slot]
-                    least, most = min(least, gain), max(most, gain)
+            slot = chase.first[pursuer, evader]
+            if _memories(chase, pursuer, evader) > 1:
+                _best_of_each_memory(after, unseen, saved, best, sums)
+                gains = _write(best, found[slot:], saved[slot:], into[slot:])
+                least, most = min(least, gains[0]), max(most, gains[1])
+            elif found[slot]:
+                outcome = chase.outcomes[evader, pursuer, int(chase.sees[pursuer, evader])]
+                into[slot] = _best(chase, after, outcome, pursuer, saved)[0]
+                gain = into[slot] - saved[slot]
+                least, most = min(least, gain), max(most, gain)
     return least, most
 
 

@@ -130,6 +130,8 @@ def _chase(settings: Settings, board: Board, sides: dict[str, Any], strategy: St
     outcomes, chances = tabulate(strategy, board)
     moving = chances / chances.sum(axis=1, keepdims=True) * settings.evader_speed
     chances = np.column_stack([moving, np.full(len(chances), 1 - settings.evader_speed)])
+    if settings.evader_speed == 1:
+        chances = np.ascontiguousarray(chances[:, :-1])  # which spares the loops a reply
     remembers = _remembers(outcomes)
     sees = np.asarray(board.sees)
     sizes = np.where(sees, 1, board.cells if remembers else 1)
