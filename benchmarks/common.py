@@ -1,10 +1,15 @@
 """What the benchmarks share: tables in Markdown, whole commands timed, and maps of a given size."""
 
+import json
+import math
 import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -13,11 +18,36 @@ from pursuit.model import Map, parse_map
 
 PURSUIT = [sys.executable, "-m", "pursuit.batch.cli"]
 IMPORTS = [sys.executable, "-c", "import mesa, numba, matplotlib.pyplot"]
+Ask = Callable[[Any], dict[str, Any]]
+
+
+def sized(count: int) -> int:
+    """With BENCH_SIZE=0.01, a benchmark does a hundredth of its work, to show that it runs."""
+    return math.ceil(count * float(os.environ.get("BENCH_SIZE", 1)))
+
+
+def rounded(number: float) -> str:
+    """To three significant digits."""
+    return f"{float(f'{number:.3g}'):,.0f}" if number >= 100 else f"{number:.3g}"
+
+
+@contextmanager
+def answering(command: list[str], environment: dict[str, str] | None = None) -> Iterator[Ask]:
+    """A process that answers each line of JSON with another."""
+    pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=environment, **pipes) as child:
+
+        def ask(request: Any) -> dict[str, Any]:
+            assert child.stdin and child.stdout
+            print(json.dumps(request), file=child.stdin, flush=True)
+            return json.loads(child.stdout.readline() or sys.exit(f"It failed at {request}."))
+
+        yield ask
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print(f"\n### {title}\n")
-    for row in (header, ["---"] * len(header), *rows):
+    for row in chain([header, ["---"] * len(header)], rows):
         print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 

@@ -5,12 +5,12 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from common import PURSUIT, measure, table
+from common import PURSUIT, measure, sized, table
 
 from pursuit.batch import compare, load_run, sweep
 from pursuit.model import PursuitModel, evaluate
 
-EPISODES, ROUNDS = 1_000_000, 5
+EPISODES, ROUNDS = sized(1_000_000), sized(5)
 EVADERS = ["flee", "random"]
 
 
@@ -31,7 +31,7 @@ def overhead(folder: Path) -> None:
         for model in models:
             evaluate(model, EPISODES)
         between = time.process_time()
-        compare(pursuers, EVADERS, episodes=EPISODES, progress=False)
+        compare(pursuers, EVADERS, episodes=EPISODES, workers=1, progress=False)
         alone, compared = between - started, time.process_time() - between
         rows.append((alone, compared, compared / alone))
     table(
@@ -49,7 +49,7 @@ def memory(folder: Path) -> None:
     for runs in (2, 2, 40):  # the first also compiles
         trained(folder / "many", runs, episodes=10, **rules)
         line = ["compare", "--pursuers", f"run:{folder / 'many'}", "--evaders", "flee", *flags]
-        _, peaks[runs] = measure(*PURSUIT, *line, "--episodes", EPISODES)
+        _, peaks[runs] = measure(*PURSUIT, *line, "--episodes", EPISODES, "--workers", 1)
     rows = [[runs, f"{peak:.0f}", f"{peak / peaks[2]:.2f}"] for runs, peak in peaks.items()]
     table(f"Memory, at {EPISODES:,} episodes a run", ["Runs", "Peak (MB)", "Ratio"], rows)
 

@@ -1,9 +1,8 @@
-"""The compiled engine beside release 1.0.0, users' classes on it, and the wait for the compiler.
+"""Users' classes on the compiled engine, and the wait for the compiler.
 
 Times are the processor's, and rivals take turns, so other work on the machine matters less.
 """
 
-import json
 import os
 import resource
 import subprocess
@@ -12,21 +11,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from common import IMPORTS, PURSUIT, table
+from common import IMPORTS, PURSUIT, answering, sized, table
 
-RELEASE = "fdb5f1f"  # the commit of 1.0.0
-ROUNDS = 5
+ROUNDS = sized(5)
 HERE = Path(__file__).resolve().parent
-THREE_TWO = {"n_pursuers": 3, "n_evaders": 2}
-BUILT_IN = {
-    "SARSA, one against one": {"episodes": 100_000},
-    "The same, for 10,000 episodes": {"episodes": 10_000},
-    "SARSA, three against two": {"episodes": 30_000, **THREE_TWO},
-    "The preset `tuned`": {"episodes": 3000, "preset": "tuned"},
-}
 OWN = {
     "Double Q-learning": ("pursuer", "TwoTables"),
     "A state": ("state", "Bearing"),
@@ -51,26 +41,12 @@ Environment = dict[str, str]
 @contextmanager
 def trainer(environment: Environment) -> Iterator[Trainer]:
     """A process that trains with the settings that it is sent, and says how it went."""
-    pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-P", "-c", TRAINER], env=environment, **pipes) as child:
-
-        def train(**settings: Any) -> dict[str, Any]:
-            assert child.stdin and child.stdout
-            print(json.dumps(settings), file=child.stdin, flush=True)
-            return json.loads(child.stdout.readline())
-
-        yield train
+    with answering([sys.executable, "-P", "-c", TRAINER], environment) as ask:
+        yield lambda **settings: ask(settings)
 
 
 def with_empty_caches(folder: Path) -> Environment:
     return os.environ | {"NUMBA_CACHE_DIR": str(folder), "XDG_CACHE_HOME": str(folder)}
-
-
-def released(scratch: Path) -> Environment:
-    """An environment in which `pursuit` is release 1.0.0."""
-    archive = ["git", "-C", HERE.parent, "archive", "--prefix=release/pursuit/", RELEASE]
-    subprocess.run(["tar", "-xC", scratch], input=subprocess.check_output(archive), check=True)
-    return with_empty_caches(scratch / "cache-then") | {"PYTHONPATH": str(scratch / "release")}
 
 
 def processor_seconds(command: list[str], environment: Environment, folder: Path) -> float:
@@ -80,31 +56,30 @@ def processor_seconds(command: list[str], environment: Environment, folder: Path
 
 
 def compiling(scratch: Path) -> None:
-    now, then = with_empty_caches(scratch / "cache-now"), released(scratch)
-    waits(now, then, scratch)
-    with trainer(now) as ours, trainer(then) as theirs:
-        beside_the_release(ours, theirs)
-        own_classes(ours)
+    environment = with_empty_caches(scratch / "cache")
+    waits(environment, scratch)
+    with trainer(environment) as train:
+        own_classes(train)
 
 
-def waits(now: Environment, then: Environment, scratch: Path) -> None:
+def waits(environment: Environment, scratch: Path) -> None:
     train = [*PURSUIT, "train", "--preset", "thesis", "--seed", "0"]
 
     def first_episode(pursuers: int, evaders: int) -> float:
         with trainer(with_empty_caches(scratch / f"cache-{pursuers}")) as play:
             return play(n_pursuers=pursuers, n_evaders=evaders, episodes=1)["seconds"]
 
-    cold = [processor_seconds(train, environment, scratch) for environment in (now, then)]
-    warm = [[processor_seconds(c, now, scratch) for c in (train, IMPORTS)] for _ in range(3)]
-    pairs = {
-        "The first `pursuit train` ÷ that of 1.0.0": cold,
-        "Compiling 8 against 30 ÷ 3 against 2": [first_episode(8, 30), first_episode(3, 2)],
-        "A later `pursuit train` ÷ importing Mesa, Numba and pyplot": [
-            median(times) for times in zip(*warm, strict=True)
-        ],
+    def typical(command: list[str]) -> float:
+        return median(processor_seconds(command, environment, scratch) for _ in range(sized(3)))
+
+    seconds = {
+        "The first `pursuit train`": processor_seconds(train, environment, scratch),
+        "A later `pursuit train`": typical(train),
+        "Importing Mesa, Numba and pyplot, and nothing else": typical(IMPORTS),
+        "Compiling 3 against 2": first_episode(3, 2),
+        "Compiling 8 against 30": first_episode(8, 30),
     }
-    rows = [[what, f"{a:.1f} ÷ {b:.1f}", f"{a / b:.2f}"] for what, (a, b) in pairs.items()]
-    table("Waiting", ["", "Seconds", "Ratio"], rows)
+    table("Waiting", ["", "Seconds"], ([what, f"{x:.1f}"] for what, x in seconds.items()))
 
 
 def race(first: Callable[[], Any], second: Callable[[], Any]) -> tuple[str, str]:
@@ -114,27 +89,15 @@ def race(first: Callable[[], Any], second: Callable[[], Any]) -> tuple[str, str]
     return f"{rate / 1e6:.3g}", f"{ratio:.2f}"
 
 
-def beside_the_release(ours: Trainer, theirs: Trainer) -> None:
-    def row(given: dict[str, Any]) -> list[str]:
-        same = ours(**given)["run"] == theirs(**given)["run"]
-        return [*race(lambda: ours(**given), lambda: theirs(**given)), "yes" if same else "no"]
-
-    header = ["", "Million steps a second", "÷ release 1.0.0", "Same run"]
-    table("Beside release 1.0.0", header, ([what, *row(g)] for what, g in BUILT_IN.items()))
-
-
 def own_classes(train: Trainer) -> None:
     def row(setting: str, name: str) -> list[str]:
         given = {setting: f"{HERE / 'own_classes.py'}:{name}"}
         slow, fast = (train(**given, episodes=100, engine=e) for e in ("mesa", "compiled"))
-        rate, ratio = race(lambda: train(**given, episodes=20_000), lambda: train(episodes=50_000))
+        rate, ratio = race(
+            lambda: train(**given, episodes=sized(20_000)), lambda: train(episodes=sized(50_000))
+        )
         gain = f"{float(rate) * 1e6 / slow['rate']:.0f}"
         return [rate, ratio, gain, "yes" if slow["run"] == fast["run"] else "no"]
 
     header = ["", "Million steps a second", "÷ built-in SARSA", "÷ Mesa engine", "Same run"]
     table("Your own classes", header, ([what, *row(*kind)] for what, kind in OWN.items()))
-
-
-if __name__ == "__main__":
-    with TemporaryDirectory() as folder:
-        compiling(Path(folder))

@@ -1,5 +1,6 @@
-"""`make bench`: speed and memory, as ratios within one run. Name parts to run only those."""
+"""`make bench`: speed and memory, as tables in Markdown. Name parts to run only those."""
 
+import argparse
 import platform
 import sys
 import time
@@ -13,14 +14,14 @@ from tempfile import TemporaryDirectory
 import mesa
 import numba
 import peers
-from common import IMPORTS, PURSUIT, measure, scattered_map, table
+from common import IMPORTS, PURSUIT, measure, rounded, scattered_map, sized, table
 from compiling import compiling
-from frames import frame_rates
+from interfaces import interfaces
 
 from pursuit.batch import EpisodeModel
 from pursuit.model import PursuitModel, load_map
 
-ROUNDS = 5
+ROUNDS = sized(5)
 Ratios = dict[str, float]
 _folders = count()
 
@@ -75,7 +76,7 @@ def engines(_: Path) -> Ratios:
 
     def shown(name: str, rounds: list[dict[str, float]]) -> str:
         rates = [found[name] for found in rounds if name in found]
-        return f"{float(f'{median(rates):.3g}'):,.0f}" if rates else ""
+        return rounded(median(rates)) if rates else ""
 
     rows = [[name, shown(name, duels), shown(name, teams)] for name in duels[0]]
     table("Steps a second", ["", "One against one", "Three against two"], rows)
@@ -96,7 +97,7 @@ def train(scratch: Path, *flags: object) -> tuple[float, float]:
 
 def scaling(scratch: Path) -> Ratios:
     train(scratch)  # which warms the caches
-    imports = median(measure(*IMPORTS)[0] for _ in range(ROUNDS))
+    imports = median(measure(*IMPORTS)[0] for _ in range(sized(3)))
     maps = [load_map("thesis"), *map(scattered_map, (23, 32, 48), (443, 922, 2054))]
     rows, set_up, peaks, q_tables = [], {}, {}, {}
     for game_map in maps:
@@ -110,7 +111,7 @@ def scaling(scratch: Path) -> Ratios:
         rows.append([f"{cells:,}", *numbers, f"{peaks[cells]:,.0f}"])
     header = ["Floor cells", "Q-table (MB)", "Set-up (s)", "Whole command (s)", "Peak (MB)"]
     table("`pursuit train` as the map grows", header, rows)
-    lengths = {n: train(scratch, "--episodes", n) for n in (10_000, 100_000, 1_000_000)}
+    lengths = {n: train(scratch, "--episodes", sized(n)) for n in (10_000, 100_000, 1_000_000)}
     rows = [[f"{n:,}", f"{elapsed:.1f}", f"{peak:,.0f}"] for n, (elapsed, peak) in lengths.items()]
     table("`pursuit train` as episodes grow", ["Episodes", "Whole command (s)", "Peak (MB)"], rows)
     extra = lengths[1_000_000][1] - lengths[10_000][1]
@@ -124,29 +125,34 @@ def scaling(scratch: Path) -> Ratios:
 
 def studies(scratch: Path) -> Ratios:
     def batch(engine: str) -> float:
-        parameters = {"preset": "thesis", "seed": [0, 1], "engine": engine}
+        parameters = {"preset": "thesis", "seed": [0, 1], "engine": engine, "episodes": sized(2000)}
         options = {"max_steps": 10_000, "data_collection_period": 1, "display_progress": False}
         return seconds(lambda: mesa.batch_run(EpisodeModel, parameters, **options))
 
     def sweep(workers: int) -> float:
-        flags = ["--vary", "alpha=0.4,0.6,0.8", "--seeds", 150, "--episodes", 200_000]
+        flags = ["--vary", "alpha=0.4,0.6,0.8", "--seeds", sized(50), "--episodes", 200_000]
         out = ["--workers", workers, "--out", scratch / f"sweep-{workers}"]
         return measure(*PURSUIT, "sweep", "--preset", "research", *flags, *out)[0]
 
-    PursuitModel().train(1)
-    ten = sum(
-        seconds(partial(PursuitModel(preset="thesis", seed=n, engine="mesa").train, 10_000))
-        for n in range(10)
-    )
-    reproduce = measure(*PURSUIT, "reproduce", "--out", scratch / "report")[0]
+    PursuitModel(preset="thesis").train(1)
+    report = ["--seeds", max(2, sized(20)), "--out", scratch / "report"]
+    times = {
+        "`pursuit reproduce`, with 20 seeds": measure(*PURSUIT, "reproduce", *report)[0],
+        "A sweep of 150 runs of 200,000 episodes, one worker": (one := sweep(1)),
+        "The same with two workers": (two := sweep(2)),
+        "`batch_run` of two runs of 2,000 episodes, Mesa engine": (slow := batch("mesa")),
+        "The same on the compiled engine": (fast := batch("compiled")),
+    }
+    table("Studies", ["", "Seconds"], ([what, rounded(x)] for what, x in times.items()))
     return {
-        "`reproduce`, 20 seeds ÷ ten thesis runs on the Mesa engine": reproduce / ten,
-        "Sweep throughput, two workers ÷ one": sweep(1) / sweep(2),
-        "`batch_run` speed, compiled ÷ Mesa engine": batch("mesa") / batch("compiled"),
+        "Sweep throughput, two workers ÷ one": one / two,
+        "`batch_run` speed, compiled ÷ Mesa engine": slow / fast,
     }
 
 
 def browser(_: Path) -> Ratios:
+    from frames import frame_rates  # which needs Playwright
+
     ours, theirs = frame_rates()
     rows = [["`pursuit serve`", f"{ours:.1f}"], ["Mesa's Matplotlib board", f"{theirs:.1f}"]]
     table("Frames a second, at full speed", ["", "Frames"], rows)
@@ -154,15 +160,22 @@ def browser(_: Path) -> Ratios:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (engines, compiling, scaling, studies, browser)}
+    every = engines, interfaces, compiling, scaling, studies, browser
+    parts: dict[str, Callable[[Path], Ratios | None]] = {part.__name__: part for part in every}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(parts)}")
+    parser.add_argument("--beside", metavar="PYTHON", help="another installation, for interfaces")
+    asked = parser.parse_args()
+    if unknown := {*asked.parts} - parts.keys():
+        parser.error(f"there is no part {min(unknown)}")
+    parts["interfaces"] = partial(interfaces, beside=asked.beside)
     print(f"Python {platform.python_version()}, Mesa {mesa.__version__}, Numba {numba.__version__}")
-    ratios = Ratios()
     with TemporaryDirectory() as scratch:
-        for name in sys.argv[1:] or parts:
-            ratios |= parts[name](Path(scratch)) or {}
-    rows = [[what, f"{x:,.0f}" if x >= 100 else f"{x:.2f}"] for what, x in ratios.items()]
-    if rows:
-        table("Ratios", ["", "Measured"], rows)
+        for name in asked.parts or parts:
+            started = time.perf_counter()
+            if ratios := parts[name](Path(scratch)):
+                table("Ratios", ["", "Measured"], ([w, rounded(x)] for w, x in ratios.items()))
+            print(f"\nThe part {name} took {time.perf_counter() - started:.0f} s.", file=sys.stderr)
 
 
 if __name__ == "__main__":
