@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable
+from math import inf
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from .board import Board, Position
 from .errors import InputError
-from .knowledge import Knowledge, Sighting, remoteness, sighting_at
+from .knowledge import Knowledge, Sighting, from_fields, remoteness, sighting_at
 from .learners.learner import Learner, QTable
 from .states.encoding import State, StateEncoding, checked_state, gives_true_cells
 from .strategies.strategy import Strategy
@@ -70,6 +71,7 @@ class PlayerAgent(Agent):
         self.exploring = False
         self.plan: tuple[int, bool] | None = None  # a learner's A′, and whether it is exploring
         self._strategy: Any = None
+        self.__dict__ = dict(vars(self))  # Python 3.11 reads a plain dictionary sooner
         super().__init__(model)
         self.model.enrol(self, strategy)
 
@@ -119,9 +121,10 @@ class PlayerAgent(Agent):
 
     def action_values(self) -> list[float]:
         """What a learner takes each of its actions to be worth now."""
-        if not isinstance(self.strategy, Learner) or self.q_table is None:
+        learner, q = self._strategy, self._q_table
+        if q is None or not isinstance(learner, Learner):
             raise InputError(f"This {self.role} does not learn, so it has no Q-values.")
-        return self.strategy.action_values(self.q_table, self.state, self.knowledge)
+        return learner.action_values(q, self.state, self.knowledge)
 
     def begin(self) -> None:
         """Start an episode, once everyone is placed."""
@@ -150,9 +153,10 @@ class PlayerAgent(Agent):
 
     def move(self) -> None:
         """Stage 2: carry the action out."""
-        board, self.previous_cell = self.model.board, self.cell
-        if (after := board.moves.item(self.cell, self.action or 0)) != self.cell:
-            self.model.grid.move_agent(self, board.positions[after])
+        model = self.model
+        self.previous_cell = cell = self.cell
+        if (after := model.board.moves.item(cell, self.action or 0)) != cell:
+            model.grid.move_agent(self, model.board.positions[after])
 
     def capture(self) -> None:
         """Stage 3: a pursuer catches what it can."""
@@ -173,12 +177,21 @@ class PlayerAgent(Agent):
 
     def look(self) -> None:
         """Bring the sightings, the knowledge and the state up to date."""
+        sightings, encoding = self.sightings, self.encoding
+        knows_more = encoding and (encoding.omniscient or encoding.tracks)
         for other in self.opponents:
-            in_sight = self.sees(other)
-            cell = self._locate(other, in_sight)
-            if in_sight:
+            last = sightings[other]
+            if in_sight := self.sees(other):
+                cell = other.cell
+            else:
+                cell = self._locate(other) if knows_more else last.cell
+            if cell == last.cell and in_sight == last.in_sight:
+                continue  # there is no news of it
+            pos = self.model.board.positions[cell]
+            sightings[other] = from_fields(Sighting, (cell, pos, in_sight))
+            if in_sight and not last.in_sight:
                 self.never_noticed.discard(other)
-            self.sightings[other] = sighting_at(self.model.board, cell, in_sight)
+                self.beliefs.pop(other, None)
         self.gather_knowledge()
         self.encode_state()
 
@@ -193,35 +206,43 @@ class PlayerAgent(Agent):
     def glance(self) -> None:
         """Draw which opponents would go unnoticed in this step."""
         self.model.spotted.clear()
-        detection, rng = self.model.settings.detection, self.model.rng
-        self.overlooked = {o for o in self.opponents if detection < 1 and rng.random() >= detection}
+        detection = self.model.settings.detection
+        if self.overlooked:
+            self.overlooked = set()
+        if detection < 1:
+            for other in self.opponents:
+                if self.model.rng.random() >= detection:
+                    self.overlooked.add(other)
 
     def gather_knowledge(self) -> None:
         """Put the sightings together as `knowledge`."""
-        board = self.model.board
-        pos = board.positions[self.cell]
-        teammates = tuple(mate.cell for mate in self.teammates)
-        opponents = tuple(self.sightings[other] for other in self.opponents)
-        nearest = min(
-            self.opponents,
-            key=lambda o: remoteness(self.sightings[o], pos, o in self.never_noticed),
-        )
-        target = self.sightings[nearest]
-        self.knowledge = Knowledge(board, self.cell, pos, teammates, opponents, target)
+        board, cell, sightings = self.model.board, self.cell, self.sightings
+        teammates, opponents = [], []
+        for mate in self.teammates:
+            teammates.append(mate.cell)
+        for other in self.opponents:
+            opponents.append(sightings[other])
+        pos, target = board.positions[cell], opponents[0]
+        if len(opponents) > 1:
+            least = inf
+            for other in self.opponents:
+                rank = remoteness(sightings[other], pos, other in self.never_noticed)
+                if rank < least:
+                    target, least = sightings[other], rank
+        known = board, cell, pos, tuple(teammates), tuple(opponents), target
+        self.knowledge = from_fields(Knowledge, known)
 
     def encode_state(self) -> None:
         """Turn a learner's `knowledge` into its `state`. An encoding sees each situation once."""
-        if self.encoding:
-            self.state = checked_state(self.encoding, self.knowledge)
+        if encoding := self.encoding:
+            self.state = checked_state(encoding, self.knowledge)
 
-    def _locate(self, other: PlayerAgent, in_sight: bool) -> int:
-        """The cell on which the agent takes an opponent to be."""
-        board, encoding, last_seen = self.model.board, self.encoding, self.sightings[other].cell
-        if in_sight or gives_true_cells(encoding):
+    def _locate(self, other: PlayerAgent) -> int:
+        """The cell of a hidden opponent, for a state that is told it or that guesses at it."""
+        if gives_true_cells(self.encoding):
             self.beliefs.pop(other, None)
             return other.cell
-        if not (encoding and encoding.tracks):
-            return last_seen
+        board, last_seen = self.model.board, self.sightings[other].cell
         if other not in self.beliefs:
             anywhere = other in self.never_noticed
             self.beliefs[other] = 1.0 * (anywhere | (np.arange(board.cells) == last_seen))

@@ -12,9 +12,11 @@ from math import isfinite
 
 from .board import ACTIONS
 from .errors import InputError
+from .knowledge import from_fields
 from .learners.learner import Learner, Transition
 from .player import PlayerAgent, swapped
-from .strategies.strategy import chances_of, sample
+from .strategies.scripted import Scripted, scripted_probabilities
+from .strategies.strategy import ExternalStrategy, checked_probabilities, sample
 from .support.overrides import built_in
 
 
@@ -26,10 +28,17 @@ class PursuerAgent(PlayerAgent):
 
     def decide(self: PlayerAgent) -> None:
         """Stage 1: fix the action A. A learner chose it in the last step, as A′."""
-        if isinstance(self.strategy, Learner):
-            self.action, self.exploring = self.plan or _choose(self, self.strategy)
+        strategy = self._strategy
+        if isinstance(strategy, Learner):
+            self.action, self.exploring = self.plan or _choose(self, strategy)
+            return
+        if isinstance(strategy, Scripted):
+            chances = scripted_probabilities(strategy, self.knowledge)
+        elif isinstance(strategy, ExternalStrategy):
+            chances = strategy.chances_for(self)
         else:
-            self.action = sample(chances_of(self), self.model.rng.random())
+            chances = checked_probabilities(strategy, self.knowledge)
+        self.action = sample(chances, self.model.rng.random())
 
     def capture(self) -> None:
         """Stage 3, once everyone has moved: catch what is within reach."""
@@ -41,32 +50,27 @@ class PursuerAgent(PlayerAgent):
 
     def learn(self: PlayerAgent) -> None:
         """Stage 5, once S′ has been observed: choose A′, and then update Q(S, A)."""
-        model, learner, q = self.model, self.strategy, self.q_table
-        if not isinstance(learner, Learner) or q is None:
+        model, learner, q = self.model, self._strategy, self._q_table
+        if q is None or not isinstance(learner, Learner):
             return
         terminal = self.caught or not self.opponents or model.is_decided()
-        self.plan = None if terminal else _choose(self, learner)
+        self.plan = plan = None if terminal else _choose(self, learner)
         if self.frozen or not model.learning:
             return
-        step = Transition(
-            state=self.previous_state,
-            action=self.action or 0,
-            reward=model.reward_for(self) + self.shaping(terminal),
-            next_state=self.state,
-            next_action=self.plan[0] if self.plan else 0,
-            terminal=terminal,
-            alpha=model.alpha,
-            gamma=model.episode.gamma,
-            epsilon=model.epsilon,
-            before=self.previous_knowledge,
-            after=self.knowledge,
-            rng=model.rng,
-            truncated=not terminal and model.episode.steps >= model.settings.step_limit,
-        )
-        learner.update(q, step)
-        if self.visits is not None:
-            self.visits[step.state] += 1
-            _require_finite(learner, q[step.state][step.action])
+        state, action, episode = self.previous_state, self.action or 0, model.episode
+        reward = model.reward_for(self) + self.shaping(terminal)
+        next_action = plan[0] if plan else 0
+        truncated = not terminal and episode.steps >= model.settings.step_limit
+        step = (
+            state, action, reward, self.state, next_action, terminal,
+            model.alpha, episode.gamma, model.epsilon,
+            self.previous_knowledge, self.knowledge, model.rng, truncated,
+        )  # fmt: skip
+        learner.update(q, from_fields(Transition, step))
+        if (visits := self.visits) is not None:
+            visits[state] = visits.item(state) + 1
+            if not isfinite(q.item(*state, action)):
+                raise _not_finite(learner)
 
     def shaping(self, terminal: bool) -> float:
         """γ Φ(S′) − Φ(S), where Φ falls with the moves to the target (Ng and others, 1999)."""
@@ -79,11 +83,12 @@ class PursuerAgent(PlayerAgent):
 
     def catches(self, evader: PlayerAgent) -> bool:
         """Whether this step's moves have brought an evader into this pursuer's grasp."""
-        board, settings = self.model.board, self.model.settings
+        model = self.model
+        settings = model.settings
         if settings.surround:
             return self.cell in _ways_out(evader)
         collided = settings.swap_captures and swapped(self, evader)
-        return board.catches.item(self.cell, evader.cell) or collided
+        return model.board.catches.item(self.cell, evader.cell) or collided
 
     def captors_of(self, evader: PlayerAgent) -> list[PlayerAgent]:
         """This pursuer and the others that have an evader in their grasp, if they are enough."""
@@ -99,7 +104,10 @@ class PursuerAgent(PlayerAgent):
             return self.notices(other)
         spotted = self.model.spotted
         if other not in spotted:
-            spotted[other] = any(watcher.notices(other) for watcher in (self, *self.teammates))
+            is_seen = self.notices(other)
+            for mate in self.teammates:
+                is_seen = is_seen or mate.notices(other)
+            spotted[other] = bool(is_seen)
         return spotted[other]
 
 
@@ -108,9 +116,8 @@ def _ways_out(evader: PlayerAgent) -> set[int]:
     return set(evader.model.board.moves[evader.cell, ACTIONS].tolist()) - {evader.cell}
 
 
-def _require_finite(learner: Learner, *values: float) -> None:
-    if not all(map(isfinite, values)):
-        raise InputError(f"{type(learner).__name__} put NaN or infinity in the Q-table.")
+def _not_finite(learner: Learner) -> InputError:
+    return InputError(f"{type(learner).__name__} put NaN or infinity in the Q-table.")
 
 
 def _choose(agent: PlayerAgent, learner: Learner) -> tuple[int, bool]:
@@ -118,8 +125,8 @@ def _choose(agent: PlayerAgent, learner: Learner) -> tuple[int, bool]:
     model = agent.model
     epsilon = model.epsilon if model.learning and not agent.frozen else 0.0
     values = agent.action_values()
-    if agent.visits is None:  # weights have no one entry that an update could be checked by
-        _require_finite(learner, *values)
+    if agent.visits is None and not all(map(isfinite, values)):
+        raise _not_finite(learner)  # weights have no one entry that an update could be checked by
     choice = learner.choose(values, epsilon, model.rng)
     if not (type(choice) is tuple and len(choice) == 2 and choice[0] in model.board.actions):
         name = type(learner).__name__

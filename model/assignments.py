@@ -111,7 +111,7 @@ class EncodedState:
             raise InputError(
                 f"an agent's is its place in its table. {_advice_on('state')}", about="state"
             )
-        vars(agent)["state"] = state
+        agent.__dict__["state"] = state
 
 
 class BuiltFrom(SetOnce):

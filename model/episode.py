@@ -50,7 +50,7 @@ class Episode:
 
 def plain_number(number: float) -> float:
     """A whole reward as an `int`, so that a record of whole rewards stays whole."""
-    return int(number) if abs(number) < 2**53 and number == int(number) else float(number)
+    return int(number) if number % 1 == 0 and -(2**53) < number < 2**53 else float(number)
 
 
 _NEGLIGIBLE = 1e-100  # below this a rate does nothing, and would become a slow subnormal float

@@ -80,18 +80,18 @@ class PursuitModel(TeamModel):
         episode.reward = plain_number(episode.reward + episode.last_reward)
         if episode.steps > settings.gamma_decay_after:
             episode.gamma = decayed(episode.gamma, settings.gamma_decay, 0.0)
-        if episode.captures:
+        if episode.steps in episode.caught_step:
             self.line_up()
         if episode.steps >= settings.step_limit or self.is_decided():
             self.end_episode()
 
     def block(self) -> None:
         """Once all have moved: put back any two that may not share or swap cells, until none do."""
-        settings, agents = self.settings, list(self.schedule.agents)
+        settings = self.settings
         while settings.blocking:
             clashing = [
                 agent
-                for agent in agents
+                for agent in self.schedule.active
                 for other in agent.teammates + (agent.opponents if settings.surround else [])
                 if agent.cell != agent.previous_cell
                 and (agent.cell == other.cell or swapped(agent, other))
@@ -103,13 +103,13 @@ class PursuitModel(TeamModel):
 
     def settle(self) -> None:
         """Once the captures are made: the step's reward, who has won, and who will notice whom."""
-        reward = self.reward()
-        if not (isinstance(reward, Real) and isfinite(reward)):
+        episode, reward = self.episode, self.reward()
+        if not ((type(reward) in (int, float) or isinstance(reward, Real)) and isfinite(reward)):
             raise InputError(f"{type(self).__name__}.reward returned {reward!r}, not a number.")
-        self.episode.last_reward = plain_number(float(reward))
-        if (won := bool(self.pursuers_won())) != self.episode.all_caught:
-            self.episode.verdict = won
-        for agent in self.schedule.agents:
+        episode.last_reward = plain_number(float(reward))
+        if (won := bool(self.pursuers_won())) != all(episode.caught_by):
+            episode.verdict = won
+        for agent in self.schedule.active:
             if not agent.caught:
                 agent.glance()
 
@@ -130,11 +130,12 @@ class PursuitModel(TeamModel):
 
     def pursuers_won(self) -> bool:
         """Whether the step has won the pursuers the game. Override this for another way to win."""
-        return self.episode.all_caught
+        return all(self.episode.caught_by)
 
     def is_decided(self) -> bool:
         """Whether the pursuers have won, no evader is left, or `is_terminal` says so."""
-        return bool(self.episode.verdict or all(self.episode.caught_by) or self.is_terminal())
+        episode = self.episode
+        return bool(episode.verdict or all(episode.caught_by) or self.is_terminal())
 
     def _pay(self, captures: int) -> float:
         return self.settings.capture_reward * captures if captures else self.settings.step_reward
@@ -153,18 +154,21 @@ class PursuitModel(TeamModel):
         """Between steps, let everyone look again if an agent has been moved on the grid."""
         if self.episode.over:
             return
+        positions, is_caught_by_hand = self.board.positions, False
         for agent in self.players:
-            if agent.pos != (None if agent.caught else self.board.positions[agent.cell]):
+            is_caught_by_hand |= agent.caught and agent in self.schedule.active
+            if agent._pos != (None if agent.caught else positions[agent.cell]):
                 raise InputError(
                     f"The grid and the game disagree about {agent.role} {agent.number}. Move an "
                     "agent with grid.move_agent, and take one out of the game with agent.remove()."
                 )
-        if any(agent.caught and agent in self.schedule.agents for agent in self.evaders):
+        if is_caught_by_hand:
             raise InputError("An evader can be caught only in a step, by a pursuer's `capture`.")
         if self.grid.disturbed:
             self.line_up()
-            self.schedule.agents.do("glance")
-            for agent in self.schedule.agents:
+            for agent in self.schedule.active:
+                agent.glance()
+            for agent in self.schedule.active:
                 agent.plan = None
                 agent.look()
 
@@ -185,7 +189,8 @@ class PursuitModel(TeamModel):
         for agent, position in zip(players, positions, strict=True):
             self.put(agent, position)
         self.line_up()
-        self.schedule.agents.do("glance")
+        for agent in players:
+            agent.glance()
         for agent in players:
             agent.begin()
 
@@ -227,9 +232,7 @@ class PursuitModel(TeamModel):
 
     def put(self, agent: PlayerAgent, position: Position, caught: bool = False) -> None:
         """Put an agent on the grid or, if it was caught there, take it off."""
-        if agent.pos is not None:
-            self.grid.remove_agent(agent)
-        self.grid.place_agent(agent, position)
+        self.grid.put(agent, position)
         agent.caught = caught
         if caught:
             self.grid.remove_agent(agent)

@@ -24,10 +24,23 @@ class StagedSchedule:
 
     def activate(self, agents: Iterable[Agent]) -> None:
         """Set who acts. The order is fixed, so that one seed gives one run."""
-        self.agents: Any = AgentSet(agents, random=self.random)
+        self.active: Any = tuple(agents)
+
+    @property
+    def agents(self) -> Any:
+        """Those who act, as Mesa's `AgentSet`. It is slow to go through, so is made on request."""
+        if not isinstance(self.active, AgentSet):
+            self.active = AgentSet(self.active, random=self.random)
+        return self.active
+
+    @agents.setter
+    def agents(self, agents: Iterable[Agent]) -> None:
+        self.active = agents
 
     def step(self) -> None:
+        after = self.after
         for stage in self.stages:
-            self.agents.do(stage)
-            if stage in self.after:
-                self.after[stage]()
+            for agent in tuple(self.active):
+                getattr(agent, stage)()
+            if stage in after:
+                after[stage]()

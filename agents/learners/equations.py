@@ -43,7 +43,8 @@ def epsilon_greedy(values: Sequence[float], epsilon: float, uniform: float) -> t
 
 
 def _pick(choices: int, uniform: float) -> int:
-    return min(int(uniform * choices), choices - 1)
+    choice = int(uniform * choices)
+    return choice if choice < choices else choices - 1
 
 
 def flat_index(state: Sequence[int], shape: Sequence[int]) -> int:

@@ -45,6 +45,12 @@ class StateEncoding:
 def checked_state(encoding: StateEncoding, knowledge: Knowledge) -> State:
     """Encode, and refuse a state that NumPy would misread, such as one with a negative part."""
     answer, shape = encoding.encode(knowledge), encoding.shape(knowledge.board)
+    if type(answer) is tuple and len(answer) == len(shape):  # as it nearly always is
+        for axis, part in enumerate(answer):
+            if type(part) is not int or not 0 <= part < shape[axis]:
+                break
+        else:
+            return answer
     try:
         state = tuple(map(int, answer))
         if state == tuple(answer) and all(

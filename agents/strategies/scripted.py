@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
-from ..board import EAST, NORTH, SOUTH, WEST
+from ..board import EAST, NORTH, SOUTH, WEST, Board
 from ..errors import InputError
 from ..knowledge import Knowledge
 from ..support.overrides import built_in
-from .strategy import Strategy, best_of
+from .strategy import Strategy, best_of, checked_probabilities
 
 
 @built_in
@@ -105,3 +106,26 @@ class Hide(Scripted):
         return (
             (safe * scale - int(board.to_cover[after, pursuer])) * 2 + (exits > 1)
         ) * scale + gap
+
+
+_AS_WRITTEN = {cls: (cls.probabilities, cls._score) for cls in Scripted.__subclasses__()}
+_ANSWERS: WeakKeyDictionary[Board, dict[object, tuple[float, ...]]] = WeakKeyDictionary()
+_MOST_ANSWERS = 2**14  # for each board, which comes to a few megabytes
+
+
+def scripted_probabilities(strategy: Scripted, knowledge: Knowledge) -> tuple[float, ...]:
+    """`checked_probabilities`, remembered. If any of the code is a user's, it is always asked."""
+    cls, own = type(strategy), vars(strategy)
+    is_as_written = _AS_WRITTEN.get(cls) == (cls.probabilities, cls._score)
+    if not is_as_written or "probabilities" in own or "_score" in own:
+        return checked_probabilities(strategy, knowledge)
+    board, cell, pos, _, _, target = knowledge
+    question = cls, strategy.wander, cell, pos, target
+    try:
+        return _ANSWERS[board][question]
+    except KeyError:
+        answers = _ANSWERS.setdefault(board, {})
+    if len(answers) >= _MOST_ANSWERS:
+        answers.clear()
+    answer = answers[question] = checked_probabilities(strategy, knowledge)
+    return answer

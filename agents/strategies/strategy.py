@@ -73,7 +73,7 @@ def sample(chances: Sequence[float], uniform: float) -> int:
     for chance in chances:
         so_far += chance
         passed += point >= so_far
-    return min(passed, len(chances) - 1)
+    return passed if passed < len(chances) else len(chances) - 1
 
 
 class ExternalStrategy(Strategy):
@@ -87,10 +87,3 @@ class ExternalStrategy(Strategy):
     def chances_for(self, agent: Any) -> Sequence[float]:
         """A chance for each of the actions in force."""
         raise NotImplementedError
-
-
-def chances_of(agent: Any) -> Sequence[float]:
-    """How likely each action is, for an agent that does not learn."""
-    if isinstance(agent.strategy, ExternalStrategy):
-        return agent.strategy.chances_for(agent)
-    return checked_probabilities(agent.strategy, agent.knowledge)

@@ -3,6 +3,7 @@ from games import Always, game
 
 from pursuit.agents import EAST, NORTH, SOUTH, WEST, InputError, StateEncoding, Strategy
 from pursuit.agents.states.team import ALONE
+from pursuit.agents.strategies import scripted
 from pursuit.model import PursuitModel, parse_map
 
 OPEN = parse_map(".....\n" * 5)
@@ -114,3 +115,54 @@ def test_a_state_that_numpy_would_misread_is_refused(state):
 
     with pytest.raises(InputError, match="within the shape"):
         PursuitModel(state=Broken())
+
+
+def first_action(model):
+    """What the evader does first, from the same cells each time, in sight of the pursuer."""
+    model.start_episode([(0, 0), (3, 0)])
+    model.step()
+    return model.evaders[0].action
+
+
+@pytest.mark.parametrize("owner", [lambda flee: flee, type], ids=["instance", "class"])
+@pytest.mark.parametrize("method", ["probabilities", "_score"])
+def test_a_replaced_method_of_a_built_in_strategy_is_asked_every_time(owner, method, monkeypatch):
+    model = game((0, 0), (3, 0), evader="flee")
+    assert first_action(model) == EAST
+    replacements = {
+        "probabilities": lambda *_: [action == wanted for action in range(4)],
+        "_score": lambda *arguments: arguments[-1] == wanted,
+    }
+    monkeypatch.setattr(owner(model.evaders[0].strategy), method, replacements[method])
+    for wanted in WEST, NORTH:
+        assert first_action(model) == wanted
+
+
+def test_a_subclass_of_a_built_in_strategy_is_asked_every_time():
+    class Counting(scripted.Flee):
+        pure, asked = True, 0
+
+        def probabilities(self, knowledge):
+            self.asked += 1
+            return super().probabilities(knowledge)
+
+    model = game((0, 0), (3, 0), evader=Counting())
+    assert [first_action(model) for _ in range(3)] == [EAST] * 3
+    assert model.evaders[0].strategy.asked == 3
+
+
+def test_a_change_of_wander_takes_effect_at_once():
+    model = game((0, 0), (3, 0), evader="flee", sight_range=1)
+    for wander, actions in (0, {EAST}), (1, {NORTH, EAST, SOUTH, WEST}), (0, {EAST}):
+        model.evaders[0].strategy.wander = wander
+        assert {first_action(model) for _ in range(100)} == actions
+    model.evaders[0].strategy.wander = 2
+    with pytest.raises(InputError, match="wander"):
+        first_action(model)
+
+
+def test_only_so_many_answers_are_remembered(monkeypatch):
+    monkeypatch.setattr(scripted, "_MOST_ANSWERS", 3)
+    model = PursuitModel(map=parse_map("......\n......"), seed=0, engine="mesa")
+    model.train(5)
+    assert 1 <= len(scripted._ANSWERS[model.board]) <= 3

@@ -230,3 +230,33 @@ def test_truncating_drops_the_later_rows_of_the_model_and_of_its_agents():
     assert rows(model).equals(before[:1])
     assert collector.get_agent_vars_dataframe().equals(agents[:2])
     assert held.tolist() == before["steps"].tolist()
+
+
+@pytest.mark.parametrize("asks_for_empties", [False, True])
+def test_the_grid_is_true_after_every_step(asks_for_empties):
+    model = PursuitModel(seed=0, n_pursuers=2, n_evaders=2, pursuer="chase", step_limit=20)
+    grid = model.grid
+    for _ in range(60):
+        model.step()
+        standing = {(agent, agent.pos) for agent in model.agents if agent.pos}
+        assert {(agent, pos) for cell, pos in grid.coord_iter() for agent in cell} == standing
+        empty = model.board.cell_at.keys() - {pos for _, pos in standing}
+        assert set(grid.select_cells(only_empty=True)) == empty
+        assert not asks_for_empties or grid.empties == empty
+
+
+def test_a_replaced_move_agent_has_a_say_in_moves_and_none_in_the_start():
+    model = PursuitModel(seed=0, pursuer="chase")
+    asked = []
+    model.grid.move_agent = lambda agent, pos: asked.append((agent, pos))
+    model.start_episode([(0, 0), (3, 0)])
+    model.step()
+    assert [agent.pos for agent in model.players] == [(0, 0), (3, 0)]
+    assert asked[0] == (model.pursuers[0], (1, 0))
+
+
+def test_an_agent_that_is_taken_out_of_the_schedule_s_set_stands_still():
+    model = game((0, 0), (3, 0), pursuer="chase", evader="flee")
+    model.schedule.agents.remove(model.evaders[0])
+    model.step()
+    assert [agent.pos for agent in model.players] == [(1, 0), (3, 0)]
