@@ -14,7 +14,7 @@ import numpy as np
 from ..board import Board
 from ..knowledge import Knowledge
 from ..states.encoding import State
-from ..states.search import Search
+from ..states.search import Search, least_moves
 from ..support.overrides import built_in
 from .equations import epsilon_greedy, flat_index
 from .learner import Task
@@ -122,9 +122,14 @@ def _paired(known: Knowledge, after: int, goal: int, mate: int) -> tuple[int, ..
 def _nearest_mate(known: Knowledge, goal: int) -> int:
     nearest, least = _NOBODY, _NEAR + 1
     for cell in known.teammates:
-        if known.board.distances[cell, goal] < least:
+        if _is_within(known.board, cell, goal, least - 1):
             nearest, least = cell, int(known.board.distances[cell, goal])
     return nearest
+
+
+def _is_within(board: Board, cell: int, other: int, moves: int) -> bool:
+    """It saves the search for a way that would be too long even without walls."""
+    return least_moves(board, cell, other) <= moves and board.distances[cell, other] <= moves
 
 
 def _moves_and_gain(known: Knowledge, after: int, goal: int) -> tuple[int, int]:
@@ -146,11 +151,15 @@ def _touches(board: Board, pursuer: int, cell: int) -> bool:
 
 def _room(board: Board, goal: int, one: int, other: int) -> int:
     """How many of the 9 × 9 cells round the goal the target can reach before both pursuers."""
-    (x, y), moves, room = board.positions[goal], board.distances, 0
+    (x, y), room = board.positions[goal], 0
     for column in board.numbers[max(x - 4, 0) : x + 5, max(y - 4, 0) : y + 5]:
         for cell in column:
             if cell >= 0:
-                room += int(moves[cell, goal] < min(moves[cell, one], moves[cell, other]))
+                moves = int(board.distances[cell, goal])
+                is_lost = _is_within(board, cell, one, moves) or _is_within(
+                    board, cell, other, moves
+                )
+                room += int(not is_lost)
     return room
 
 

@@ -9,7 +9,8 @@ from ..support.overrides import built_in
 from .encoding import State, StateEncoding
 
 MOST_CELLS = 400  # on which the target is thought to be
-_SLOTS = 4099  # for adding chances up by cell: more than all that nine actions can lead to
+_SLOTS = 4099  # in the list: more than all that nine actions can lead to
+_UNLISTED = _SLOTS  # which is beyond any place in it
 _LINGER = 0.1  # the chance given to staying put
 _OVERLOOK = 0.001  # what is left of the chance of a cell in view, as sight may fail
 _FAINTEST = 1e-6  # of the chances that are kept, beside the highest
@@ -52,22 +53,25 @@ class Search(StateEncoding):
         return (self.goal,)
 
     def _spread(self, board: Board) -> None:
+        """List each cell and those that it leads to, in the order in which they are met."""
         cells, chances = self.cells[: self.count].copy(), self.chances[: self.count].copy()
-        places, self.count = np.full(_SLOTS, -1, np.int16), 0
-        for place in range(len(cells)):
-            self._add(places, cells[place], chances[place] * _LINGER)
-            for cell in board.moves[cells[place]]:
-                self._add(places, cell, chances[place] * (1 - _LINGER) / len(board.actions))
-
-    def _add(self, places: NDArray[np.int16], cell: int, chance: float) -> None:
-        """`places` is a hash table, which finds a cell among those listed so far."""
-        slot = cell % _SLOTS
-        while places[slot] >= 0 and self.cells[places[slot]] != cell:
-            slot = (slot + 1) % _SLOTS
-        if places[slot] < 0:
-            places[slot], self.cells[self.count], self.chances[self.count] = self.count, cell, 0.0
-            self.count += 1
-        self.chances[places[slot]] += chance
+        places = np.empty(board.cells, np.int16)  # in the new list. Only those to be read are set.
+        for cell in cells:
+            places[cell] = _UNLISTED
+            for onward in board.moves[cell]:
+                places[onward] = _UNLISTED
+        count, actions = 0, len(board.actions)
+        for old in range(len(cells)):
+            cell = cells[old]
+            stays, leaves = chances[old] * _LINGER, chances[old] * (1 - _LINGER) / actions
+            for action in range(-1, actions):  # staying put comes first
+                onward, share = (cell, stays) if action < 0 else (board.moves[cell, action], leaves)
+                place = places[onward] = min(int(places[onward]), count)
+                is_new = place == count  # a branch on this would often be mispredicted
+                self.cells[place] = onward
+                self.chances[place] = self.chances[place] * (not is_new) + share
+                count += is_new
+        self.count = count
 
     def _rule_out(self, knowledge: Knowledge) -> None:
         cells, sees = self.cells[: self.count], knowledge.board.sees
@@ -81,8 +85,9 @@ class Search(StateEncoding):
         chances, kept = self.chances[: self.count], 0
         most = chances.max()
         least = most * _FAINTEST
-        while (chances >= least).sum() > MOST_CELLS and 2 * least < most:
-            least *= 2
+        for factor in (2.0**16, 2.0**8, 2.0**4, 2.0**2, 2.0):  # double it until few enough are left
+            if factor * least < most and _count_from(chances, factor / 2 * least) > MOST_CELLS:
+                least *= factor
         for place in range(self.count):
             if chances[place] >= least and kept < MOST_CELLS:
                 self.cells[kept], self.chances[kept] = self.cells[place], chances[place] / most
@@ -91,5 +96,25 @@ class Search(StateEncoding):
 
     def _best_cell(self, knowledge: Knowledge) -> int:
         """The cell that is likeliest for its distance."""
-        moves = knowledge.board.distances[self.cells[: self.count], knowledge.cell]
-        return int(self.cells[(self.chances[: self.count] / (moves + 1)).argmax()])
+        board, own, cells = knowledge.board, knowledge.cell, self.cells[: self.count]
+        chances = self.chances[: self.count]
+        # Measuring the way is slow, so it is done only for those that could win without walls.
+        at_best = chances.copy()
+        for place in range(self.count):
+            at_best[place] /= least_moves(board, cells[place], own) + 1
+        favourite = at_best.argmax()
+        to_beat = chances[favourite] / (board.distances[cells[favourite], own] + 1)
+        rivals = np.flatnonzero(at_best >= to_beat)
+        moves = board.distances[cells[rivals], own]
+        return int(cells[rivals[(chances[rivals] / (moves + 1)).argmax()]])
+
+
+def least_moves(board: Board, a: int, b: int) -> int:
+    """The distance if there were no walls. On a large map, it is far quicker than the true one."""
+    across, up = abs(board.xy[a, 0] - board.xy[b, 0]), abs(board.xy[a, 1] - board.xy[b, 1])
+    has_diagonals = len(board.actions) >= 8
+    return max(across, up) if has_diagonals else across + up
+
+
+def _count_from(chances: NDArray[np.float64], least: float) -> int:
+    return int(np.count_nonzero(chances >= least))

@@ -3,12 +3,15 @@
 from typing import Any
 
 import numpy as np
+from numba import types
 
 from ...agents.board import Board
+from ..jit.numba_types import NATIVE, overload, parts_of
 from ..jit.packing import PackedList
 from ..jit.sequences import look_up
 from ..maps import walks
 from ..maps.large_board import LargeBoard, PairTable
+from ..maps.sight import sight_among
 
 
 class BoardView:
@@ -43,7 +46,9 @@ class CellAt:
         return self[pos] if pos in self else default  # noqa: SIM401
 
 
-class Sees:
+class Pairs:
+    """A `PairTable`. A subclass works out its entries."""
+
     def __init__(self, table: PairTable) -> None:
         self.work, self.shape = table.board.work, table.shape
 
@@ -51,33 +56,64 @@ class Sees:
         return look_up(self, index)
 
     def item(self, a: int, b: int) -> Any:
+        return self.entry(self.checked(a), self.checked(b))
+
+    def checked(self, cell: int) -> int:
         cells = self.shape[0]
-        if not (-cells <= a < cells and -cells <= b < cells):
+        if not -cells <= cell < cells:
             raise IndexError("index is out of bounds")
-        return self.entry(a + cells * (a < 0), b + cells * (b < 0))
+        return cell + cells * (cell < 0)
+
+    def entry(self, a: int, b: int) -> Any:
+        raise NotImplementedError
+
+
+class Sees(Pairs):
+    def __getitem__(self, index: Any) -> Any:
+        return _look(self, index)
 
     def entry(self, a: int, b: int) -> Any:
         return walks.sees(self.work.terrain, a, b)
 
+    def among(self, cell: int, cells: Any) -> Any:
+        for other in cells:
+            self.checked(other)
+        terrain = self.work.terrain
+        return sight_among(terrain.numbers, terrain.xy, terrain.reach, self.checked(cell), cells)
 
-class Distances(Sees):
+
+def _look(sees: Sees, index: Any) -> Any:
+    """`look_up`, but that one cell's view of an array of cells is worked out all at once."""
+    raise NotImplementedError("Only compiled code calls this.")
+
+
+@overload(_look)
+def _typed_look(sees: Any, index: Any) -> Any:
+    match parts_of(index):
+        case types.Integer(), types.Array(ndim=1, dtype=types.int64):
+            return lambda sees, index: sees.among(index[0], index[1])
+    return lambda sees, index: look_up(sees, index)
+
+
+NATIVE[_look] = _typed_look
+
+
+class Distances(Pairs):
     def entry(self, a: int, b: int) -> Any:
         return np.int32(walks.distance(self.work.terrain, self.work.searches, a, b))
 
 
-class Catches(Sees):
+class Catches(Pairs):
     def entry(self, a: int, b: int) -> Any:
         return walks.catches(self.work, a, b)
 
 
-class ToCover(Sees):
+class ToCover(Pairs):
     def entry(self, a: int, b: int) -> Any:
-        work = self.work
-        grasp = work.capture_range + 1
-        return np.int32(walks.to_cover(work.terrain, work.searches, work.room, grasp, a, b))
+        return np.int32(walks.to_cover(self.work, a, b))
 
 
-def _proxy_for(table: PairTable, _: frozenset[str]) -> Sees:
+def _proxy_for(table: PairTable, _: frozenset[str]) -> Pairs:
     return (Sees, Distances, Catches, ToCover)[table.which](table)
 
 

@@ -82,7 +82,8 @@ class Ground:
         if self._unit < 1:  # a pixel is a blend of cells
             cells = painted(self._shades[:-1, -2::-1], _COLOURS)
             whole = Image.new("RGB", self.size, palette.WALL)
-            whole.paste(cells.resize(self._inner, Image.Resampling.BOX), (self._margin,) * 2)
+            corner = self._margin, self._margin
+            whole.paste(cells.resize(self._inner, Image.Resampling.BOX), corner)
             return whole.crop(box)
         shades = self._shades.T[:, self._columns[left:right]].copy()[self._rows[top:bottom]]
         if self._is_ruled:

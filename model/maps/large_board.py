@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.board import Board
-from .sight import sight_row, squared
-from .walks import CATCHES, DISTANCES, SEES, TO_COVER, Terrain, Work, entries, entry, new_searches
+from .sight import sight_row
+from .walks import CATCHES, DISTANCES, SEES, TO_COVER, Work, entries, entry, new_work
 
 MOST_TABLED_CELLS = 2000
 """Up to this many floor cells, a board keeps whole tables over pairs of cells, which is faster."""
@@ -66,10 +66,7 @@ class LargeBoard(Board):
     @property
     def work(self) -> Work:
         if not hasattr(self._of_thread, "work"):
-            terrain = Terrain(self.numbers, self.xy, self.moves, squared(self.sight_range))
-            searches = new_searches(self.cells, searches_kept(self.cells))
-            room = np.zeros((2, self.cells), np.int32)
-            self._of_thread.work = Work(terrain, searches, room, self.capture_range)
+            self._of_thread.work = new_work(self, searches_kept(self.cells))
         return self._of_thread.work
 
     @cached_property

@@ -13,7 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..jit.functions import compiled, shared
+from ..jit.functions import Table, compiled, shared
+from ..jit.hooks import trust
+
+trust(__name__)  # whoever calls it has checked the cells
 
 Numbers = NDArray[np.int32]  # the cell number at each [x, y], or _WALL
 _WALL = -1
@@ -22,6 +25,8 @@ _OCTANTS = np.array(
     [(out, 0, 0, side) for out in (1, -1) for side in (1, -1)]
     + [(0, out, side, 0) for out in (1, -1) for side in (1, -1)]
 )
+Beam = tuple[int, int, int, int, int]  # a column, and the slopes from a/b to c/d
+_WHOLE = (1, 0, 1, 1, 1)
 
 
 def sight_table(walls: NDArray[np.bool_], sight_range: float | None = None) -> NDArray[np.bool_]:
@@ -35,8 +40,28 @@ def sight_row(numbers: NDArray[Any], xy: NDArray[Any], reach: int, cell: int) ->
     row = np.zeros(len(xy), dtype=np.bool_)
     row[cell] = True
     for octant in _OCTANTS:
-        _cast(numbers, xy[cell, 0], xy[cell, 1], octant, reach, row)
+        _cast(numbers, xy[cell, 0], xy[cell, 1], octant, _WHOLE, reach, row)
     return row
+
+
+@compiled()
+def sight_among(numbers: Table, xy: Table, reach: int, cell: int, cells: Table) -> Table:
+    """`sight_row(...)[cells]`. Shadows are cast only towards the rectangle that holds the cells."""
+    row = np.empty(len(xy), dtype=np.bool_)  # only what will be read is set
+    x, y = xy[cell, 0], xy[cell, 1]
+    west, south, east, north = len(numbers), numbers.shape[1], -len(numbers), -numbers.shape[1]
+    for other in cells:
+        dx, dy, row[other] = xy[other, 0] - x, xy[other, 1] - y, False
+        west, south, east, north = min(west, dx), min(south, dy), max(east, dx), max(north, dy)
+    row[cell], reach = True, min(reach, max(-west, east) ** 2 + max(-south, north) ** 2)
+    for octant in _OCTANTS:
+        outs = west * octant[0] + south * octant[1], east * octant[0] + north * octant[1]
+        sides = west * octant[2] + south * octant[3], east * octant[2] + north * octant[3]
+        nearest, furthest = max(1, min(outs)), max(outs)
+        lowest, highest = max(0, min(sides)), min(nearest, max(sides))
+        if furthest >= max(1, lowest) and highest >= 0:
+            _cast(numbers, x, y, octant, (1, lowest, furthest, highest, nearest), reach, row)
+    return row[cells]
 
 
 def visible_pairs(walls: NDArray[np.bool_], sight_range: float | None = None) -> int:
@@ -66,7 +91,7 @@ def _look(numbers: Numbers, reach: int, first: int, last: int, cells: int) -> ND
                 row = table[numbers[x, y] - first]
                 row[numbers[x, y]] = True
                 for octant in _OCTANTS:
-                    _cast(numbers, x, y, octant, reach, row)
+                    _cast(numbers, x, y, octant, _WHOLE, reach, row)
     return table
 
 
@@ -79,15 +104,18 @@ def _cell(numbers: Numbers, x: int, y: int, octant: NDArray[np.int64], out: int,
 
 @compiled()
 def _cast(
-    numbers: Numbers, x: int, y: int, octant: NDArray[np.int64], reach: int, row: NDArray[np.bool_]
+    numbers: Numbers, x: int, y: int, octant: Table, first: Beam, reach: int, row: Table
 ) -> None:
-    """Mark what (x, y) sees in one octant. A beam is a column, and slopes from a/b to c/d."""
-    beams = [(1, 0, 1, 1, 1)]
-    while beams:
-        out, low_a, low_b, c, d = beams.pop()
-        if out * out > reach:
+    """Mark what (x, y) sees in one octant, within the `first` beam."""
+    beams = [first]  # which wait while one is followed outwards
+    out, a, b, c, d = beams.pop()
+    while True:
+        if out * out > reach or a * d > c * b:
+            if not beams:
+                return
+            out, a, b, c, d = beams.pop()
             continue
-        a, b = low_a, low_b
+        low_a, low_b = a, b
         for side in range(max(0, out * a // b - 1), min(out, out * c // d + 1) + 1):
             cell = _cell(numbers, x, y, octant, out, side)
             if cell != _WALL:
@@ -104,5 +132,4 @@ def _cast(
             a, b = far_a, far_b
             if _cell(numbers, x, y, octant, out - 1, side + 1) == _WALL:
                 a, b = 2, 1  # all that is left passes between two walls that touch
-        if a * d <= c * b:
-            beams.append((out + 1, a, b, c, d))
+        out += 1

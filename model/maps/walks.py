@@ -5,7 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...agents.board import Board
 from ..jit.functions import Table, compiled, shared
+from ..jit.hooks import trust
+from .sight import squared
+
+trust(__name__)  # whoever calls it has checked the cells
+
+_COVERS_KEPT = 1024
+_SCATTER = 389  # which spreads nearby pairs of cells over the rows of `covers`
 
 
 class Terrain(NamedTuple):
@@ -32,9 +40,27 @@ class Searches(NamedTuple):
     """For each cell, its search's row plus one, or 0. The last entry is the next row to use."""
 
 
-def new_searches(cells: int, rows: int) -> Searches:
-    found, queues = (np.zeros((rows, cells), np.int32) for _ in range(2))
-    return Searches(found, queues, np.zeros((rows, 2), np.int64), np.zeros(cells + 1, np.int32))
+class Work(NamedTuple):
+    """All that is needed to work out any entry of a board's tables. A thread has its own."""
+
+    terrain: Terrain
+    searches: Searches
+    room: Table
+    """Two rows for a search for cover, which leaves the first all zeros."""
+    covers: Table
+    """Recent answers of `to_cover`. A row has a number for the pair of cells, and the answer."""
+    capture_range: int
+
+
+def new_work(board: Board, rows: int) -> Work:
+    """With room for so many searches."""
+    # Moves and queues are unsigned, so that indexing by a cell needs no test for a negative.
+    cells, moves, reach = board.cells, board.moves.astype(np.uint32), squared(board.sight_range)
+    terrain = Terrain(board.numbers, board.xy, moves, reach)
+    found, queues = np.zeros((rows, cells), np.int32), np.zeros((rows, cells + 1), np.uint32)
+    searches = Searches(found, queues, np.zeros((rows, 2), np.int64), np.zeros(cells + 1, np.int32))
+    room, covers = np.zeros((2, cells + 1), np.int32), np.full((_COVERS_KEPT, 2), -1)
+    return Work(terrain, searches, room, covers, board.capture_range)
 
 
 @shared
@@ -64,17 +90,26 @@ def distance(terrain: Terrain, searches: Searches, a: int, b: int) -> int:
         a, b = b, a
     row = searches.slots[b] - 1 if searches.slots[b] else _start_search(searches, b)
     found, queue = searches.found[row], searches.queues[row]
-    head, tail = searches.heads[row, 0], searches.heads[row, 1]
-    while not found[a]:
-        cell = queue[head]
-        head += 1
-        for action in range(terrain.moves.shape[1]):
-            onward = terrain.moves[cell, action]
-            if not found[onward]:
-                found[onward], queue[tail] = found[cell] + 1, onward
-                tail += 1
-    searches.heads[row, 0], searches.heads[row, 1] = head, tail
+    if not found[a]:
+        head, tail = searches.heads[row, 0], searches.heads[row, 1]
+        while not found[a]:
+            tail = _expand(terrain, found, queue, queue[head], tail)
+            head += 1
+        searches.heads[row, 0], searches.heads[row, 1] = head, tail
     return found[a] - 1
+
+
+@shared
+def _expand(terrain: Terrain, found: Table, queue: Table, cell: int, tail: int) -> int:
+    """Add a cell's new neighbours to the queue, which needs a spare place. Returns its length."""
+    further = found[cell] + 1
+    for action in range(terrain.moves.shape[1]):
+        onward = terrain.moves[cell, action]
+        is_new = found[onward] == 0  # a branch on this would often be mispredicted
+        found[onward] += further * is_new
+        queue[tail] = onward
+        tail += is_new
+    return tail
 
 
 @shared
@@ -93,11 +128,19 @@ def _start_search(searches: Searches, source: int) -> int:
 
 
 @shared
-def to_cover(
-    terrain: Terrain, searches: Searches, room: Table, grasp: int, a: int, pursuer: int
-) -> int:
-    """`Board.to_cover`, by a search from `a`. `room` is two rows of zeros, and is left so."""
-    moves, queue, head, tail, answer = room[0], room[1], 0, 1, len(terrain.moves)
+def to_cover(work: Work, a: int, pursuer: int) -> int:
+    """`Board.to_cover`. Answers are kept, since a hidden evader asks the same at every step."""
+    pair = a * len(work.terrain.moves) + pursuer
+    row = (a + _SCATTER * pursuer) % _COVERS_KEPT
+    if work.covers[row, 0] != pair:
+        work.covers[row, 0], work.covers[row, 1] = pair, _search_for_cover(work, a, pursuer)
+    return work.covers[row, 1]
+
+
+@shared
+def _search_for_cover(work: Work, a: int, pursuer: int) -> int:
+    terrain, searches, grasp = work.terrain, work.searches, work.capture_range + 1
+    moves, queue, head, tail, answer = work.room[0], work.room[1], 0, 1, len(terrain.moves)
     moves[a], queue[0] = 1, a
     while head < tail:
         cell = queue[head]
@@ -111,11 +154,7 @@ def to_cover(
         )
         if max(abs(dx), abs(dy)) <= grasp and distance(terrain, searches, cell, pursuer) <= grasp:
             continue
-        for action in range(terrain.moves.shape[1]):
-            onward = terrain.moves[cell, action]
-            if not moves[onward]:
-                moves[onward], queue[tail] = moves[cell] + 1, onward
-                tail += 1
+        tail = _expand(terrain, moves, queue, cell, tail)
     for place in range(tail):
         moves[queue[place]] = 0
     return answer
@@ -132,15 +171,6 @@ def _is_exposed(terrain: Terrain, cell: int, pursuer: int) -> bool:
 
 
 SEES, DISTANCES, CATCHES, TO_COVER = range(4)
-
-
-class Work(NamedTuple):
-    """All that is needed to work out any entry of a board's tables. A thread has its own."""
-
-    terrain: Terrain
-    searches: Searches
-    room: Table
-    capture_range: int
 
 
 @shared
@@ -163,7 +193,7 @@ def entry(table: int, work: Work, a: int, b: int) -> int:
         return distance(work.terrain, work.searches, a, b)
     if table == CATCHES:
         return int(catches(work, a, b))
-    return to_cover(work.terrain, work.searches, work.room, work.capture_range + 1, a, b)
+    return to_cover(work, a, b)
 
 
 @compiled()

@@ -28,6 +28,7 @@ GIB = 2**30
 _BOARD = 6  # sight, capture and distance
 _SCRIPTED = 12  # an outcome in sight and one out of it, and `hide`'s distances to cover
 _TABULATED = 72  # two outcomes, and at worst four probabilities for each
+_RECENT = 20_000  # bytes for the distances to cover that a large board found last
 _CELL = 450  # bytes for each floor cell: its position, its number and its moves
 _SQUARE, _WALL = 100, 800  # bytes for each square of Mesa's grid, and for each wall's agent
 _PAIR = 650  # bytes for what one player keeps about another, in both engines and in a checkpoint
@@ -118,11 +119,9 @@ class Setup:
 
     def _board_bytes(self) -> int:
         cells = self.board.cells
-        return (
-            _BOARD * cells**2
-            if cells <= MOST_TABLED_CELLS
-            else 8 * cells * (searches_kept(cells) + 2)
-        )
+        if cells <= MOST_TABLED_CELLS:
+            return _BOARD * cells**2
+        return _RECENT + cells * (8 * (searches_kept(cells) + 2) + 4 * len(self.board.actions))
 
     def _team_bytes(
         self, role: str, team: Sequence[Any], encoding: StateEncoding, players: int

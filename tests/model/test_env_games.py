@@ -180,6 +180,7 @@ def test_a_copy_goes_on_as_the_original_does(duplicate, engine, evader):
 
 
 @pytest.mark.parametrize("observation", ["vector", "discrete"])
+@pytest.mark.filterwarnings("ignore:Using the slower Mesa engine")
 def test_asking_for_the_model_in_mid_episode_does_not_change_the_game(observation):
     def played(ask_at):
         rules = {"evader": "learner", "state": "guess", "known_start": False, "detection": 0.4}

@@ -13,6 +13,7 @@ from pursuit.agents import Board, InputError
 from pursuit.model import PursuitModel, parse_map, solve
 from pursuit.model.maps import large_board
 from pursuit.model.maps.large_board import LargeBoard
+from pursuit.model.maps.sight import sight_among
 from pursuit.model.settings import setup
 from pursuit.model.settings.declaration import Settings
 
@@ -46,6 +47,16 @@ def test_every_entry_is_that_of_the_whole_table(game_map, sight_range, capture_r
     for name in TABLES:
         assert np.array_equal(getattr(lazy, name)[:, :], getattr(whole, name)), name
         assert np.array_equal(np.asarray(getattr(lazy, name)), getattr(whole, name)), name
+
+
+@settings(max_examples=60)
+@given(maps(least=2, side=12), st.sampled_from([None, 4.5]), st.data())
+def test_the_view_of_a_few_cells_is_that_of_the_whole_table(game_map, sight_range, data):
+    whole, lazy = both_boards(map=game_map, sight_range=sight_range)
+    cells = np.array(data.draw(st.lists(st.integers(-1, whole.cells - 1), max_size=4)), np.int64)
+    for cell in range(whole.cells):
+        found = sight_among(lazy.numbers, lazy.xy, lazy.work.terrain.reach, cell, cells)
+        assert np.array_equal(found, whole.sees[cell, cells])
 
 
 @pytest.mark.parametrize(
