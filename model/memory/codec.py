@@ -6,6 +6,7 @@ a tag. Values that can change are numbered as they are met, and a second meeting
 """
 
 import random
+import warnings
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from enum import Enum
@@ -18,8 +19,16 @@ import numpy as np
 from mesa import Agent, Model
 from numpy.typing import NDArray
 
-from ...agents.errors import InputError
-from ...agents.support.contents import View, as_laid_out, is_view, owner_of, set_attributes
+from ...agents.errors import InputError, PursuitWarning
+from ...agents.support.contents import (
+    View,
+    as_laid_out,
+    held_by,
+    is_view,
+    owner_of,
+    reachable,
+    set_attributes,
+)
 from .known_code import CONTAINERS, KnownCode, is_code
 
 _BIT_GENERATORS = ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
@@ -33,6 +42,10 @@ _SMALL = 256  # bytes; a smaller array is written in the JSON, since there may b
 
 class Unsavable(Exception):
     """A value cannot be packed. The text says what it is."""
+
+
+class UnsafeCode(InputError):
+    """A packed value holds code that a forged checkpoint could misuse."""
 
 
 def generator_state(rng: Any) -> dict[str, Any]:
@@ -81,15 +94,28 @@ class _Codec:
 
     def _is_safe_method(self, function: Any, owner: Any) -> bool:
         """Besides harmless code, a model or an agent may be bound to a method of its own class."""
-        is_its_own = getattr(type(owner), getattr(function, "__name__", ""), None) is function
+        name = getattr(function, "__name__", "")
+        is_its_own = any(vars(cls).get(name) is function for cls in type(owner).__mro__)
         is_of_the_game = isinstance(owner, Agent | Model) and is_its_own
         return is_of_the_game or self._known_code.is_harmless(function)
 
     def _is_safe_call(self, call: partial[Any]) -> bool:
-        parts = (
-            getattr(p, "__func__", p) for p in (call.func, *call.args, *call.keywords.values())
-        )
-        return all(self._known_code.is_harmless(part) for part in parts if is_code(part))
+        """Other code than the harmless may be given no text, which could name a file."""
+        given = [*call.args, *call.keywords.values()]
+        code = [getattr(part, "__func__", part) for part in (call.func, *given)]
+        if all(self._known_code.is_harmless(part) for part in code if is_code(part)):
+            return True
+        containers = reachable(given, lambda each: not isinstance(each, Agent | Model))
+        return not any(_is_text(item) for each in containers for item in _items_of(each))
+
+
+def _items_of(thing: Any) -> list[Any]:
+    return [] if isinstance(thing, Agent | Model) else held_by(thing)
+
+
+def _is_text(value: Any) -> bool:
+    is_array_of_text = isinstance(value, np.ndarray) and value.dtype.kind not in "biufc"
+    return is_array_of_text or isinstance(value, str | bytes | PurePath)
 
 
 class Packer(_Codec):
@@ -273,6 +299,22 @@ class Unpacker(_Codec):
         self._met[number] = value = self._changing(packed, partial(self._met.__setitem__, number))
         return value
 
+    def attributes(self, packed: dict[str, Any], owner: Any) -> dict[str, Any]:
+        """An object's values. One that holds unsafe code stays as the constructor has made it."""
+        values = {}
+        for name, value in packed.items():
+            met = len(self._met)
+            try:
+                values[name] = self.unpack(value)
+            except UnsafeCode as error:
+                if name not in vars(owner):
+                    raise
+                del self._met[met:]
+                self.skip(value)
+                kept = f"{type(owner).__name__}.{name} is left as its constructor has made it."
+                warnings.warn(f"{error} So {kept}", PursuitWarning, stacklevel=1)
+        return values
+
     def skip(self, packed: Any) -> None:
         """Pass over a value without making it, so that later ones keep their numbers."""
         if isinstance(packed, list):
@@ -340,7 +382,7 @@ class Unpacker(_Codec):
 def _allowed(code: Any, is_safe: bool) -> Any:
     if not is_safe:
         name = getattr(code := getattr(code, "func", code), "__name__", "a function")
-        raise InputError(f"The run's memory holds {name}, which could reach files or other code.")
+        raise UnsafeCode(f"The run's memory holds {name}, which could reach files or other code.")
     return code
 
 

@@ -24,6 +24,7 @@ from ...agents.support.inspection import is_library, is_ours, names_in, surround
 CONTAINERS = (list, tuple, set, frozenset, dict, deque, Counter, OrderedDict, defaultdict)
 _ALWAYS = (*CONTAINERS, SimpleNamespace, Sighting, Knowledge, Task, Transition)
 _ARITHMETIC = {"math", "cmath", "statistics", "numpy", "scipy", "torch", "jax", "time", "random"}
+_OF_CONTAINERS = {"_operator", "_heapq", "heapq", "_bisect", "itertools"}
 _BUILT_INS = {
     *(bool, int, float, complex, str, bytes, range, abs, all, any, divmod, len, max, min, pow),
     *(round, sorted, sum, *CONTAINERS, SimpleNamespace),
@@ -31,7 +32,7 @@ _BUILT_INS = {
 _SYSTEM = {"os", "posix", "nt", "sys", "subprocess", "importlib", "pkgutil", "shutil", "ctypes"}
 _REACHES_OUT = re.compile(
     "load|save|dump|file|txt|read|write|open|memmap|regex|source|call|attr|eval|exec|compile|import"
-    "|run|breakpoint|vars|globals|locals"
+    "|^run|breakpoint|vars|globals|locals"
 )
 _OUR_HARMLESS = re.compile(r"pursuit\.agents\.(learners|states|strategies|knowledge)\b")
 
@@ -80,7 +81,7 @@ class KnownCode:
             return not _makes_a_game(thing) and thing.__name__ != "__init__"
         if isinstance(thing, np.ufunc) or thing in _BUILT_INS:
             return True
-        if _package(thing) in (*_ARITHMETIC, "_operator"):
+        if _package(thing) in _ARITHMETIC | _OF_CONTAINERS:
             return not _REACHES_OUT.search(thing.__name__.lower())
         return bool(_OUR_HARMLESS.match(thing.__module__ or ""))
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ...agents.errors import InputError
 from ...agents.player import PlayerAgent
+from ...agents.strategies.strategy import ExternalStrategy
 from ...agents.support.class_records import as_defined, changed_class_data, holder_of
 from ...agents.support.inspection import is_ours
 from ..collector import no_report, widen_agent_rows
@@ -61,7 +62,7 @@ def memory_of(model: PursuitModel) -> Memory:
     ]
     game = []
     for owner, added in zip([model, *model.players], additions(model), strict=False):
-        if owner is model:  # `records.py` saves its collectors
+        if owner is model:  # `pack_records` saves its collectors
             added = {n: value for n, value in added.items() if not isinstance(value, DataCollector)}
         of_class = changed_class_data(type(owner))
         game.append({"attributes": packed(owner, added), "of_class": packed(owner, of_class)})
@@ -102,11 +103,18 @@ def recall(
             owner = _parts(by_place[place])[part] if place in by_place else None
             owner = owner if built_in or not is_ours(type(owner)) else None
             if attributes := _unpacked(owner, memory, unpacker):
-                set_state(owner, attributes.get(_WHOLE, attributes))
+                _restore(owner, attributes.get(_WHOLE, attributes))
     for place, memory in enumerate(game, start=-1):
         owner = model if place < 0 else by_place.get(place)
         if attributes := _unpacked(owner, memory, unpacker):
             vars(owner).update(attributes)
+
+
+def _restore(owner: Any, state: Any) -> None:
+    """A policy's `state` names code, so it stays as the settings, which are checked, have it."""
+    kept = {"state": owner.state} if isinstance(owner, ExternalStrategy) else {}
+    set_state(owner, state)
+    vars(owner).update(kept)
 
 
 def _unpacked(owner: Any, memory: dict[str, Any], unpacker: Unpacker) -> dict[str, Any]:
@@ -117,7 +125,7 @@ def _unpacked(owner: Any, memory: dict[str, Any], unpacker: Unpacker) -> dict[st
                 unpacker.skip(value)
         return {}
     cls, unpack = type(owner), unpacker.unpack
-    attributes = {name: unpack(value) for name, value in memory["attributes"].items()}
+    attributes = unpacker.attributes(memory["attributes"], owner)
     for name, value in memory["of_class"].items():
         if name not in as_defined(cls).data:
             raise InputError(f"The run's memory needs {cls.__name__}.{name}, now gone.")

@@ -90,11 +90,10 @@ class Duel:
                     yield name
 
     def _result(self, model: PursuitModel) -> tuple[int, int]:
-        """The score in steps, and whether it was a capture. An evader answers only for itself."""
+        """The score in steps, and whether it was a capture. An evader loses when it is caught."""
         steps, caught = model.episode.steps, model.episode.caught
-        if self.role == "evader":
-            steps = model.episode.caught_step[0]
-            caught = int(steps > 0)
+        if self.role == "evader" and (own := model.episode.caught_step[0]):
+            steps, caught = own, 1
         return int(scored_steps(steps, caught, model.settings.step_limit)), caught
 
     def _note_start(self) -> None:
