@@ -1,18 +1,18 @@
 """Why a trained pursuer misses."""
 
-from collections import deque
 from dataclasses import dataclass
 from statistics import median
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..agents.board import Board
-from ..agents.pursuer import PursuerAgent
 from ..model.drawing.images import loop_length
 from ..model.evaluation import FrozenPlay, Progress, playing
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.declaration import FROZEN_EPISODES
+from ..model.step_log import ACTION, CAUGHT, CELL, TARGET, VISITS
 
 TAIL = 60
 """A miss is judged by this many of its last steps."""
@@ -29,15 +29,15 @@ CAUSES = {
 _SELDOM = 10  # visits in all of training
 
 
-class PursuerStep(NamedTuple):
-    """One step of the pursuer that a miss is judged by."""
+class Tail(NamedTuple):
+    """The last steps of the pursuer that a miss is judged by. Each list has an entry for each."""
 
-    cell: int
-    moved: bool
-    """False if it pushed against a wall."""
-    swapped: bool
-    in_sight: bool
-    visits: float
+    cells: list[int]
+    pushed: list[bool]
+    """Whether it pushed against a wall. It may also stand still by choice, or behind a teammate."""
+    swapped: list[bool]
+    in_sight: list[bool]
+    visits: list[float]
 
 
 class Miss(NamedTuple):
@@ -78,55 +78,54 @@ def diagnose(
     In a team, a miss is judged by the pursuer that ends nearest to a free evader.
     """
     misses: list[Miss] = []
-    recent: deque[list[PursuerStep]] = deque(maxlen=TAIL)
     with playing(model, FrozenPlay(episodes, step_limit, seed)) as loop:
-        for episode in loop.steps(seed_each=True):
-            if episode.steps:
-                recent.append([_last_step(model, pursuer) for pursuer in model.pursuers])
-            if not episode.over:
+        for steps in loop.logged_steps(seed_each=True):
+            if steps is None:
                 continue
-            if not episode.caught:
-                nearest = _nearest_pursuer(model)
-                tail = [steps[nearest] for steps in recent]
-                signs, cells = signs_of(tail, episode.escaped), [step.cell for step in tail]
-                misses.append(Miss(loop.seed + model.episodes_done - 1, signs, cells))
-            recent.clear()
+            if not model.episode.caught:
+                tail = _tail_of(model, steps.players[-TAIL - 1 :])
+                signs = signs_of(tail, model.episode.escaped)
+                misses.append(Miss(loop.seed + model.episodes_done - 1, signs, tail.cells))
             if progress:
                 progress(model.episodes_done)
     return Diagnosis(loop.episodes, misses, model.board)
 
 
-def signs_of(tail: list[PursuerStep], escaped: bool = False) -> list[str]:
+def signs_of(tail: Tail, escaped: bool = False) -> list[str]:
     """The causes that the end of a miss shows, in the order of `CAUSES`."""
-    cells, moved, swapped, in_sight, visits = zip(*tail, strict=True)
-    pushing = np.mean(moved) <= 0.5
-    confined = len(tail) >= 12 and len(set(cells)) <= len(tail) / 10
+    cells, pushed, swapped, in_sight, visits = tail
+    pushing = sum(pushed) >= len(cells) / 2
+    confined = len(cells) >= 12 and len(set(cells)) <= len(cells) / 10
     shown = {
         "escaped": escaped,
         "swapping": sum(swapped) >= 3,
         "seldom_visited": median(visits) < _SELDOM,
         "wall": pushing,
         "loop": not pushing and (confined or (loop_length(cells) or 1) > 1),
-        "lost_sight": np.mean(in_sight) <= 0.1,
+        "lost_sight": sum(in_sight) / len(cells) <= 0.1,
     }
     return [cause for cause, seen in shown.items() if seen] or ["other"]
 
 
 def _nearest_pursuer(model: PursuitModel) -> int:
+    if len(model.pursuers) == 1:
+        return 0
     free = [evader.cell for evader in model.evaders if not evader.caught] or [0]
     return int(np.argmin([model.board.distances[p.cell, free].min() for p in model.pursuers]))
 
 
-def _last_step(model: PursuitModel, pursuer: PursuerAgent) -> PursuerStep:
-    move = pursuer.previous_cell, pursuer.cell
-    # It may also stand still by choice, or because a teammate is in its way.
-    board, action = model.board, pursuer.action or 0
-    pushed = any(board.offsets[action]) and board.moves[move[0], action] == move[0]
-    return PursuerStep(
-        pursuer.cell,
-        not pushed,
-        move[0] != move[1]
-        and any((evader.cell, evader.previous_cell) == move for evader in pursuer.opponents),
-        pursuer.knowledge.target.in_sight,
-        np.inf if pursuer.visits is None else pursuer.visits[pursuer.state],
+def _tail_of(model: PursuitModel, players: NDArray[np.int64]) -> Tail:
+    """From the log's rows for an episode's last steps, and for the one before those."""
+    board, place = model.board, _nearest_pursuer(model)
+    own, evaders = players[:, place], players[:, len(model.pursuers) :]
+    before, after, actions = own[:-1, CELL], own[1:, CELL], np.maximum(own[1:, ACTION], 0)
+    is_a_move = np.array([any(offset) for offset in board.offsets])
+    traded = (before == evaders[1:, :, CELL].T) & (after == evaders[:-1, :, CELL].T)
+    is_counted = model.pursuers[place].visits is not None
+    return Tail(
+        after.tolist(),
+        (is_a_move[actions] & (board.moves[before, actions] == before)).tolist(),
+        ((traded & (evaders[1:, :, CAUGHT].T == 0)).any(axis=0) & (before != after)).tolist(),
+        (own[1:, TARGET + 1] == 1).tolist(),
+        own[1:, VISITS].tolist() if is_counted else [np.inf],
     )

@@ -12,8 +12,13 @@ EXIT = 0  # the first floor cell, in the south-west corner
 
 
 class ExitGame(PursuitModel):
+    compiled = True
+
     def escaped(self):
-        return any(evader.cell == EXIT and not evader.caught for evader in self.evaders)
+        at_the_exit = False
+        for evader in self.evaders:
+            at_the_exit |= evader.cell == EXIT and not evader.caught
+        return at_the_exit
 
     def is_terminal(self):
         return super().is_terminal() or self.escaped()
@@ -23,13 +28,15 @@ class ExitGame(PursuitModel):
 
 
 class MakeForExit(Strategy):
+    compiled = pure = True
+
     def probabilities(self, knowledge):
         board = knowledge.board
-        return best_of(-board.distances[after, EXIT] for after in board.moves[knowledge.cell])
+        return best_of(-board.distances[board.moves[knowledge.cell], EXIT])
 
 
 if __name__ == "__main__":
-    game = {"game": ExitGame, "evader": MakeForExit, "engine": "mesa"}
+    game = {"game": ExitGame, "evader": MakeForExit}
     training = {"preset": "tuned", "pursuer.replays": 4, "episodes": 500, "frozen_episodes": 300}
     runs = sweep({"evader_speed": [0.25, 0.5, 1]}, seeds=2, **game, **training)
     for speed, caught in runs.groupby("evader_speed")["frozen_capture_rate"].mean().items():

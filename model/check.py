@@ -1,4 +1,4 @@
-"""Check a user's strategy, learner or state, and try it on the compiled engine."""
+"""Check a user's strategy, learner, state or game, and try it on the compiled engine."""
 
 import time
 import traceback
@@ -13,8 +13,9 @@ from ..agents.errors import InputError, PursuitWarning
 from ..agents.learners.learner import Learner
 from ..agents.strategies.strategy import Strategy
 from ..agents.support.flags import declared_compiled, declared_pure
+from ..agents.support.overrides import overridden
 from .compiled.bridge import Batch, users_parts
-from .compiled.eligibility import Unsupported
+from .compiled.eligibility import OWN_RULES, Unsupported
 from .compiled.tabulate import tabulate
 from .evaluation import evaluate
 from .jit.errors import CannotCompile
@@ -22,6 +23,7 @@ from .memory.saving import unsavable
 from .pursuit_model import PursuitModel
 from .settings.declaration import Settings
 from .settings.factory import in_text
+from .subclasses import game_class, new_game
 
 _COMPARED_EPISODES = 100
 Agreement = Literal["exact", "rounding", "none"]
@@ -48,10 +50,10 @@ class EngineTrial(NamedTuple):
 
 def try_engines(keywords: dict[str, Any], timed: bool) -> EngineTrial:
     """Each class is tried as if it said `compiled = True`."""
-    model = PursuitModel(**keywords)
+    model = new_game(**keywords)
     flags = {
         type(part).__name__: (declared_compiled(part), declared_pure(part))
-        for part in users_parts(model)
+        for part in _parts(model)
     }
     try:
         faults = _faults(model)
@@ -78,9 +80,15 @@ def try_engines(keywords: dict[str, Any], timed: bool) -> EngineTrial:
     return EngineTrial(classes, agreement, speed_up, remark)
 
 
+def _parts(model: PursuitModel) -> list[Any]:
+    """The user's strategies, learners and states, and the model if it has rules of its own."""
+    has_rules = {*OWN_RULES}.intersection(overridden(model))
+    return [*users_parts(model), *([model] if has_rules else [])]
+
+
 def _faults(model: PursuitModel) -> dict[str, str]:
     """Why each class cannot be compiled. A pure one is asked too, and not made into a table."""
-    for part in users_parts(model):
+    for part in _parts(model):
         vars(part).update(compiled=True, pure=False)
     try:
         Batch.ready_for(model)
@@ -92,14 +100,14 @@ def _faults(model: PursuitModel) -> dict[str, str]:
 
 
 def _model(keywords: dict[str, Any], engine: str, compiling: Collection[str]) -> PursuitModel:
-    model = PursuitModel(**keywords | {"engine": engine})
-    for part in users_parts(model):
+    model = new_game(**keywords | {"engine": engine})
+    for part in _parts(model):
         vars(part)["compiled"] = type(part).__name__ in compiling
     return model
 
 
 def _compare(on_mesa: PursuitModel, compiled: PursuitModel) -> tuple[Agreement, str | None]:
-    first, second = (m.datacollector.get_model_vars_dataframe() for m in (on_mesa, compiled))
+    first, second = (m.episode_record.get_model_vars_dataframe() for m in (on_mesa, compiled))
     if not first.equals(second):
         episode = first.compare(second).index[0] + 1
         return "none", f"From one seed, the two engines play episode {episode} differently."
@@ -136,7 +144,8 @@ def examine(settings: dict[str, Any], full: bool) -> tuple[list[str], EngineTria
     Unless `full`, nothing is timed, and the engine is tried only if a class asks to be compiled.
     """
     keywords = {"seed": 0} | settings | {"engine": "mesa"}
-    Settings.create(**keywords)
+    keywords["game"] = game_class(keywords.get("game"))
+    Settings.create(**{name: value for name, value in keywords.items() if name != "game"})
     problems: list[str] = []
     trial = EngineTrial()
     with warnings.catch_warnings():
@@ -165,7 +174,7 @@ def _noting(problems: list[str]) -> Iterator[None]:
 
 
 def _asks_to_be_compiled(keywords: dict[str, Any]) -> bool:
-    return any(map(declared_compiled, users_parts(PursuitModel(**keywords))))
+    return any(map(declared_compiled, _parts(new_game(**keywords))))
 
 
 def _compile_problems(trial: EngineTrial) -> Iterator[str]:
@@ -177,13 +186,13 @@ def _compile_problems(trial: EngineTrial) -> Iterator[str]:
 
 
 def _trained(keywords: dict[str, Any]) -> PursuitModel:
-    model = PursuitModel(**keywords)
+    model = new_game(**keywords)
     model.train(_EPISODES)
     return model
 
 
 def _plays(keywords: dict[str, Any]) -> Iterator[str]:
-    fresh, model = PursuitModel(**keywords), _trained(keywords)
+    fresh, model = new_game(**keywords), _trained(keywords)
     for before, agent in zip(fresh.players, model.players, strict=True):
         name = type(agent.strategy).__name__
         if agent.q_table is None or before.q_table is None:
@@ -196,7 +205,7 @@ def _plays(keywords: dict[str, Any]) -> Iterator[str]:
 
 
 def _repeats(keywords: dict[str, Any]) -> Iterator[str]:
-    first, second = (_trained(keywords).datacollector.get_model_vars_dataframe() for _ in "12")
+    first, second = (_trained(keywords).episode_record.get_model_vars_dataframe() for _ in "12")
     if not first.equals(second):
         yield (
             "One seed gave two different runs. A strategy should return its probabilities, and "
@@ -205,7 +214,7 @@ def _repeats(keywords: dict[str, Any]) -> Iterator[str]:
 
 
 def _is_pure(keywords: dict[str, Any]) -> Iterator[str]:
-    model = PursuitModel(**keywords)
+    model = new_game(**keywords)
     for strategy in (agent.strategy for agent in model.players):
         if isinstance(strategy, Strategy) and declared_pure(strategy):
             tabulate(strategy, model.board)

@@ -15,9 +15,10 @@ from .pursuit_model import PursuitModel
 from .sandbox import sandbox
 from .settings.declaration import FROZEN_EPISODES, Settings
 from .settings.setup import Setup
+from .step_log import StepLog, Steps, width_for
 from .subclasses import emptied
 
-FIGURES_AT_ONCE = 500_000
+NUMBERS_AT_ONCE = 500_000
 """The most in a block of rows, which bounds the memory of writing a long table."""
 
 Progress = Callable[[int], object]
@@ -83,7 +84,7 @@ class FrozenLoop:
 
     def blocks(self) -> Iterator[pd.DataFrame | None]:
         """The episodes' rows, on the fastest engine. While a block is played, None comes often."""
-        size = max(1, FIGURES_AT_ONCE // len(self.record.model_vars))
+        size = max(1, NUMBERS_AT_ONCE // len(self.record.model_vars))
         while left := self.episodes - self.model.episodes_done:
             # Rows are final only when the call that plays them has ended.
             for _ in self.model.training(min(left, size)):
@@ -94,15 +95,28 @@ class FrozenLoop:
             self.record.truncate(0)
             yield rows
 
-    def steps(self, seed_each: bool = False) -> Iterator[Episode]:
-        """The episode on the grid, at its start and after each step, on the Mesa engine.
+    def logged_steps(self, seed_each: bool = False) -> Iterator[Steps | None]:
+        """The rows of whole episodes, on the fastest engine. Meanwhile, None comes often.
 
-        With `seed_each`, each episode is the first of the next seed, so that it can be replayed.
+        With `seed_each`, they come an episode at a time. Each is then the first of the next seed,
+        so that it can be replayed.
         """
         model = self.model
-        for done in range(self.episodes):
+        log = self.record.step_log = StepLog()
+        each = width_for(len(model.pursuers), len(model.evaders)) * len(model.players)
+        size = 1 if seed_each else max(1, NUMBERS_AT_ONCE // (each * model.settings.step_limit))
+        while left := self.episodes - model.episodes_done:
             if seed_each:
-                reseed(model, self.seed + done)
+                reseed(model, self.seed + model.episodes_done)
+            for _ in model.training(min(left, size)):
+                yield None
+            self.record.truncate(0)
+            yield log.take()
+
+    def steps(self) -> Iterator[Episode]:
+        """The episode on Mesa's grid, at its start and after each step, for those who draw it."""
+        model = self.model
+        for _ in range(self.episodes):
             model.start_episode()
             yield model.episode
             while not model.episode.over:
@@ -137,6 +151,7 @@ def frozen(
         model.settings = model.settings.model_copy(update={"step_limit": checked.step_limit})
         model.learning, model.episodes_done = False, 0
         model.episode = Episode(model.settings.gamma, [], [], over=True)
+        model.start_rng, model.rng = np.random.default_rng(0), np.random.default_rng(0)
         reseed(model, checked.seed or 0)
         if model.datacollector is not model.episode_record:
             own: Any = emptied(model.datacollector)
@@ -147,8 +162,9 @@ def frozen(
 
 def reseed(model: PursuitModel, seed: int) -> None:
     """Make the next frozen episode the one that `seed` names."""
-    model.start_rng = np.random.default_rng([seed, 1])
-    model.rng = np.random.default_rng([seed, 2])
+    for stream, rng in enumerate([model.start_rng, model.rng], start=1):
+        assert rng
+        rng.bit_generator.state = np.random.PCG64([seed, stream]).state  # compiled code holds it
     model.random.seed(seed)
     model.episode.over = True
 

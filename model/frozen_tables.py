@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from ..agents.knowledge import Sighting
-from ..agents.player import PlayerAgent
 from . import evaluation
 from .collector import ESCAPED
 from .evaluation import FrozenLoop, FrozenPlay, Progress, playing
 from .pursuit_model import PursuitModel
 from .settings.declaration import FROZEN_EPISODES
+from .step_log import ACTION, CAUGHT, CELL, EPISODE, NOTHING, REWARD, STEP, TARGET, Steps
 
 _OF_LEARNING = ["epsilon_now", "alpha_now"]
 
@@ -60,46 +60,50 @@ def episode_blocks(loop: FrozenLoop, progress: Progress | None = None) -> Iterat
 
 def step_blocks(loop: FrozenLoop, progress: Progress | None = None) -> Iterator[pd.DataFrame]:
     """`trajectories`, a part at a time."""
-    model, rows, acted = loop.model, [], []
-    for episode in loop.steps():
-        number = model.episodes_done + (not episode.over)
-        row: dict[str, Any] = {"episode": number, "step": episode.steps}
-        row["reward"] = episode.last_reward if acted else None
-        for agent in model.players:
-            row |= _columns_of(agent, agent in acted)
-        rows.append(row)
-        acted = [agent for agent in model.players if not (agent.caught or episode.over)]
-        if progress and episode.over:
-            progress(number)
-        is_full = len(rows) * len(row) > evaluation.FIGURES_AT_ONCE
-        if is_full or model.episodes_done == loop.episodes:
-            yield pd.DataFrame(rows).astype({name: _type_of(name) for name in row})
-            rows = []
+    for steps in loop.logged_steps():
+        if progress:
+            progress(loop.model.episodes_done)
+        if steps is not None:  # one episode may be longer than a block
+            size = max(1, evaluation.NUMBERS_AT_ONCE // steps.players[0].size)
+            for start in range(0, len(steps.game), size):
+                yield _table(loop.model, Steps(*(rows[start : start + size] for rows in steps)))
 
 
-def _columns_of(agent: PlayerAgent, acted: bool) -> dict[str, Any]:
+def _table(model: PursuitModel, steps: Steps) -> pd.DataFrame:
     """Once the game is over for an agent, it looks no more, and so what it knew is left empty."""
-    x, y = agent.model.board.positions[agent.cell]
-    looked = not agent.caught and bool(agent.opponents)
-    columns = {"cell": agent.cell, "x": x, "y": y, "action": agent.action if acted else None}
-    if agent.role == "evader":
-        columns["caught"] = agent.caught
-    columns |= _sighting("target", agent.knowledge.target if looked else None)
-    model: Any = agent.model
-    others = model.evaders if agent.role == "pursuer" else model.pursuers
-    for other in others if len(others) > 1 else ():
-        known = agent.sightings[other] if looked and not other.caught else None
-        columns |= _sighting(f"{other.role}_{other.number}", known)
-    return {f"{agent.role}_{agent.number}_{name}": value for name, value in columns.items()}
+    game, xy = steps.game, model.board.xy
+    table: dict[str, Any] = {
+        "episode": game[:, EPISODE].astype(np.int64),
+        "step": game[:, STEP].astype(np.int64),
+        "reward": np.where(game[:, STEP] > 0, game[:, REWARD], np.nan),
+    }
+    is_caught = dict(zip(model.players, steps.players[:, :, CAUGHT].T == 1, strict=True))
+    all_caught = np.logical_and.reduce([is_caught[evader] for evader in model.evaders])
+    never = np.zeros(len(game), bool)
+    for agent, own in zip(model.players, steps.players.transpose(1, 2, 0), strict=True):
+        columns = _place(xy, own[CELL], never)
+        columns["action"] = _with_gaps(own[ACTION], own[ACTION] == NOTHING)
+        if agent.role == "evader":
+            columns["caught"] = _with_gaps(is_caught[agent], never)
+        others = model.evaders if agent.role == "pursuer" else model.pursuers
+        is_over = is_caught[agent] | all_caught
+        sightings = {"target": is_over}
+        if len(others) > 1:
+            sightings |= {f"{o.role}_{o.number}": is_over | is_caught[o] for o in others}
+        for index, (whom, is_empty) in enumerate(sightings.items()):
+            cells, in_sight = own[TARGET + 2 * index], own[TARGET + 2 * index + 1] == 1
+            seen = _place(xy, cells, is_empty) | {"in_sight": _with_gaps(in_sight, is_empty)}
+            columns |= {f"{whom}_{name}": values for name, values in seen.items()}
+        table |= {f"{agent.role}_{agent.number}_{name}": each for name, each in columns.items()}
+    return pd.DataFrame(table, copy=False)
 
 
-def _sighting(whom: str, sighting: Sighting | None) -> dict[str, Any]:
-    cell, (x, y), in_sight = sighting or (None, (None, None), None)
-    return {f"{whom}_cell": cell, f"{whom}_x": x, f"{whom}_y": y, f"{whom}_in_sight": in_sight}
+def _place(xy: Any, cells: Any, is_empty: Any) -> dict[str, Any]:
+    parts = {"cell": cells, "x": xy[cells, 0], "y": xy[cells, 1]}
+    return {name: _with_gaps(values, is_empty) for name, values in parts.items()}
 
 
-def _type_of(column: str) -> str:
-    """Types that allow empty values, and are the same in every block."""
-    if column.endswith(("_in_sight", "_caught")):
-        return "boolean"
-    return {"episode": "int64", "step": "int64", "reward": "float64"}.get(column, "Int64")
+def _with_gaps(values: Any, is_empty: Any) -> Any:
+    """A column of a type that allows empty values, and so is the same in every block."""
+    kind = pd.arrays.BooleanArray if values.dtype == bool else pd.arrays.IntegerArray
+    return kind(values, is_empty, copy=True)

@@ -110,6 +110,7 @@ class Snapshot:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         players = [PlayerSnapshot(*player) for player in data["players"]]
+        data = data | {name: float(data[name]) for name in ("alpha", "epsilon")}
         return cls(**data | {"episode": Episode(**data["episode"]), "players": players})
 
     def restore(self, model: Playable) -> None:

@@ -1,6 +1,6 @@
 """A row for the start and for each step of play, which either engine can write."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +17,14 @@ def width_for(pursuers: int, evaders: int) -> int:
     return TARGET + 2 * (1 + max(pursuers, evaders))
 
 
-class StepLog:
-    """The rows are in two arrays: `[row, field of the step]` and `[row, player, its field]`."""
+class Steps(NamedTuple):
+    game: NDArray[np.float64]
+    """Indexed by the row, and by a field `OF_THE_STEP`."""
+    players: NDArray[np.int64]
+    """Indexed by the row, by the player, and by a field `OF_A_PLAYER`."""
 
+
+class StepLog:
     def __init__(self) -> None:
         self._steps: list[Any] = []
         self._players: list[Any] = []
@@ -35,9 +40,9 @@ class StepLog:
         self._steps.append(steps.copy())
         self._players.append(players.copy())
 
-    def take(self) -> tuple[NDArray[Any], NDArray[Any]]:
+    def take(self) -> Steps:
         """All the rows so far, which it then forgets."""
-        rows = np.concatenate(self._steps), np.concatenate(self._players)
+        rows = Steps(np.concatenate(self._steps, dtype=float), np.concatenate(self._players))
         self.truncate(0)
         return rows
 
@@ -47,7 +52,8 @@ class StepLog:
         width = width_for(len(model.pursuers), len(model.evaders))
         for agent in model.players:
             is_gone = agent.caught and episode.caught_step[agent.number - 1] < episode.steps
-            action = agent.action if episode.steps and not is_gone else NOTHING
+            has_acted = episode.steps and not is_gone and agent.action is not None
+            action = agent.action if has_acted else NOTHING
             visits = NOTHING if agent.visits is None else agent.visits[agent.state]
             row = [agent.cell, action, agent.caught, visits]
             row += agent.knowledge.target.cell, agent.knowledge.target.in_sight

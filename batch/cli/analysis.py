@@ -13,6 +13,7 @@ from ...model.settings.declaration import FROZEN_EPISODES, Settings
 from .frozen import open_for_play, play_flags
 from .options import (
     PATH,
+    game_flag,
     given_settings,
     json_flag,
     run_argument,
@@ -138,19 +139,20 @@ _AGREEMENTS = {
 
 @click.command(cls=Command)
 @json_flag
+@game_flag
 @source_flags
 @setting_flags()
 def check(as_json: bool, **flags: Any) -> None:
-    """Say what is wrong with your own evader, pursuer or state, and how fast it can run.
+    """Say what is wrong with your own evader, pursuer, state or game, and how fast it can run.
 
     For example: pursuit check --evader my_file.py:MyEvader
     """
     given = given_settings(flags)
-    if not given.keys() & REGISTRIES:
-        raise InputError("Name what to check, with --evader, --pursuer or --state.")
+    if not (given.keys() & REGISTRIES or flags["game"]):
+        raise InputError("Name what to check, with --evader, --pursuer, --state or --game.")
     from ...model.check import examine
 
-    problems, trial = examine(given, full=True)
+    problems, trial = examine(given | {"game": flags["game"]}, full=True)
     if as_json:
         classes = [found._asdict() for found in trial.classes]
         say_json({"ok": not problems, "problems": problems, **trial._asdict(), "classes": classes})

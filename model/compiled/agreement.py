@@ -12,8 +12,10 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from ...agents.errors import InputError
+from ...agents.support.digest import source_digest
 from ..collector import EpisodeCollector
 from ..jit.cache import recall, remember
+from ..mesa_compat import set_clock
 from ..snapshot import Playable
 from .bridge import Batch
 from .eligibility import Unsupported
@@ -157,7 +159,7 @@ def _first_verdict(batch: Batch) -> str | None:
 
 
 def _difference_key(batch: Batch) -> str:
-    return f"difference {batch.code} {batch.parameters()}"
+    return f"difference {batch.code} {batch.parameters()} {source_digest()}"
 
 
 def compare(batch: Batch, stretch: Stretch) -> str | None:
@@ -210,8 +212,9 @@ def _play_in_python(model: Playable, stretch: Stretch | int) -> tuple[int, Excep
     steps, episodes, started = 0, model.episodes_done, time.thread_time()
     while True:
         steps += 1
+        set_clock(model, model.steps + 1)  # by hand, as an error could leave Mesa's own broken
         try:
-            type(model).step(model)  # without Mesa's clock, which an error could leave broken
+            type(model).step(model)
         except Exception as error:
             return steps, error
         if isinstance(stretch, int):

@@ -120,12 +120,12 @@ class PlayerMaker:
         return player
 
     def _state(self, agent: PlayerAgent, shape: tuple[int, ...]) -> tuple[int, ...]:
-        if self.model.episode.over or agent.caught:
-            return (0,) * len(shape)
         state = tuple(map(int, agent.state))
-        if len(state) != len(shape) or not all(map(range.__contains__, map(range, shape), state)):
-            raise Unsupported(f"a {agent.role}'s `state` is outside its table")
-        return state
+        if len(state) == len(shape) and all(map(range.__contains__, map(range, shape), state)):
+            return state
+        if self.model.episode.over or agent.caught:  # it will not be used
+            return (0,) * len(shape)
+        raise Unsupported(f"a {agent.role}'s `state` is outside its table")
 
     def _table(self, strategy: Any) -> StrategyTable | None:
         """A strategy's table, or None if it is to be compiled and asked at each step."""
@@ -271,7 +271,7 @@ class Batch(PlayerMaker):
             self.own_attributes.give_back()
         states = [self.states[a].now if a in self.states else None for a in model.players]
         position = snapshot_of(world, world.played, world.finished, states, not self.own_attributes)
-        if self._needs.reporters and world.finished > world.first:
+        if self._needs.reporters:
             return self._report(position)
         self._record()
         position.restore(model)
@@ -288,19 +288,21 @@ class Batch(PlayerMaker):
         model.datacollector.extend(columns, started_at + columns["steps"].cumsum())
 
     def _report(self, position: Snapshot) -> None:
-        """Have the model record the episode, so that reporters find all as on the Mesa engine."""
+        """Have the model record an episode's end, so that reporters find all as Mesa leaves it."""
         model, board = self.model, self.model.board
-        position.episodes_done, position.alpha = model.episodes_done, model.alpha
-        position.epsilon = model.epsilon
+        has_ended = position.episodes_done > model.episodes_done
+        gone = [] if model.episode.over else [agent for agent in model.evaders if agent.caught]
+        position.episodes_done = model.episodes_done
+        position.alpha, position.epsilon = model.alpha, model.epsilon
         position.restore(model)
         for agent, player in zip(model.players, self.world.players, strict=True):
-            agent.knowledge = player.now.in_python(board)
-            is_same = player.before is player.now
-            agent.previous_knowledge = (
-                agent.knowledge if is_same else player.before.in_python(board)
-            )
-            agent.previous_state = self.states[agent].before if player.learns else ()
-        model.record_episode()
+            if agent not in gone:
+                agent.knowledge = agent.previous_knowledge = player.now.in_python(board)
+                if player.before is not player.now:
+                    agent.previous_knowledge = player.before.in_python(board)
+                agent.previous_state = self.states[agent].before if player.learns else ()
+        if has_ended:
+            model.record_episode()
 
 
 def _needs_of(model: Playable) -> Needs:

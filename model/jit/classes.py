@@ -46,6 +46,8 @@ def reach_of(owner: object) -> Reach:
                 names |= names_in(function.__code__)
                 assigned |= names_in(function.__code__, "STORE_ATTR")
                 waiting += surroundings(function).values()
+            if isinstance(member, list | tuple):  # its items are of one type, or it is short
+                waiting += {type(item): item for item in member}.values()
             is_object = is_plain_class(type(member))
             if is_object or is_namespace(member):
                 scopes.append((getattr(member, "__dict__", {}), set()))

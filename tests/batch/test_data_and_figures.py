@@ -63,7 +63,7 @@ def test_a_sweep_measures_curves_and_keeps_its_runs():
 
 
 def test_the_frozen_episodes_are_those_that_evaluate_plays(monkeypatch):
-    monkeypatch.setattr(evaluation, "FIGURES_AT_ONCE", 160)
+    monkeypatch.setattr(evaluation, "NUMBERS_AT_ONCE", 160)
     rules = "--pursuer chase --n-evaders 2 --stay --detection 0.7 --step-reward -0.5"
     pursuit(f"train {rules} --step-limit 30 --episodes 2 --frozen-episodes 1 --out run")
     model = load_run("run")

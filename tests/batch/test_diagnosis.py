@@ -3,13 +3,13 @@ from pathlib import Path
 import pytest
 from commands import pursuit, result_of
 
-from pursuit.batch.diagnosis import PursuerStep, signs_of
+from pursuit.batch.diagnosis import Tail, signs_of
 from pursuit.model.drawing.images import loop_length
 
 
-def tail(cells, **figures):
-    usual = {"swapped": False, "in_sight": True, "visits": 99} | figures
-    return [PursuerStep(cell, cell != cells[n - 1], **usual) for n, cell in enumerate(cells)]
+def tail(cells, swapped=False, in_sight=True, visits=99):
+    pushed = [cell == cells[n - 1] for n, cell in enumerate(cells)]
+    return Tail([*cells], pushed, *([each] * len(cells) for each in (swapped, in_sight, visits)))
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,10 @@ import signal
 import mesa
 import pytest
 from games import Always, assert_same_run, maps, on_both, rows
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from own_games import Tollgate
+from pandas.testing import assert_frame_equal
 
 from pursuit.agents import (
     EVADERS,
@@ -20,7 +22,7 @@ from pursuit.agents import (
     Strategy,
 )
 from pursuit.agents.errors import PursuitWarning
-from pursuit.model import PursuitModel, evaluate, parse_map
+from pursuit.model import PursuitModel, evaluate, parse_map, trajectories
 from pursuit.model.compiled.bridge import Batch
 
 SHARE = st.sampled_from([0, 0.3, 0.9, 1])
@@ -66,13 +68,14 @@ def with_marks(given, marks):
     return given | {"map": parse_map(text)}
 
 
-@settings(max_examples=120)
-@given(
-    SETTINGS.map(without_contradictions),
-    st.integers(0, 9),
-    st.sampled_from(["", "", "PPP", "EEEPPP"]),
-)
-def test_both_engines_give_one_run(given, steps, marks):
+@pytest.mark.parametrize("examples", [15, pytest.param(120, marks=pytest.mark.slow)])
+def test_both_engines_give_one_run(examples):
+    marks = st.sampled_from(["", "", "PPP", "EEEPPP"])
+    drawn = given(SETTINGS.map(without_contradictions), st.integers(0, 9), marks)
+    settings(max_examples=examples)(drawn(give_one_run))()
+
+
+def give_one_run(given, steps, marks):
     def play(model):
         model.train(4)
         for _ in range(steps):
@@ -81,6 +84,43 @@ def test_both_engines_give_one_run(given, steps, marks):
 
     on_mesa, compiled = on_both(play, **with_marks(given, marks))
     assert evaluate(on_mesa, 2, step_limit=9) == evaluate(compiled, 2, step_limit=9)
+
+
+def all_that_shows(agent):
+    grid, there = agent.model.grid, [agent.pos] if agent.pos else []
+    shown = [agent.pos, agent in grid.get_cell_list_contents(there), agent.previous_cell]
+    shown += agent.caught, agent.action, agent.exploring, agent.plan, agent.captures, agent.state
+    shown += agent.knowledge[1:], agent.q_table is not None and agent.q_table.sum()
+    return repr(shown).replace("np.int64", "").replace("(", "").replace(")", "")
+
+
+@settings(max_examples=25, phases=[Phase.generate])
+@given(
+    SETTINGS.map(without_contradictions),
+    st.sampled_from([PursuitModel, Tollgate]),
+    st.sampled_from(["sarsa", "sarsa+chase+sarsa"]),
+    st.sampled_from(["flee+learner", "hide+dodge"]),
+)
+def test_they_do_so_with_reporters_tables_of_steps_and_rules_of_a_subclass(
+    given, game, pursuer, evader
+):
+    # Few kinds of loop, since each takes some seconds to compile.
+    given |= {"pursuer": pursuer, "evader": evader, "state": "last_seen", "swap_captures": False}
+    given |= {"known_start": False, "captors": min(given["captors"], pursuer.count("+") + 1)}
+    models = [game(**given, engine=engine) for engine in ("mesa", "compiled")]
+    for model in models:
+        record = model.datacollector
+        record.add_reporter("model", lambda m: (m.steps, m.alpha, m.running, repr(m.episode)))
+        record.add_agent_reporter("agent", all_that_shows)
+        model.train(3)
+        model.step()
+        model.train(2)
+    assert_same_run(*models)
+    for table in (
+        lambda m: m.datacollector.get_agent_vars_dataframe(),
+        lambda m: trajectories(m, 3),
+    ):
+        assert_frame_equal(*map(table, models))
 
 
 @pytest.mark.parametrize("preset", ["thesis", "research", "tuned"])
