@@ -14,8 +14,9 @@ from ..agents.learners.learner import Learner
 from ..agents.strategies.strategy import Strategy
 from ..agents.support.flags import declared_compiled, declared_pure
 from ..agents.support.overrides import overridden
-from .compiled.bridge import Batch, users_parts
+from .compiled.bridge import Batch
 from .compiled.eligibility import OWN_RULES, Unsupported
+from .compiled.players import users_parts
 from .compiled.tabulate import tabulate
 from .evaluation import evaluate
 from .jit.errors import CannotCompile

@@ -180,7 +180,7 @@ def _verdict(found: "ClassTrial") -> str:
     if found.fault:
         return found.fault
     if found.asks:
-        return f"{found.name} is compiled."
+        return f"{found.name} compiles."
     return f"{found.name} can be compiled. Add `compiled = True` to its class."
 
 

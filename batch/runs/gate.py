@@ -22,7 +22,7 @@ from .checkpoint import Checkpoint
 from .folder import CHECKPOINT, checkpoint_file
 
 Keywords = dict[str, Any]
-_BAD_CONTENTS = (LookupError, TypeError, ValueError, RecursionError)
+_BAD_CONTENTS = (AttributeError, LookupError, TypeError, ValueError, RecursionError)
 
 
 @contextmanager

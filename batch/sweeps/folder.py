@@ -35,6 +35,7 @@ class SweepFolder:
         self.path = path
         self.combinations: dict[str, Entry] = {}
         self.is_grid = True  # and not a list of points
+        self.scores_escapes = True  # as the step limit, and not by their length
         manifest = path / SWEEP_MANIFEST
         if manifest.exists():
             try:
@@ -50,9 +51,9 @@ class SweepFolder:
         check_version(version, FORMAT_VERSION, manifest)
         self.frozen = FrozenPlay(**format_1.frozen_play(contents, version))
         self.is_grid = contents.get("grid", True)
+        self.scores_escapes = contents.get("scores_escapes", False)
         self.combinations = {
-            key: Entry(dict(entry["labels"]), dict(entry["identity"]))
-            for key, entry in contents["combinations"].items()
+            key: Entry.read(entry) for key, entry in contents["combinations"].items()
         }
         if odd := [key for key in self.combinations if not key.isalnum()]:  # they name its files
             raise ValueError(f"{odd[0]!r} is not a key")
@@ -78,10 +79,11 @@ class SweepFolder:
         if self.finished:
             self._update_digests(plan)
             self._require_same_experiment(plan)
+            self._require_same_scores(plan)
             self.is_grid &= plan.points is None
         else:
             self.combinations, self.frozen = {}, plan.frozen.for_new_sweep(plan.own_limit)
-            self.is_grid = plan.points is None
+            self.is_grid, self.scores_escapes = plan.points is None, True
         known, keys = {_sorted(labels): key for key, labels in self.labels.items()}, []
         for entry in (combination.entry for combination in plan.combinations):
             keys.append(key := known.get(_sorted(entry.labels)) or digest(_sorted(entry).encode()))
@@ -91,6 +93,7 @@ class SweepFolder:
             "format_version": FORMAT_VERSION,
             "frozen": self.frozen.as_dict(),
             "grid": self.is_grid,
+            "scores_escapes": self.scores_escapes,
             "combinations": {key: entry._asdict() for key, entry in self.combinations.items()},
         }
         write_bytes(self.path / SWEEP_MANIFEST, json.dumps(contents, indent=1).encode())
@@ -121,6 +124,16 @@ class SweepFolder:
                 raise self._different(objection)
         if not plan.frozen.allows(self.frozen):
             raise self._different(f"its frozen play is {self.frozen}")
+
+    def _require_same_scores(self, plan: Plan) -> None:
+        """Runs that were scored in the earlier way may be read, and not added to."""
+        if self.scores_escapes:
+            return
+        done = {_sorted(self.combinations[key].labels): s for key, s in self.finished.items()}
+        for each in plan.combinations:
+            seeds = done.get(_sorted(each.entry.labels), [])
+            if each.may_escape and not {*range(plan.seeds)} <= {*seeds}:
+                raise self._different("its runs score an escape by its length, not the step limit")
 
     def _different(self, how: str) -> InputError:
         advice = "For a new one, choose another --out."

@@ -32,6 +32,12 @@ class Entry(NamedTuple):
     labels: Labels
     identity: Identity
 
+    @classmethod
+    def read(cls, stored: dict[str, Any]) -> "Entry":
+        if missing := [name for name in ("map", *REGISTRIES) if name not in stored["identity"]]:
+            raise ValueError(f"an identity has no {missing[0]}")
+        return cls(dict(stored["labels"]), dict(stored["identity"]))
+
     def with_digests(self, renamed: dict[str, str], varied_too: bool) -> "Entry":
         """With new digests for old ones.
 

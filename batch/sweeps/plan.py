@@ -56,6 +56,8 @@ class Combination:
     """How many such runs fit in `max_memory` together."""
     renamed: dict[str, str]
     """For each digest of its code that an earlier format would have stored, the present one."""
+    may_escape: bool
+    """Whether its game can end before the step limit without a win."""
 
 
 @dataclass(frozen=True)
@@ -222,6 +224,7 @@ def _combine(
         pickled_with_code(settings.keywords() | kinds | {"game": game}, modules),
         int(settings.max_memory * GIB // needed),
         renamed,
+        game.is_terminal is not game_class(None).is_terminal,
     )
 
 

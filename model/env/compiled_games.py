@@ -16,9 +16,10 @@ from ...agents.support.inspection import is_ours
 from ...agents.wall import WallAgent
 from ..compiled.adapters import States, TableAdapter
 from ..compiled.agreement import FIRST_DUE, GROWTH, LATER, compare
-from ..compiled.bridge import Batch, PlayerMaker, Tables, blamed, linked, users_parts
+from ..compiled.bridge import Batch
 from ..compiled.eligibility import Unsupported, require_compiled, require_known_rules
 from ..compiled.loop import world_for
+from ..compiled.players import PlayerMaker, Tables, blamed, linked, users_parts
 from ..compiled.position import snapshot_of
 from ..compiled.state import Player
 from ..jit.call import Call

@@ -17,6 +17,7 @@ from pursuit.model import PursuitModel, evaluate
 GAME = """
 from pursuit.agents import PursuerAgent
 from pursuit.model import PursuitModel
+import json
 
 class Tiring(PursuerAgent):
     walked = 0
@@ -191,3 +192,20 @@ def test_a_second_collector_is_saved_and_frozen_play_stays_out_of_it():
     assert again.each_step.get_agent_vars_dataframe().equals(
         model.each_step.get_agent_vars_dataframe()
     )
+
+
+class OverAtOnce(PursuitModel):
+    def is_terminal(self):
+        return True
+
+
+def test_a_sweep_that_scored_escapes_by_their_length_takes_no_more_runs(tmp_path):
+    small = {"game": OverAtOnce, "engine": "mesa", "episodes": 2, "frozen_episodes": 2}
+    small |= {"out": tmp_path, "workers": 1}
+    before = sweep({"alpha": [0.1]}, seeds=1, **small)
+    manifest = json.loads((tmp_path / "sweep.json").read_text())
+    assert manifest.pop("scores_escapes")
+    (tmp_path / "sweep.json").write_text(json.dumps(manifest))
+    assert sweep({"alpha": [0.1]}, seeds=1, **small).equals(before)
+    with pytest.raises(InputError, match="score an escape by its length"):
+        sweep({"alpha": [0.1]}, seeds=2, **small)

@@ -32,7 +32,7 @@ def as_large(monkeypatch):
     def switch():
         monkeypatch.setattr(setup, "MOST_TABLED_CELLS", 0)
         monkeypatch.setattr(large_board, "searches_kept", lambda cells: 3)
-        monkeypatch.setattr("pursuit.model.compiled.bridge.is_tabulated", lambda *_: False)
+        monkeypatch.setattr("pursuit.model.compiled.players.is_tabulated", lambda *_: False)
         setup._board.cache_clear()
 
     yield switch
