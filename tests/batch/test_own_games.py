@@ -201,11 +201,11 @@ class OverAtOnce(PursuitModel):
 
 def test_a_sweep_that_scored_escapes_by_their_length_takes_no_more_runs(tmp_path):
     small = {"game": OverAtOnce, "engine": "mesa", "episodes": 2, "frozen_episodes": 2}
-    small |= {"out": tmp_path, "workers": 1}
+    small |= {"out": tmp_path / "old", "workers": 1}
     before = sweep({"alpha": [0.1]}, seeds=1, **small)
-    manifest = json.loads((tmp_path / "sweep.json").read_text())
+    manifest = json.loads((tmp_path / "old" / "sweep.json").read_text())
     assert manifest.pop("scores_escapes")
-    (tmp_path / "sweep.json").write_text(json.dumps(manifest))
+    (tmp_path / "old" / "sweep.json").write_text(json.dumps(manifest))
     assert sweep({"alpha": [0.1]}, seeds=1, **small).equals(before)
     with pytest.raises(InputError, match="score an escape by its length"):
         sweep({"alpha": [0.1]}, seeds=2, **small)
