@@ -66,7 +66,8 @@ def step_blocks(loop: FrozenLoop, progress: Progress | None = None) -> Iterator[
         if steps is not None:  # one episode may be longer than a block
             size = max(1, evaluation.NUMBERS_AT_ONCE // steps.players[0].size)
             for start in range(0, len(steps.game), size):
-                yield _table(loop.model, Steps(*(rows[start : start + size] for rows in steps)))
+                part = slice(start, start + size)
+                yield _table(loop.model, Steps(steps.game[part], steps.players[part]))
 
 
 def _table(model: PursuitModel, steps: Steps) -> pd.DataFrame:

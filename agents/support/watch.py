@@ -22,7 +22,7 @@ class Watch:
     def __init__(self, things: list[Any]) -> None:
         walk = Walk(stored=True)
         found = [part for part in walk.parts(things) if isinstance(part, np.ndarray)]
-        self._contents = [(array.tobytes, array.tobytes()) for array in found]
+        self._contents: list[Any] = [(array.tobytes, array.tobytes()) for array in found]
         classes = (each if isinstance(each, type) else type(each) for each in things)
         ours = {base for cls in classes for base in cls.__mro__ if is_ours(base)}
         self._readers: list[Reader] = [vars(cls).values for cls in ours]

@@ -1,6 +1,6 @@
 """Connect a model's agents to the compiled loop, play a batch, and hand the model back."""
 
-import math
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from operator import is_
@@ -58,7 +58,7 @@ class Batch(PlayerMaker):
         if needs.reporters or (self.own_attributes and self.own_attributes.reads_lists):
             for player in players:
                 player.reads_lists = True
-        self._most_steps = math.inf
+        self._most_steps = sys.maxsize
         if needs.log:
             readers = [VisitsReader(self.states.get(a), a.visits) for a in model.players]
             self._most_steps = self.world.prepare_log(readers)

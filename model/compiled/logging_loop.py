@@ -69,7 +69,7 @@ class VisitsReader:
         self.count = np.zeros(1, np.int64)
         has_visits = states is not None and visits is not None
         self.states = states if has_visits and states else States((0,))
-        self.visits = visits if has_visits else np.array([NOTHING])
+        self.visits: Any = visits if has_visits else np.array([NOTHING])
 
     def __str__(self) -> str:
         return "the log of steps"

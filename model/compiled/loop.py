@@ -143,10 +143,10 @@ def world_for(
     """`extras` are subclasses that add to the loop. Only a game that needs one pays for it."""
     all_off = all(getattr(model.settings, name) == off for name, off in OPTIONAL_RULES.items())
     is_plain = all_off and not any(player.tracks for player in players)
-    return _combined(*extras, PlainWorld if is_plain else World)(model, players, shared, episodes)
+    return _combined(PlainWorld if is_plain else World, *extras)(model, players, shared, episodes)
 
 
 @cache
-def _combined(*classes: type[World]) -> type[World]:
-    name = "".join(cls.__name__ for cls in classes)
-    return type(name, classes, {"__module__": __name__}) if len(classes) > 1 else classes[0]
+def _combined(base: type[World], *extras: type[World]) -> type[World]:
+    name = "".join(cls.__name__ for cls in (*extras, base))
+    return type(name, (*extras, base), {"__module__": __name__}) if extras else base

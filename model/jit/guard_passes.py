@@ -212,7 +212,7 @@ def _is_array(kind: Any) -> bool:
 
 
 def _is_narrow(kind: Any) -> bool:
-    return isinstance(kind, types.Integer) and kind.bitwidth < 64
+    return isinstance(kind, types.Integer) and vars(kind)["bitwidth"] < 64
 
 
 def _call(block: Any, function: Any, first: Any, second: Any, loc: Any) -> list[Any]:
