@@ -107,7 +107,7 @@ class PursuitModel(TeamModel):
         if not ((type(reward) in (int, float) or isinstance(reward, Real)) and isfinite(reward)):
             raise InputError(f"{type(self).__name__}.reward returned {reward!r}, not a number.")
         episode.last_reward = plain_number(float(reward))
-        if (won := bool(self.pursuers_won())) != all(episode.caught_by):
+        if (won := bool(self.pursuers_won())) != episode.all_caught:
             episode.verdict = won
         for agent in self.schedule.active:
             if not agent.caught:
@@ -130,7 +130,7 @@ class PursuitModel(TeamModel):
 
     def pursuers_won(self) -> bool:
         """Whether the step has won the pursuers the game. Override this for another way to win."""
-        return all(self.episode.caught_by)
+        return self.episode.all_caught
 
     def is_decided(self) -> bool:
         """Whether the pursuers have won, no evader is left, or `is_terminal` says so."""

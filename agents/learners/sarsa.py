@@ -15,9 +15,8 @@ class Sarsa(Learner):
 
     def update(self, q: QTable, step: Transition) -> None:
         onward = 0.0 if step.terminal else self.onward(values_in(q, step.next_state), step)
-        values, action = q[step.state], step.action
-        value = values[action]
-        values[action] = value + step.alpha * (step.reward + step.gamma * onward - value)
+        error = step.reward + step.gamma * onward - q[step.state][step.action]
+        q[step.state][step.action] += step.alpha * error
 
     def onward(self, values: list[float], step: Transition) -> float:
         return values[step.next_action]
