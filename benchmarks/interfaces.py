@@ -48,8 +48,8 @@ ROWS = [
     Row("`portable` on a large map", "train", "steps", (30, 10), PORTABLE),
     Row("`portable` against `hide` there", "train", "steps", (20, 5), HIDE),
     Row("`replay`", "animation", "frames", (100, 100), BOARDS),
-    Row("`compare`, one worker", "one_worker", "episodes", (300_000, 60_000)),
-    Row("`compare`, two workers", "two_workers", "episodes", (300_000, 60_000)),
+    Row("`compare`, one worker", "one_worker", "episodes", (100_000, 25_000)),
+    Row("`compare`, two workers", "two_workers", "episodes", (100_000, 25_000)),
 ]
 
 
