@@ -69,6 +69,12 @@ class Batch(PlayerMaker):
         self._parts = _parts_of(model)
         self._watch = Watch([*{type(thing) for thing in self._call.objects}, *self.tabulated])
 
+    def __del__(self) -> None:
+        """Its parts refer to each other, and would hold the tables until the collector came by."""
+        world, call = vars(self).get("world"), vars(self).get("_call")
+        for part in filter(None, [*getattr(world, "players", ()), world, call]):
+            vars(part).clear()
+
     @classmethod
     def ready_for(cls, model: Playable, old: "Batch | None" = None, tables: Any = None) -> "Batch":
         """A batch that holds the model exactly as it is now: the old one, if that still fits."""

@@ -67,7 +67,7 @@ class RulesAdapter:
             evaders=listed(agents[pursuers:]),
             _players=listed(agents),
         )
-        for name in vars(ModelView):
+        for name in (*vars(ModelView), "engines"):  # which would keep this batch alive
             vars(self.game).pop(name, None)
         world.judge_step, world.judge_end = self.judge_step, self.judge_end
 

@@ -1,5 +1,7 @@
 """Reporters, tables of steps and a subclass's rules run compiled, and give what Mesa gives."""
 
+import gc
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -140,3 +142,18 @@ def test_check_reports_on_a_game_and_the_example_is_compiled():
         "ExitGame": True,
     }
     assert (found["ok"], found["agreement"]) == (True, "exact")
+
+
+@pytest.mark.parametrize("game", [PursuitModel, Tollgate])
+def test_a_released_model_frees_its_table_without_the_collector(game):
+    game(seed=0, engine="compiled").train(1)  # the compiler's own garbage may hold this one
+    gc.disable()
+    try:
+        model = game(seed=0, engine="compiled")
+        model.train(3)
+        evaluate(model, 2)
+        table = weakref.ref(model.pursuers[0].q_table)
+        model.release()
+        assert table() is None
+    finally:
+        gc.enable()
