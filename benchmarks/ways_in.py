@@ -111,15 +111,12 @@ def episode_model(game: Game, episodes: int) -> Timed:
 
 
 class OwnRules(PursuitModel):
-    """Only the first evader counts, and it can escape."""
+    """The stakes are doubled, and the first evader can escape."""
 
     compiled = True
 
     def reward(self) -> float:
         return 2 * super().reward()
-
-    def pursuers_won(self) -> bool:
-        return self.evaders[0].caught
 
     def is_terminal(self) -> bool:
         return super().is_terminal() or self.evaders[0].cell == 0

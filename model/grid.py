@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from ..agents.board import Board
 from ..agents.errors import InputError
 from ..agents.player import PlayerAgent
+from ..agents.support.overrides import built_in
 from ..agents.wall import FIXED_WALLS, WallAgent
 from .assignments import SetOnce
 
 
+@built_in
 class WalledGrid(MultiGrid):
     """Walls stay where the map has them, and a player stands on one floor cell."""
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import compress
 from operator import is_
 from typing import Any, NamedTuple
 
@@ -194,6 +195,8 @@ class Batch(PlayerMaker):
                 agent.knowledge = agent.previous_knowledge = player.now.in_python(board)
                 if player.before is not player.now:
                     agent.previous_knowledge = player.before.in_python(board)
+                others = model.evaders if agent.role == "pursuer" else model.pursuers
+                agent.overlooked = {*compress(others, player.overlooked)} & {*agent.opponents}
                 agent.previous_state = self.states[agent].before if player.learns else ()
         if has_ended:
             model.record_episode()

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...agents.strategies.strategy import ExternalStrategy
 from ...agents.support.flags import declared_compiled
-from ...agents.support.overrides import overridden
+from ...agents.support.overrides import methods_in, overridden
 from ..collector import EpisodeCollector
 from ..mesa_compat import has_scheduled_events, step_is_replaced
 from ..schedule import STAGES, StagedSchedule
@@ -28,6 +28,8 @@ def require_known_rules(model: Playable) -> bool:
     if others := [method for method in own if method not in OWN_RULES]:
         raise Unsupported(f"{name} overrides `{others[0]}`")
     if own and not declared_compiled(model):
+        if assigned := [n for n in methods_in(model) if n != "step" and hasattr(type(model), n)]:
+            raise Unsupported(f"a function has been assigned to the model's `{assigned[0]}`")
         raise Unsupported(f"{name} overrides `{own[0]}`. Add `compiled = True` to its class")
     if step_is_replaced(model):
         raise Unsupported("the model's `step` has been replaced")
@@ -44,7 +46,7 @@ def require_known_rules(model: Playable) -> bool:
         raise Unsupported("the schedule has been changed")
     if not isinstance(model.datacollector, EpisodeCollector):
         raise Unsupported("the DataCollector has been replaced")
-    for part in (model.schedule, model.datacollector, *model.players):
+    for part in (model.schedule, model.grid, model.datacollector, *model.players):
         if names := overridden(part):
             raise Unsupported(f"{type(part).__name__} overrides `{names[0]}`")
     if type(model.datacollector) is not EpisodeCollector or "collect" in vars(model.datacollector):

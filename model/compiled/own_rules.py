@@ -93,13 +93,14 @@ class OwnAttributes:
     def __init__(self, model: Playable, adapter: RulesAdapter) -> None:
         self._model, self._view, reach = model, adapter.game, reach_of(adapter)
         given = {name for name, value in vars(self._view).items() if vars(model).get(name) is value}
-        is_new = reach.assigned - vars(self._view).keys() - vars(ModelView).keys()
-        self.names = sorted(reach.names & given | is_new)
+        absent = reach.names - vars(self._view).keys() - vars(ModelView).keys()
+        self.names = sorted(reach.names & given | absent & reach.assigned)
+        self._watched = [*self.names, *absent]  # a new attribute may hide one of the class's
         self.reads_lists = bool({"teammates", "opponents"} & reach.names)
 
     def are_current(self) -> bool:
         own, copies = vars(self._model), vars(self._view)
-        return all(own.get(name) is copies.get(name) for name in self.names)
+        return all(own.get(name) is copies.get(name) for name in self._watched)
 
     def give_back(self) -> None:
         copies = vars(self._view)

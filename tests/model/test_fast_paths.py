@@ -157,3 +157,47 @@ def test_a_released_model_frees_its_table_without_the_collector(game):
         assert table() is None
     finally:
         gc.enable()
+
+
+class Priced(PursuitModel):
+    compiled = True
+    price = 1.0
+
+    def reward(self):
+        return -self.price
+
+
+def test_compiled_rules_see_an_attribute_that_hides_the_classs():
+    model = Priced(**SMALL, engine="compiled")
+    model.train(2)
+    model.price = 5.0
+    model.train(1)
+    assert model.episode.reward == -5 * model.episode.steps
+
+
+def test_a_reporter_finds_whom_an_agent_has_overlooked():
+    def seen(engine):
+        model = PursuitModel(seed=0, step_limit=5, detection=0.5, n_evaders=2, engine=engine)
+        pursuer = model.pursuers[0]
+        model.datacollector.add_reporter(
+            "seen", lambda _: sum(map(pursuer.sees, pursuer.opponents))
+        )
+        model.train(60)
+        return list(model.datacollector.model_vars["seen"])
+
+    assert seen("compiled") == seen("mesa")
+
+
+@pytest.mark.parametrize(
+    ("part", "name", "reason"),
+    [
+        (lambda model: model.grid, "move_agent", "WalledGrid overrides `move_agent`"),
+        (lambda model: model, "reward", "assigned to the model's `reward`"),
+    ],
+)
+def test_a_method_that_is_assigned_takes_the_mesa_engine(part, name, reason):
+    model = Priced(**SMALL)
+    method = getattr(part(model), name)
+    setattr(part(model), name, lambda *given: method(*given))
+    with pytest.warns(PursuitWarning, match=reason):
+        model.train(1)
