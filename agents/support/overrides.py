@@ -15,7 +15,8 @@ _METHODS: dict[type, dict[str, object]] = {}
 
 def built_in(cls: T) -> T:
     """Mark a class as built in, and remember its methods as they are now."""
-    _METHODS[cls] = _METHODS.get(cls.__mro__[1], {}) | methods_in(cls)
+    own = {name: getattr(cls, name) for name in methods_in(cls)}
+    _METHODS[cls] = _METHODS.get(cls.__mro__[1], {}) | own
     return cls
 
 

@@ -3,10 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numba import types
 
 from ...agents.board import Board
-from ..jit.numba_types import NATIVE, overload, parts_of
 from ..jit.packing import PackedList
 from ..jit.sequences import look_up
 from ..maps import walks
@@ -64,38 +62,23 @@ class Pairs:
             raise IndexError("index is out of bounds")
         return cell + cells * (cell < 0)
 
+    def among(self, cell: int, cells: Any) -> Any:
+        return np.array([self.item(cell, other) for other in cells])
+
     def entry(self, a: int, b: int) -> Any:
         raise NotImplementedError
 
 
 class Sees(Pairs):
-    def __getitem__(self, index: Any) -> Any:
-        return _look(self, index)
-
     def entry(self, a: int, b: int) -> Any:
         return walks.sees(self.work.terrain, a, b)
 
     def among(self, cell: int, cells: Any) -> Any:
+        """One cell's view of many is worked out all at once."""
         for other in cells:
             self.checked(other)
         terrain = self.work.terrain
         return sight_among(terrain.numbers, terrain.xy, terrain.reach, self.checked(cell), cells)
-
-
-def _look(sees: Sees, index: Any) -> Any:
-    """`look_up`, but that one cell's view of an array of cells is worked out all at once."""
-    raise NotImplementedError("Only compiled code calls this.")
-
-
-@overload(_look)
-def _typed_look(sees: Any, index: Any) -> Any:
-    match parts_of(index):
-        case types.Integer(), types.Array(ndim=1, dtype=types.int64):
-            return lambda sees, index: sees.among(index[0], index[1])
-    return lambda sees, index: look_up(sees, index)
-
-
-NATIVE[_look] = _typed_look
 
 
 class Distances(Pairs):

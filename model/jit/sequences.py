@@ -261,7 +261,7 @@ def _tolist(array: Any) -> Any:
 
 
 def look_up(table: Any, index: Any) -> Any:
-    """`table[index]`, for a square table that has only `shape` and `item(row, column)`."""
+    """`table[index]`, from a square table's `shape`, `item(row, column)` and `among(row, many)`."""
     raise NotImplementedError("Only compiled code calls this.")
 
 
@@ -283,6 +283,9 @@ def _look_up(table: Any, index: Any) -> Any:
         ),
     }
     parts = [types.unliteral(part) for part in getattr(index, "types", ())]
+    match parts:
+        case types.Integer(), types.Array(ndim=1, dtype=types.int64):
+            return lambda table, index: table.among(index[0], index[1])
     if not any(getattr(part, "dtype", None) == types.boolean for part in parts):
         return forms.get(" ".join(type(part).__name__ for part in parts))
 
