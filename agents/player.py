@@ -257,6 +257,11 @@ def swapped(one: Any, other: Any) -> bool:
     return one.cell == other.previous_cell and other.cell == one.previous_cell
 
 
+def other_side(agent: Any) -> list[PlayerAgent]:
+    """All who play against an agent. Unlike its `opponents`, they include those who are caught."""
+    return agent.model.evaders if agent.role == "pursuer" else agent.model.pursuers
+
+
 class Game(Protocol):
     """What an agent needs of `PursuitModel`, stated here so that imports run one way."""
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..agents.player import other_side
 from . import evaluation
 from .collector import ESCAPED
 from .evaluation import FrozenLoop, FrozenPlay, Progress, playing
@@ -86,7 +87,7 @@ def _table(model: PursuitModel, steps: Steps) -> pd.DataFrame:
         columns["action"] = _with_gaps(own[ACTION], own[ACTION] == NOTHING)
         if agent.role == "evader":
             columns["caught"] = _with_gaps(is_caught[agent], never)
-        others = model.evaders if agent.role == "pursuer" else model.pursuers
+        others = other_side(agent)
         is_over = is_caught[agent] | all_caught
         sightings = {"target": is_over}
         if len(others) > 1:

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..agents.player import other_side
+
 NOTHING = -1
 """In place of an action that was not taken, or of the visits of an agent that counts none."""
 EPISODE, STEP, REWARD = OF_THE_STEP = (0, 1, 2)
@@ -57,7 +59,7 @@ class StepLog:
             visits = NOTHING if agent.visits is None else agent.visits[agent.state]
             row = [agent.cell, action, agent.caught, visits]
             row += agent.knowledge.target.cell, agent.knowledge.target.in_sight
-            for other in model.evaders if agent.role == "pursuer" else model.pursuers:
+            for other in other_side(agent):
                 row += agent.sightings[other].cell, agent.sightings[other].in_sight
             rows.append(row + [0] * (width - len(row)))
         self._steps.append(

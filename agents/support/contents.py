@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
+from operator import is_
 from types import FunctionType, MemberDescriptorType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -69,6 +70,11 @@ def set_attributes(thing: Any, attributes: dict[str, Any]) -> None:
 def _slots(cls: type) -> tuple[str, ...]:
     members = (item for base in cls.__mro__ if not is_library(base) for item in vars(base).items())
     return tuple(name for name, member in members if isinstance(member, MemberDescriptorType))
+
+
+def are_the_same(these: list[Any], those: list[Any]) -> bool:
+    """Whether two lists hold the very same objects, in the same order."""
+    return len(these) == len(those) and all(map(is_, these, those))
 
 
 def owner_of(array: NDArray[Any]) -> NDArray[Any]:

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain
-from operator import call, is_
+from operator import call
 from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from .contents import attributes_of, has_attributes
+from .contents import are_the_same, attributes_of, has_attributes
 from .digest import Walk, digest_of
 from .inspection import is_library, is_ours
 
@@ -34,8 +34,7 @@ class Watch:
         self._members = self._read()
 
     def is_unchanged(self) -> bool:
-        now = self._read()
-        is_alike = len(now) == len(self._members) and all(map(is_, now, self._members))
+        is_alike = are_the_same(self._read(), self._members)
         return is_alike and all(read() == then for read, then in self._contents)
 
     def _read(self) -> list[Any]:

@@ -4,7 +4,7 @@ import itertools
 import multiprocessing
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from statistics import median_low
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ import numpy as np
 
 from ...agents.errors import PursuitWarning
 from ...agents.support.digest import source_digest
-from ...model.evaluation import FrozenPlay, playing
+from ...model.evaluation import FrozenPlay, Progress, playing
 from ...model.exact.lower_bound import known_lower_bound
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import Settings
@@ -29,7 +29,6 @@ from .matches import METRICS, Cell, CellResult, Tournament
 _WORTH_WORKERS = 10  # seconds of play. Workers take two or three to start.
 _RECENT = 9  # matches, from which the pace is judged
 
-Progress = Callable[[int], object]
 Match = tuple[Cell, tuple[Entrant, Entrant]]
 
 

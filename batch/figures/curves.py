@@ -44,8 +44,7 @@ def learning_curve(
     means = (totals[ends] - totals[starts]) / (ends - starts)
     axes.plot(ends, means, "-", c=palette.BLUE, label=f"Mean of the last {window:,}")
     if bound is not None and (best := best_reward(bound, settings)) is not None:
-        label = f"Best possible mean ({bound:.2f} steps)"
-        axes.axhline(best, color=palette.VERMILION, ls="--", lw=1.4, label=label)
+        _draw_bound(axes, best, f"Best possible mean ({bound:.2f} steps)")
     axes.set_title(title)
     label_episodes(axes)
     legend_below(figure, axes) if ax is None else axes.legend()
@@ -62,12 +61,15 @@ def frozen_curve(
     curve = Band(np.asarray(points["episode"]), steps)
     draw_band(axes, curve, "Mean, with a 95% band over the frozen episodes", 0)
     if bound is not None:
-        label = f"Lower bound ({bound:.2f} steps)"
-        axes.axhline(bound, color=palette.VERMILION, ls="--", lw=1.4, label=label)
+        _draw_bound(axes, bound, f"Lower bound ({bound:.2f} steps)")
     axes.set_title(title)
     label_frozen_steps(axes)
     legend_below(figure, axes) if ax is None else axes.legend()
     return figure
+
+
+def _draw_bound(axes: Axes, height: float, label: str) -> None:
+    axes.axhline(height, color=palette.VERMILION, ls="--", lw=1.4, label=label)
 
 
 def label_frozen_steps(axes: Axes) -> None:

@@ -4,12 +4,13 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import compress
-from operator import is_
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...agents.player import other_side
 from ...agents.support.class_records import as_defined
+from ...agents.support.contents import are_the_same
 from ...agents.support.digest import digest_of
 from ...agents.support.inspection import is_ours
 from ...agents.support.watch import Watch
@@ -137,10 +138,10 @@ class Batch(PlayerMaker):
         return True
 
     def _fits(self) -> bool:
-        needs, parts = _needs_of(self.model), _parts_of(self.model)
         return (
-            (needs, len(parts), False) == (self._needs, len(self._parts), self.has_failed)
-            and all(map(is_, parts, self._parts))
+            _needs_of(self.model) == self._needs
+            and not self.has_failed
+            and are_the_same(_parts_of(self.model), self._parts)
             and self._call.is_current()
             and self._watch.is_unchanged()
             and (not self.own_attributes or self.own_attributes.are_current())
@@ -195,7 +196,7 @@ class Batch(PlayerMaker):
                 agent.knowledge = agent.previous_knowledge = player.now.in_python(board)
                 if player.before is not player.now:
                     agent.previous_knowledge = player.before.in_python(board)
-                others = model.evaders if agent.role == "pursuer" else model.pursuers
+                others = other_side(agent)
                 agent.overlooked = {*compress(others, player.overlooked)} & {*agent.opponents}
                 agent.previous_state = self.states[agent].before if player.learns else ()
         if has_ended:

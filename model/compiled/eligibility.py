@@ -37,12 +37,7 @@ def require_known_rules(model: Playable) -> bool:
         raise Unsupported("the model has scheduled events")
     if type(model.rng) is not np.random.Generator:
         raise Unsupported("the model's `rng` is not a NumPy Generator")
-    if not isinstance(model.schedule, StagedSchedule) or tuple(model.schedule.stages) != STAGES:
-        raise Unsupported("the schedule has been changed")
-    if [getattr(hook, "__name__", "") for hook in model.schedule.after.values()] != [
-        "block",
-        "settle",
-    ]:
+    if not _is_as_made(model.schedule):
         raise Unsupported("the schedule has been changed")
     if not isinstance(model.datacollector, EpisodeCollector):
         raise Unsupported("the DataCollector has been replaced")
@@ -52,6 +47,13 @@ def require_known_rules(model: Playable) -> bool:
     if type(model.datacollector) is not EpisodeCollector or "collect" in vars(model.datacollector):
         raise Unsupported("the DataCollector has been customised")
     return bool(own)
+
+
+def _is_as_made(schedule: Any) -> bool:
+    if not isinstance(schedule, StagedSchedule):
+        return False
+    hooks = [getattr(hook, "__name__", "") for hook in schedule.after.values()]
+    return tuple(schedule.stages) == STAGES and hooks == ["block", "settle"]
 
 
 def require_compiled(part: object) -> None:

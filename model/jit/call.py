@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import accumulate, chain, pairwise
-from operator import is_
 from typing import Any
 
 import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from ...agents.support.contents import attributes_of
+from ...agents.support.contents import are_the_same, attributes_of
 from .errors import CannotCompile
 from .functions import IS_TURNED_OFF
 from .hooks import is_trusted
@@ -51,8 +50,7 @@ class Call:
 
     def is_current(self) -> bool:
         """Whether the other objects have the attributes that they had when last copied."""
-        now = self._read_attributes()
-        return len(now) == len(self._attributes) and all(map(is_, now, self._attributes))
+        return are_the_same(self._read_attributes(), self._attributes)
 
     def _read_attributes(self) -> list[Any]:
         attributes = [value for thing in self.objects for value in attributes_of(thing).values()]
