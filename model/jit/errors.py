@@ -10,6 +10,7 @@ from numba.core.errors import NumbaError
 
 _MARKED = re.compile("\x02(.*?)\x03", re.DOTALL)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_QUOTED_CODE = re.compile(r'(File ".*", line \d+:\n)(?:.+\n|\n){0,4}? *\^$', re.MULTILINE)
 _PREAMBLES = ("Failed in", "- Resolution failure")
 _CALL = r"found for signature:\s+>>> "
 _PLAINER = {
@@ -77,6 +78,8 @@ def marked_fault(error: Exception, function: FunctionType) -> str:
     quoted = f", `{source}`" if source else ""
     if not isinstance(error, NumbaError):
         text = f"Numba cannot follow it ({type(error).__name__}). {text} {source}"
+    # Numba quotes the lines round the fault, and may take them from before the file's last edit.
+    text = _QUOTED_CODE.sub(lambda found: found[1] + source, text)
     return f"\x02{file}, line {line}{quoted}: {_cause(text)}\x03"
 
 

@@ -108,6 +108,13 @@ def test_a_refusal_names_the_line_and_says_what_to_write(line, advice):
     assert advice in cause
 
 
+def test_advice_is_about_the_line_as_it_is_after_an_edit():
+    for line, advice in ("max(values, key=lambda v: -v)", "key="), ("self.q[0, [1, 3]]", "index"):
+        with pytest.raises(CannotCompile) as refusal:
+            compiled(line)
+        assert advice in str(refusal.value).rpartition("`: ")[2].partition(". ")[0]
+
+
 @pytest.mark.parametrize(
     ("line", "error"),
     [
