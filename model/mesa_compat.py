@@ -51,6 +51,23 @@ def keep_last_row(collector: Any) -> None:
         collector._collection_steps = _EndingWithTheLast(collector._collection_steps)
 
 
+def last_agent_rows(collector: Any) -> list[tuple[Any, ...]]:
+    """What was last collected of each agent: the time, its id, and then each reporter's value."""
+    return next(reversed(collector._agent_records.values()))
+
+
+def put_agent_rows(collector: Any, model: Any, rows: list[tuple[Any, ...]]) -> None:
+    """File these where batch_run looks for the agents of the row that was just collected.
+
+    Mesa 3.5 goes by the time. Mesa 3.3 files by the step, from 1, but reads by the row, from 0.
+    """
+    if hasattr(collector, "_collection_steps"):
+        collector._agent_records[model.time] = rows
+    else:
+        collector._agent_records.pop(model.steps, None)
+        collector._agent_records[model.steps - 1] = rows
+
+
 def step_is_replaced(model: Any) -> bool:
     """Mesa puts a wrapper of its own on each instance, so only another one counts."""
     return getattr(model.step, "__func__", None) is not type(model)._wrapped_step
