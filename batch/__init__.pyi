@@ -5,6 +5,7 @@ from .figures.animation import replay as replay
 from .figures.curves import frozen_curve as frozen_curve
 from .figures.curves import learning_curve as learning_curve
 from .figures.heat_maps import comparison_heat_map as comparison_heat_map
+from .figures.heat_maps import draw_cell_counts as draw_cell_counts
 from .figures.heat_maps import draw_misses as draw_misses
 from .figures.heat_maps import sweep_heat_map as sweep_heat_map
 from .figures.style import STYLE as STYLE

@@ -12,3 +12,4 @@ from .maps.reading import parse_map as parse_map
 from .pursuit_model import PursuitModel as PursuitModel
 from .settings.declaration import PRESETS as PRESETS
 from .settings.declaration import Settings as Settings
+from .whereabouts import cell_counts as cell_counts

@@ -24,6 +24,7 @@ from .options import (
 from .output import Command, advice_if_stopped, say, say_json, say_table
 
 if TYPE_CHECKING:
+    from ...model.evaluation import FrozenPlay
     from ...model.pursuit_model import PursuitModel
 
 _OF_FROZEN_PLAY = ("episodes", "seed", "step_limit")
@@ -96,10 +97,21 @@ def play_flags(seed: str, episodes: bool = True) -> Any:
 @optional_run_argument
 @click.option("--out", type=PATH, metavar="FILE.csv", help="Write a row for each episode.")
 @click.option("--steps", type=PATH, metavar="FILE.csv", help="Write a row for each step.")
+@click.option(
+    "--heat-maps",
+    type=PATH,
+    metavar="FILE.png",
+    help="Draw where each side goes and where captures happen. It may be a .pdf or .svg too.",
+)
 @json_flag
 @play_flags("The seed of the starting cells and of the play.")
 def evaluate(
-    run: Path | None, out: Path | None, steps: Path | None, as_json: bool, **flags: Any
+    run: Path | None,
+    out: Path | None,
+    steps: Path | None,
+    heat_maps: Path | None,
+    as_json: bool,
+    **flags: Any,
 ) -> None:
     """Play a run's pursuer frozen. It changes nothing in RUN.
 
@@ -119,7 +131,11 @@ def evaluate(
             require_free_file(path, ".csv", about=flag)
     if out and steps and out.resolve() == steps.resolve():
         raise InputError(f"{steps} is named twice. Each table needs its own file.", about="--steps")
+    if heat_maps:
+        require_free_file(heat_maps, ".png, .pdf or .svg", "evaluate", about="--heat-maps")
     play = FrozenPlay(**asked)
+    if heat_maps:
+        _save_heat_maps(model, play, heat_maps)
     if steps:
         with progress_bar("Trajectories", play.episodes) as advance, playing(model, play) as loop:
             save_csv_blocks(step_blocks(loop, advance), steps)
@@ -138,8 +154,20 @@ def evaluate(
     row = _row(f"Frozen ({metrics['episodes']:,} episodes)", metrics)
     say_table(_COLUMNS, [row, *_bound_rows(bound, limit)])
     _say_escapes(metrics, limit)
-    for path in filter(None, (out, steps)):
+    for path in filter(None, (out, steps, heat_maps)):
         say(f"Wrote {path}.")
+
+
+def _save_heat_maps(model: "PursuitModel", play: "FrozenPlay", path: Path) -> None:
+    from ...model.whereabouts import cell_counts
+    from ..figures.heat_maps import draw_cell_counts
+    from ..figures.style import save_figure
+    from ..files import signature
+    from ..progress import progress_bar
+
+    with progress_bar("Heat maps", play.episodes) as advance:
+        counts = cell_counts(model, play.episodes, play.seed or 0, play.step_limit, advance)
+    save_figure(draw_cell_counts(counts), path, signature("evaluate"))
 
 
 def report_training(model: "PursuitModel", out: Path, episodes: int, as_json: bool) -> None:

@@ -1,4 +1,4 @@
-"""Heat maps: of a sweep over two settings, of a comparison, and of where a pursuer misses."""
+"""Heat maps: of a sweep over two settings, of a comparison, and of what happens where on a map."""
 
 import math
 from collections import Counter
@@ -7,16 +7,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap, LogNorm
+from matplotlib.colors import ListedColormap, LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
-from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
 from numpy.typing import NDArray
 
 from ...agents.board import Board
 from ...agents.errors import InputError, suggestion
 from ...model.drawing import palette
+from ...model.whereabouts import CellCounts
 from ..comparing.comparison import Comparison
 from ..comparing.tables import table_of
 from ..diagnosis import CAUSES, TAIL, Diagnosis, Miss
@@ -24,6 +26,12 @@ from ..sweeps.identity import short
 from .style import HEAT, canvas, styled
 
 _LONGEST_NAME = 40
+_UNITS = {"pursuers": "Visits", "evaders": "Visits", "captures": "Captures"}
+_SHADES = ListedColormap(colormaps["YlOrRd"](np.linspace(0.15, 0.9, 256)))
+"""The lightest stands out from an empty cell, and the darkest from a wall."""
+_LARGE_MAP = 100  # cells along a side, beyond which a cell alone is too small to see
+_FEW_CELLS = 0.05  # of the floor. So few on a large map are drawn as dots
+_THINNEST = 30  # a map that is more times as long as it is broad is drawn broader
 
 
 def _draw_cells(
@@ -141,11 +149,69 @@ def _draw_map(axes: Axes, board: Board, misses: list[Miss], title: str) -> None:
     for miss in misses:
         for cell, steps in Counter(miss.cells).items():
             time[board.positions[cell]] += steps / len(miss.cells)
-    shading = axes.imshow(time.T, origin="lower", cmap="Oranges", vmin=0, vmax=max(1, time.max()))
+    scale = Normalize(0, max(1, time.max()))
+    _shade_map(axes, board, time, scale, f"{title}: {len(misses):,}", label="Misses")
+
+
+@styled
+def draw_cell_counts(counts: CellCounts, of: str | None = None, ax: Axes | None = None) -> Figure:
+    """Maps of where the pursuers go, where the evaders go, and where they are caught.
+
+    With `of`, which is "pursuers", "evaders" or "captures", there is only that map.
+    """
+    if of not in _UNITS and (of is not None or ax):
+        raise InputError(f"expected pursuers, evaders or captures, not {of!r}.", about="of")
+    names = [of] if of else [*_UNITS]
+    width, height = counts.board.walls.shape
+    is_wide = width > 2 * height
+    inches = 8 if is_wide or max(width, height) > _LARGE_MAP else 4
+    cell = inches / max(width, height)
+    across, up = max(2.4, width * cell) + 1.4, max(1.1, height * cell) + 1
+    rows, columns = (len(names), 1) if is_wide else (1, len(names))
+    if of:
+        figure, axes = canvas(ax, (across, up))
+        _draw_counts(axes, counts, of)
+        return figure
+    figure = Figure(figsize=(columns * across, rows * up + 0.3))
+    episodes = f"{counts.episodes:,} frozen episode{'s' * (counts.episodes != 1)}"
+    figure.suptitle(f"Where each side goes and where captures happen, in {episodes} (white: never)")
+    for place, name in enumerate(names, start=1):
+        _draw_counts(figure.add_subplot(rows, columns, place), counts, name)
+    return figure
+
+
+def _draw_counts(axes: Axes, counts: CellCounts, name: str) -> None:
+    """A few misses that circle can outweigh all else, so a wide range has a logarithmic scale."""
+    values, title, unit = getattr(counts, name), name.capitalize(), _UNITS[name]
+    most = max(1, values.max())
+    least = values.min(where=values > 0, initial=most)
+    scale, ticks = Normalize(0, most), MaxNLocator(4, integer=True)
+    if most > 20 * least:
+        scale, ticks = LogNorm(least, most), LogLocator(subs=(1, 3) if most < 300 * least else (1,))
+    if name == "captures":
+        title += f": {values.sum():,}"
+    numbers = StrMethodFormatter("{x:,.0f}")
+    _shade_map(axes, counts.board, values, scale, title, label=unit, ticks=ticks, format=numbers)
+
+
+def _shade_map(
+    axes: Axes, board: Board, values: NDArray[Any], scale: Normalize, title: str, **bar: Any
+) -> None:
+    """Shade the floor by `values`, and leave it white where they are 0. `bar` is for `colorbar`."""
+    cells: dict[str, Any] = {"origin": "lower", "interpolation": "nearest"}
+    shading = axes.imshow(np.ma.masked_equal(values.T, 0), cmap=_SHADES, norm=scale, **cells)
     walls = np.ma.masked_equal(board.walls.T, False)
-    axes.imshow(walls, origin="lower", cmap=ListedColormap([palette.WALL]))
-    axes.set(title=f"{title}: {len(misses):,}", xlabel="x", ylabel="y")
-    axes.title.set_fontsize(10)
-    axes.locator_params(integer=True)
+    axes.imshow(walls, cmap=ListedColormap([palette.WALL]), **cells)
+    xs, ys = np.nonzero(values)
+    if max(values.shape) > _LARGE_MAP and len(xs) < _FEW_CELLS * board.cells:
+        order = np.argsort(values[xs, ys])  # the largest on top
+        xs, ys = xs[order], ys[order]
+        dots: dict[str, Any] = {"s": 14, "edgecolors": palette.INK, "linewidths": 0.3}
+        axes.scatter(xs, ys, c=values[xs, ys], cmap=_SHADES, norm=scale, **dots)
+    axes.set(title=title, xlabel="x", ylabel="y")
+    shape = values.shape[1] / values.shape[0]
+    axes.set_aspect(np.clip(shape, 1 / _THINNEST, _THINNEST) / shape)
+    axes.locator_params(integer=True, min_n_ticks=1)
+    axes.spines[:].set_visible(True)
     axes.grid(False)
-    axes.figure.colorbar(shading, ax=axes, shrink=0.7, label="Misses")
+    axes.figure.colorbar(shading, ax=axes, shrink=0.7, **bar).minorticks_off()
