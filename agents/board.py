@@ -6,8 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
 
 Position = tuple[int, int]
 
@@ -101,11 +99,14 @@ class Board:
     @cached_property
     def distances(self) -> NDArray[np.int32]:
         """`distances[a, b]` is the number of moves on a shortest path."""
+        from scipy.sparse import csgraph, csr_array  # which would slow the start of every command
+
         sources = np.repeat(np.arange(self.cells), len(self.actions))
         graph = csr_array((np.ones(sources.size), (sources, self.moves.ravel())))
         table = np.empty((self.cells, self.cells), dtype=np.int32)
         for rows in row_blocks(self.cells):
-            table[rows] = dijkstra(graph, indices=np.arange(self.cells)[rows], unweighted=True)
+            starts = np.arange(self.cells)[rows]
+            table[rows] = csgraph.dijkstra(graph, indices=starts, unweighted=True)
         return read_only(table)
 
     @cached_property

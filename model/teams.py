@@ -20,8 +20,9 @@ from .collector import EpisodeCollector, History
 from .episode import Episode
 from .grid import WalledGrid
 from .mesa_compat import forget_id_counter
-from .settings.declaration import Settings, as_kinds
+from .settings.declaration import Settings
 from .settings.factory import build, describe, encoding_for
+from .settings.kinds import as_kinds
 from .settings.setup import Setup
 from .settings.trained import trained_as
 

@@ -66,7 +66,7 @@ def open_for_play(run: Path | None, flags: dict[str, Any]) -> tuple["PursuitMode
 
 
 def _can_wander(model: "PursuitModel") -> bool:
-    from ...model.settings.factory import parameters_of
+    from ...model.settings.kinds import parameters_of
 
     free = (agent for agent in model.evaders if not agent.frozen)
     return any("wander" in parameters_of(type(agent.strategy)) for agent in free)

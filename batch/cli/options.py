@@ -16,10 +16,10 @@ from ...model.settings.declaration import (
     ROLES,
     SETTINGS,
     UNLIMITED,
-    as_kinds,
     check_name,
     tidy_name,
 )
+from ...model.settings.kinds import as_kinds
 
 F = TypeVar("F", bound=Callable[..., Any])
 

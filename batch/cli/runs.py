@@ -157,7 +157,7 @@ def _unsaved_flags(flags: dict[str, Any]) -> list[str]:
 def code_flags(model: "PursuitModel") -> list[str]:
     """The flags that name a run's own code, which opening the run will ask for."""
     from ...agents.support.inspection import is_ours
-    from ...model.settings.factory import names_code
+    from ...model.settings.kinds import names_code
     from ...model.subclasses import GAMES
 
     settings, flags = model.current_settings(), []

@@ -10,8 +10,7 @@ from ...agents.errors import InputError
 from ...agents.strategies.strategy import ExternalStrategy
 from ...model.maps.map import Map
 from ...model.maps.reading import as_map
-from ...model.settings.declaration import as_kinds
-from ...model.settings.factory import parameters_of
+from ...model.settings.kinds import as_kinds, parameters_of
 from ...model.settings.trained import PREFIX, RunName, names_run
 from ..runs.folder import SWEEP_MANIFEST
 from ..runs.trained import read_player, recipes_of

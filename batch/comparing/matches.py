@@ -20,7 +20,8 @@ from ...model.settings.declaration import (
     UNLIMITED,
     Settings,
 )
-from ...model.settings.factory import class_of, encoding_for, parameters_of
+from ...model.settings.factory import encoding_for
+from ...model.settings.kinds import class_of, parameters_of
 from ...model.settings.setup import Setup
 from ...model.settings.trained import trained_as, trained_kind
 from ..statistics import Scores

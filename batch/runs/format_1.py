@@ -13,7 +13,8 @@ from ...agents.support.inspection import is_ours
 from ...model.memory.codec import Packer
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import HANDED_ON, ROLES, SETTINGS, Settings
-from ...model.settings.factory import STARTED_WITH, build, build_team, class_of, parameters_of
+from ...model.settings.factory import STARTED_WITH, build, build_team
+from ...model.settings.kinds import class_of, parameters_of
 
 # Format 1 named a built-in class by its file if only the other side had a name for it.
 _BUILT_IN = {

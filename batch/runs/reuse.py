@@ -9,16 +9,9 @@ from ...agents.registry import REGISTRIES
 from ...agents.support.digest import digest_of
 from ...model.collector import History, Record
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import (
-    OF_LEARNING,
-    PRACTICAL,
-    PRESETS,
-    ROLES,
-    SETTINGS,
-    Settings,
-    kinds_label,
-)
+from ...model.settings.declaration import OF_LEARNING, PRACTICAL, PRESETS, ROLES, SETTINGS, Settings
 from ...model.settings.factory import STARTED_WITH, build_team, encoding_for, require_same_meaning
+from ...model.settings.kinds import kinds_label
 from ...model.settings.trained import PREFIX
 from ...model.subclasses import additions, game_class, new_game
 from .checkpoint import Checkpoint

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from ...agents.registry import REGISTRIES
 from ...agents.support.digest import digest_of
 from ...model.settings.config import plain_settings
-from ...model.settings.declaration import PRESETS, SET_BY_PRESETS, SETTINGS, Settings, kinds_label
+from ...model.settings.declaration import PRESETS, SET_BY_PRESETS, SETTINGS, Settings
+from ...model.settings.kinds import kinds_label
 from ...model.subclasses import game_class
 
 Labels = dict[str, Any]

@@ -14,7 +14,8 @@ from ...agents.registry import REGISTRIES
 from ...agents.support.inspection import is_ours
 from ...model.evaluation import FrozenPlay, bytes_with_frozen_play
 from ...model.settings.declaration import COMMON_STEP_LIMIT, FROZEN_EPISODES, Settings, check_name
-from ...model.settings.factory import class_of, in_text
+from ...model.settings.factory import in_text
+from ...model.settings.kinds import class_of
 from ...model.settings.setup import GIB
 from ...model.settings.trained import trained_kind
 from ...model.subclasses import game_class

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...agents.errors import InputError
 from ...agents.strategies.strategy import ExternalStrategy, is_distribution
-from ..settings.declaration import as_kinds
+from ..settings.kinds import as_kinds
 from .inputs import as_action
 from .observations import Observer
 

@@ -14,7 +14,8 @@ from ...agents.support.class_records import as_defined, changed_class_data, hold
 from ...agents.support.inspection import is_ours
 from ..collector import no_report, widen_agent_rows
 from ..pursuit_model import PursuitModel
-from ..settings.factory import STARTED_WITH, parameters_of
+from ..settings.factory import STARTED_WITH
+from ..settings.kinds import parameters_of
 from ..settings.trained import TRAINED
 from ..subclasses import additions, records_of, subclasses_in
 from .codec import Packer, Unpacker, Unsavable, set_state, state_of

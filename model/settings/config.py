@@ -12,7 +12,8 @@ from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
 from ..maps.reading import as_map
 from ..text_input import read_toml
-from .declaration import UNLIMITED, Settings, as_kinds, tidy_name
+from .declaration import UNLIMITED, Settings, tidy_name
+from .kinds import as_kinds
 
 SUBCLASSES = "made_with_subclasses"
 """A run's file has this key if its settings alone do not describe its game."""

@@ -1,8 +1,6 @@
 """Every setting, declared once. Keywords, TOML, flags, the page and the manual come from here."""
 
-import os
 import re
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
@@ -12,7 +10,7 @@ from ...agents.registry import REGISTRIES
 from ..maps.map import Map
 from ..maps.reading import as_map
 from ..text_input import Doubtful, read_number, without_doubt
-from .trained import IN_A_TEAM, RunName, members, names_run
+from .kinds import ROLES, as_kinds
 
 PRESETS: dict[str, dict[str, Any]] = {
     "standard": {},
@@ -53,7 +51,6 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
 }
 SET_BY_PRESETS = sorted({name for values in PRESETS.values() for name in values})
-ROLES = ("pursuer", "evader")
 UNLIMITED = "unlimited"
 PRACTICAL = ("episodes", "engine", "max_memory")
 """The settings that do not change what happens in an episode."""
@@ -278,38 +275,6 @@ def tidy_name(name: str) -> str:
     """A setting's name as people may type it: in either case, with hyphens or underscores."""
     owner, dot, parameter = name.strip().replace("-", "_").partition(".")
     return owner.lower() + dot + parameter
-
-
-def as_kinds(setting: str, value: Any, folder: Path | None = None) -> Any:
-    """One kind, or a tuple with each agent's. A kind is a checked name, a class or an object."""
-    if isinstance(value, str):
-        value = split_team(value)
-    kinds = []
-    for kind in value if isinstance(value, list | tuple) else [value]:
-        if names_run(kind):
-            kinds += members(setting, kind, folder)
-        else:
-            named = isinstance(kind, str)
-            kinds.append(REGISTRIES[setting].normalise(kind, folder) if named else kind)
-    if not kinds or any(isinstance(kind, int | float | dict | list | None) for kind in kinds):
-        raise InputError(f"expected a name, a class or an object, not {value!r}.", about=setting)
-    if setting == "state" and len(kinds) > 1:
-        raise InputError("all pursuers use the same state, so name only one.", about="state")
-    return kinds[0] if len(kinds) == 1 else tuple(kinds)
-
-
-def kinds_label(kinds: str | tuple[str, ...]) -> str:
-    """A kind or a team, named in text, as it is shown: without the paths of its files."""
-    specs = kinds if isinstance(kinds, tuple) else (kinds,)
-    return "+".join(RunName.read(s).label if names_run(s) else s.rpartition(":")[2] for s in specs)
-
-
-def split_team(text: str) -> list[str]:
-    """Split at + or a comma, but not at one inside the path of a `file.py:Class`."""
-    if names_run(text) and os.path.lexists(RunName.read(text).folder):
-        return [text]
-    member = rf"{IN_A_TEAM}|[\w-]+|[^+,].*?:\w+|[^+,]+"
-    return re.findall(rf"\s*({member})\s*(?:[+,]|$)", text) or [text]
 
 
 def _plain(value: Any) -> Any:

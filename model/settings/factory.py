@@ -1,7 +1,6 @@
 """Make strategies, learners and encodings from the settings that name them, and the reverse."""
 
 import inspect
-from functools import lru_cache
 from typing import Any, get_args
 
 import numpy as np
@@ -9,68 +8,22 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from ...agents.errors import InputError, suggestion
 from ...agents.learners.learner import Learner
-from ...agents.registry import REGISTRIES, only_named_code
+from ...agents.registry import only_named_code
 from ...agents.states.encoding import StateEncoding
 from ...agents.states.last_seen import LastSeen
-from ...agents.strategies.strategy import ExternalStrategy, Strategy
+from ...agents.strategies.strategy import ExternalStrategy
 from ...agents.support.class_records import as_defined
 from ...agents.support.cloning import clone
 from ...agents.support.inspection import is_ours
 from ..text_input import read_number
 from .declaration import HANDED_ON, ROLES, SETTINGS, Settings
-from .trained import TRAINED, RunName, Trained, names_run, trained_as, trained_kind
+from .kinds import class_of, parameters_of, spec_of
+from .trained import TRAINED, Trained, trained_as, trained_kind
 
 STARTED_WITH = "_made_with"
 """The attribute that keeps an object's parameters as they were before it played."""
 _OF_THE_ACTIONS = ("diagonal", "stay")
 _SIMPLE_TYPES = {"bool": bool, "int": int, "float": float, "str": str}
-
-
-@lru_cache(maxsize=64)
-def parameters_of(cls: type) -> dict[str, inspect.Parameter]:
-    """A kind's own parameters: the named arguments of its constructor."""
-    return {
-        name: parameter
-        for name, parameter in inspect.signature(cls).parameters.items()
-        if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
-    }
-
-
-def class_of(setting: str, kind: Any) -> type:
-    if trained := trained_kind(setting, kind):
-        kind = getattr(trained.settings, trained.role)
-    if isinstance(kind, str):
-        registry, spec = kind.split(":") if _is_borrowed(kind) else (setting, kind)
-        kind = REGISTRIES[registry].load(spec)
-    cls = kind if isinstance(kind, type) else type(kind)
-    bases = (StateEncoding,) if setting == "state" else (Strategy, Learner)
-    if not issubclass(cls, bases):
-        wanted = " or ".join(f"pursuit.agents.{base.__name__}" for base in bases)
-        raise InputError(f"{cls.__name__} must be a subclass of {wanted}.", about=setting)
-    return cls
-
-
-def spec_of(setting: str, cls: type) -> str:
-    """The text that names a class in a saved run. A built-in one goes by its registered name.
-
-    One that is registered for the other side alone is written as in `pursuer:q_learning`.
-    """
-    specs = {name: registry.spec_of(cls) for name, registry in REGISTRIES.items()}
-    lenders = [name for name, spec in specs.items() if spec in REGISTRIES[name].built_in]
-    borrowed = lenders and setting not in lenders
-    return f"{lenders[0]}:{specs[lenders[0]]}" if borrowed else specs[setting]
-
-
-def names_code(spec: str) -> bool:
-    """Whether loading this text would run a file or a module that it names."""
-    if names_run(spec):
-        return bool(RunName.read(spec).code)
-    return ":" in spec and not _is_borrowed(spec)
-
-
-def _is_borrowed(spec: str) -> bool:
-    side, _, name = spec.partition(":")
-    return side in ROLES and name in REGISTRIES[side].built_in
 
 
 def build(settings: Settings, setting: str, kind: Any, number: int = 1) -> Any:

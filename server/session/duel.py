@@ -8,7 +8,7 @@ from ...agents import InputError, Knowledge, Strategy
 from ...agents.registry import REGISTRIES
 from ...model.collector import scored_steps
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import kinds_label
+from ...model.settings.kinds import kinds_label
 from .recorder import Recorder, frozen_copy
 
 YOU = "You"

@@ -12,7 +12,8 @@ from ...batch.runs.loader import load_run
 from ...model.maps.generating import generate
 from ...model.maps.reading import BUILT_IN
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import ROLES, Settings, kinds_label
+from ...model.settings.declaration import ROLES, Settings
+from ...model.settings.kinds import kinds_label
 from ...model.settings.setup import GIB, too_much_memory
 from ...model.subclasses import game_class
 

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from ...model.settings.declaration import PRESETS, SET_BY_PRESETS, SETTINGS, Settings
-from ...model.settings.factory import class_of
+from ...model.settings.kinds import class_of
 from ..session.fields import choices_for, offered, shown
 from ..session.session import Session
 

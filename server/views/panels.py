@@ -5,7 +5,8 @@ from typing import Any
 from ...agents import Learner
 from ...model.collector import summarise
 from ...model.drawing.images import loop_length
-from ...model.settings.declaration import FROZEN_EPISODES, ROLES, kinds_label
+from ...model.settings.declaration import FROZEN_EPISODES, ROLES
+from ...model.settings.kinds import kinds_label
 from ..commands.scenes import SCENES
 from ..session.duel import TRIES, Duel
 from ..session.experiment import Experiment
