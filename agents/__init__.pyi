@@ -22,12 +22,14 @@ from .learners.q_learning import QLearning as QLearning
 from .learners.replay_sarsa import ReplaySarsa as ReplaySarsa
 from .learners.sarsa import Sarsa as Sarsa
 from .learners.sarsa_lambda import SarsaLambda as SarsaLambda
+from .own_settings import OwnSettings as OwnSettings
 from .player import PlayerAgent as PlayerAgent
 from .pursuer import PursuerAgent as PursuerAgent
 from .registry import EVADERS as EVADERS
 from .registry import PURSUERS as PURSUERS
 from .registry import STATES as STATES
 from .states.encoding import StateEncoding as StateEncoding
+from .states.joint import Joint as Joint
 from .states.last_seen import Full as Full
 from .states.last_seen import Guess as Guess
 from .states.last_seen import LastSeen as LastSeen

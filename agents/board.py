@@ -17,6 +17,7 @@ _DIAGONAL = {
     "south-west": (-1, -1),
     "north-west": (-1, 1),
 }
+_KEPT_BOARDS = 16  # with other ranges, for each plain one
 
 
 def actions_under(settings: Any) -> dict[str, Position]:
@@ -72,8 +73,30 @@ class Board:
         self.moves = read_only(np.column_stack([self._move(*offset) for offset in self.offsets]))
         self._sight = sight
         self.sight_range, self.capture_range = sight_range, capture_range
+        self._plain: Board | None = None  # if this one was made by its `with_ranges`
+        self._danger: Board | None = None
         self.derived: dict[object, Any] = {}
         """Tables that others work out from this board, kept as long as it is."""
+
+    def with_ranges(
+        self, sight_range: float | None, capture_range: int, danger: "Board | None" = None
+    ) -> "Board":
+        """The board of an agent that has these ranges.
+
+        An evader's takes `catches` and `to_cover` from `danger`, which is the pursuers' board.
+        """
+        like = danger or self
+        if (sight_range, capture_range) == (like.sight_range, like.capture_range):
+            return like
+        kept, key = self.derived.setdefault(Board, {}), (sight_range, capture_range, danger)
+        if not (board := kept.pop(key, None)):
+            walls, sight, _, _, actions = self._made_from
+            board = type(self)(walls, sight, sight_range, capture_range, actions)
+            board._plain, board._danger = self, danger
+        kept[key] = board
+        if len(kept) > _KEPT_BOARDS:
+            del kept[next(iter(kept))]
+        return board
 
     def _move(self, dx: int, dy: int) -> NDArray[np.int64]:
         """Where an offset leads from each cell. A diagonal needs floor on both sides of it."""
@@ -99,6 +122,8 @@ class Board:
     @cached_property
     def distances(self) -> NDArray[np.int32]:
         """`distances[a, b]` is the number of moves on a shortest path."""
+        if self._plain:
+            return self._plain.distances
         from scipy.sparse import csgraph, csr_array  # which would slow the start of every command
 
         sources = np.repeat(np.arange(self.cells), len(self.actions))
@@ -112,6 +137,8 @@ class Board:
     @cached_property
     def catches(self) -> NDArray[np.bool_]:
         """`catches[a, b]` is true if a pursuer on `a` catches an evader on `b`."""
+        if self._danger:
+            return self._danger.catches
         if self.capture_range == 0:
             return read_only(np.eye(self.cells, dtype=bool))
         return read_only(self.sees & (self.distances <= min(self.capture_range, self.cells)))
@@ -123,6 +150,8 @@ class Board:
         Cover is floor that the pursuer cannot see, now or after one move. The way there keeps out
         of the pursuer's reach. Where there is none, the entry is `cells`.
         """
+        if self._danger:
+            return self._danger.to_cover
         table = np.empty((self.cells, self.cells), dtype=np.int32)
         for rows in row_blocks(self.cells):
             exposed = self.sees[rows] | self.sees[self.moves[rows]].any(axis=1)
@@ -138,6 +167,8 @@ class Board:
         return read_only(table)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self._plain:
+            return self._plain.with_ranges, (self.sight_range, self.capture_range, self._danger)
         return type(self), self._made_from
 
     def __deepcopy__(self, memo: object) -> Self:

@@ -15,13 +15,6 @@ class EvaderAgent(PlayerAgent):
     decide = PursuerAgent.decide
     learn = PursuerAgent.learn
 
-    def move(self) -> None:
-        speed = self.model.settings.evader_speed
-        if speed == 1 or self.model.rng.random() < speed:
-            super().move()
-        else:
-            self.previous_cell = self.cell
-
     def get_caught(self, pursuer: PlayerAgent) -> None:
         """Leave the grid. Everyone learns of it."""
         self.caught = True

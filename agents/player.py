@@ -16,7 +16,8 @@ from .board import Board, Position
 from .errors import InputError
 from .knowledge import Knowledge, Sighting, from_fields, remoteness, sighting_at
 from .learners.learner import Learner, QTable
-from .states.encoding import State, StateEncoding, checked_state, gives_true_cells
+from .own_settings import Own, OwnRate, OwnSettings
+from .states.encoding import State, StateEncoding, checked_state
 from .strategies.strategy import Strategy
 from .support.overrides import built_in
 
@@ -40,6 +41,22 @@ class PlayerAgent(Agent):
     """What the agent knew at the end of the last step."""
     previous_knowledge: Knowledge
 
+    speed = Own[float]()
+    sight_range = Own[float | None]()
+    detection = Own[float]()
+    capture_range = Own[int]()
+    omniscient = Own[bool]()
+    alpha, alpha_decay, alpha_min = OwnRate(), Own[float](), Own[float]()
+    epsilon, epsilon_decay, epsilon_min = OwnRate(), Own[float](), Own[float]()
+    gamma, gamma_decay, gamma_decay_after = Own[float](), Own[float](), Own[int]()
+
+    # Set by the model.
+    _given: dict[str, Any]
+    """The settings that it has in place of the plain ones."""
+    _own: OwnSettings
+    _board: Board
+    """The board with its own ranges."""
+
     # A learner's, set by the model.
     encoding: StateEncoding | None = None
     state: State
@@ -61,7 +78,7 @@ class PlayerAgent(Agent):
         self.teammates: list[PlayerAgent] = []  # those still in play, as are the opponents
         self.opponents: list[PlayerAgent] = []
         self.sightings: dict[PlayerAgent, Sighting] = {}
-        self.beliefs: dict[PlayerAgent, NDArray[np.float64]] = {}  # for states that track
+        self.beliefs: dict[PlayerAgent, NDArray[np.float64]] = {}  # if it `guesses`
         self.overlooked: set[PlayerAgent] = set()  # opponents not noticed in this step, if in view
         self.never_noticed: set[PlayerAgent] = set()  # those whose cell it has never known
         self.captures = 0  # that it made or suffered in this step
@@ -71,6 +88,7 @@ class PlayerAgent(Agent):
         self.exploring = False
         self.plan: tuple[int, bool] | None = None  # a learner's A′, and whether it is exploring
         self._strategy: Any = None
+        self._rates: dict[str, float] = {}  # α, ε and γ as they now are, if it has its own
         self.__dict__ = dict(vars(self))  # Python 3.11 reads a plain dictionary sooner
         super().__init__(model)
         self.model.enrol(self, strategy)
@@ -132,7 +150,7 @@ class PlayerAgent(Agent):
         self.beliefs.clear()
         self.trail = deque([self.cell], TRAIL)
         board = self.model.board
-        told = self.model.settings.known_start or gives_true_cells(self.encoding)
+        told = self.model.settings.known_start or is_told(self)
         self.sightings, self.never_noticed = {}, set()
         for other in self.opponents:
             in_sight = self.sees(other)
@@ -152,9 +170,11 @@ class PlayerAgent(Agent):
         self._strategy.reset()
 
     def move(self) -> None:
-        """Stage 2: carry the action out."""
-        model = self.model
+        """Stage 2: carry the action out, with the chance `speed`."""
+        model, speed = self.model, self._own.speed
         self.previous_cell = cell = self.cell
+        if speed < 1 and model.rng.random() >= speed:
+            return
         if (after := model.board.moves.item(cell, self.action or 0)) != cell:
             model.grid.move_agent(self, model.board.positions[after])
 
@@ -177,14 +197,15 @@ class PlayerAgent(Agent):
 
     def look(self) -> None:
         """Bring the sightings, the knowledge and the state up to date."""
-        sightings, encoding = self.sightings, self.encoding
-        knows_more = encoding and (encoding.omniscient or encoding.tracks)
+        sightings, strategy, encoding = self.sightings, self._strategy, self.encoding
+        may_know_more = self._own.omniscient or strategy.omniscient or strategy.tracks
+        may_know_more = may_know_more or (encoding and (encoding.omniscient or encoding.tracks))
         for other in self.opponents:
             last = sightings[other]
             if in_sight := self.sees(other):
                 cell = other.cell
             else:
-                cell = self._locate(other) if knows_more else last.cell
+                cell = self._locate(other) if may_know_more else last.cell
             if cell == last.cell and in_sight == last.in_sight:
                 continue  # there is no news of it
             pos = self.model.board.positions[cell]
@@ -201,12 +222,12 @@ class PlayerAgent(Agent):
 
     def notices(self, other: PlayerAgent) -> bool:
         """Whether an opponent is in this agent's own line of sight, and has caught its eye."""
-        return self.model.board.sees.item(self.cell, other.cell) and other not in self.overlooked
+        return self._board.sees.item(self.cell, other.cell) and other not in self.overlooked
 
     def glance(self) -> None:
         """Draw which opponents would go unnoticed in this step."""
         self.model.spotted.clear()
-        detection = self.model.settings.detection
+        detection = self._own.detection
         if self.overlooked:
             self.overlooked = set()
         if detection < 1:
@@ -216,7 +237,7 @@ class PlayerAgent(Agent):
 
     def gather_knowledge(self) -> None:
         """Put the sightings together as `knowledge`."""
-        board, cell, sightings = self.model.board, self.cell, self.sightings
+        board, cell, sightings = self._board, self.cell, self.sightings
         teammates, opponents = [], []
         for mate in self.teammates:
             teammates.append(mate.cell)
@@ -238,18 +259,31 @@ class PlayerAgent(Agent):
             self.state = checked_state(encoding, self.knowledge)
 
     def _locate(self, other: PlayerAgent) -> int:
-        """The cell of a hidden opponent, for a state that is told it or that guesses at it."""
-        if gives_true_cells(self.encoding):
+        """The cell of a hidden opponent: as it is told, as it guesses, or as it last saw it."""
+        board, last_seen = self._board, self.sightings[other].cell
+        if not guesses(self):
             self.beliefs.pop(other, None)
-            return other.cell
-        board, last_seen = self.model.board, self.sightings[other].cell
+            return other.cell if is_told(self) else last_seen
         if other not in self.beliefs:
             anywhere = other in self.never_noticed
             self.beliefs[other] = 1.0 * (anywhere | (np.arange(board.cells) == last_seen))
         sees, distances = board.sees[self.cell], board.distances[self.cell]
         return self.model.track(
-            self.beliefs[other], board.moves, sees, distances, self.model.settings.detection
+            self.beliefs[other], board.moves, sees, distances, self._own.detection
         )
+
+
+def guesses(agent: Any) -> bool:
+    """Whether an agent guesses where hidden opponents are, as its strategy or state `tracks`."""
+    tracks = agent._strategy.tracks is True or (agent.encoding and agent.encoding.tracks)
+    return bool(tracks) and not agent._own.omniscient
+
+
+def is_told(agent: Any) -> bool:
+    """Whether an agent is told where hidden opponents are. A class that tracks never has it so."""
+    encoding = agent.encoding
+    declared = agent._strategy.omniscient is True or (encoding and encoding.omniscient)
+    return agent._own.omniscient or bool(declared and not guesses(agent))
 
 
 def swapped(one: Any, other: Any) -> bool:
@@ -284,3 +318,4 @@ class Game(Protocol):
     def reward_for(self, agent: Any) -> float: ...
     def enrol(self, agent: Any, strategy: Any) -> None: ...
     def equip(self, agent: Any, strategy: Any) -> None: ...
+    def assign(self, agent: Any, name: str, value: Any) -> None: ...

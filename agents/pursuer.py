@@ -59,11 +59,12 @@ class PursuerAgent(PlayerAgent):
             return
         state, action, episode = self.previous_state, self.action or 0, model.episode
         reward = model.reward_for(self) + self.shaping(terminal)
-        next_action = plan[0] if plan else 0
+        next_action, rates = plan[0] if plan else 0, self._rates
         truncated = not terminal and episode.steps >= model.settings.step_limit
         step = (
             state, action, reward, self.state, next_action, terminal,
-            model.alpha, episode.gamma, model.epsilon,
+            rates.get("alpha", model.alpha), rates.get("gamma", episode.gamma),
+            rates.get("epsilon", model.epsilon),
             self.previous_knowledge, self.knowledge, model.rng, truncated,
         )  # fmt: skip
         learner.update(q, from_fields(Transition, step))
@@ -79,16 +80,16 @@ class PursuerAgent(PlayerAgent):
         distances, then, now = self.model.board.distances, self.previous_knowledge, self.knowledge
         before = -weight * int(distances[then.cell, then.target.cell])
         after = 0.0 if terminal else -weight * int(distances[now.cell, now.target.cell])
-        return self.model.episode.gamma * after - before
+        gamma: float = self.model.episode.gamma
+        return self._rates.get("gamma", gamma) * after - before
 
     def catches(self, evader: PlayerAgent) -> bool:
         """Whether this step's moves have brought an evader into this pursuer's grasp."""
-        model = self.model
-        settings = model.settings
+        settings = self.model.settings
         if settings.surround:
             return self.cell in _ways_out(evader)
         collided = settings.swap_captures and swapped(self, evader)
-        return model.board.catches.item(self.cell, evader.cell) or collided
+        return self._board.catches.item(self.cell, evader.cell) or collided
 
     def captors_of(self, evader: PlayerAgent) -> list[PlayerAgent]:
         """This pursuer and the others that have an evader in their grasp, if they are enough."""
@@ -123,7 +124,8 @@ def _not_finite(learner: Learner) -> InputError:
 def _choose(agent: PlayerAgent, learner: Learner) -> tuple[int, bool]:
     """The action for the agent's state, and whether it is exploring. Frozen, ε is 0."""
     model = agent.model
-    epsilon = model.epsilon if model.learning and not agent.frozen else 0.0
+    is_learning = model.learning and not agent.frozen
+    epsilon = agent._rates.get("epsilon", model.epsilon) if is_learning else 0.0
     values = agent.action_values()
     if agent.visits is None and not all(map(isfinite, values)):
         raise _not_finite(learner)  # weights have no one entry that an update could be checked by

@@ -183,20 +183,19 @@ def load_file(path: Path) -> ModuleType:
     return sys.modules[name]
 
 
+_LEARNERS = {
+    "sarsa": "learners.sarsa:Sarsa",
+    "expected_sarsa": "learners.expected_sarsa:ExpectedSarsa",
+    "q_learning": "learners.q_learning:QLearning",
+    "sarsa_lambda": "learners.sarsa_lambda:SarsaLambda",
+    "n_step_sarsa": "learners.n_step_sarsa:NStepSarsa",
+    "double_q": "learners.double_q:DoubleQ",
+    "replay_sarsa": "learners.replay_sarsa:ReplaySarsa",
+    "linear_sarsa": "learners.portable:PortableSarsa",
+}
 PURSUERS = Registry(
     "pursuer",
-    {
-        "sarsa": "learners.sarsa:Sarsa",
-        "expected_sarsa": "learners.expected_sarsa:ExpectedSarsa",
-        "q_learning": "learners.q_learning:QLearning",
-        "sarsa_lambda": "learners.sarsa_lambda:SarsaLambda",
-        "n_step_sarsa": "learners.n_step_sarsa:NStepSarsa",
-        "double_q": "learners.double_q:DoubleQ",
-        "replay_sarsa": "learners.replay_sarsa:ReplaySarsa",
-        "linear_sarsa": "learners.portable:PortableSarsa",
-        "chase": "strategies.scripted:Chase",
-        "random": "strategies.scripted:RandomWalk",
-    },
+    _LEARNERS | {"chase": "strategies.scripted:Chase", "random": "strategies.scripted:RandomWalk"},
 )
 EVADERS = Registry(
     "evader",
@@ -206,6 +205,7 @@ EVADERS = Registry(
         "dodge": "strategies.scripted:Dodge",
         "hide": "strategies.scripted:Hide",
         "learner": "learners.sarsa:Sarsa",
+        **_LEARNERS,
     },
 )
 STATES = Registry(
@@ -215,6 +215,7 @@ STATES = Registry(
         "full": "states.last_seen:Full",
         "relative": "states.relative:Relative",
         "team": "states.team:Team",
+        "joint": "states.joint:Joint",
         "search": "states.search:Search",
         "guess": "states.last_seen:Guess",
     },

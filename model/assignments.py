@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..agents.errors import InputError
+from ..agents.own_settings import Own
+from ..agents.registry import STATES
 from ..agents.states.encoding import StateEncoding
 from ..agents.support.inspection import is_ours
 from .settings.declaration import SETTINGS, Settings
@@ -17,7 +19,8 @@ _ADVICE = {
     "torus": "The edges never join. Leave this out, or give the setting map for another board.",
     "width": _SIZE,
     "height": _SIZE,
-    "speed": "Give the setting evader_speed when you make the model.",
+    "speed": "Assign it on an agent, as in model.evaders[0].speed = 0.5.",
+    "omniscient": "Assign it on an agent, as in model.pursuers[0].omniscient = True.",
     "learning": "Assign it on the PursuitModel, for all its learners at once.",
 }
 _BUILT_FROM = (
@@ -103,19 +106,35 @@ class SetOnce:
 
 
 class EncodedState:
-    """An agent's `state`, which shares its name with the setting that says how to encode one."""
+    """An agent's `state`, which shares its name with the setting that says how to encode one.
+
+    It reads as the agent's place in its table. Assigning a kind of state gives it a new table.
+    """
 
     def __set__(self, agent: Any, state: Any) -> None:
-        is_a_kind = type(state) is not tuple and isinstance(state, str | type | StateEncoding)
-        if is_a_kind and not _is_written_by_its_subclass(agent):
-            raise InputError(
-                f"an agent's is its place in its table. {_advice_on('state')}", about="state"
-            )
-        agent.__dict__["state"] = state
+        if type(state) is tuple or not _is_a_kind_of_state(agent, state):
+            agent.__dict__["state"] = state
+        else:
+            _OWN_STATE.__set__(agent, state)
+
+
+_OWN_STATE = Own[Any]()
+_OWN_STATE.__set_name__(object, "state")
+
+
+def _is_a_kind_of_state(agent: Any, value: Any) -> bool:
+    """A subclass may keep a word of its own there, such as "asleep", as Mesa's agents often do."""
+    if isinstance(value, str) and value not in STATES.names():
+        return not _is_written_by_its_subclass(agent)
+    return isinstance(value, str | type | StateEncoding)
 
 
 class BuiltFrom(SetOnce):
     """A model's `settings`, which can be replaced only where the model would follow them."""
+
+    def __set__(self, owner: Any, value: Any) -> None:
+        super().__set__(owner, value)
+        owner._follow_settings()
 
     def check(self, old: Settings, new: Settings) -> None:
         for name in _BUILT_FROM:

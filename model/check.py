@@ -23,7 +23,7 @@ from .jit.errors import CannotCompile
 from .memory.saving import unsavable
 from .pursuit_model import PursuitModel
 from .settings.declaration import Settings
-from .settings.factory import in_text
+from .settings.describing import in_text
 from .subclasses import game_class, new_game
 
 _COMPARED_EPISODES = 100

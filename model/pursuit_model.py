@@ -13,13 +13,14 @@ import numpy as np
 from ..agents.board import Position
 from ..agents.errors import InputError, PursuitWarning
 from ..agents.evader import EvaderAgent
+from ..agents.own_settings import OwnSettings
 from ..agents.player import PlayerAgent, swapped
 from ..agents.pursuer import PursuerAgent
 from ..agents.support.overrides import built_in
 from .drawing.images import draw_board
 from .episode import Episode, decayed, plain_number
 from .schedule import StagedSchedule
-from .settings.declaration import Settings
+from .settings.declaration import ROLES, Settings
 from .settings.setup import Setup, collect_old_models
 from .teams import TeamModel
 from .tracking import track
@@ -60,11 +61,8 @@ class PursuitModel(TeamModel):
         for note in self.notes():
             warnings.warn(note, PursuitWarning, stacklevel=2)
 
-        for strategy in setup.teams.pop("pursuer"):
-            self.pursuer_class(self, strategy)
-        for strategy in setup.teams.pop("evader"):
-            self.evader_class(self, strategy)
-        self._assembled = True
+        classes = {"pursuer": self.pursuer_class, "evader": self.evader_class}
+        self.assemble([(classes[role], s) for role in ROLES for s, _ in setup.teams.pop(role)])
         self.start_episode()
 
     def step(self) -> None:
@@ -74,12 +72,15 @@ class PursuitModel(TeamModel):
             self.start_episode()
         episode, settings = self.episode, self.settings
         episode.steps += 1
-        for agent in self.players:
+        for agent in (players := self.players):
             agent.captures = 0
         self._play_stages()
         episode.reward = plain_number(episode.reward + episode.last_reward)
         if episode.steps > settings.gamma_decay_after:
             episode.gamma = decayed(episode.gamma, settings.gamma_decay, 0.0)
+        for agent in players:
+            if "gamma" in agent._rates and episode.steps > agent._own.gamma_decay_after:
+                agent._rates["gamma"] = decayed(agent._rates["gamma"], agent._own.gamma_decay, 0.0)
         if episode.steps in episode.caught_step:
             self.line_up()
         if episode.steps >= settings.step_limit or self.is_decided():
@@ -188,6 +189,8 @@ class PursuitModel(TeamModel):
         )
         for agent, position in zip(players, positions, strict=True):
             self.put(agent, position)
+            if "gamma" in agent._rates:
+                agent._rates["gamma"] = agent._own.gamma
         self.line_up()
         for agent in players:
             agent.glance()
@@ -213,6 +216,8 @@ class PursuitModel(TeamModel):
             if self.learning:
                 self.alpha = decayed(self.alpha, settings.alpha_decay, settings.alpha_min)
                 self.epsilon = decayed(self.epsilon, settings.epsilon_decay, settings.epsilon_min)
+                for agent in self.players:
+                    _decay_own_rates(agent._rates, agent._own)
 
     def run_episode(self) -> Episode:
         """Step to the end of the episode in progress, or through a new one."""
@@ -272,6 +277,13 @@ class PursuitModel(TeamModel):
         """A notebook shows a model as its board."""
         draw_board(self).save(file := io.BytesIO(), "png")
         return file.getvalue()
+
+
+def _decay_own_rates(rates: dict[str, float], own: OwnSettings) -> None:
+    if "alpha" in rates:
+        rates["alpha"] = decayed(rates["alpha"], own.alpha_decay, own.alpha_min)
+    if "epsilon" in rates:
+        rates["epsilon"] = decayed(rates["epsilon"], own.epsilon_decay, own.epsilon_min)
 
 
 def seeded_settings(rng: Any, keywords: dict[str, Any]) -> Settings:

@@ -73,6 +73,8 @@ class PlayerSnapshot(NamedTuple):
     """A learner's. It is kept, since an encoding with a memory must not be asked twice."""
     never_noticed: Sequence[int] = ()
     captures: int = 0
+    rates: dict[str, float] | None = None
+    """Its α, ε and γ, as far as it has its own."""
 
 
 @dataclass
@@ -100,6 +102,7 @@ class Snapshot:
                 agent.state or None,
                 sorted(place[o] for o in agent.never_noticed if o in place),
                 agent.captures,
+                dict(agent._rates) or None,
             )
             for agent in place
         ]
@@ -134,6 +137,8 @@ class Snapshot:
             }
             agent.never_noticed = {players[other] for other in saved.never_noticed}
             agent.captures = saved.captures
+            for name in agent._rates.keys() & (saved.rates or ()):
+                agent._rates[name] = float((saved.rates or {})[name])
             agent.beliefs = {players[other]: np.array(belief) for other, belief in saved.beliefs}
         model.line_up()
         for agent, saved in zip(players, self.players, strict=True):

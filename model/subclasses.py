@@ -7,6 +7,7 @@ from typing import Any
 from mesa import DataCollector
 
 from ..agents.errors import InputError
+from ..agents.own_settings import OwnSettings
 from ..agents.registry import Registry
 from ..agents.support.class_records import as_defined
 from ..agents.support.inspection import is_ours
@@ -63,6 +64,7 @@ def _built_in_names() -> tuple[frozenset[str], frozenset[str]]:
     model = PursuitModel(map=parse_map("..."), step_limit=1, episodes=1, seed=0, engine="mesa")
     model.train(1)
     players = frozenset(name for agent in model.players for name in dir(agent))
+    players -= {*OwnSettings._fields}  # which a subclass may declare as attributes of its own
     return frozenset(dir(model)), players
 
 

@@ -1,12 +1,14 @@
 """The interface that every learner has, the built-in ones included."""
 
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..board import Board
 from ..knowledge import Knowledge
+from ..own_settings import OwnSettings
+from ..part import Part
 from ..states.encoding import State, StateEncoding
 from ..support.overrides import built_in
 from .equations import epsilon_greedy
@@ -44,6 +46,8 @@ class Task(NamedTuple):
     rng: np.random.Generator
     plain_rules: bool = True
     """False if a subclass has changed how agents move, catch or are paid."""
+    own: OwnSettings = cast(Any, None)
+    """The settings that hold for this agent. `settings` has the plain ones."""
 
 
 def values_in(q: QTable, state: State) -> list[float]:
@@ -52,14 +56,11 @@ def values_in(q: QTable, state: State) -> list[float]:
 
 
 @built_in
-class Learner:
+class Learner(Part):
     """A temporal-difference learner. Override `onward`, or `update` for a different kind of rule.
 
     The agent holds the Q-table. Constructor arguments are the learner's parameters.
     """
-
-    compiled: ClassVar[bool] = False
-    """Set this to have the class's methods compiled. A subclass that replaces one says it again."""
 
     def choose(
         self, values: list[float], epsilon: float, rng: np.random.Generator
@@ -94,6 +95,9 @@ class Learner:
 
     def prepare(self, task: Task) -> None:
         """Called once, when an agent takes this learner: the place to make any arrays."""
+
+    def adapt(self, task: Task) -> None:
+        """Called whenever, after `prepare`, the rules or anyone's settings change."""
 
     def bytes_needed(self, states: int, step_limit: int) -> int:
         """The size of what `prepare` will make for four actions, to count against `max_memory`."""

@@ -46,15 +46,18 @@ class ReplaySarsa(ExpectedSarsa):
     def prepare(self, task: Task) -> None:
         self.memory = np.zeros((self.memory_size, 3))
         self.count = 0
-        settings = task.settings
+        self.adapt(task)
+
+    def adapt(self, task: Task) -> None:
+        settings, own = task.settings, task.own
         self.step_reward, self.capture_reward = settings.step_reward, settings.capture_reward
         # With other rules, or other states, it could not tell what would have happened.
         self.can_imagine = (
             task.role == "pursuer"
             and type(task.encoding) in (LastSeen, Guess)
             and task.plain_rules
-            and not (settings.swap_captures or settings.capture_range or settings.surround)
-            and (settings.detection, settings.shaping) == (1, 0)
+            and not (settings.swap_captures or own.capture_range or settings.surround)
+            and (own.detection, own.speed, own.omniscient, settings.shaping) == (1, 1, False, 0)
         )
         self.guesses = task.encoding.tracks
 

@@ -1,30 +1,29 @@
 """The interface that every state encoding has, the built-in ones included."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from ..board import Board
 from ..errors import InputError
 from ..knowledge import Knowledge
+from ..part import Part
 from ..support.overrides import built_in
 
 State = tuple[int, ...]
 
 
 @built_in
-class StateEncoding:
+class StateEncoding(Part):
     """Subclass this and write `shape` and `encode`. The Q-table has one more axis, for the action.
 
     Each agent has an object of its own, so it may remember things.
     """
 
-    compiled: ClassVar[bool] = False
-    """Set this to have the class's methods compiled. A subclass that replaces one says it again."""
-    omniscient: ClassVar[bool] = False
-    """If true, the agent's knowledge holds opponents' true cells in place of last-seen ones."""
-    tracks: ClassVar[bool] = False
-    """If true, the agent's knowledge holds its best guess at each hidden opponent's cell."""
     portable: ClassVar[bool] = False
     """If true, a table that was learned on one map means something on another."""
+
+    def for_players(self, players: int) -> Self:
+        """The state for a game of so many players in all: a copy, if its shape depends on that."""
+        return self
 
     def shape(self, board: Board) -> tuple[int, ...]:
         """How many values each part of a state can take."""
@@ -63,8 +62,3 @@ def checked_state(encoding: StateEncoding, knowledge: Knowledge) -> State:
         f"{type(encoding).__name__}.encode returned {answer!r} at {knowledge.pos}, which is not "
         f"a tuple of whole numbers within the shape {shape}."
     )
-
-
-def gives_true_cells(encoding: StateEncoding | None) -> bool:
-    """Whether an agent is told where hidden opponents are. A state that tracks is never told."""
-    return bool(encoding and encoding.omniscient and not encoding.tracks)

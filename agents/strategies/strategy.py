@@ -6,15 +6,14 @@ from typing import Any, ClassVar
 from ..board import ACTIONS
 from ..errors import InputError
 from ..knowledge import Knowledge
+from ..part import Part
 from ..support.overrides import built_in
 
 
 @built_in
-class Strategy:
+class Strategy(Part):
     """Subclass this and write `probabilities`. Constructor arguments are its parameters."""
 
-    compiled: ClassVar[bool] = False
-    """Set this to have the class's methods compiled. A subclass that replaces one says it again."""
     pure: ClassVar[bool] = False
     """Set this in the class that defines `probabilities` if the result depends only on the board,
     the agent's own cell and `knowledge.target`. The solver needs it."""

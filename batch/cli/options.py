@@ -90,7 +90,7 @@ def source_flags(command: F) -> F:
             "assignments",
             multiple=True,
             metavar="NAME=VALUE",
-            help="An extension's parameter, such as evader.fear=0.8.",
+            help="A side's or an agent's setting, or a class's parameter: pursuer.2.speed=0.5.",
         ),
         click.option("--config", type=PATH, help="A TOML file of settings. Flags override it."),
         click.option("--preset", metavar="NAME", help=f"Start from: {', '.join(PRESETS)}."),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...agents.errors import InputError
-from ...agents.registry import REGISTRIES, service
+from ...agents.registry import service
 from ...model.settings.declaration import FROZEN_EPISODES, Settings
 from .frozen import (
     evaluate_every_flag,
@@ -157,15 +157,14 @@ def _unsaved_flags(flags: dict[str, Any]) -> list[str]:
 def code_flags(model: "PursuitModel") -> list[str]:
     """The flags that name a run's own code, which opening the run will ask for."""
     from ...agents.support.inspection import is_ours
-    from ...model.settings.kinds import names_code
+    from ...model.settings.config import plain_settings
     from ...model.subclasses import GAMES
+    from ..runs.gate import naming_code
 
     settings, flags = model.current_settings(), []
-    for setting in REGISTRIES:
-        kinds = getattr(settings, setting)
-        specs = kinds if isinstance(kinds, tuple) else (kinds,)
-        if any(map(names_code, specs)):
-            flags += [f"--{setting}", "+".join(specs)]
+    for name in naming_code(stored := plain_settings(settings)):
+        text = "+".join(kinds) if isinstance(kinds := stored[name], list) else kinds
+        flags += ["--set", f"{name}={text}"] if "." in name else [f"--{name}", text]
     return flags if is_ours(type(model)) else [*flags, "--game", GAMES.spec_of(type(model))]
 
 

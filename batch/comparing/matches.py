@@ -19,11 +19,13 @@ from ...model.settings.declaration import (
     SETTINGS,
     UNLIMITED,
     Settings,
+    parts_of,
+    plain_name,
 )
-from ...model.settings.factory import encoding_for
-from ...model.settings.kinds import class_of, parameters_of
+from ...model.settings.factory import encoding_of
+from ...model.settings.own import Given, given_to, resolved
 from ...model.settings.setup import Setup
-from ...model.settings.trained import trained_as, trained_kind
+from ...model.settings.trained import trained_as
 from ..statistics import Scores
 from .contenders import Contender, Entrant
 
@@ -31,6 +33,7 @@ METRICS = ("mean_steps", "capture_rate", "mean_reward")
 """What is reported with an interval."""
 RULES = [name for name in SETTINGS if name not in (*OF_THE_PLAYERS, *PRACTICAL, "map", "seed")]
 _UNSURPRISING = ("n_pursuers", "n_evaders", "wander", "shaping", "step_limit")  # if they differ
+_OF_THE_BODY = ("speed", "sight_range", "detection", "capture_range")
 MOST_MATCHES = 100_000
 MOST_CONTENDERS = 100  # on one side
 
@@ -94,7 +97,9 @@ class Tournament:
                 unused -= settings.parameters.keys()
                 sizes.add((settings.n_pursuers, settings.n_evaders))
         if unused:
-            raise InputError("no contender takes this parameter.", about=min(unused))
+            raise InputError(
+                "no contender has such a parameter, or a use for such a setting.", about=min(unused)
+            )
         if len(sizes) > 1:
             note = "The teams differ in size, and only those of one size meet the same starts."
             self.notes[note] = None
@@ -104,24 +109,14 @@ class Tournament:
         """A parameter, such as `evader.fear`, goes to those contenders that take it."""
         # An object is copied, so that it enters each match as it was given.
         teams = clone({role: entrant.kinds for role, entrant in zip(ROLES, match, strict=True)})
-        taken = {
-            (role, name)
-            for role, kinds in teams.items()
-            for kind in (kinds if isinstance(kinds, tuple) else [kinds])
-            if not trained_kind(role, kind)
-            for name in parameters_of(class_of(role, kind))
-        }
-        given = {
-            name: value
-            for name, value in self.given.items()
-            if "." not in name or (name.partition(".")[0], name.rpartition(".")[2]) in taken
-        }
-        return Settings.create(**given | teams | {"map": self.maps[cell.map]})
+        settings = Settings.create(**self.given | teams | {"map": self.maps[cell.map]})
+        taken = {n: value for n, value in settings.parameters.items() if _is_taken(settings, n)}
+        return settings.model_copy(update={"parameters": taken})
 
     def _note_needs(self, setup: Setup) -> None:
-        members = [member for role in ROLES for member in setup.teams[role]]
+        members = [member for role in ROLES for member, _ in setup.teams[role]]
         trained = [each for each in map(trained_as, members) if each]
-        states = [encoding_for(each.settings, each.role) for each in trained]
+        states = [*map(encoding_of, trained)]
         self.has_own_code |= not is_ours(self.game) or any(
             isinstance(part, ExternalStrategy) or not is_ours(type(part))
             for part in (*members, *states, *setup.encodings.values())
@@ -131,7 +126,7 @@ class Tournament:
 
     def _check_teams(self, cell: Cell, setup: Setup) -> None:
         for role, name in zip(ROLES, (cell.pursuer, cell.evader), strict=True):
-            for member in setup.teams[role]:
+            for member, given in setup.teams[role]:
                 if not isinstance(member, Learner):
                     continue
                 if not (trained := trained_as(member)):
@@ -143,9 +138,28 @@ class Tournament:
                 if (game := trained.recipe["game"]) != self.game.__name__:
                     note = f"{name} was trained in {game}, and plays {self.game.__name__}."
                     self.notes[note] = None
-                for rule in (rule for rule in RULES if rule not in _UNSURPRISING):
-                    then, now = getattr(trained.settings, rule), getattr(setup.settings, rule)
+                was = given_to(trained.settings, role, trained.recipe["number"], _OF_THE_BODY)
+                before, after = (
+                    _rules(trained.settings, role, was),
+                    _rules(setup.settings, role, given),
+                )
+                for rule in before:
+                    then, now = before[rule], after[rule]
                     if then != now:
                         then, now = (UNLIMITED if each is None else each for each in (then, now))
                         note = f"{name} was trained with {rule} = {then}, and plays with {now}."
                         self.notes[note] = None
+
+
+def _is_taken(settings: Settings, key: str) -> bool:
+    if parts_of(key)[0] not in ROLES or not settings.kinds_for(key):
+        return False
+    return settings.is_parameter(key) or plain_name(key) in (*_OF_THE_BODY, "omniscient")
+
+
+def _rules(settings: Settings, role: str, given: Given) -> dict[str, Any]:
+    """The rules as they hold for one player."""
+    rules = {rule: getattr(settings, rule) for rule in RULES if rule not in _UNSURPRISING}
+    own = resolved(settings, role, given)
+    speed = "evader_speed" if role == "evader" else "speed"
+    return rules | {speed if name == "speed" else name: getattr(own, name) for name in _OF_THE_BODY}

@@ -73,7 +73,7 @@ class _Matches:
         self.tournament, self.progress = tournament, progress
         self.matches = [(cell, pair) for cell in tournament.cells() for pair in cell.matches()]
         self.played: dict[int, Played] = {}
-        self.bounds: dict[tuple[str, int, int], float | None] = {}
+        self.bounds: dict[tuple[Any, ...], float | None] = {}
         self.bound_of: dict[int, float | None] = {}
 
     def most_at_once(self) -> int:
@@ -152,10 +152,10 @@ class _Matches:
         self.progress(len(self.played) * self.tournament.given["episodes"] + more)
 
 
-def _bound_key(match: Match, settings: Settings) -> tuple[str, int, int]:
+def _bound_key(match: Match, settings: Settings) -> tuple[Any, ...]:
     """Matches that differ only in who the pursuers are have one lower bound."""
     cell, (_, evader) = match
-    return cell.map, id(evader), settings.n_pursuers
+    return cell.map, id(evader), settings.n_pursuers, *settings.own_keys()
 
 
 @contextmanager

@@ -30,7 +30,7 @@ from ...model.subclasses import subclasses_in
 from ..files import check_version
 from . import format_1
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _PYTHON = sys.implementation.cache_tag
 _BLOCK = 2**20  # bytes read at a time
 
@@ -84,7 +84,8 @@ def _contents(model: PursuitModel) -> tuple[dict[str, Any], dict[str, Any]]:
     for note in notes:
         warnings.warn(f"{note}. Keep memory in attributes.", PursuitWarning, stacklevel=1)
     header = {
-        "settings": plain_settings(model.current_settings()),
+        "settings": plain_settings(settings := model.current_settings()),
+        "own_settings": settings.own_keys(),
         "class": type(model).__name__,
         "players": players,
         "game": memory.game,
@@ -165,6 +166,11 @@ class Checkpoint:
         saved = self.header.get("history", {})
         fields: Any = {n: tuple(v) if isinstance(v, list) else v for n, v in saved.items()}
         return History(**fields)
+
+    @property
+    def own_keys(self) -> list[str]:
+        """Which of its settings are agents' own. To tell otherwise takes loading their classes."""
+        return self.header.get("own_settings", [])
 
     def side(self, role: str) -> range:
         """The places of the pursuers, or of the evaders, among the saved players."""

@@ -13,7 +13,7 @@ from typing import Any
 from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES, only_named_code, require_named
 from ...model.maps.map import BUILT_IN
-from ...model.settings.declaration import ROLES, Settings
+from ...model.settings.declaration import ROLES, Settings, registry_for
 from ...model.settings.kinds import as_kinds, class_of, names_code, split_team
 from ...model.settings.trained import RunName, names_run
 from ...model.subclasses import GAMES
@@ -81,13 +81,12 @@ def through_the_gate(keywords: Keywords) -> Settings:
 def _code_in(keywords: Keywords) -> Iterator[tuple[str, str]]:
     """Each class, or whole file, that some keywords name, with the setting that it is for."""
     for name, value in keywords.items():
-        if name.endswith(".state") and isinstance(value, str) and ":" in value:
-            name = "state"  # a `Policy` takes its state as a parameter
-        for kind in _as_list(as_kinds(name, value)) if name in REGISTRIES else ():
+        setting = registry_for(name, value) or ""
+        for kind in _as_list(as_kinds(setting, value)) if setting else ():
             if names_run(kind):
-                yield from ((name, file) for file in RunName.read(kind).code)
+                yield from ((setting, file) for file in RunName.read(kind).code)
             elif isinstance(kind, str) and names_code(kind):
-                yield name, kind
+                yield setting, kind
 
 
 def require_own_map(stored: Keywords, source: object) -> None:
@@ -122,10 +121,11 @@ def _require_own_copies(checkpoint: Checkpoint, run: Path) -> None:
 def as_the_user_names(stored: Keywords, given: Keywords, source: object) -> Settings:
     """Stored settings, with the user's own naming of each class, whose file may have moved."""
     named = code_named_again(stored, given)
-    for setting, kinds in named.items():
-        if names_other_classes(setting, stored[setting], kinds):
-            names = "+".join(_saved_class_names(setting, stored[setting]))
-            raise InputError(f"{source} was trained with {names}.", about=setting)
+    for name, kinds in named.items():
+        setting = name.rpartition(".")[2]
+        if names_other_classes(setting, stored[name], kinds):
+            names = "+".join(_saved_class_names(setting, stored[name]))
+            raise InputError(f"{source} was trained with {names}.", about=name)
     return through_the_gate(stored | named)
 
 
@@ -136,7 +136,8 @@ def code_named_again(stored: Keywords, given: Keywords) -> Keywords:
 
 def naming_code(stored: Keywords) -> list[str]:
     """The settings that name a file or a module."""
-    return [name for name in REGISTRIES if any(map(names_code, _as_list(stored.get(name, ""))))]
+    kinds = {name: value for name, value in stored.items() if registry_for(name, value)}
+    return [name for name, value in kinds.items() if any(map(names_code, _as_list(value)))]
 
 
 def _as_list(kinds: Any) -> list[Any]:

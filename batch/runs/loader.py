@@ -8,8 +8,8 @@ from ...agents.errors import InputError
 from ...agents.player import PlayerAgent
 from ...model.memory.saving import classes_of
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import PRACTICAL, ROLES, SET_BY_PRESETS, Settings
-from ...model.settings.factory import in_text
+from ...model.settings.declaration import PRACTICAL, ROLES, SET_BY_PRESETS, Settings, plain_name
+from ...model.settings.describing import in_text
 from ...model.subclasses import game_class, subclasses_in
 from . import format_1
 from .checkpoint import Checkpoint, can_compare, edits
@@ -83,9 +83,11 @@ def refuse_differences(
     saved: Settings, wanted: Settings, free: Iterable[str], folder: object, why: str = ""
 ) -> None:
     """Refuse a change to any setting but those in `free`."""
-    before, after = in_text(saved).keywords(), in_text(wanted).keywords()
+    then, now = in_text(saved), in_text(wanted)
+    before, after, own = then.keywords(), now.keywords(), {*then.own_keys(), *now.own_keys()}
     for name in before | after:
-        if name.partition(".")[0] not in free and before.get(name) != after.get(name):
+        subject = plain_name(name) if name in own else name.partition(".")[0]
+        if subject not in free and before.get(name) != after.get(name):
             was = f"with {before.get(name)!r}, not {after.get(name)!r}"
             was = "on another map" if name == "map" else was
             raise InputError(f"{folder} was trained {was}. {why}".strip(), about=name)
@@ -111,11 +113,7 @@ def restore_model(
     known += [PursuitModel.pursuer_class, PursuitModel.evader_class]
     wanted = [_class_named(player["class"], known) for player in checkpoint.header["players"]]
     if wanted != [type(agent) for agent in model.players]:
-        strategies = [agent.strategy for agent in model.players]
-        for agent in model.players:
-            agent.remove()
-        for cls, strategy in zip(wanted, strategies, strict=False):
-            cls(model, strategy)
+        model.assemble(zip(wanted, [agent.strategy for agent in model.players], strict=False))
         model.start_episode()
     checkpoint.load_history(model)
     # Last, so that nothing else touches what they remember.

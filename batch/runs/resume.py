@@ -7,7 +7,7 @@ from ...agents.errors import InputError
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.config import HISTORY, SUBCLASSES, ConfigFile, made_with_subclasses
 from ...model.settings.declaration import PRACTICAL, ROLES
-from ...model.settings.factory import in_text
+from ...model.settings.describing import in_text
 from ...model.settings.kinds import names_code
 from ...model.subclasses import game_class
 from . import format_1

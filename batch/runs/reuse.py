@@ -6,12 +6,22 @@ from typing import Any, NamedTuple
 from ...agents.errors import InputError
 from ...agents.player import PlayerAgent
 from ...agents.registry import REGISTRIES
+from ...agents.states.encoding import StateEncoding
 from ...agents.support.digest import digest_of
 from ...model.collector import History, Record
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import OF_LEARNING, PRACTICAL, PRESETS, ROLES, SETTINGS, Settings
+from ...model.settings.declaration import (
+    OF_LEARNING,
+    OWN,
+    PRACTICAL,
+    PRESETS,
+    ROLES,
+    SETTINGS,
+    Settings,
+    is_of_use,
+)
 from ...model.settings.factory import STARTED_WITH, build_team, encoding_for, require_same_meaning
-from ...model.settings.kinds import kinds_label
+from ...model.settings.kinds import as_kinds, kinds_label, spec_of
 from ...model.settings.trained import PREFIX
 from ...model.subclasses import additions, game_class, new_game
 from .checkpoint import Checkpoint
@@ -82,8 +92,7 @@ def continue_from(run: str | Path, game: Any = None, **settings: Any) -> Pursuit
         }
         if not sources:
             raise InputError(f"{run} has no table that a learner of this game could go on with.")
-        if any(agent.role == "pursuer" for agent in sources):
-            reuse.refuse_changes(["state"], "Its tables are indexed by that state.")
+        reuse.require_same_states(sources)
         reuse.require_tables_fit(sorted({agent.role for agent in sources}))
         # What a built-in learner remembers, besides its table, is of the old game's steps.
         reuse.load_players(model, reuse.by_place(model), built_in=False)
@@ -138,15 +147,29 @@ class _Reuse(NamedTuple):
     """The sides whose players are of the kinds that were saved."""
 
     def refuse_changes(self, names: Any, why: str) -> None:
-        free = [name for name in SETTINGS if name not in names]
+        free = [name for name in (*SETTINGS, *OWN) if name not in names]
         refuse_differences(self.saved, self.wanted, free, self.run, why)
 
     def require_tables_fit(self, roles: list[str]) -> None:
         """Refuse settings under which a row or a column of these sides' tables would be another."""
         for role in roles:
-            if self.checkpoint.learners(role):
-                encoding = encoding_for(self.saved, role)
-                require_same_meaning(self.saved, self.wanted, encoding, self.run)
+            for place in self.checkpoint.learners(role):
+                require_same_meaning(self.saved, self.wanted, self._state(role, place), self.run)
+
+    def require_same_states(self, sources: dict[PlayerAgent, int]) -> None:
+        """Refuse to give a learner a table that is indexed by another state."""
+        for agent, place in sources.items():
+            was, now = (_described(s) for s in (self._state(agent.role, place), agent.encoding))
+            if was != now:
+                is_own = "state" in agent._given or agent.role == "evader"
+                raise InputError(
+                    f"{self.run} was trained with {was}, not {now}. Its tables are indexed by "
+                    "that state.",
+                    about=f"{agent.role}.{agent.number}.state" if is_own else "state",
+                )
+
+    def _state(self, role: str, place: int) -> StateEncoding:
+        return encoding_for(self.saved, role, self.checkpoint.side(role).index(place) + 1)
 
     def model(self, game: Any, **practical: Any) -> PursuitModel:
         """Another game may be named, but a run's own is never left out by default."""
@@ -201,11 +224,20 @@ def _plan_reuse(
         # A folder that is named again is read again, unless that is just to name its code.
         rereads = PREFIX in str(given[role]) and role not in naming_code(stored)
         if rereads or names_other_classes(role, stored[role], given[role]):
-            stored = {name: stored[name] for name in stored if not name.startswith(f"{role}.")}
+            for name in [name for name in stored if name.startswith(f"{role}.")]:
+                is_own = name in checkpoint.own_keys
+                if not (is_own and is_of_use(name, as_kinds(role, given[role]))):
+                    del stored[name]
             stored[role] = "random"  # the run's own is not needed, so its code is not either
             kept.remove(role)
     saved = saved_settings(checkpoint, stored, given, run)
     return _Reuse(checkpoint, run, *saved_and_wanted(checkpoint, saved, given, run, kept), kept)
+
+
+def _described(state: Any) -> str:
+    parameters = ", ".join(f"{n}={v!r}" for n, v in vars(state).get(STARTED_WITH, {}).items())
+    name = spec_of("state", type(state)).rpartition(":")[2]
+    return repr(f"{name}({parameters})" if parameters else name)
 
 
 def _changed(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:

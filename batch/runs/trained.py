@@ -17,7 +17,7 @@ import numpy as np
 from ...agents.errors import InputError
 from ...agents.player import PlayerAgent
 from ...agents.registry import REGISTRIES, UnnamedCode, only_named_code
-from ...model.settings.declaration import PRACTICAL, ROLES, Settings
+from ...model.settings.declaration import PRACTICAL, ROLES, Settings, parts_of
 from ...model.settings.trained import RunName, Trained, names_run
 from . import format_1
 from .checkpoint import Checkpoint, can_compare, edits
@@ -107,6 +107,9 @@ def _recipe(checkpoint: Checkpoint, role: str, number: int) -> Recipe:
     own = {role, "state"} if role == "pursuer" and learns else {role}
     unneeded = {*PRACTICAL, *REGISTRIES.keys() - own}
     settings = {n: value for n, value in stored.items() if n.partition(".")[0] not in unneeded}
+    for key in checkpoint.own_keys:
+        if parts_of(key)[1] not in (None, number):
+            settings.pop(key, None)  # a teammate's state may name code that this one does not need
     if isinstance(stored[role], list):
         settings[role] = stored[role][number - 1]
     contents = json.dumps([role, number, saved["memory"], checkpoint.checksums(place)])
@@ -125,7 +128,7 @@ def _player(name: RunName, role: str, recipe: Recipe, run: Path, number: int) ->
     if any(isinstance(kind := stored.get(s), list) or names_run(kind) for s in REGISTRIES):
         raise InputError(f"{run} is damaged: its {role} {number} is not of one class.")
     with only_named_code(name.code, name.refusal):
-        own = {s: _named_class(s, stored[s], name) for s in naming_code(stored)}
+        own = {s: _named_class(s.rpartition(".")[2], stored[s], name) for s in naming_code(stored)}
         settings = Settings.create(**stored | own)
         settings = format_1.with_implied_parameters(settings, recipe["format_version"])
     if can_compare(code := recipe["code"]):

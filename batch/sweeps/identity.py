@@ -11,8 +11,15 @@ from typing import Any, NamedTuple
 from ...agents.registry import REGISTRIES
 from ...agents.support.digest import digest_of
 from ...model.settings.config import plain_settings
-from ...model.settings.declaration import PRESETS, SET_BY_PRESETS, SETTINGS, Settings
-from ...model.settings.kinds import kinds_label
+from ...model.settings.declaration import (
+    PRESETS,
+    SET_BY_PRESETS,
+    SETTINGS,
+    UNLIMITED,
+    Settings,
+    registry_for,
+)
+from ...model.settings.kinds import as_kinds, kinds_label
 from ...model.subclasses import game_class
 
 Labels = dict[str, Any]
@@ -104,13 +111,23 @@ def label_of(name: str, given: Any, settings: Settings) -> Any:
     if name == "map":
         return value.name
     if name in REGISTRIES:
-        label = kinds_label(value)
+        typed = as_kinds(name, given)
+        is_a_name = isinstance(typed, str) and typed in REGISTRIES[name].built_in
+        label = typed if is_a_name else kinds_label(value)  # `sarsa` is also called `learner`
         # Two objects of one class differ only in their parameters.
-        own = [f"{k}={v}" for k, v in settings.parameters.items() if k.startswith(f"{name}.")]
+        own = [
+            f"{k}={v}"
+            for k, v in settings.parameters.items()
+            if k.startswith(f"{name}.") and k not in settings.own_keys()
+        ]
         is_object = not isinstance(given, str | type | list | tuple)
         return f"{label}({', '.join(own)})" if is_object and own else label
+    if name.endswith("sight_range") and value in (None, UNLIMITED):
+        return math.inf
     if value is None:
-        return math.inf if name == "sight_range" else "None"
+        return "None"
+    if registry_for(name, value):
+        return kinds_label(value)
     return value if isinstance(value, bool | int | float) else str(value)
 
 
@@ -148,6 +165,7 @@ class Experiment:
 def _code_in(identity: Identity) -> set[tuple[str, str]]:
     """Each class of the user's, as in "evader Timid", with its digest."""
     kinds = [(setting, kind) for setting in REGISTRIES for kind in identity[setting]]
+    kinds += [("state", str(kind)) for name, kind in identity.items() if name.endswith(".state")]
     parts = ((s, kind.partition(_CODE)) for s, kind in [*kinds, ("game", identity.get("game", ""))])
     return {(f"{setting} {name}", code) for setting, (name, _, code) in parts if code}
 
@@ -165,7 +183,10 @@ def _differences(stored: Entry, new: Entry) -> dict[str, tuple[Any, Any]]:
 
     def accounted_for(name: str) -> bool:
         owner, numbered = name.partition(".")[0], name != _for_any_agent(name)
-        return bool({owner, _for_any_agent(name)} & free) or (numbered and f"n_{owner}s" in free)
+        of_state = _for_any_agent(name).rpartition(".")[0]
+        return bool({owner, _for_any_agent(name), of_state} & free) or (
+            numbered and f"n_{owner}s" in free
+        )
 
     before, after = _comparable(stored.identity), _comparable(new.identity)
     # A setting that did not yet exist played as its default does.

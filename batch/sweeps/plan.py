@@ -10,11 +10,18 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ...agents.errors import InputError
+from ...agents.learners.learner import Learner
 from ...agents.registry import REGISTRIES
 from ...agents.support.inspection import is_ours
 from ...model.evaluation import FrozenPlay, bytes_with_frozen_play
-from ...model.settings.declaration import COMMON_STEP_LIMIT, FROZEN_EPISODES, Settings, check_name
-from ...model.settings.factory import in_text
+from ...model.settings.declaration import (
+    COMMON_STEP_LIMIT,
+    FROZEN_EPISODES,
+    Settings,
+    check_name,
+    checked_own,
+)
+from ...model.settings.describing import in_text
 from ...model.settings.kinds import class_of
 from ...model.settings.setup import GIB
 from ...model.settings.trained import trained_kind
@@ -212,6 +219,9 @@ def _combine(
         pairs = [_checked_kind(setting, kind, shared, modules) for kind in team]
         kinds[setting] = [kind for kind, _ in pairs]
         names[setting] = [present(known_as) for _, known_as in pairs]
+    for key in _own_states(settings):
+        kinds[key], known_as = _checked_kind("state", _state_at(settings, key), shared, modules)
+        names[key] = present(known_as)
     if not is_ours(game):
         names["game"] = present(_names_of(game, shared))
         modules.add(game.__module__)
@@ -239,6 +249,14 @@ def for_a_worker(settings: Settings, game: type) -> PickledSettings:
     return pickled_with_code(settings.keywords() | kinds | {"game": game}, modules)
 
 
+def _own_states(settings: Settings) -> list[str]:
+    return [key for key in settings.own_keys() if key.endswith(".state")]
+
+
+def _state_at(settings: Settings, key: str) -> Any:
+    return checked_own(key, settings.parameters[key])
+
+
 def _kinds(settings: Settings, setting: str) -> Iterable[Any]:
     return [settings.state] if setting == "state" else settings.team(setting)
 
@@ -249,7 +267,9 @@ def _checked_kind(setting: str, kind: Any, shared: _Shared, modules: set[str]) -
     Names become classes and tables here, so that workers have them as they were when checked.
     """
     if trained := trained_kind(setting, kind):
-        own = [(s, getattr(trained.settings, s)) for s in (setting, "state")]
+        then = trained.settings
+        own = [(s, getattr(then, s)) for s in (setting, "state")]
+        own += [("state", _state_at(then, key)) for key in _own_states(then)]
         names = [_checked_kind(*pair, shared, modules)[1][:2] for pair in own]
         contents = (f"{trained.recipe['digest']}{[*each]}" for each in zip(*names, strict=True))
         known_as = tuple(f"{trained.name.label}, tables {digest(c.encode())}" for c in contents)
@@ -258,6 +278,8 @@ def _checked_kind(setting: str, kind: Any, shared: _Shared, modules: set[str]) -
     if ":" in (spec := registry.spec_of(cls)):
         modules.add(cls.__module__)
     known_as = (spec, spec) if spec in registry.built_in else _names_of(cls, shared)
+    if setting == "evader" and issubclass(cls, Learner) and is_ours(cls):
+        known_as += _names_of(cls, _Shared({}, {}))[1:]  # earlier formats had no name for it here
     return cls if isinstance(kind, str) else kind, known_as
 
 

@@ -14,7 +14,7 @@ from ...agents.strategies.strategy import is_distribution, sample
 from ..jit.hooks import PROXIES, REPLACEMENTS, RETURNING_FLOATS
 from ..jit.sequences import assume_within, of_one_type, row_in, whole_tuple
 from .board import BOARD_PROXIES
-from .state import NO_ACTION, Player, SharedState
+from .state import NO_ACTION, Player, SharedState, own_or_plain
 
 PROXIES.update(BOARD_PROXIES)
 RETURNING_FLOATS.add("probabilities")
@@ -105,7 +105,7 @@ class LearnerAdapter(Adapter):
 
     def _choose(self, values: Any) -> None:
         shared, player = self.shared, self.player
-        epsilon = shared.epsilon if self.learning else 0.0
+        epsilon = own_or_plain(player.epsilon, shared.epsilon) if self.learning else 0.0
         action, exploring = self.part.choose(values, epsilon, shared.rng)
         if not (0 <= action < len(self.board.actions) and action == int(action)):
             raise Misbehaved(".choose did not return (an action, exploring).")
@@ -128,9 +128,9 @@ class LearnerAdapter(Adapter):
             states.now,
             0 if player.terminal else player.plan,
             player.terminal,
-            shared.alpha,
-            shared.gamma,
-            shared.epsilon,
+            own_or_plain(player.alpha, shared.alpha),
+            own_or_plain(player.gamma, shared.gamma),
+            own_or_plain(player.epsilon, shared.epsilon),
             player.before.knowledge(self.board),
             player.now.knowledge(self.board),
             shared.rng,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...agents.player import other_side
+from ...agents.player import guesses, is_told, other_side
 from ...agents.support.class_records import as_defined
 from ...agents.support.contents import are_the_same
 from ...agents.support.digest import digest_of
@@ -153,6 +153,10 @@ class Batch(PlayerMaker):
         model.notice_changes()
         self.shared.take_from(model)
         self._call.copy_in(self.shared)
+        if world.own_rates:
+            for agent, player in zip(model.players, world.players, strict=True):
+                player.take_rates(agent._rates)
+            self._call.copy_in(*world.players)
         if not model.episode.over:
             place(world, Snapshot.of(model))
             for agent, states in self.states.items():
@@ -185,17 +189,20 @@ class Batch(PlayerMaker):
 
     def _report(self, position: Snapshot) -> None:
         """Have the model record an episode's end, so that reporters find all as Mesa leaves it."""
-        model, board = self.model, self.model.board
+        model = self.model
         has_ended = position.episodes_done > model.episodes_done
         gone = [] if model.episode.over else [agent for agent in model.evaders if agent.caught]
         position.episodes_done = model.episodes_done
         position.alpha, position.epsilon = model.alpha, model.epsilon
+        for saved in position.players:
+            for name in ("alpha", "epsilon") if saved.rates else ():  # the model decays these too
+                del (saved.rates or {})[name]
         position.restore(model)
         for agent, player in zip(model.players, self.world.players, strict=True):
             if agent not in gone:
-                agent.knowledge = agent.previous_knowledge = player.now.in_python(board)
+                agent.knowledge = agent.previous_knowledge = player.now.in_python(agent._board)
                 if player.before is not player.now:
-                    agent.previous_knowledge = player.before.in_python(board)
+                    agent.previous_knowledge = player.before.in_python(agent._board)
                 others = other_side(agent)
                 agent.overlooked = {*compress(others, player.overlooked)} & {*agent.opponents}
                 agent.previous_state = self.states[agent].before if player.learns else ()
@@ -214,6 +221,7 @@ def _parts_of(model: Playable) -> list[Any]:
     parts += len(model.datacollector.model_vars), *model.start_cells.values()
     for agent in model.players:
         parts += agent, agent.strategy, agent.encoding, agent.q_table, agent.visits, agent.frozen
+        parts += agent._own, agent._board, guesses(agent), is_told(agent)
     return parts
 
 

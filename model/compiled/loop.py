@@ -12,7 +12,7 @@ from ..collector import ESCAPED
 from ..episode import decayed
 from .moves import Moves
 from .senses import Senses
-from .state import NO_ACTION, OPTIONAL_RULES, Player, SharedState
+from .state import NO_ACTION, OPTIONAL_RULES, PLAIN, Player, SharedState
 
 COLUMNS: tuple[str, ...] = ("reward", "steps", "caught", "epsilon_now", "alpha_now", ESCAPED)
 
@@ -70,6 +70,8 @@ class World(Moves, Senses):
         shared.reward += shared.last_reward
         if shared.steps > rules.gamma_decay_after:
             shared.gamma = decayed(shared.gamma, rules.gamma_decay, 0.0)
+        if self.own_rates:
+            self._decay_own_gammas()
         is_decided = self._is_decided()
         if is_decided or shared.out_of_time:
             self._end_episode(is_decided)
@@ -92,6 +94,7 @@ class World(Moves, Senses):
         for player in players:
             player.caught_by = player.caught_step = 0
             player.caught, player.exploring, player.plan = False, False, NO_ACTION
+            player.gamma = PLAIN if player.gamma == PLAIN else player.own.gamma
         self._glance()
         for player in players:
             self._begin(player)
@@ -112,8 +115,23 @@ class World(Moves, Senses):
             row[3], row[4] = shared.epsilon, shared.alpha
             shared.alpha = decayed(shared.alpha, rules.alpha_decay, rules.alpha_min)
             shared.epsilon = decayed(shared.epsilon, rules.epsilon_decay, rules.epsilon_min)
+            if self.own_rates:
+                self._decay_own_rates()
         shared.over = True
         self.finished += 1
+
+    def _decay_own_gammas(self) -> None:
+        for player in self.players:
+            if player.gamma != PLAIN and self.shared.steps > player.own.gamma_decay_after:
+                player.gamma = decayed(player.gamma, player.own.gamma_decay, 0.0)
+
+    def _decay_own_rates(self) -> None:
+        for player in self.players:
+            own = player.own
+            if player.alpha != PLAIN:
+                player.alpha = decayed(player.alpha, own.alpha_decay, own.alpha_min)
+            if player.epsilon != PLAIN:
+                player.epsilon = decayed(player.epsilon, own.epsilon_decay, own.epsilon_min)
 
     def _decide(self) -> None:
         for player in self.players:
@@ -142,8 +160,13 @@ def world_for(
 ) -> World:
     """`extras` are subclasses that add to the loop. Only a game that needs one pays for it."""
     all_off = all(getattr(model.settings, name) == off for name, off in OPTIONAL_RULES.items())
-    is_plain = all_off and not any(player.tracks for player in players)
+    is_plain = all_off and not any(map(_needs_optional_code, players))
     return _combined(PlainWorld if is_plain else World, *extras)(model, players, shared, episodes)
+
+
+def _needs_optional_code(player: Player) -> bool:
+    has_reach = player.is_pursuer and player.own.capture_range > 0
+    return player.tracks or player.own.detection < 1 or has_reach
 
 
 @cache

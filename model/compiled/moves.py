@@ -2,17 +2,16 @@
 
 from ...agents.board import ACTIONS
 from ...agents.player import swapped
-from .state import GameState, Player
+from .state import GameState, Player, own_or_plain
 
 
 class Moves(GameState):
     def _move(self) -> None:
-        speed = self.rules.evader_speed
         for player in self.players:
             player.captures = 0
             if not player.caught:
                 player.previous_cell = player.cell
-                if speed == 1 or player.is_pursuer or self.shared.rng.random() < speed:
+                if player.own.speed == 1 or self.shared.rng.random() < player.own.speed:
                     player.cell = self.moves[player.cell, player.action]
         if self.optional and self.rules.blocking:
             self._block()
@@ -85,9 +84,11 @@ class Moves(GameState):
             return dx + dy == 1
         if own == other or (rules.swap_captures and swapped(pursuer, evader)):
             return True
-        reach = rules.capture_range
+        reach = pursuer.own.capture_range
         return (
-            max(dx, dy) <= reach and self.sees[own, other] and self.distances[own, other] <= reach
+            max(dx, dy) <= reach
+            and pursuer.sees[own, other]
+            and self.distances[own, other] <= reach
         )
 
     def _pay(self, captures: int) -> float:
@@ -108,5 +109,5 @@ class Moves(GameState):
             after = (
                 0.0 if player.terminal else -rules.shaping * self.distances[now.cell, now.target]
             )
-            reward += self.shared.gamma * after - before
+            reward += own_or_plain(player.gamma, self.shared.gamma) * after - before
         return reward

@@ -55,7 +55,7 @@ class RulesAdapter:
 
     def __init__(self, model: Playable, world: OwnRules) -> None:
         self.shared, self.game = world.shared, object.__new__(_view_class(type(model)))
-        agents = [AgentView(player, model.board) for player in world.players]
+        agents = [*map(AgentView, world.players, (agent._board for agent in model.players))]
         listed = FixedList if isinstance(world.players, FixedList) else list
         pursuers = len(model.pursuers)
         vars(self.game).update(
@@ -199,7 +199,8 @@ class AgentView:
 
     def __init__(self, player: Player, board: Any) -> None:
         self._player, self._board, self._xy = player, board, board.xy
-        self.number = player.number
+        self.number, own = player.number, player.own
+        self.speed, self.detection, self.capture_range = own.speed, own.detection, own.capture_range
 
     @property
     def cell(self) -> int:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...agents.board import Board
 from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
 from ...agents.player import PlayerAgent
@@ -23,8 +24,8 @@ from .eligibility import Unsupported, require_compiled, require_tables
 from .state import Player, SharedState
 from .tabulate import NotPure, StrategyTable, tabulate
 
-Tables = dict[str, StrategyTable | NotPure]
-"""The tables of pure strategies, by their digests."""
+Tables = dict[tuple[str, Board], StrategyTable | NotPure]
+"""The tables of pure strategies, by their digests and their boards."""
 
 
 def linked(method: Any) -> Call:
@@ -67,7 +68,7 @@ class PlayerMaker:
     def connect(self, agent: PlayerAgent, player: Player) -> Player:
         """Give a player the callbacks of an agent's strategy, or of its learner and its state."""
         model, strategy = self.model, agent.strategy
-        around = player, self.shared, model.board
+        around = player, self.shared, agent._board
         if isinstance(strategy, Learner) and agent.encoding:
             shape = self.shapes[agent] = tuple(map(int, agent.encoding.shape(model.board)))
             require_compiled(strategy)
@@ -83,7 +84,7 @@ class PlayerMaker:
             player.reset, player.decide, player.learn = learner.reset, learner.decide, learner.learn
             player.reset_state, player.encode = state.reset, state.encode
         else:
-            table = self._table(strategy)
+            table = self._table(strategy, agent._board)
             self.tabulated += [strategy] if table else []
             player.reads_lists &= not table
             adapter = (
@@ -104,13 +105,13 @@ class PlayerMaker:
             return (0,) * len(shape)
         raise Unsupported(f"a {agent.role}'s `state` is outside its table")
 
-    def _table(self, strategy: Any) -> StrategyTable | None:
+    def _table(self, strategy: Any, board: Board) -> StrategyTable | None:
         """A strategy's table, or None if it is to be compiled and asked at each step."""
-        compiled, board = declared_compiled(strategy), self.model.board
+        compiled = declared_compiled(strategy)
         if not is_tabulated(strategy, board.cells):
             return require_compiled(strategy)
         meetings = self.model.settings.surround or self.model.settings.captors > 1
-        if (key := digest_of(strategy, meetings)) not in self.tables:
+        if (key := (digest_of(strategy, meetings), board)) not in self.tables:
             try:
                 self.tables[key] = self._old_tables.get(key) or tabulate(strategy, board, meetings)
             except NotPure as fault:

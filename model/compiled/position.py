@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ...agents.own_settings import RATES
 from ..episode import Episode, plain_number
 from ..snapshot import PlayerSnapshot, Snapshot
 from .eligibility import Unsupported
@@ -77,6 +78,7 @@ def _of_player(game: GameState, player: Player, state: Any) -> PlayerSnapshot:
         beliefs=[(others[i], player.beliefs[i].tolist()) for i in player.has_belief.nonzero()[0]],
         state=state,
         never_noticed=[others[i] for i in player.never_noticed.nonzero()[0]],
+        rates={name: getattr(player, name) for name in RATES} if player.has_rates else None,
     )
 
 

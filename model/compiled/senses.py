@@ -9,9 +9,9 @@ from .state import GameState, Player, position
 class Senses(GameState):
     def _glance(self) -> None:
         """Draw who overlooks whom, and then work out what the pursuers see together."""
-        detection = self.rules.detection
-        if self.optional and detection < 1:
-            for player in self.players:
+        for player in self.players:
+            detection = player.own.detection
+            if self.optional and detection < 1:
                 for index, other in enumerate(self._opponents(player)):
                     if not (player.caught or other.caught):
                         player.overlooked[index] = self.shared.rng.random() >= detection
@@ -23,7 +23,7 @@ class Senses(GameState):
                 evader.spotted = spotted
 
     def _notices(self, player: Player, index: int, other: Player) -> bool:
-        return self.sees[player.cell, other.cell] & (
+        return player.sees[player.cell, other.cell] & (
             not (self.optional and player.overlooked[index])
         )
 
@@ -70,7 +70,9 @@ class Senses(GameState):
         if not player.has_belief[index]:
             for cell in range(len(belief)):
                 belief[cell] = player.never_noticed[index] or cell == player.last_seen[index]
-        return track(belief, self.moves, self.sees[own], self.distances[own], self.rules.detection)
+        return track(
+            belief, self.moves, player.sees[own], self.distances[own], player.own.detection
+        )
 
     def _gather_knowledge(self, player: Player) -> None:
         view, target = player.now, 0

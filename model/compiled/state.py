@@ -7,12 +7,15 @@ import numpy as np
 
 from ...agents.board import read_only
 from ...agents.knowledge import Knowledge, Sighting, sighting_at
-from ...agents.states.encoding import gives_true_cells
+from ...agents.own_settings import RATES
+from ...agents.player import guesses, is_told
 from ...agents.support.overrides import built_in_class
 from ..jit.classes import reach_of
 from ..jit.packing import FixedList, PackedList
 
 NO_ACTION = -1
+PLAIN = -1.0
+"""In place of a rate of a player that follows the model's."""
 _NOBODY = Sighting(0, (0, 0), False)
 _reads_lists: dict[type, bool] = {}
 
@@ -65,7 +68,7 @@ class Player:
             "captures",
             "clashes",
         ),
-        *("now", "before", "spare"),
+        *("now", "before", "spare", *RATES),
     )
     reset: Callable[[], None]
     decide: Callable[[], None]
@@ -77,8 +80,11 @@ class Player:
         self.number, self.is_pursuer = int(agent.number), agent.role == "pursuer"
         self.start_cells = agent.model.start_cells[agent.role]
         self.learns = agent.encoding is not None
-        self.tracks = self.learns and bool(agent.encoding.tracks)
-        self.omniscient = gives_true_cells(agent.encoding)
+        self.tracks, self.omniscient = guesses(agent), is_told(agent)
+        self.sees = agent._board.sees
+        self.own = agent._own._replace(sight_range=0.0)  # which is in `sees`, and may be None
+        self.has_rates = bool(agent._rates)
+        self.take_rates(agent._rates)
         self.reads_lists = _may_read_lists(agent.strategy) or _may_read_lists(agent.encoding)
         self.cell = self.previous_cell = self.action = self.caught_by = self.caught_step = 0
         self.caught = self.exploring = self.plan_exploring = self.terminal = self.has_looked = False
@@ -95,6 +101,9 @@ class Player:
         self.now = self.before = KnowledgeBuffer(teammates, opponents)
         self.spare = KnowledgeBuffer(teammates, opponents)
 
+    def take_rates(self, rates: dict[str, float]) -> None:
+        self.alpha, self.epsilon, self.gamma = (float(rates.get(name, PLAIN)) for name in RATES)
+
 
 def _may_read_lists(part: object) -> bool:
     """Whether `teammates` and `opponents` must be written out for a strategy, learner or state."""
@@ -103,6 +112,10 @@ def _may_read_lists(part: object) -> bool:
     if type(part) not in _reads_lists:
         _reads_lists[type(part)] = bool({"teammates", "opponents"} & reach_of(part).names)
     return _reads_lists[type(part)]
+
+
+def own_or_plain(own: float, plain: float) -> float:
+    return plain if own == PLAIN else own
 
 
 class SharedState:
@@ -127,16 +140,14 @@ class SharedState:
 
 
 _RULES = (
-    *("step_limit", "gamma", "gamma_decay", "gamma_decay_after", "share_sight", "evader_speed"),
+    *("step_limit", "gamma", "gamma_decay", "gamma_decay_after", "share_sight"),
     *("alpha_decay", "alpha_min", "epsilon_decay", "epsilon_min", "step_reward", "capture_reward"),
 )
 OPTIONAL_RULES = {
-    "capture_range": 0,
     "swap_captures": False,
     "blocking": False,
     "captors": 1,
     "surround": False,
-    "detection": 1.0,
     "known_start": True,
     "shared_reward": True,
     "shaping": 0.0,
@@ -164,12 +175,13 @@ class GameState:
         self.players = listed(players)
         self.pursuers, self.evaders = listed(players[:pursuers]), listed(players[pursuers:])
         self.free = sum(not evader.caught for evader in self.evaders)
-        self.xy, self.moves, self.sees = board.xy, board.moves, board.sees
+        self.xy, self.moves = board.xy, board.moves
+        self.own_rates = any(player.has_rates for player in players)
         self.distances = board.distances if self.optional else read_only(np.zeros((0, 0), np.int32))
 
     @property
     def optional(self) -> bool:
-        """Whether an optional rule may be on, or a state may track."""
+        """Whether an optional rule may be on, or a player may guess."""
         return True
 
     def _opponents(self, player: Player) -> list[Player]:

@@ -38,8 +38,8 @@ class Picture(NamedTuple):
 def picture_of(model: Playable) -> Picture:
     board, positions = model.board, model.board.positions
     lit = np.zeros(board.cells, dtype=bool)
-    for cell in {pursuer.cell for pursuer in model.pursuers}:
-        lit |= board.sees[cell]
+    for own, cell in {(pursuer._board, pursuer.cell) for pursuer in model.pursuers}:
+        lit |= own.sees[cell]
     remembered = {
         sighting.pos
         for pursuer in model.pursuers

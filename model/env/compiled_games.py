@@ -37,6 +37,7 @@ from .vector_loop import (
     RemoteAdapter,
     VectorLoop,
     VectorState,
+    beliefs_shape,
 )
 
 _GENERATOR, _PAIR = 6000, 32  # bytes
@@ -56,10 +57,7 @@ class CompiledGames:
             raise Unsupported(f"an environment cannot compile {what}")
         self.model, self.exchange, self.observer = model, exchange, observer
         games = len(exchange.orders)
-        self.store = GameStore(
-            games, len(model.pursuers), len(model.evaders), _believed_cells(model)
-        )
-        self.store.rates[:, :2] = model.alpha, model.epsilon
+        self.store = GameStore(games, model)
         self.has_played = False
         self.rngs = [model.rng]
         self.copies = {agent: [agent] for agent in model.players if self._may_remember(agent)}
@@ -83,7 +81,7 @@ class CompiledGames:
 
     @staticmethod
     def bytes_for_a_game(model: PursuitModel) -> int:
-        beliefs = 8 * len(model.pursuers) * len(model.evaders) * _believed_cells(model)
+        beliefs = 8 * math.prod(beliefs_shape(model))
         return _GENERATOR + _PAIR * len(model.players) ** 2 + beliefs
 
     def reseed(self, game: int, seed: int) -> None:
@@ -168,7 +166,7 @@ class CompiledGames:
         player.learns = self.observer.kind == "discrete"
         if player.learns:
             require_compiled(agent.encoding)
-            adapter = NumberAdapter(agent.encoding, player, maker.shared, self.model.board)
+            adapter = NumberAdapter(agent.encoding, player, maker.shared, agent._board)
             adapter.shape = tuple(map(int, agent.encoding.shape(self.model.board)))
             adapter.states, adapter.slot = States((0,) * len(adapter.shape)), slot
             adapter.observations = self.exchange.observations
@@ -210,11 +208,6 @@ def _generator_of_new(model: PursuitModel, seed: int) -> np.random.Generator:
     model.start_episode()
     model.rng = own
     return rng
-
-
-def _believed_cells(model: PursuitModel) -> int:
-    tracks = any(agent.encoding and agent.encoding.tracks for agent in model.pursuers)
-    return model.board.cells * tracks
 
 
 def require_agreement(model: PursuitModel, shows_states: bool) -> None:

@@ -14,7 +14,7 @@ from ...agents.errors import InputError, PursuitWarning, suggestion
 from ..compiled.eligibility import Unsupported
 from ..drawing.images import draw_board
 from ..pursuit_model import PursuitModel
-from ..settings.declaration import ROLES, Settings
+from ..settings.declaration import OF_LEARNING, ROLES, Settings, plain_name
 from ..settings.setup import GIB, too_much_memory
 from ..training import refusal, slow_note
 from .compiled_games import CompiledGames
@@ -220,10 +220,16 @@ class Games:
 
 
 def _with_remotes(settings: dict[str, Any], roles: tuple[str, ...]) -> dict[str, Any]:
-    """Of a side that acts from outside, only the number of its agents is kept."""
-    kept = {name: value for name, value in settings.items() if name.split(".")[0] not in roles}
+    """A side that acts from outside keeps only its size, and its own settings but for rates."""
+    of_sides = (*roles, *(f"n_{role}s" for role in roles))
+    named = Settings.each_checked(
+        **{n: settings[n] for n in settings if n.split(".")[0] in of_sides}
+    )
+
+    own = [key for key in named.own_keys() if plain_name(key) not in OF_LEARNING]
+    kept = {n: value for n, value in settings.items() if n in own or n.split(".")[0] not in roles}
     for role in settings.keys() & roles:
-        kept[f"n_{role}s"] = len(Settings.create(**settings).team(role))
+        kept[f"n_{role}s"] = len(named.team(role))
     return kept | dict.fromkeys(roles, Remote)
 
 

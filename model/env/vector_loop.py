@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.player import TRAIL
+from ...agents.own_settings import RATES
+from ...agents.player import TRAIL, guesses
 from ..compiled.adapters import StateAdapter
 from ..compiled.loop import World
-from ..compiled.state import Player, SharedState
+from ..compiled.state import PLAIN, Player, SharedState
 from ..jit.hooks import trust
 
 trust(__name__)
@@ -33,18 +34,27 @@ class Exchange:
         self.truncated = np.zeros((games, agents), bool)
 
 
+def beliefs_shape(model: Any) -> tuple[int, int, int]:
+    """Room for the beliefs of one game's players, up to the last that guesses."""
+    players = max([place + 1 for place, a in enumerate(model.players) if guesses(a)], default=0)
+    return players, max(len(model.pursuers), len(model.evaders)), model.board.cells
+
+
 class GameStore:
     """All that the rules carry from one step to the next, for each game."""
 
     _FIXED_WIDTH = ("clocks", "rates", "poses", "sightings")
 
-    def __init__(self, games: int, pursuers: int, evaders: int, believed_cells: int) -> None:
-        players = pursuers + evaders
+    def __init__(self, games: int, model: Any) -> None:
+        pursuers, evaders, players = len(model.pursuers), len(model.evaders), len(model.players)
         self.clocks = np.zeros((games, 2), np.int64)
         self.rates = np.zeros((games, 4))
+        self.rates[:, :2] = model.alpha, model.epsilon
+        own = [[agent._rates.get(name, PLAIN) for name in RATES] for agent in model.players]
+        self.own_rates = np.tile(own, (games, 1, 1))
         self.poses = np.zeros((games, players, 5), np.int64)
         self.sightings = np.zeros((games, players, max(pursuers, evaders), 4), np.int32)
-        self.beliefs = np.zeros((games, pursuers, evaders, believed_cells))  # only they can track
+        self.beliefs = np.zeros((games, *beliefs_shape(model)))
         # A single game also has each player's latest cells, for a picture. Each row is a ring.
         self.trails = np.zeros((players if games == 1 else 0, TRAIL), np.int64)
 
@@ -60,6 +70,9 @@ class GameStore:
             pose = self.poses[game, place]
             pose[0], pose[1], pose[2] = player.cell, player.caught_by, player.caught_step
             pose[3], pose[4] = player.plan, player.plan_exploring
+            if world.own_rates:
+                own = self.own_rates[game, place]
+                own[0], own[1], own[2] = player.alpha, player.epsilon, player.gamma
             for index in range(len(player.last_seen)):
                 known = self.sightings[game, place, index]
                 known[0], known[1] = player.last_seen[index], player.in_sight[index]
@@ -79,6 +92,9 @@ class GameStore:
             player.cell, player.caught_by, player.caught_step = pose[0], pose[1], pose[2]
             player.plan, player.plan_exploring, player.caught = pose[3], pose[4] != 0, pose[2] != 0
             world.free -= player.caught
+            if world.own_rates:
+                own = self.own_rates[game, place]
+                player.alpha, player.epsilon, player.gamma = own[0], own[1], own[2]
             for index in range(len(player.last_seen)):
                 known = self.sightings[game, place, index]
                 player.last_seen[index], player.in_sight[index] = known[0], known[1] != 0

@@ -26,6 +26,8 @@ class Chase(NamedTuple):
     outcomes: NDArray[np.uint32]
     chances: NDArray[np.float64]
     """For each outcome, the chances of the actions and last, for a slow evader, of not moving."""
+    speed: float
+    """The pursuer's. If it is below 1, its moves have one more, the last, which is to stay."""
     swap_captures: bool
     remembers: bool
     first: NDArray[np.int64]
@@ -45,14 +47,19 @@ def _memories(chase: Chase, pursuer: int, evader: int) -> int:
 
 
 @shared
-def _after(chase: Chase, evader: int, reply: int) -> int:
-    return chase.moves[evader, reply] if reply < chase.moves.shape[1] else evader
+def _after(chase: Chase, cell: int, move: int) -> int:
+    return chase.moves[cell, move] if move < chase.moves.shape[1] else cell
+
+
+@shared
+def _pursuers_moves(chase: Chase) -> int:
+    return chase.moves.shape[1] + (chase.speed < 1)
 
 
 @shared
 def _successor(chase: Chase, pursuer: int, evader: int, action: int, reply: int) -> tuple[int, int]:
     """The next state's slot is the first number plus the second times the remembered cell."""
-    pursuer_after = chase.moves[pursuer, action]
+    pursuer_after = _after(chase, pursuer, action)
     evader_after = _after(chase, evader, reply)
     swapped = chase.swap_captures and pursuer_after == evader and evader_after == pursuer
     if swapped or chase.catches[pursuer_after, evader_after]:
@@ -95,19 +102,19 @@ def _explore(chase: Chase, found: NDArray[np.bool_], stack: Table, size: int, mo
         for reply in range(chase.chances.shape[1]):
             if chase.chances[outcome, reply] == 0:
                 continue
-            for action in range(chase.moves.shape[1]):
+            for action in range(_pursuers_moves(chase)):
                 first, stride = _successor(chase, pursuer, evader, action, reply)
                 if first != CAUGHT and not found[first + stride * seen]:
                     found[first + stride * seen] = True
                     after = _after(chase, evader, reply)
-                    stack[size] = (chase.moves[pursuer, action] * cells + after) * cells + seen
+                    stack[size] = (_after(chase, pursuer, action) * cells + after) * cells + seen
                     size += 1
     return size
 
 
 @shared
 def _successors(chase: Chase, pursuer: int, evader: int, into: NDArray[np.int64]) -> None:
-    for action in range(chase.moves.shape[1]):
+    for action in range(_pursuers_moves(chase)):
         for reply in range(chase.chances.shape[1]):
             into[reply, action, 0], into[reply, action, 1] = _successor(
                 chase, pursuer, evader, action, reply
@@ -124,14 +131,16 @@ def _best(chase: Chase, after: Table, outcome: int, seen: int, saved: Table) -> 
             chance = chase.chances[outcome, reply]
             if chance > 0:
                 value += chance * saved[after[reply, action, 0] + after[reply, action, 1] * seen]
-        if value > best:
+        if action == chase.moves.shape[1]:
+            best = chase.speed * best + (1 - chase.speed) * value
+        elif value > best:
             best, best_action = value, action
     return best, best_action
 
 
 @shared
 def _best_of_each_memory(
-    after: Table, chances: Table, saved: Table, best: Table, sums: Table
+    chase: Chase, after: Table, chances: Table, saved: Table, best: Table, sums: Table
 ) -> None:
     """`_best`'s value for all the remembered cells of a pair out of sight.
 
@@ -151,6 +160,10 @@ def _best_of_each_memory(
                 value = saved[first]
                 for seen in range(cells):
                     sums[seen] += chance[seen] * value
+        if action == chase.moves.shape[1]:
+            for seen in range(cells):
+                best[seen] = chase.speed * best[seen] + (1 - chase.speed) * sums[seen]
+            return
         for seen in range(cells):
             best[seen] = max(best[seen], sums[seen])
             sums[seen] = 0.0
@@ -173,7 +186,7 @@ def back_up(
 ) -> tuple[float, float]:
     """Write the values with one more step left. Returns the least and the greatest gain."""
     cells, replies = len(chase.moves), chase.chances.shape[1]
-    after = np.empty((replies, chase.moves.shape[1], 2), dtype=np.int64)
+    after = np.empty((replies, _pursuers_moves(chase), 2), dtype=np.int64)
     scratch = after, np.empty((replies, cells)), np.empty(cells), np.empty(cells)
     rows = _ROWS_A_CALL if chase.remembers else max(1, _PAIRS_A_CALL // cells)
     gains = [
@@ -198,7 +211,7 @@ def _back_up_rows(
             _successors(chase, pursuer, evader, after)
             slot = chase.first[pursuer, evader]
             if _memories(chase, pursuer, evader) > 1:
-                _best_of_each_memory(after, unseen, saved, best, sums)
+                _best_of_each_memory(chase, after, unseen, saved, best, sums)
                 gains = _write(best, found[slot:], saved[slot:], into[slot:])
                 least, most = min(least, gains[0]), max(most, gains[1])
             elif found[slot]:
@@ -212,7 +225,7 @@ def _back_up_rows(
 def best_action(
     chase: Chase, saved: NDArray[np.float64], pursuer: int, evader: int, seen: int
 ) -> int:
-    after = np.empty((chase.chances.shape[1], chase.moves.shape[1], 2), dtype=np.int64)
+    after = np.empty((chase.chances.shape[1], _pursuers_moves(chase), 2), dtype=np.int64)
     _successors(chase, pursuer, evader, after)
     outcome = chase.outcomes[evader, seen, int(chase.sees[pursuer, evader])]
     return _best(chase, after, outcome, seen, saved)[1]

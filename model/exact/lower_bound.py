@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from ...agents.board import Board
+from ...agents.board import read_only
 from ...agents.errors import InputError
+from ...agents.player import guesses, is_told
 from ...agents.strategies.strategy import Strategy
 from ...agents.support.digest import source_digest
 from ...agents.support.flags import declared_pure, is_scripted
@@ -24,7 +25,7 @@ from ..jit.functions import IS_TURNED_OFF
 from ..maps.sight import visible_pairs
 from ..pursuit_model import PursuitModel
 from ..settings.declaration import SETTINGS, Settings
-from ..settings.setup import GIB, Setup, too_much_memory
+from ..settings.setup import GIB, too_much_memory
 from .backups import CAUGHT, Chase, back_up, best_action, reachable, start_slots
 
 _BYTES_A_STATE = 25  # three values and a flag
@@ -60,27 +61,31 @@ def solve(*, progress: Callable[[int], object] | None = None, **settings: Any) -
     checked = Settings.create(**settings)
     if (checked.n_pursuers, checked.n_evaders) != (1, 1):
         raise InputError("n_pursuers and n_evaders: the solver plays one against one.")
-    if rule := _unmodelled(checked):
-        raise InputError(
-            "the solver does not model this rule, so it can give no bound.", about=rule
-        )
     # The pursuer's kind plays no part, so it must not count against max_memory.
-    setup = Setup(checked.replace(pursuer="random", episodes=1))
-    strategy = setup.teams["evader"][0]
-    if not isinstance(strategy, Strategy) or not declared_pure(strategy):
+    model = PursuitModel(**checked.replace(pursuer="random", episodes=1).keywords())
+    if rule := _unmodelled(model):
+        raise InputError("the solver does not model this, so it can give no bound.", about=rule)
+    evader = model.evaders[0]
+    if not isinstance(strategy := evader.strategy, Strategy) or not declared_pure(strategy):
         name = type(strategy).__name__
         raise NotPure(f"evader: the solver needs a strategy that is declared pure; {name} is not.")
-    _check_memory(checked, setup, remembers=False)  # before a table over pairs is made
-    remembers = not is_scripted(strategy) or _remembers(tabulate(strategy, setup.board).outcomes)
-    _check_memory(checked, setup, remembers)
-    chase, limit = _chase(checked, setup.board, setup.starts, strategy), checked.step_limit
+    _check_memory(model, remembers=False)  # before a table over pairs is made
+    remembers = not is_scripted(strategy) or _remembers(tabulate(strategy, evader._board).outcomes)
+    _check_memory(model, remembers and not is_told(evader))
+    chase, limit = _chase(model, strategy), checked.step_limit
     found = reachable(chase, _slots(chase))
     bound, hopeless, saved = _least_steps(chase, found, limit, progress)
     return Solution(bound, hopeless, int(np.count_nonzero(found)), chase, saved, found, checked)
 
 
-def _unmodelled(settings: Settings) -> str | None:
-    rules = ("surround", "captors", "detection", "known_start")
+def _unmodelled(model: PursuitModel) -> str | None:
+    """The setting that stands in the solver's way. What the pursuer can see plays no part."""
+    settings, evader = model.settings, model.evaders[0]
+    if evader._own.detection < 1:
+        return "evader.detection" if "detection" in evader._given else "detection"
+    if guesses(evader):
+        return f"{type(evader.strategy).__name__}.tracks"
+    rules = ("surround", "captors", "known_start")
     return next((name for name in rules if getattr(settings, name) != SETTINGS[name].default), None)
 
 
@@ -90,14 +95,14 @@ def known_lower_bound(model: PursuitModel, step_limit: int | None = None) -> flo
     limit = step_limit or settings.step_limit
     if len(model.players) > 2 or not isinstance(strategy, Strategy) or board.cells > 1000:
         return None
-    if _unmodelled(settings) or any(
+    if _unmodelled(model) or any(
         overridden(part, ignoring=("step",)) for part in (model, *model.players)
     ):
         return None  # the rules may have been changed
     if board.cells > 200 and not is_scripted(strategy):
         return None  # even looking in the cache would be slow
     try:
-        chase = _chase(settings, board, model.start_cells, strategy)
+        chase = _chase(model, strategy)
     except Exception:  # the strategy is not pure, or fails in a situation that play may never meet
         return None
     with suppress(OSError, ValueError):
@@ -107,13 +112,14 @@ def known_lower_bound(model: PursuitModel, step_limit: int | None = None) -> flo
     return None
 
 
-def _check_memory(settings: Settings, setup: Setup, remembers: bool) -> None:
-    cells = setup.board.cells
+def _check_memory(model: PursuitModel, remembers: bool) -> None:
+    settings, board = model.settings, model.evaders[0]._board
+    cells = board.cells
     slots = cells**2
     if remembers:
-        hidden = cells * (cells - 1) - visible_pairs(setup.board.walls, settings.sight_range)
+        hidden = cells * (cells - 1) - visible_pairs(board.walls, board.sight_range)
         slots += hidden * (cells - 1)
-    needed = setup.bytes + 37 * cells**2 + _BYTES_A_STATE * slots
+    needed = model.check_memory() + 37 * cells**2 + _BYTES_A_STATE * slots
     if needed > settings.max_memory * GIB:
         what = f"solving up to {slots:,} states"
         raise too_much_memory(what, needed, settings.max_memory, "Use a smaller map")
@@ -123,17 +129,22 @@ def _remembers(outcomes: NDArray[np.uint32]) -> bool:
     return bool((outcomes[:, :, 0] != outcomes[:, :1, 0]).any())
 
 
-def _chase(settings: Settings, board: Board, sides: dict[str, Any], strategy: Strategy) -> Chase:
+def _chase(model: PursuitModel, strategy: Strategy) -> Chase:
+    (pursuer, evader), sides = model.players, model.start_cells
+    board, speed = evader._board, evader._own.speed
     starts = np.zeros((board.cells, board.cells), dtype=bool)
     starts[np.ix_(sides["pursuer"], sides["evader"])] = True
     np.fill_diagonal(starts, False)
     outcomes, chances = tabulate(strategy, board)
-    moving = chances / chances.sum(axis=1, keepdims=True) * settings.evader_speed
-    chances = np.column_stack([moving, np.full(len(chances), 1 - settings.evader_speed)])
-    if settings.evader_speed == 1:
+    moving = chances / chances.sum(axis=1, keepdims=True) * speed
+    chances = np.column_stack([moving, np.full(len(chances), 1 - speed)])
+    if speed == 1:
         chances = np.ascontiguousarray(chances[:, :-1])  # which spares the loops a reply
-    remembers = _remembers(outcomes)
     sees = np.asarray(board.sees)
+    if is_told(evader):  # which is as if it saw everything, and answered as it does
+        answers = np.where(sees, outcomes[..., 1], outcomes[..., 0])
+        outcomes, sees = np.dstack([answers, answers]), read_only(np.ones_like(sees))
+    remembers = _remembers(outcomes)
     sizes = np.where(sees, 1, board.cells if remembers else 1)
     first = sizes.cumsum().reshape(sizes.shape) - sizes
     outcomes.setflags(write=False)
@@ -143,7 +154,8 @@ def _chase(settings: Settings, board: Board, sides: dict[str, Any], strategy: St
         np.asarray(board.catches),
         outcomes,
         chances,
-        settings.swap_captures,
+        pursuer._own.speed,
+        model.settings.swap_captures,
         remembers,
         first,
         starts,

@@ -23,7 +23,7 @@ def searches_kept(cells: int) -> int:
 class PairTable:
     """Reads as a cells × cells array does, and works each entry out when it is asked for."""
 
-    def __init__(self, board: "LargeBoard", which: int) -> None:
+    def __init__(self, board: Any, which: int) -> None:
         self.board, self.which, self.shape = board, which, (board.cells, board.cells)
         self.dtype = np.dtype(bool if which in (SEES, CATCHES) else np.int32)
         # Indexing these two, which take no memory, turns any NumPy index into pairs of cells.
@@ -75,12 +75,12 @@ class LargeBoard(Board):
 
     @cached_property
     def distances(self) -> Any:
-        return PairTable(self, DISTANCES)
+        return PairTable(self._plain or self, DISTANCES)
 
     @cached_property
     def catches(self) -> Any:
-        return PairTable(self, CATCHES)
+        return PairTable(self._danger or self, CATCHES)
 
     @cached_property
     def to_cover(self) -> Any:
-        return PairTable(self, TO_COVER)
+        return PairTable(self._danger or self, TO_COVER)

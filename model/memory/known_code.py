@@ -19,10 +19,11 @@ from mesa import Agent, Model
 
 from ...agents.knowledge import Knowledge, Sighting
 from ...agents.learners.learner import Task, Transition
+from ...agents.own_settings import OwnSettings
 from ...agents.support.inspection import is_library, is_ours, names_in, surroundings
 
 CONTAINERS = (list, tuple, set, frozenset, dict, deque, Counter, OrderedDict, defaultdict)
-_ALWAYS = (*CONTAINERS, SimpleNamespace, Sighting, Knowledge, Task, Transition)
+_ALWAYS = (*CONTAINERS, SimpleNamespace, Sighting, Knowledge, Task, Transition, OwnSettings)
 _ARITHMETIC = {"math", "cmath", "statistics", "numpy", "scipy", "torch", "jax", "time", "random"}
 _OF_CONTAINERS = {"_operator", "_heapq", "heapq", "_bisect", "itertools"}
 _BUILT_INS = {
@@ -34,7 +35,9 @@ _REACHES_OUT = re.compile(
     "load|save|dump|file|txt|read|write|open|memmap|regex|source|call|attr|eval|exec|compile|import"
     "|^run|breakpoint|vars|globals|locals"
 )
-_OUR_HARMLESS = re.compile(r"pursuit\.agents\.(learners|states|strategies|knowledge)\b")
+_OUR_HARMLESS = re.compile(
+    r"pursuit\.agents\.(learners|states|strategies|knowledge|own_settings)\b"
+)
 
 
 class Inner(NamedTuple):

@@ -165,6 +165,7 @@ def _landmarks(model: PursuitModel, by_place: Mapping[int, PlayerAgent]) -> dict
     found |= {f"board.{name}": table for name, table in tables if isinstance(table, np.ndarray)}
     for place, agent in by_place.items():
         parts = _parts(agent) | {"player": agent, "q_table": agent.q_table, "visits": agent.visits}
+        parts |= {"own_board": agent._board}
         found |= {f"{name}.{place}": part for name, part in parts.items()}
     return found | {"model": model}
 

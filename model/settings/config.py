@@ -12,7 +12,7 @@ from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
 from ..maps.reading import as_map
 from ..text_input import read_toml
-from .declaration import UNLIMITED, Settings, tidy_name
+from .declaration import UNLIMITED, Settings, registry_for, tidy_name
 from .kinds import as_kinds
 
 SUBCLASSES = "made_with_subclasses"
@@ -76,8 +76,8 @@ class ConfigFile:
         with self.blaming(name):
             if name == "map":
                 value = as_map(value, self.path.parent, self.walls)
-            elif name in REGISTRIES:
-                value = as_kinds(name, value, self.path.parent)
+            elif setting := registry_for(name, value):
+                value = as_kinds(setting, value, self.path.parent)
             Settings.each_checked(**{name: value})
         return value
 

@@ -10,7 +10,7 @@ from ...agents.registry import REGISTRIES
 from ..maps.map import Map
 from ..maps.reading import as_map
 from ..text_input import Doubtful, read_number, without_doubt
-from .kinds import ROLES, as_kinds
+from .kinds import ROLES, as_kinds, learns, parameters_taken
 
 PRESETS: dict[str, dict[str, Any]] = {
     "standard": {},
@@ -66,10 +66,16 @@ COMMON_STEP_LIMIT = 200
 """The step limit of frozen play in a sweep whose runs were trained under different ones."""
 HANDED_ON = {"wander": "evader", "trace_decay": "pursuer"}
 """Settings that are also a parameter of the strategies or learners on one side."""
+OWN = {"speed": "evader_speed", "omniscient": None} | {
+    name: name
+    for name in ("sight_range", "detection", "capture_range", "state", *OF_LEARNING)
+    if name not in HANDED_ON
+}
+"""The settings that a side or an agent can have, each with the plain one whose values it takes."""
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1, le=1000)]
-_PARAMETER = re.compile(r"(pursuer|evader|state)\.(\d+\.)?[A-Za-z_]\w*")
+_PARAMETER = re.compile(r"(pursuer|evader|state)\.(\d+\.)?((?:own|state)\.)?([A-Za-z_]\w*)")
 
 
 def _setting(default: Any, description: str, **limits: Any) -> Any:
@@ -131,7 +137,7 @@ class Settings(BaseModel):
     )
     max_memory: float = _setting(4.0, "The most memory for tables, in GiB.", gt=0)
     parameters: dict[str, Any] = Field(default_factory=dict)
-    """Extensions' own parameters, by names such as `evader.fear`."""
+    """Classes' parameters and agents' own settings, by names such as `evader.2.speed`."""
 
     @classmethod
     def create(cls, **given: Any) -> Self:
@@ -182,7 +188,8 @@ class Settings(BaseModel):
                 raise InputError(
                     f"it alone decides a capture, so {name} cannot be set.", about="surround"
                 )
-        if self.blocking and self.captors > 1 and not self.capture_range:
+        has_range = self.capture_range or any(n.endswith(".capture_range") for n in self.parameters)
+        if self.blocking and self.captors > 1 and not has_range:
             raise InputError(
                 "teammates never share a cell, so several captors need a capture_range.",
                 about="blocking",
@@ -200,8 +207,9 @@ class Settings(BaseModel):
     def replace(self, **changes: Any) -> Self:
         """These settings with some changed.
 
-        A new kind leaves the old one's parameters behind, and a new `wander` or `trace_decay`
-        takes the place of any value that an agent had of its own.
+        A new kind leaves the old one's parameters behind, but not the agents' own settings, if
+        it has a use for them. A new `wander` or `trace_decay` takes the place of any value that an
+        agent had of its own.
         """
         kept = self.keywords()
         for name in self.parameters:
@@ -211,10 +219,33 @@ class Settings(BaseModel):
         for setting in REGISTRIES.keys() & changes.keys():
             kind = getattr(self.create(**{setting: changes[setting]}), setting)
             if kind != kept[setting]:
-                kept = {name: kept[name] for name in kept if not name.startswith(f"{setting}.")}
+                for name in filter(re.compile(rf"{setting}\.").match, self.parameters):
+                    if not (name in self.own_keys() and is_of_use(name, kind)):
+                        kept.pop(name, None)
             if isinstance(kind, tuple):
                 del kept[f"n_{setting}s"]
         return self.create(**kept | changes)
+
+    def kinds_for(self, key: str) -> tuple[Any, ...]:
+        """The kinds of the agents, or the agent, that a name such as `evader.2.fear` is for."""
+        role, number, _, _ = parts_of(key)
+        return self.team(role) if number is None else self.team(role)[number - 1 : number]
+
+    def is_parameter(self, key: str) -> bool:
+        """Whether a name such as `evader.speed` is that of a parameter of some player's class."""
+        role, _, part, name = parts_of(key)
+        kinds = () if part else self.kinds_for(key)
+        return any(name in parameters_taken(role, kind) for kind in kinds)
+
+    def own_keys(self) -> list[str]:
+        """The names among `parameters` that are sides' and agents' own settings."""
+        return [
+            key
+            for key, (role, _, part, name) in zip(
+                self.parameters, map(parts_of, self.parameters), strict=True
+            )
+            if role in ROLES and (part or name in OWN) and not self.is_parameter(key)
+        ]
 
     def team(self, role: str) -> tuple[Any, ...]:
         """The kind of each pursuer, or of each evader."""
@@ -263,6 +294,54 @@ def checked_as(setting: str, name: str, value: Any) -> Any:
         return getattr(Settings.each_checked(**{setting: value}), setting)
     except InputError as error:
         raise InputError(error.reason, about=name) from None
+
+
+def checked_own(key: str, value: Any) -> Any:
+    """A value for an agent's or a side's setting, such as `pursuer.2.speed`."""
+    name = key.rpartition(".")[2]
+    if name == "speed" and _exceeds_one(value):
+        raise InputError(
+            f"{value} is above 1. The fastest agent has the speed 1, so slow the others down: "
+            "for one that is twice as fast, give them 0.5.",
+            about=key,
+        )
+    return checked_as(OWN[name] or "known_start", key, value)  # any switch will do for omniscient
+
+
+def _exceeds_one(value: Any) -> bool:
+    try:
+        return float(read_number(value) if isinstance(value, str) else value) > 1
+    except (TypeError, ValueError):
+        return False
+
+
+def plain_name(key: str) -> str:
+    """What a side's or an agent's setting is about: `state` for `evader.2.state.size`."""
+    _, _, part, name = parts_of(key)
+    return "state" if part == "state" else name
+
+
+def is_of_use(key: str, kinds: Any) -> bool:
+    """Whether a side of this kind, or of these, has a use for one of its own settings."""
+    role, number, _, _ = parts_of(key)
+    team = (
+        (kinds[number - 1 : number] if number else kinds) if isinstance(kinds, tuple) else [kinds]
+    )
+    needs_a_learner = plain_name(key) in ("state", *OF_LEARNING)
+    return any(learns(role, kind) or not needs_a_learner for kind in team)
+
+
+def registry_for(name: str, value: Any) -> str | None:
+    """The setting whose kinds a keyword names, if it does, as `evader.state` may."""
+    names_a_file = name.endswith(".state") and isinstance(value, str) and ":" in value
+    return "state" if names_a_file else name if name in REGISTRIES else None
+
+
+def parts_of(key: str) -> tuple[str, int | None, str, str]:
+    """`evader.2.state.size` as its owner, its number, the word `state` or `own`, and its name."""
+    parts = _PARAMETER.fullmatch(key)
+    assert parts
+    return parts[1], int(parts[2][:-1]) if parts[2] else None, (parts[3] or "")[:-1], parts[4]
 
 
 def check_name(name: str) -> None:

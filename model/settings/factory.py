@@ -1,6 +1,7 @@
-"""Make strategies, learners and encodings from the settings that name them, and the reverse."""
+"""Make strategies, learners and encodings from the settings that name them."""
 
 import inspect
+from collections.abc import Iterable, Sequence
 from typing import Any, get_args
 
 import numpy as np
@@ -14,11 +15,11 @@ from ...agents.states.last_seen import LastSeen
 from ...agents.strategies.strategy import ExternalStrategy
 from ...agents.support.class_records import as_defined
 from ...agents.support.cloning import clone
-from ...agents.support.inspection import is_ours
 from ..text_input import read_number
-from .declaration import HANDED_ON, ROLES, SETTINGS, Settings
-from .kinds import class_of, parameters_of, spec_of
-from .trained import TRAINED, Trained, trained_as, trained_kind
+from .declaration import HANDED_ON, OWN, ROLES, Settings, parts_of
+from .kinds import class_of, is_trained, parameters_of, parameters_taken
+from .own import Given, given_to, why_unused
+from .trained import TRAINED, Trained, trained_kind
 
 STARTED_WITH = "_made_with"
 """The attribute that keeps an object's parameters as they were before it played."""
@@ -26,8 +27,13 @@ _OF_THE_ACTIONS = ("diagonal", "stay")
 _SIMPLE_TYPES = {"bool": bool, "int": int, "float": float, "str": str}
 
 
-def build(settings: Settings, setting: str, kind: Any, number: int = 1) -> Any:
-    """The object for one agent. One that is given ready made is used as it is, if it can be."""
+def build(
+    settings: Settings, setting: str, kind: Any, number: int = 1, prefixes: Iterable[str] = ()
+) -> Any:
+    """The object for one agent. One that is given ready made is used as it is, if it can be.
+
+    `prefixes` start further names under which its parameters may stand.
+    """
     if trained := trained_kind(setting, kind):
         return _build_trained(settings, trained)
     cls = class_of(setting, kind)
@@ -35,14 +41,14 @@ def build(settings: Settings, setting: str, kind: Any, number: int = 1) -> Any:
     declared = parameters_of(cls)
     given = {
         name: _converted(f"{prefix}{name}", settings.parameters[prefix + name], parameter)
-        for prefix in (f"{setting}.", f"{setting}.{number}.")
+        for prefix in (f"{setting}.", f"{setting}.{number}.", *prefixes)
         for name, parameter in declared.items()
         if prefix + name in settings.parameters
     }
     if isinstance(kind, cls):
         if not given:
             return kind if STARTED_WITH in vars(kind) else note_start(kind)
-        arguments = _arguments_of(kind) | given
+        arguments = arguments_of(kind) | given
     else:
         arguments = {name: getattr(settings, name) for name in declared.keys() & HANDED_ON} | given
     try:
@@ -66,7 +72,9 @@ def _build_trained(settings: Settings, trained: Trained) -> Any:
     with only_named_code(trained.name.code, trained.name.refusal):
         made = build(then, role, getattr(then, role), trained.recipe["number"])
     if isinstance(made, Learner):
-        require_same_meaning(then, settings, encoding_for(then, role), trained.name.folder)
+        require_same_meaning(then, settings, encoding_of(trained), trained.name.folder)
+    if given_to(then, role, trained.recipe["number"], ["omniscient"]).get("omniscient"):
+        vars(made)["omniscient"] = True  # as with a state, what it knows is part of how it plays
     vars(made)[TRAINED] = trained
     return made
 
@@ -85,6 +93,11 @@ def require_same_meaning(
                 "actions, and a table has a value for each action that it was trained with.",
                 about=name,
             )
+    if encoding.for_players(now.n_pursuers + now.n_evaders) is not encoding:
+        for name in ("n_pursuers", "n_evaders"):
+            if (was := getattr(then, name)) != getattr(now, name):
+                reason = f"{source} was trained with {was}, and its state has a place for each."
+                raise InputError(reason, about=name)
     if not (encoding.portable or np.array_equal(then.map.walls, now.map.walls)):
         raise InputError(
             f"{source} was trained on another map, {then.map.name}, and its table is indexed "
@@ -93,9 +106,40 @@ def require_same_meaning(
         )
 
 
-def encoding_for(settings: Settings, role: str) -> StateEncoding:
-    """The state of the learners on one side."""
+def build_given(settings: Settings, role: str, number: int) -> Given:
+    """An agent's own settings, with its state made."""
+    if "state" in (given := given_to(settings, role, number)):
+        given["state"] = build_own_state(settings, role, number, given["state"])
+    return given
+
+
+def build_own_state(settings: Settings, role: str, number: int, kind: Any) -> StateEncoding:
+    try:
+        return build(settings, "state", kind, 1, [f"{role}.state.", f"{role}.{number}.state."])
+    except InputError as error:
+        if error.about != "state":
+            raise
+        raise InputError(error.reason, about=f"{role}.{number}.state") from error
+
+
+def plain_encoding(settings: Settings, role: str) -> StateEncoding:
+    """The state of a side's learners that have none of their own."""
     return build(settings, "state", settings.state) if role == "pursuer" else LastSeen()
+
+
+def encoding_for(settings: Settings, role: str, number: int) -> StateEncoding:
+    """The state of one learner."""
+    kind = given_to(settings, role, number, ["state"]).get("state")
+    state = (
+        build_own_state(settings, role, number, kind) if kind else plain_encoding(settings, role)
+    )
+    return state.for_players(settings.n_pursuers + settings.n_evaders)
+
+
+def encoding_of(trained: Trained) -> StateEncoding:
+    """The state with which a player was trained."""
+    with only_named_code(trained.name.code, trained.name.refusal):
+        return encoding_for(trained.settings, trained.role, trained.recipe["number"])
 
 
 def note_start(made: Any) -> Any:
@@ -124,48 +168,47 @@ def build_team(settings: Settings, role: str) -> list[Any]:
 
 
 def check_parameters(settings: Settings) -> None:
-    """Refuse a parameter that no agent's kind takes."""
+    """Refuse a parameter or an agent's setting that nobody would have a use for."""
     for key in settings.parameters:
-        setting, *number, name = key.split(".")
-        kinds = settings.team(setting) if setting in ROLES else (settings.state,)
-        if number:
-            kinds = kinds[int(number[0]) - 1 : int(number[0])]
-        if kinds and not (kinds := [kind for kind in kinds if not trained_kind(setting, kind)]):
+        owner, number, part, name = parts_of(key)
+        if owner in ROLES and not settings.kinds_for(key):
+            size = len(settings.team(owner))
+            reason = f"there is no {owner} {number}. They are numbered from 1, and n_{owner}s is"
+            raise InputError(f"{reason} {size}.", about=key)
+        if owner == "state" or part == "state":
+            _require_known(key, "state", _states_for(settings, key), [])
+        elif name in OWN and not settings.is_parameter(key):
+            kinds = settings.kinds_for(key)
+            whys = [why_unused(name, owner, class_of(owner, k), is_trained(k)) for k in kinds]
+            if all(whys):
+                raise InputError(str(whys[0]), about=key)
+        else:
+            _require_known(key, owner, () if part else settings.kinds_for(key), [*OWN])
+
+
+def _states_for(settings: Settings, key: str) -> list[Any]:
+    owner, number, part, _ = parts_of(key)
+    if owner == "state" and (part or number not in (None, 1)):
+        return []
+    givens = [
+        given_to(settings, role, each)
+        for role in (ROLES if owner == "state" else [owner])
+        for each in range(1, len(settings.team(role)) + 1)
+        if number in (None, each)
+    ]
+    return [settings.state] * (owner == "state") + [g["state"] for g in givens if "state" in g]
+
+
+def _require_known(key: str, setting: str, kinds: Sequence[Any], others: list[str]) -> None:
+    name = parts_of(key)[3]
+    if name not in (known := {name for kind in kinds for name in parameters_taken(setting, kind)}):
+        if kinds and all(map(is_trained, kinds)):
             raise InputError("a trained player brings its own parameters.", about=key)
-        known = {name for kind in kinds for name in parameters_of(class_of(setting, kind))}
-        if name not in known:
-            raise InputError(f"no such parameter. {suggestion(name, sorted(known))}", about=key)
+        hint = suggestion(name, [*sorted(known), *others])
+        raise InputError(f"no such parameter{' or setting' * bool(others)}. {hint}", about=key)
 
 
-def describe(settings: Settings, objects: dict[str, list[Any]]) -> Settings:
-    """Settings that name these objects in text, with all their parameters, fit to be saved."""
-    values = {name: getattr(settings, name) for name in SETTINGS}
-    for setting, team in objects.items():
-        specs = [_spec_of_object(setting, member) for member in team]
-        values[setting] = specs[0] if len(set(specs)) == 1 else specs
-        if setting in ROLES:
-            values[f"n_{setting}s"] = len(team)
-        arguments = [{} if trained_as(member) else _starting_arguments(member) for member in team]
-        for number, own in enumerate(arguments, start=1):
-            for name, value in own.items():
-                alike = all(other.get(name, value) == value for other in arguments)
-                if name not in HANDED_ON or value != values[name]:
-                    values[f"{setting}.{name}" if alike else f"{setting}.{number}.{name}"] = value
-    return Settings.create(**values)
-
-
-def _spec_of_object(setting: str, made: object) -> str:
-    trained = trained_as(made)
-    return str(trained.name) if trained else spec_of(setting, type(made))
-
-
-def in_text(settings: Settings) -> Settings:
-    """The same settings with every class or object named in text, and every parameter stated."""
-    objects = {role: build_team(settings, role) for role in ROLES}
-    return describe(settings, objects | {"state": [build(settings, "state", settings.state)]})
-
-
-def _arguments_of(made: object) -> dict[str, Any]:
+def arguments_of(made: object) -> dict[str, Any]:
     """What would make this object as it is now: the attributes named after its parameters."""
     started, arguments = vars(made).get(STARTED_WITH, {}), {}
     for name in parameters_of(type(made)):
@@ -173,13 +216,6 @@ def _arguments_of(made: object) -> dict[str, Any]:
             raise InputError(f"{type(made).__name__} must keep its parameter as `self.{name}`.")
         arguments[name] = getattr(made, name, started.get(name))
     return arguments
-
-
-def _starting_arguments(made: object) -> dict[str, Any]:
-    """What would make this object as it was before it played."""
-    if is_ours(type(made)) or getattr(made, "pure", False):
-        return _arguments_of(made)  # play does not change these, so any change was the user's
-    return _arguments_of(made) | vars(made).get(STARTED_WITH, {})
 
 
 def _converted(key: str, value: Any, parameter: inspect.Parameter) -> Any:

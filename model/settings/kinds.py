@@ -12,7 +12,7 @@ from ...agents.learners.learner import Learner
 from ...agents.registry import REGISTRIES
 from ...agents.states.encoding import StateEncoding
 from ...agents.strategies.strategy import Strategy
-from .trained import IN_A_TEAM, RunName, members, names_run, trained_kind
+from .trained import IN_A_TEAM, RunName, Trained, members, names_run, trained_kind
 
 ROLES = ("pursuer", "evader")
 
@@ -72,6 +72,19 @@ def class_of(setting: str, kind: Any) -> type:
         wanted = " or ".join(f"pursuit.agents.{base.__name__}" for base in bases)
         raise InputError(f"{cls.__name__} must be a subclass of {wanted}.", about=setting)
     return cls
+
+
+def parameters_taken(setting: str, kind: Any) -> dict[str, inspect.Parameter]:
+    """Those that the settings can give to a kind. A trained player brings its own."""
+    return {} if is_trained(kind) else parameters_of(class_of(setting, kind))
+
+
+def learns(role: str, kind: Any) -> bool:
+    return not is_trained(kind) and issubclass(class_of(role, kind), Learner)
+
+
+def is_trained(kind: Any) -> bool:
+    return names_run(kind) or isinstance(kind, Trained)
 
 
 def spec_of(setting: str, cls: type) -> str:

@@ -1,7 +1,6 @@
 """Check a set-up, and count its memory, before any table is made."""
 
 import gc
-from collections.abc import Sequence
 from functools import lru_cache
 from math import prod
 from typing import Any
@@ -13,19 +12,21 @@ from ...agents.board import ACTIONS, Board, actions_under
 from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
 from ...agents.states.encoding import StateEncoding
-from ...agents.states.last_seen import LastSeen
-from ...agents.strategies.strategy import Strategy
+from ...agents.strategies.strategy import ExternalStrategy, Strategy
 from ...agents.support.flags import is_scripted, is_tabulated
 from ..maps.large_board import MOST_TABLED_CELLS, LargeBoard, searches_kept
 from ..maps.map import Map
 from ..maps.sight import sight_table
 from .declaration import ROLES, Settings
-from .factory import build, build_team, check_parameters, encoding_for, note_start
+from .describing import Teams, build_teams
+from .factory import build, check_parameters, encoding_of, note_start, plain_encoding
+from .own import Given, boards_of, refuse_contradictions, resolved
 from .trained import trained_as
 
 GIB = 2**30
 # Bytes for each pair of cells.
 _BOARD = 6  # sight, capture and distance
+_OTHER_BOARD = 2  # sight and capture, for an agent with ranges of its own
 _SCRIPTED = 12  # an outcome in sight and one out of it, and `hide`'s distances to cover
 _TABULATED = 72  # two outcomes, and at worst four probabilities for each
 _RECENT = 20_000  # bytes for the distances to cover that a large board found last
@@ -33,6 +34,7 @@ _CELL = 450  # bytes for each floor cell: its position, its number and its moves
 _SQUARE, _WALL = 100, 800  # bytes for each square of Mesa's grid, and for each wall's agent
 _PAIR = 650  # bytes for what one player keeps about another, in both engines and in a checkpoint
 
+_BEYOND_ALL = 1e300  # bytes. A joint table can outgrow a float.
 _WORTH_COLLECTING = 200 * 2**20
 _taken = 0
 
@@ -67,15 +69,22 @@ class Setup:
         for kind in (*settings.team("pursuer"), *settings.team("evader"), settings.state):
             if isinstance(kind, Strategy | Learner | StateEncoding):
                 note_start(kind)  # it may have played, or been changed, since another model had it
-        self.encodings: dict[str, StateEncoding] = {
-            "pursuer": build(settings, "state", settings.state),
-            "evader": LastSeen(),
-        }
+        self.encodings = {role: plain_encoding(settings, role) for role in ROLES}
         self.starts = start_cells(settings.map, self.board)
-        self.teams = {role: build_team(settings, role) for role in ROLES}
+        self.teams = build_teams(settings)
         self.bytes = self.check(self.teams)
 
-    def check(self, teams: dict[str, list[Any]], episodes: int = 0) -> int:
+    def encoding_for(self, role: str, strategy: Any, given: Given, players: int) -> StateEncoding:
+        """The state of a player that has one. Others may be given the same object."""
+        if trained := trained_as(strategy):
+            state = encoding_of(trained)
+        elif isinstance(strategy, ExternalStrategy) and strategy.state:
+            state = build(Settings.create(), "state", strategy.state)
+        else:
+            state = given.get("state") or self.encodings[role]
+        return state.for_players(players)
+
+    def check(self, teams: Teams, episodes: int = 0) -> int:
         """Refuse teams that do not fit the map or the memory. Returns the bytes that they need."""
         settings, cells = self.settings, self.board.cells
         pursuers, evaders = len(teams["pursuer"]), len(teams["evader"])
@@ -91,14 +100,7 @@ class Setup:
                     f"leave them {len(self.starts[role])}. Mark more cells with {marked}.",
                     about=f"n_{role}s",
                 )
-        tables = self._board_bytes() + _PAIR * (pursuers + evaders) ** 2 // 2
-        for role in ROLES:
-            own = [member for member in teams[role] if not trained_as(member)]
-            tables += self._team_bytes(role, own, self.encodings[role], pursuers + evaders)
-            for member in teams[role]:
-                if trained := trained_as(member):
-                    encoding = encoding_for(trained.settings, role)
-                    tables += self._team_bytes(role, [member], encoding, pursuers + evaders)
+        tables, widest = self._table_bytes(teams)
         episodes = max(episodes, settings.episodes)
         record = 16 * (6 + 2 * evaders) * episodes  # 8 bytes a number, and a copy while saving
         squares = self.board.walls.size
@@ -110,6 +112,12 @@ class Setup:
                 advice = f"Use a smaller map, or one with fewer walls than {squares - cells:,}"
             elif _PAIR * (pursuers + evaders) ** 2 > max(tables, 2 * record):
                 advice = f"Use fewer agents than {pursuers + evaders:,}"
+            elif widest > 2:
+                fits = int(cells * (max(0, room) / min(tables, _BEYOND_ALL)) ** (1 / widest))
+                advice = (
+                    f"A table has an axis of {cells:,} cells for each of {widest} players. Use "
+                )
+                advice += f"the state `team`, fewer agents, a map of at most about {fits:,} cells"
             elif record < tables:
                 fits = int(cells * (max(0, room) / tables) ** 0.5)
                 advice = f"Use a map of at most about {fits:,} floor cells (this one has {cells:,})"
@@ -117,28 +125,55 @@ class Setup:
             raise too_much_memory("this set-up", needed, settings.max_memory, advice)
         return needed
 
-    def _board_bytes(self) -> int:
-        cells = self.board.cells
-        if cells <= MOST_TABLED_CELLS:
-            return _BOARD * cells**2
-        return _RECENT + cells * (8 * (searches_kept(cells) + 2) + 4 * len(self.board.actions))
+    def _table_bytes(self, teams: Teams) -> tuple[int, int]:
+        """The bytes of all the tables, and the most axes over cells that a Q-table has."""
+        settings, cells, players = self.settings, self.board.cells, sum(map(len, teams.values()))
+        own = {
+            role: [resolved(settings, role, given) for _, given in teams[role]] for role in ROLES
+        }
+        refuse_contradictions(settings, own["pursuer"])
+        boards, sizes, widest = boards_of(self.board, own), dict[Any, int](), 0
+        for role in ROLES:
+            for place, ((strategy, given), board) in enumerate(
+                zip(teams[role], boards[role], strict=True)
+            ):
+                state = None
+                if isinstance(strategy, Learner):
+                    state = self.encoding_for(role, strategy, given, players)
+                    widest = max(widest, tuple(state.shape(board)).count(cells))
+                sizes |= self._parts(role, place, strategy, state, board, players)
+        others = len({self.board, *boards["pursuer"], *boards["evader"]}) - 1
+        return self._board_bytes(others) + _PAIR * players**2 // 2 + sum(sizes.values()), widest
 
-    def _team_bytes(
-        self, role: str, team: Sequence[Any], encoding: StateEncoding, players: int
-    ) -> int:
-        cells, actions = self.board.cells, len(self.board.actions)
-        learners = [member for member in team if isinstance(member, Learner)]
-        shape = encoding.shape(self.board) if learners else (0,)
-        shapes = [tuple(each.table_shape(shape, actions)) for each in learners]
-        # A table with a row for each state also has a count of visits for each.
-        sizes = [8 * (prod(own) + prod(shape) * (own == (*shape, actions))) for own in shapes]
-        q_tables = sum(sizes[:1] if role == "pursuer" and self.settings.share_q else sizes)
-        own = sum(each.bytes_needed(prod(shape), self.settings.step_limit) for each in learners)
-        beliefs = 8 * cells * players**2 if learners and encoding.tracks else 0
-        scripted = {type(each) for each in team if is_scripted(each) and cells <= MOST_TABLED_CELLS}
-        custom = {id(each) for each in team if is_tabulated(each, cells) and not is_scripted(each)}
-        by_actions = (own + _TABULATED * len(custom) * cells**2) * actions // len(ACTIONS)
-        return q_tables + beliefs + _SCRIPTED * len(scripted) * cells**2 + by_actions
+    def _board_bytes(self, other_boards: int) -> int:
+        cells = self.board.cells
+        other = _CELL * cells * other_boards
+        if cells <= MOST_TABLED_CELLS:
+            return (_BOARD + _OTHER_BOARD * other_boards) * cells**2 + other
+        searches = 8 * (searches_kept(cells) + 2) + 4 * len(self.board.actions)
+        return (_RECENT + cells * searches) * (1 + other_boards) + other
+
+    def _parts(
+        self, role: str, place: int, strategy: Any, state: Any, board: Board, players: int
+    ) -> dict[Any, int]:
+        """The bytes of a player's tables. One that players share has the same key for each."""
+        cells, actions, parts = board.cells, len(board.actions), dict[Any, int]()
+        if strategy.tracks is True or (state and state.tracks):
+            parts["beliefs", role] = 8 * cells * players**2
+        if state:
+            shape = tuple(state.shape(board))
+            table = tuple(strategy.table_shape(shape, actions))
+            is_shared = role == "pursuer" and self.settings.share_q and not trained_as(strategy)
+            # A table with a row for each state also has a count of visits for each.
+            size = 8 * (prod(table) + prod(shape) * (table == (*shape, actions)))
+            parts[(type(state), table) if is_shared else ("table", role, place)] = size
+            own = strategy.bytes_needed(prod(shape), self.settings.step_limit)
+            parts["own", role, place] = own * actions // len(ACTIONS)
+        elif is_scripted(strategy):
+            parts[type(strategy), role, board] = _SCRIPTED * cells**2 * (cells <= MOST_TABLED_CELLS)
+        elif is_tabulated(strategy, cells):
+            parts[id(strategy), board] = _TABULATED * cells**2 * actions // len(ACTIONS)
+        return parts
 
 
 def collect_old_models(about_to_take: int) -> None:
@@ -162,7 +197,8 @@ class TooMuchMemory(InputError):
 
 
 def too_much_memory(what: str, needed: float, max_memory: float, advice: str) -> TooMuchMemory:
-    shortfall = f"{what} needs {needed / GIB:,.4g} GiB, and the limit is {max_memory:g} GiB."
+    size = min(needed, _BEYOND_ALL) / GIB
+    shortfall = f"{what} needs {size:,.4g} GiB, and the limit is {max_memory:g} GiB."
     error = TooMuchMemory(f"{shortfall} {advice}, or a higher max_memory.", about="max_memory")
     error.shortfall, error.advice = shortfall, advice
     return error

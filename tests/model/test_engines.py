@@ -4,16 +4,14 @@ import signal
 
 import mesa
 import pytest
-from games import Always, assert_same_run, maps, on_both, rows
+from games import Always, assert_same_run, on_both, rows
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from own_games import Tollgate
 from pandas.testing import assert_frame_equal
+from setups import SETTINGS, setups, without_contradictions
 
 from pursuit.agents import (
-    EVADERS,
-    PURSUERS,
-    STATES,
     Dodge,
     Flee,
     InputError,
@@ -24,40 +22,6 @@ from pursuit.agents import (
 from pursuit.agents.errors import PursuitWarning
 from pursuit.model import PursuitModel, evaluate, parse_map, trajectories
 from pursuit.model.compiled.bridge import Batch
-
-SHARE = st.sampled_from([0, 0.3, 0.9, 1])
-SETTINGS = st.fixed_dictionaries(
-    {
-        "map": maps(least=6),
-        "seed": st.integers(0, 2**40),
-        "pursuer": st.lists(st.sampled_from([*PURSUERS.built_in]), min_size=1, max_size=3),
-        "evader": st.lists(st.sampled_from([*EVADERS.built_in]), min_size=1, max_size=3),
-        "state": st.sampled_from([*STATES.built_in]),
-        "step_limit": st.sampled_from([1, 7, 30]),
-    },
-    optional={
-        **dict.fromkeys(["alpha", "alpha_decay", "alpha_min", "gamma", "gamma_decay"], SHARE),
-        **dict.fromkeys(["epsilon", "epsilon_decay", "epsilon_min", "trace_decay"], SHARE),
-        **dict.fromkeys(["wander", "evader_speed"], SHARE),
-        **dict.fromkeys(["swap_captures", "share_sight", "share_q"], st.booleans()),
-        "gamma_decay_after": st.integers(0, 5),
-        "sight_range": st.sampled_from([0, 1.5, 3]),
-        "capture_range": st.integers(0, 2),
-        **dict.fromkeys(["diagonal", "stay", "blocking", "surround"], st.booleans()),
-        **dict.fromkeys(["known_start", "shared_reward"], st.booleans()),
-        **dict.fromkeys(["step_reward", "capture_reward"], st.sampled_from([-1, 0, 0.1, 10])),
-        "captors": st.integers(1, 3),
-        "detection": SHARE,
-        "shaping": st.sampled_from([0, 0.3, -2]),
-    },
-)
-
-
-def without_contradictions(given):
-    given = given | {"captors": min(given.get("captors", 1), len(given["pursuer"]))}
-    if given.get("surround"):
-        return given | {"captors": 1, "capture_range": 0, "swap_captures": False}
-    return given | {"capture_range": 1} if given.get("blocking") and given["captors"] > 1 else given
 
 
 def with_marks(given, marks):
@@ -71,7 +35,7 @@ def with_marks(given, marks):
 @pytest.mark.parametrize("examples", [15, pytest.param(120, marks=pytest.mark.slow)])
 def test_both_engines_give_one_run(examples):
     marks = st.sampled_from(["", "", "PPP", "EEEPPP"])
-    drawn = given(SETTINGS.map(without_contradictions), st.integers(0, 9), marks)
+    drawn = given(setups(), st.integers(0, 9), marks)
     settings(max_examples=examples)(drawn(give_one_run))()
 
 

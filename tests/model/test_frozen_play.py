@@ -3,7 +3,7 @@ import threading
 import mesa
 import numpy as np
 import pytest
-from games import assert_same_run
+from games import CORRIDOR, assert_same_run
 
 from pursuit.agents import Flee, StateEncoding, Strategy
 from pursuit.agents.registry import PURSUERS, STATES
@@ -27,7 +27,15 @@ def test_the_step_limit_is_the_models_own(limit):
 @pytest.mark.parametrize(
     "settings",
     [{"pursuer": name} for name in PURSUERS.built_in]
-    + [{"state": name, "n_pursuers": 2, "n_evaders": 2} for name in STATES.built_in],
+    + [
+        {
+            "state": name,
+            "n_pursuers": 2,
+            "n_evaders": 2,
+            "map": CORRIDOR if name == "joint" else "thesis",
+        }
+        for name in STATES.built_in
+    ],
     ids=str,
 )
 def test_a_run_goes_on_as_if_it_had_not_been_evaluated(settings, engine):

@@ -11,7 +11,7 @@ from games import assert_same_run, game, on_both, rows
 from pursuit.agents import InputError, PursuerAgent, WallAgent
 from pursuit.batch import EpisodeModel, load_run, save_run
 from pursuit.model import PursuitModel, evaluate
-from pursuit.model.settings.declaration import SETTINGS
+from pursuit.model.settings.declaration import OWN, SETTINGS
 
 
 def wall_of(model):
@@ -30,9 +30,12 @@ REFUSED_AT_ONCE = [
     (lambda m: setattr(m.pursuers[0], "pos", None), "follows the grid"),
     (lambda m: m.datacollector.collect(m), "collects by itself"),
     (lambda m: setattr(m, "gamma", 0.1), r"PursuitModel\(gamma=...\)"),
-    (lambda m: m.agents_by_type[PursuerAgent].set("alpha", 0.1), "assign model.alpha"),
-    (lambda m: setattr(m.evaders[0], "speed", 0.5), "evader_speed"),
-    (lambda m: setattr(m.pursuers[0], "state", "guess"), r"PursuitModel\(state=...\)"),
+    (lambda m: m.agents_by_type[PursuerAgent].set("alpha", 2), "pursuer.1.alpha: 2 is not"),
+    (lambda m: setattr(m.evaders[0], "speed", 2), "evader.1.speed: .* slow the others"),
+    (lambda m: setattr(m.evaders[0], "state", "guess"), "evader.1.state: Flee does not learn"),
+    (lambda m: setattr(m.evaders[0], "epsilon", 0), "evader.1.epsilon: Flee does not learn"),
+    (lambda m: setattr(m.pursuers[0], "state", "gess"), "pursuer.1.state: .* mean 'guess'"),
+    (lambda m: setattr(m, "speed", 0.5), "Assign it on an agent"),
     (lambda m: setattr(m.pursuers[0], "learning", False), "on the PursuitModel"),
     (lambda m: setattr(m.grid, "torus", True), "edges never join"),
     (lambda m: setattr(m.grid, "width", 30), "comes from the map"),
@@ -122,7 +125,7 @@ def test_a_copy_plays_on_as_the_original_does(clone):
 def test_every_setting_s_name_acts_or_is_refused():
     model, batch = PursuitModel(seed=0), EpisodeModel(seed=0)
     in_use = {model: {"alpha", "epsilon"}, batch: set()}
-    in_use |= {agent: {"state", "shaping"} for agent in model.players}
+    in_use |= {agent: {*OWN, "shaping"} for agent in model.players}
     for owner, names in in_use.items():
         for name in SETTINGS.keys() - names:
             with pytest.raises(InputError, match=rf"^{name}: .* would do nothing"):
@@ -134,6 +137,8 @@ def test_every_setting_s_name_acts_or_is_refused():
 
 
 class Discounting(PursuerAgent):
+    alpha = speed = None
+
     def __init__(self, model, strategy=None):
         self.alpha = 0.25
         super().__init__(model, strategy)
@@ -161,6 +166,7 @@ def test_a_subclass_keeps_attributes_of_its_own_under_the_names_of_settings(tmp_
         assert (each.gamma, each.pursuers[0].alpha, each.pursuers[0].speed) == (0.75, 0.125, 2)
     del model.gamma
     assert not hasattr(model, "gamma")
+    assert not model.current_settings().parameters
 
 
 def test_an_agent_that_does_not_learn_may_have_a_state_of_its_own():

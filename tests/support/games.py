@@ -40,7 +40,7 @@ def assert_same_run(first, second):
     assert first.episode == second.episode
     assert first.rng.bit_generator.state == second.rng.bit_generator.state
     for one, other in zip(first.players, second.players, strict=True):
-        assert one.pos == other.pos
+        assert (one.pos, one.alpha, one.epsilon) == (other.pos, other.alpha, other.epsilon)
         assert np.array_equal(one.q_table, other.q_table)
         assert np.array_equal(one.visits, other.visits)
 

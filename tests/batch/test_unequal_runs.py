@@ -1,0 +1,118 @@
+"""Agents' own settings and pools, in saved runs, sweeps and comparisons."""
+
+import tempfile
+from pathlib import Path
+
+import pytest
+from commands import TINY, pursuit, refusal, result_of
+from games import assert_same_run
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+from setups import setups
+
+from pursuit.agents import InputError, PursuitWarning
+from pursuit.batch import compare, continue_from, load_run, save_run, sweep
+from pursuit.batch.runs.checkpoint import write_checkpoint
+from pursuit.model import PursuitModel, evaluate
+
+STATE = """
+from pursuit.agents import StateEncoding
+
+class Coarse(StateEncoding):
+    def __init__(self, size=2):
+        self.size = size
+    def shape(self, board):
+        return (self.size,)
+    def encode(self, knowledge):
+        return (knowledge.target.cell % self.size,)
+"""
+
+
+def stored(model, folder):
+    """Saved, without the plot that would take most of the time."""
+    Path(folder).mkdir(exist_ok=True)
+    with Path(folder, "checkpoint.npz").open("wb") as file:
+        write_checkpoint(model, file)
+    return folder
+
+
+@pytest.mark.parametrize("examples", [12, pytest.param(100, marks=pytest.mark.slow)])
+def test_a_saved_run_goes_on_as_it_would_have(examples):
+    drawn = given(setups(), st.integers(0, 9))
+    settings(max_examples=examples, phases=[Phase.generate])(drawn(goes_on))()
+
+
+def goes_on(given, steps):
+    model = PursuitModel(**given, engine="mesa")
+    model.train(2)
+    for _ in range(steps):
+        model.step()
+    model.pursuers[0].speed = 0.5
+    model.notice_changes()
+    with tempfile.TemporaryDirectory() as folder:
+        opened = load_run(stored(model, folder))
+    for each in model, opened:
+        each.train(3)
+    assert_same_run(model, opened)
+    assert opened.current_settings() == model.current_settings()
+
+
+def test_the_commands_take_and_keep_them():
+    Path("team.toml").write_text("n_pursuers = 2\n[pursuer.2]\nspeed = 0.5\nstate = 'team'\n")
+    pursuit(f"train {TINY} --config team.toml --set evader.sight_range=2 --out run")
+    model = load_run("run")
+    assert [(a.speed, a.sight_range) for a in model.players] == [(1, None), (0.5, None), (1, 2)]
+    play = "evaluate run --episodes 20 --step-limit 30"
+    model.pursuers[1].speed, model.evaders[0].strategy = 0, "dodge"
+    expected = evaluate(model, 20, step_limit=30)["mean_steps"]
+    assert result_of(play, "--evader=dodge", "--set=pursuer.2.speed=0")["mean_steps"] == expected
+    assert "pursuer.2.state: run was trained with 'team'" in refusal(
+        play, "--set=pursuer.2.state=full"
+    )
+    assert "does not learn" in refusal(play, "--set=pursuer.alpha=0.1")
+
+
+def test_tables_go_on_only_under_their_own_state():
+    model = PursuitModel(evader="sarsa", **{"evader.state": "full"})
+    later = continue_from(stored(model, "run"), evader="q_learning")
+    assert (later.evaders[0].q_table == model.evaders[0].q_table).all()
+    with pytest.raises(InputError, match=r"evader\.1\.state: run was trained with 'full'"):
+        continue_from("run", **{"evader.state": "guess"})
+    assert PursuitModel(evader="run:run").evaders[0].encoding.omniscient
+
+
+def test_an_agents_own_state_is_code_that_must_be_named():
+    Path("my.py").write_text(STATE)
+    own = {"evader.state": "my.py:Coarse", "evader.state.size": 3}
+    stored(PursuitModel(evader="sarsa", **own), "run")
+    with pytest.raises(InputError, match=r"--set evader\.state=.*my\.py:Coarse"):
+        load_run("run")
+    Path("my.py").rename("moved.py")
+    opened = load_run("run", **{"evader.state": "moved.py:Coarse"})
+    for model in opened, PursuitModel(evader="run:run@moved.py"):
+        assert model.evaders[0].q_table.shape == (3, 4)
+
+
+@pytest.mark.slow
+def test_a_sweep_varies_them_and_notices_an_edited_state():
+    Path("my.py").write_text(STATE)
+    fixed = {"evader": "sarsa", "evader.state": "my.py:Coarse", "n_pursuers": 2, "episodes": 3}
+    fixed |= {"seeds": 1, "out": "sweep", "engine": "mesa", "frozen_episodes": 2, "workers": 1}
+    runs = sweep({"pursuer.2.sight_range": ["1", "unlimited"]}, **fixed)
+    assert sorted(runs["pursuer.2.sight_range"]) == [1, float("inf")]
+    assert len(sweep({"pursuer.2.sight_range": [1, 2]}, **fixed)) == 3
+    Path("my.py").write_text(STATE.replace("target.cell", "cell"))
+    with pytest.raises(InputError, match="code of its state Coarse has changed"):
+        sweep({"pursuer.2.sight_range": [3]}, **fixed)
+
+
+def test_a_comparison_gives_them_to_those_contenders_that_have_such_an_agent():
+    own, few = {"pursuer.2.speed": 0.2}, {"episodes": 50, "progress": False, "workers": 1}
+    save_run(PursuitModel(**{"pursuer.speed": 0.5}), "slow")
+    with pytest.warns(PursuitWarning) as notes:
+        results = compare(["chase", "chase+chase", "run:slow"], ["flee"], **few, **own).results
+    assert "trained with speed = 0.5, and plays with 1.0" in str([n.message for n in notes])
+    models = PursuitModel(pursuer="chase"), PursuitModel(pursuer="chase+chase", **own)
+    assert results.mean_steps[:2].tolist() == [evaluate(m, 50)["mean_steps"] for m in models]
+    with pytest.raises(InputError, match=r"pursuer\.2\.speed: no contender"):
+        compare(["chase"], ["flee"], **few, **own)
