@@ -13,7 +13,6 @@ from .learners.double_q import DoubleQ as DoubleQ
 from .learners.equations import epsilon_greedy as epsilon_greedy
 from .learners.expected_sarsa import ExpectedSarsa as ExpectedSarsa
 from .learners.learner import Learner as Learner
-from .learners.learner import Task as Task
 from .learners.learner import Transition as Transition
 from .learners.linear import LinearSarsa as LinearSarsa
 from .learners.n_step_sarsa import NStepSarsa as NStepSarsa
@@ -24,6 +23,7 @@ from .learners.sarsa import Sarsa as Sarsa
 from .learners.sarsa_lambda import SarsaLambda as SarsaLambda
 from .own_settings import OwnSettings as OwnSettings
 from .player import PlayerAgent as PlayerAgent
+from .pool import Pool as Pool
 from .pursuer import PursuerAgent as PursuerAgent
 from .registry import EVADERS as EVADERS
 from .registry import PURSUERS as PURSUERS
@@ -43,4 +43,5 @@ from .strategies.scripted import Hide as Hide
 from .strategies.scripted import RandomWalk as RandomWalk
 from .strategies.strategy import Strategy as Strategy
 from .strategies.strategy import best_of as best_of
+from .task import Task as Task
 from .wall import WallAgent as WallAgent

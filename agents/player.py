@@ -17,8 +17,9 @@ from .errors import InputError
 from .knowledge import Knowledge, Sighting, from_fields, remoteness, sighting_at
 from .learners.learner import Learner, QTable
 from .own_settings import Own, OwnRate, OwnSettings
+from .pool import HELD, Member, Pool
 from .states.encoding import State, StateEncoding, checked_state
-from .strategies.strategy import Strategy
+from .strategies.strategy import Strategy, sample
 from .support.overrides import built_in
 
 TRAIL = 60
@@ -88,6 +89,9 @@ class PlayerAgent(Agent):
         self.exploring = False
         self.plan: tuple[int, bool] | None = None  # a learner's A′, and whether it is exploring
         self._strategy: Any = None
+        self._members: list[Member] = []  # of its pool, if it has one
+        self._member = 0  # the place of the one that plays
+        self._lot = 0.0  # a uniform number, drawn with its starting cell, that can pick a member
         self._rates: dict[str, float] = {}  # α, ε and γ as they now are, if it has its own
         self.__dict__ = dict(vars(self))  # Python 3.11 reads a plain dictionary sooner
         super().__init__(model)
@@ -111,8 +115,10 @@ class PlayerAgent(Agent):
             self.cell = self.model.board.cell_at[self._pos]
 
     @property
-    def strategy(self) -> Strategy | Learner:
+    def strategy(self) -> Strategy | Learner | Pool:
         """The object that chooses this agent's actions. It may be replaced at any time."""
+        if members := self._members:
+            return Pool([each.strategy for each in members], [each.weight for each in members])
         return self._strategy
 
     @strategy.setter
@@ -136,6 +142,14 @@ class PlayerAgent(Agent):
                     f"its shape is {self._q_table.shape}, not {table.shape}.", about="q_table"
                 )
         self._q_table = table
+        if self._members:
+            self._members[self._member].q_table = table
+
+    def take_member(self, lot: float) -> None:
+        """Let the member of its pool play that a uniform number picks."""
+        self._member = sample([member.weight for member in self._members], lot)
+        member = self._members[self._member]
+        vars(self).update({name: getattr(member, name) for name in HELD}, state=())
 
     def action_values(self) -> list[float]:
         """What a learner takes each of its actions to be worth now."""
@@ -301,6 +315,7 @@ class Game(Protocol):
 
     board: Board
     spotted: dict[Any, bool]
+    schedule: Any
     start_cells: dict[str, Any]
     grid: MultiGrid
     rng: np.random.Generator

@@ -61,11 +61,16 @@ class PursuerAgent(PlayerAgent):
         reward = model.reward_for(self) + self.shaping(terminal)
         next_action, rates = plan[0] if plan else 0, self._rates
         truncated = not terminal and episode.steps >= model.settings.step_limit
+        mates, others = [], []
+        for agent in model.schedule.active:  # which may have a user's agents that do not play
+            if agent is not self and isinstance(agent, PlayerAgent):
+                (mates if agent.role == self.role else others).append(agent.action or 0)
         step = (
             state, action, reward, self.state, next_action, terminal,
             rates.get("alpha", model.alpha), rates.get("gamma", episode.gamma),
             rates.get("epsilon", model.epsilon),
             self.previous_knowledge, self.knowledge, model.rng, truncated,
+            tuple(mates), tuple(others),
         )  # fmt: skip
         learner.update(q, from_fields(Transition, step))
         if (visits := self.visits) is not None:

@@ -1,4 +1,8 @@
 from .check import check_extension as check_extension
+from .compiled.rules import CAUGHT as CAUGHT
+from .compiled.rules import NO_MOVE as NO_MOVE
+from .compiled.rules import Outcome as Outcome
+from .compiled.rules import Rules as Rules
 from .evaluation import evaluate as evaluate
 from .evaluation import frozen as frozen
 from .exact.cops import cop_number as cop_number

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..agents.errors import InputError, PursuitWarning
 from ..agents.learners.learner import Learner
+from ..agents.pool import holders
 from ..agents.strategies.strategy import Strategy
 from ..agents.support.flags import declared_compiled, declared_pure
 from ..agents.support.overrides import overridden
@@ -114,7 +115,7 @@ def _compare(on_mesa: PursuitModel, compiled: PursuitModel) -> tuple[Agreement, 
         return "none", f"From one seed, the two engines play episode {episode} differently."
     tables = [
         (one.q_table, other.q_table)
-        for one, other in zip(on_mesa.players, compiled.players, strict=True)
+        for one, other in zip(holders(on_mesa.players), holders(compiled.players), strict=True)
         if one.q_table is not None and other.q_table is not None
     ]
     if all(np.array_equal(*pair) for pair in tables):
@@ -194,7 +195,7 @@ def _trained(keywords: dict[str, Any]) -> PursuitModel:
 
 def _plays(keywords: dict[str, Any]) -> Iterator[str]:
     fresh, model = new_game(**keywords), _trained(keywords)
-    for before, agent in zip(fresh.players, model.players, strict=True):
+    for before, agent in zip(holders(fresh.players), holders(model.players), strict=True):
         name = type(agent.strategy).__name__
         if agent.q_table is None or before.q_table is None:
             continue
@@ -210,15 +211,15 @@ def _repeats(keywords: dict[str, Any]) -> Iterator[str]:
     if not first.equals(second):
         yield (
             "One seed gave two different runs. A strategy should return its probabilities, and "
-            "let the model draw. A learner should draw from the `rng` that it is given."
+            "let the model draw. Any other draws must come from the `rng` that a class is given."
         )
 
 
 def _is_pure(keywords: dict[str, Any]) -> Iterator[str]:
     model = new_game(**keywords)
-    for strategy in (agent.strategy for agent in model.players):
+    for strategy, board in ((each.strategy, each._board) for each in holders(model.players)):
         if isinstance(strategy, Strategy) and declared_pure(strategy):
-            tabulate(strategy, model.board)
+            tabulate(strategy, board)
         elif isinstance(strategy, Learner) and getattr(strategy, "pure", False):
             yield f"{type(strategy).__name__} is a learner, so it cannot be pure."
 

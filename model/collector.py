@@ -13,6 +13,7 @@ from mesa import DataCollector
 from numpy.typing import ArrayLike, NDArray
 
 from ..agents.errors import InputError
+from ..agents.pool import label_of_members
 from ..agents.support.overrides import built_in
 from ..agents.wall import WallAgent
 from .settings.declaration import SETTINGS
@@ -63,6 +64,11 @@ class _NoSuchRow(InputError, IndexError):
 def _capture_entry(field: str, evader: int, model: Any) -> int:
     numbers = getattr(model.episode, field)
     return numbers[evader] if evader < len(numbers) else 0
+
+
+def _member_of(role: str, model: Any) -> str | None:
+    team = getattr(model, f"{role}s")
+    return label_of_members([agent._members[agent._member] for agent in team if agent._members])
 
 
 def _rate(name: str, model: Any) -> float:
@@ -176,6 +182,14 @@ class EpisodeCollector(DataCollector):
                     earlier *= self.column("steps") if field == "caught_step" else 1
                     self._add_column(name, partial(_capture_entry, field, evader), "q")
                     self.model_vars[name].frombytes(earlier.tobytes())
+
+    def track_members(self, role: str) -> None:
+        """Say which member of a side's pool has played. Any earlier rows hold None."""
+        name = f"{role}_member"
+        if getattr(self.built_in.get(name), "func", None) is not _member_of:
+            earlier = self.model_vars.get(name, [None] * len(self))
+            self._new_model_reporter(name, reporter := partial(_member_of, role))
+            self.built_in[name], self.model_vars[name] = reporter, earlier
 
     def extend(self, rows: Mapping[str, NDArray[Any]], ended_at: NDArray[Any]) -> None:
         """Add many episodes. `ended_at` is the model's step count at the end of each."""

@@ -151,7 +151,7 @@ def frozen(
         model.settings = model.settings.model_copy(update={"step_limit": checked.step_limit})
         model.learning, model.episodes_done = False, 0
         model.episode = Episode(model.settings.gamma, [], [], over=True)
-        model.start_rng, model.rng = np.random.default_rng(0), np.random.default_rng(0)
+        model.start_rng = np.random.default_rng(0)
         reseed(model, checked.seed or 0)
         if model.datacollector is not model.episode_record:
             own: Any = emptied(model.datacollector)

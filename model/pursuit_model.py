@@ -184,6 +184,11 @@ class PursuitModel(TeamModel):
             len(positions) != len(players)
         ):
             raise InputError(f"The {len(players)} agents need a floor cell each, not {positions}.")
+        else:
+            for team in self.pursuers, self.evaders:
+                if any(agent._members for agent in team):
+                    team[0]._lot = (self.start_rng or self.rng).random()
+        self.take_members()
         self.episode = Episode(
             self.settings.gamma, [0] * len(self.evaders), [0] * len(self.evaders)
         )
@@ -257,7 +262,9 @@ class PursuitModel(TeamModel):
         for place, agent in enumerate(self.players):
             cells = self.start_cells[agent.role]
             while len(drawn) == place:
-                drawn[self.board.positions[cells[int(rng.random() * len(cells))]]] = None
+                # What the cell leaves of the number is uniform again, so a pool needs no draw.
+                index, agent._lot = divmod(rng.random() * len(cells), 1)
+                drawn[self.board.positions[cells[int(index)]]] = None
         return list(drawn)
 
     def notes(self) -> list[str]:

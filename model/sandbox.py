@@ -10,10 +10,12 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+import numpy as np
 from mesa import DataCollector, Model
 
 from ..agents.learners.learner import Learner
 from ..agents.player import PlayerAgent
+from ..agents.pool import Member, holders
 from ..agents.states.encoding import StateEncoding
 from ..agents.strategies.strategy import Strategy
 from ..agents.support.class_records import class_data, holder_of
@@ -28,7 +30,10 @@ from .subclasses import emptied
 
 @contextmanager
 def sandbox(model: PursuitModel) -> Iterator[None]:
-    """Undo all that the block does. It must not learn, since Q-tables are too large to copy."""
+    """Undo all that the block does. It must not learn, since Q-tables are too large to copy.
+
+    The model has a new generator meanwhile, and so has whoever keeps the model's.
+    """
     agents = [agent for agent in model.agents if not isinstance(agent, WallAgent)]
     positions, random_state = {agent: agent.pos for agent in agents}, model.random.getstate()
     disturbed = model.grid.disturbed
@@ -46,6 +51,8 @@ def sandbox(model: PursuitModel) -> Iterator[None]:
     # The model's record stays, as frozen play starts another. A subclass's second one is emptied.
     others: list[Any] = [(c, emptied(c)) for c in collectors if c is not model.datacollector]
     others.append((model.engines, copy.copy(model.engines)))
+    others.append((model.rng, generator := np.random.default_rng(0)))
+    rules = model._rules, dict(vars(model._rules))
     originals_of_classes = [*of_classes.values()]
     copies, class_copies = clone((changing, originals_of_classes), _shared(model, changing), others)
     try:
@@ -53,6 +60,7 @@ def sandbox(model: PursuitModel) -> Iterator[None]:
             setattr(cls, name, value)
         for (part, _), attributes in zip(originals, copies, strict=True):
             vars(part).update(attributes)
+        model.rng = generator
         start_without_events(model)
         yield
     finally:
@@ -61,7 +69,7 @@ def sandbox(model: PursuitModel) -> Iterator[None]:
         _put_back(model, positions)
         model.grid.disturbed = disturbed
         model.random.setstate(random_state)
-        for part, attributes in originals:
+        for part, attributes in (*originals, rules):
             vars(part).clear()
             vars(part).update(attributes)
 
@@ -75,12 +83,13 @@ def _shared(model: PursuitModel, attributes: list[dict[str, Any]]) -> Iterator[A
         model.datacollector,
         *vars(model.board).values(),
     )
-    for value in (value for each in attributes for value in each.values()):
+    members = [vars(each) for each in holders(model.players) if isinstance(each, Member)]
+    for value in (value for each in (*attributes, *members) for value in each.values()):
         if not isinstance(value, Strategy | Learner | StateEncoding):
             yield from [value] if package_of(type(value)) in (OUR_PACKAGE, "mesa") else ()
         elif isinstance(value, Learner) and is_ours(type(value)):
             yield from vars(value).values()  # its arrays are large, and only learning changes them
-    for agent in model.players:
+    for agent in holders(model.players):
         yield from (agent.q_table, agent.visits)
 
 

@@ -56,6 +56,7 @@ class Playable(Protocol):
     def notice_changes(self) -> None: ...
     def record_episode(self) -> None: ...
     def line_up(self) -> None: ...
+    def take_members(self) -> None: ...
     def check_memory(self, episodes: int = 0) -> int: ...
 
 
@@ -75,6 +76,7 @@ class PlayerSnapshot(NamedTuple):
     captures: int = 0
     rates: dict[str, float] | None = None
     """Its α, ε and γ, as far as it has its own."""
+    lot: float = 0.0
 
 
 @dataclass
@@ -103,6 +105,7 @@ class Snapshot:
                 sorted(place[o] for o in agent.never_noticed if o in place),
                 agent.captures,
                 dict(agent._rates) or None,
+                agent._lot,
             )
             for agent in place
         ]
@@ -136,10 +139,11 @@ class Snapshot:
                 for other, cell, in_sight in saved.sightings
             }
             agent.never_noticed = {players[other] for other in saved.never_noticed}
-            agent.captures = saved.captures
+            agent.captures, agent._lot = saved.captures, float(saved.lot)
             for name in agent._rates.keys() & (saved.rates or ()):
                 agent._rates[name] = float((saved.rates or {})[name])
             agent.beliefs = {players[other]: np.array(belief) for other, belief in saved.beliefs}
+        model.take_members()
         model.line_up()
         for agent, saved in zip(players, self.players, strict=True):
             in_play = agent.opponents and not agent.caught

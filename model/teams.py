@@ -1,35 +1,41 @@
 """Who plays: the part of the model that agents call as they are made, changed and removed."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any, cast
 
-import numpy as np
 from mesa import Agent, Model
 
+from ..agents.board import Board
 from ..agents.errors import InputError
 from ..agents.evader import EvaderAgent
-from ..agents.learners.learner import Learner, Task
-from ..agents.own_settings import RATES
+from ..agents.learners.learner import Learner
+from ..agents.own_settings import RATES, OwnSettings
 from ..agents.player import PlayerAgent
+from ..agents.pool import Pool, for_each_member, holders, members_of
 from ..agents.pursuer import PursuerAgent
 from ..agents.states.encoding import StateEncoding
-from ..agents.strategies.strategy import ExternalStrategy
+from ..agents.strategies.strategy import Strategy
 from ..agents.support.cloning import clone
+from ..agents.support.contents import are_the_same
 from ..agents.support.overrides import built_in, overridden
 from ..agents.wall import FIXED_WALLS, WallAgent
 from .assignments import BuiltFrom, EncodedState, refuse_settings_on
 from .collector import EpisodeCollector, History
+from .compiled.rules import Rules
 from .episode import Episode
+from .equipment import clear_tables, fit, hand_over, task_for
 from .grid import WalledGrid
 from .mesa_compat import forget_id_counter
 from .settings.declaration import OF_LEARNING, OWN, ROLES, Settings, checked_own
-from .settings.describing import describe
+from .settings.describing import Teams, describe, own_settings
 from .settings.factory import build, build_given, build_own_state
 from .settings.kinds import as_kinds
-from .settings.own import as_text, boards_of, resolved, why_unused
+from .settings.own import as_text, tailored, why_unused_by
 from .settings.setup import Setup
 from .settings.trained import trained_as
 
+_NO_ADAPTING = (Strategy.adapt, Learner.adapt)
 _RULES = {
     *("reward", "reward_for", "is_terminal", "pursuers_won", "is_decided"),
     *("move", "capture", "catches", "captors_of"),
@@ -52,6 +58,10 @@ class TeamModel(Model):
         self.history = History()
         self.spotted: dict[PlayerAgent, bool] = {}
         """Whether the pursuers together see each evader. It holds until anyone moves or glances."""
+        self._shared: dict[str, dict[str, Any]] = {role: {} for role in ROLES}
+        self._shared_as_saved: dict[Any, list[Any]] = {}  # what trained teammates have brought
+        self._rules, self._sides = Rules(), setup.sides(setup.teams)
+        self._rules.follow(self.settings, self.board, self._sides)
         self._agents_made = 0
         self._assembled = self._in_step = False
         self.datacollector = self._own_record = EpisodeCollector()
@@ -79,9 +89,12 @@ class TeamModel(Model):
         if self.datacollector is self.episode_record:
             self.datacollector = record
         self._own_record = record
-        self._track_captures()
+        self._track_columns()
 
-    def _track_captures(self) -> None:
+    def _track_columns(self) -> None:
+        for role in ROLES:
+            if any(agent._members for agent in self._team(role)):
+                self.episode_record.track_members(role)
         if len(self.players) > 2:
             self.episode_record.track_captures(len(self.evaders))
 
@@ -107,7 +120,9 @@ class TeamModel(Model):
         for cls, strategy in players:
             cls(self, strategy)
         self._assembled = True
-        self._follow_settings()
+        sizes = len(self.pursuers), len(self.evaders)
+        if any(a._given for a in self.players) or sizes != tuple(map(len, self._sides.values())):
+            self._follow_settings()  # a subclass's constructor may have had a say
 
     def enrol(self, agent: Any, strategy: Any) -> None:
         team, role = self._team(agent.role), agent.role
@@ -123,20 +138,25 @@ class TeamModel(Model):
             early = vars(agent).get("_given", {})
             agent._given = build_given(self.settings, role, agent.number)
             agent._given |= {name: self._checked(agent, name, early[name]) for name in early}
-            self._tailor(agent)
+            team.append(agent)
+            if self._assembled:
+                self._follow_settings()
+            else:  # the others may not be there yet, so the settings speak for them
+                _tailor(agent, *self._sides[role][min(agent.number, len(self._sides[role])) - 1])
             self.equip(agent, strategy)
         except InputError:
+            if agent in team:
+                team.remove(agent)
+                self._follow_settings()
             self.deregister_agent(agent)
             raise
-        team.append(agent)
         self.episode.over = True
-        self._track_captures()
-        self._follow_settings()
+        self._track_columns()
 
     def _require_states_fit(self, others: list[PlayerAgent], verb: str) -> None:
         """Refuse to have one agent join or leave these, if a table would no longer fit."""
         count, board = len(others) + (verb == "join"), self.board
-        for agent in others if self._assembled else ():
+        for agent in holders(others) if self._assembled else ():
             if (state := agent.encoding) and state.for_players(count).shape(board) != state.shape(
                 board
             ):
@@ -164,65 +184,43 @@ class TeamModel(Model):
         self._follow_settings()
 
     def equip(self, agent: Any, strategy: Any) -> None:
-        """Give an agent a strategy and, if that is a learner that needs one, a new Q-table."""
+        """Give an agent a strategy or a pool, with any new Q-tables that it needs."""
         settings, role = self.settings, agent.role
         if isinstance(strategy, str | type) or self._assembled:
             strategy = build(settings, role, as_kinds(role, strategy), agent.number)
         if self._assembled:
             self.check_memory(newcomer=(agent, strategy, agent._given))
-        old, trained = agent._strategy, trained_as(strategy)
-        if strategy is not old:
+        old, encoding = agent.strategy, agent.encoding
+        hand_over(agent, strategy)
+        if not are_the_same([*members_of(strategy)], [*members_of(old)]):
             how = "joined as" if old is None else f"changed from {_name_of(old)} to"
             self._note_change(agent, f"{how} {_name_of(strategy)}", "changed")
-        if (
-            trained
-            or agent.frozen
-            or isinstance(old, ExternalStrategy)
-            or not isinstance(strategy, Learner)
-        ):
-            agent.encoding = agent.q_table = agent.visits = None
-        agent._strategy, agent.plan, is_new = strategy, None, agent.encoding is None
-        agent.frozen = trained is not None
-        if isinstance(strategy, Learner | ExternalStrategy):
-            agent.encoding = agent.encoding or self._encoding_for(agent, strategy)
-        if isinstance(strategy, Learner):
-            self._prepare_learner(agent, strategy)
-        if trained:
-            trained.fill(agent)
+        self._play_on(agent, encoding)
+
+    def _play_on(self, agent: Any, encoding: StateEncoding | None) -> None:
+        """Let an agent's new strategy take over. `encoding` is the one that it had before."""
+        agent.plan, state = None, agent.state
+        if agent._members:
+            agent.take_member(self._team(agent.role)[0]._lot)
+            self._track_columns()
         if agent.opponents and not self.episode.over:
-            if is_new:
+            if agent.encoding is None or agent.encoding is not encoding:
                 agent.start_afresh()
             else:  # its state has seen this situation already
-                strategy.reset()
+                agent.state = state
+                agent._strategy.reset()
 
-    def _prepare_learner(self, agent: Any, strategy: Learner) -> None:
-        task, encoding = self._task_for(agent), agent.encoding
-        strategy.prepare(task)
-        states, actions = encoding.shape(self.board), len(self.board.actions)
-        shape = tuple(strategy.table_shape(states, actions))
-        if agent.q_table is not None and agent.q_table.shape == shape:
-            return
-        agent.q_table = None
-        if agent.role == "pursuer" and self.settings.share_q and not agent.frozen:
-            for mate in self.pursuers:
-                is_alike = type(mate.encoding) is type(encoding) and not mate.frozen
-                if is_alike and mate.q_table is not None and mate.q_table.shape == shape:
-                    agent.q_table, agent.visits = mate.q_table, mate.visits
-                    return
-        agent.q_table = table = np.zeros(shape)
-        agent.visits = np.zeros(states, np.int64) if shape == (*states, actions) else None
-        if not agent.frozen:
-            strategy.initialise(table, task)
-
-    def _task_for(self, agent: Any) -> Task:
-        is_plain = self.has_plain_rules(agent)
-        around = self.settings, self.rng, is_plain, agent._own
-        return Task(agent.role, agent._board, agent.encoding, *around)
+    def take_members(self) -> None:
+        """Let those members play that each side's lot picks."""
+        for team in self.pursuers, self.evaders:
+            for agent in team:
+                if agent._members:
+                    agent.take_member(team[0]._lot)
 
     def assign(self, agent: Any, name: str, value: Any) -> None:
         """Change one of an agent's own settings."""
         value, strategy = self._checked(agent, name, value), agent.strategy
-        if why := why_unused(name, agent.role, type(strategy), agent.frozen):
+        if why := why_unused_by(strategy, name, agent.role):
             raise InputError(why, about=f"{agent.role}.{agent.number}.{name}")
         if name not in ("speed", "detection", "omniscient", *OF_LEARNING):
             self.check_memory(newcomer=(agent, strategy, agent._given | {name: value}))
@@ -235,8 +233,11 @@ class TeamModel(Model):
         self._follow_settings()
         self.grid.disturbed |= name == "detection" and not self.episode.over
         if name == "state":
-            agent.encoding = agent.q_table = agent.visits = None
-            self.equip(agent, strategy)
+            for holder in holders([agent]):
+                if not why_unused_by(holder.strategy, name, agent.role):
+                    clear_tables(holder)
+                    fit(holder, holder.strategy)
+            self._play_on(agent, None)
 
     def _checked(self, agent: PlayerAgent, name: str, value: Any) -> Any:
         value = checked_own(f"{agent.role}.{agent.number}.{name}", value)
@@ -244,35 +245,20 @@ class TeamModel(Model):
             return build_own_state(self.settings, agent.role, agent.number, value)
         return value
 
-    def _tailor(self, agent: PlayerAgent) -> None:
-        """Work out what holds for an agent. A rate that becomes its own starts from the model's."""
-        agent._own = own = resolved(self.settings, agent.role, agent._given)
-        if "_board" not in vars(agent):  # an evader's is put right once the pursuers are known
-            agent._board = self.board.with_ranges(own.sight_range, own.capture_range)
-        for rate in RATES:
-            if rate not in agent._rates and any(name.startswith(rate) for name in agent._given):
-                now = getattr(self.episode if rate == "gamma" else self, rate)
-                agent._rates[rate] = agent._given.get(rate, now)
-
     def _follow_settings(self) -> None:
         """Bring everyone up to date with the plain settings, and with each other's own."""
         if not vars(self).get("_assembled"):
             return
-        senses = [*map(_senses_of, self.players)]
-        for agent in self.players:
-            self._tailor(agent)
-        sides = {role: [agent._own for agent in self._team(role)] for role in ROLES}
-        for role, boards in boards_of(self.board, sides).items():
-            for agent, board in zip(self._team(role), boards, strict=True):
-                agent._board = board
-        if senses != [*map(_senses_of, self.players)] and not self.episode.over:
-            self.grid.disturbed = True  # so that everyone looks again
-        for agent in self.players:
-            if (
-                isinstance(agent.strategy, Learner)
-                and type(agent.strategy).adapt is not Learner.adapt
-            ):
-                agent.strategy.adapt(self._task_for(agent))
+        givens = {role: [agent._given for agent in self._team(role)] for role in ROLES}
+        sides = tailored(self.settings, self.board, givens)
+        self._rules.follow(self.settings, self.board, sides)
+        for agent, (own, board) in zip(self.players, chain(*sides.values()), strict=True):
+            if agent.opponents and (board, own.omniscient) != (agent._board, agent._own.omniscient):
+                self.grid.disturbed |= not self.episode.over  # so that everyone looks again
+            _tailor(agent, own, board)
+        for holder in holders(self.players):
+            if holder._strategy is not None and type(holder._strategy).adapt not in _NO_ADAPTING:
+                holder._strategy.adapt(task_for(holder))
 
     def _note_change(self, agent: PlayerAgent, what: str, in_general: str) -> None:
         """Once play has begun, the settings alone no longer tell the run's story."""
@@ -280,19 +266,10 @@ class TeamModel(Model):
             who = f"{agent.role} {agent.number}"
             self.history = self.history.with_change(self.episodes_done, who, what, in_general)
 
-    def has_plain_rules(self, *agents: PlayerAgent) -> bool:
+    def has_plain_rules(self) -> bool:
         """Whether the settings alone say how agents move, catch and are paid."""
-        parts = (self, *self.players, *agents)
+        parts = (self, *self.players)
         return not any(_RULES.intersection(overridden(part)) for part in parts)
-
-    def _encoding_for(self, agent: PlayerAgent, strategy: Any) -> StateEncoding:
-        """A state object of the agent's own, since it may remember things."""
-        players = len({*self.players, agent})
-        if not self._assembled:
-            players = self.settings.n_pursuers + self.settings.n_evaders
-        given = self._setup.encoding_for(agent.role, strategy, agent._given, players)
-        taken = any(other.encoding is given for other in self.players)
-        return clone(given, [self]) if taken or isinstance(strategy, ExternalStrategy) else given
 
     def check_memory(self, episodes: int = 0, newcomer: tuple[Any, Any, Any] | None = None) -> int:
         """The bytes needed for `episodes` in all, if they fit.
@@ -306,8 +283,15 @@ class TeamModel(Model):
 
     def current_settings(self) -> Settings:
         """The settings, with the agents as they are now, each kind named in text."""
-        teams = {role: [(a.strategy, a._given) for a in self._team(role)] for role in ROLES}
-        return describe(self.settings, teams, self._setup.encodings["pursuer"])
+        return describe(self.settings, self._teams(), self._setup.encodings["pursuer"])
+
+    def own_settings(self) -> dict[str, Any]:
+        """Those among `current_settings` that are sides' and agents' own."""
+        sides = (own_settings(self.settings, *side) for side in self._teams().items())
+        return {key: value for side in sides for key, value in side.items()}
+
+    def _teams(self) -> Teams:
+        return {role: [(a.strategy, a._given) for a in self._team(role)] for role in ROLES}
 
     def _team(self, role: str) -> list[Any]:
         return self.pursuers if role == "pursuer" else self.evaders
@@ -324,10 +308,17 @@ refuse_settings_on(PlayerAgent, besides=OWN)
 PlayerAgent.state = cast(Any, EncodedState())
 
 
-def _senses_of(agent: PlayerAgent) -> tuple[Any, ...]:
-    return agent._board, agent._own.omniscient
+def _tailor(agent: Any, own: OwnSettings, board: Board) -> None:
+    """A rate that becomes an agent's own starts from its given value, or else from the model's."""
+    agent._own, agent._board = own, board
+    for rate in RATES:
+        if rate not in agent._rates and any(name.startswith(rate) for name in agent._given):
+            now = getattr(agent.model.episode if rate == "gamma" else agent.model, rate)
+            agent._rates[rate] = agent._given.get(rate, now)
 
 
 def _name_of(strategy: object) -> str:
+    if isinstance(strategy, Pool):
+        return str(for_each_member(_name_of, strategy))
     trained = trained_as(strategy)
     return trained.name.label if trained else type(strategy).__name__

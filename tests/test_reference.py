@@ -51,7 +51,8 @@ def test_every_public_name_has_a_row(package):
 
 @pytest.mark.parametrize("name", IN_FULL)
 def test_every_member_that_an_extension_uses_has_a_row(name):
-    assert_lists(name, {member for member in vars(getattr(agents, name)) if member[0] != "_"})
+    cls = getattr(agents, name)
+    assert_lists(name, {member for member in dir(cls) if member[0] != "_"} - {*dir(tuple)})
 
 
 def thing_called(owner):
@@ -59,7 +60,7 @@ def thing_called(owner):
         return importlib.import_module(owner)
     model = PursuitModel()
     parts = {"Board": model.board, "Map": model.settings.map, "PlayerAgent": model.pursuers[0]}
-    if found := (parts | {"PursuitModel": model}).get(owner):
+    if found := (parts | {"PursuitModel": model, "Rules": model._rules}).get(owner):
         return found
     cls = getattr(agents, owner)
     return cls if issubclass(cls, tuple) else cls()

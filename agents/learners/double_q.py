@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..support.overrides import built_in
-from .learner import Learner, QTable, Task, Transition
+from ..task import Task
+from .learner import Learner, QTable, Transition
 
 
 @built_in

@@ -1,16 +1,15 @@
 """The interface that every learner has, the built-in ones included."""
 
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..board import Board
 from ..knowledge import Knowledge
-from ..own_settings import OwnSettings
 from ..part import Part
-from ..states.encoding import State, StateEncoding
+from ..states.encoding import State
 from ..support.overrides import built_in
+from ..task import Task
 from .equations import epsilon_greedy
 
 QTable = NDArray[np.float64]
@@ -34,20 +33,10 @@ class Transition(NamedTuple):
     rng: np.random.Generator
     truncated: bool = False
     """True on the last step that the limit allows. The next state is still worth something."""
-
-
-class Task(NamedTuple):
-    """What a learner is about to learn."""
-
-    role: str
-    board: Board
-    encoding: StateEncoding
-    settings: Any
-    rng: np.random.Generator
-    plain_rules: bool = True
-    """False if a subclass has changed how agents move, catch or are paid."""
-    own: OwnSettings = cast(Any, None)
-    """The settings that hold for this agent. `settings` has the plain ones."""
+    teammate_actions: tuple[int, ...] = ()
+    """The action that each of `before.teammates` chose, whether or not it was carried out."""
+    opponent_actions: tuple[int, ...] = ()
+    """The same for each of `before.opponents`, in sight or not."""
 
 
 def values_in(q: QTable, state: State) -> list[float]:

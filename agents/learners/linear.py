@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from ..knowledge import Knowledge
 from ..states.encoding import State
 from ..support.overrides import built_in
-from .learner import Learner, QTable, Task, Transition
+from ..task import Task
+from .learner import Learner, QTable, Transition
 
 
 @built_in

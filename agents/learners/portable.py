@@ -16,8 +16,8 @@ from ..knowledge import Knowledge
 from ..states.encoding import State
 from ..states.search import Search, least_moves
 from ..support.overrides import built_in
+from ..task import Task
 from .equations import epsilon_greedy, flat_index
-from .learner import Task
 from .linear import LinearSarsa
 
 _BANDS = (0, 1, 2, 3, 4, 5, 6, 6, 7, 7, 7, 7, 8, 8, 8, 8, 8, 8, 8, 8, 9)  # of distances

@@ -7,9 +7,10 @@ import numpy as np
 from ..board import Board, row_blocks
 from ..states.last_seen import Guess, LastSeen
 from ..support.overrides import built_in
+from ..task import Task
 from .equations import expected_value, flat_index
 from .expected_sarsa import ExpectedSarsa
-from .learner import QTable, Task, Transition
+from .learner import QTable, Transition
 
 TERMINAL = -1  # in place of S′
 _UNKNOWN = -1

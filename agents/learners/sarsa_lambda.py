@@ -6,8 +6,9 @@ from math import prod
 import numpy as np
 
 from ..support.overrides import built_in
+from ..task import Task
 from .equations import flat_index
-from .learner import QTable, Task, Transition, values_in
+from .learner import QTable, Transition, values_in
 from .sarsa import Sarsa
 
 _FAINTEST_TRACE = 1e-12

@@ -8,6 +8,7 @@ from ..errors import InputError
 from ..knowledge import Knowledge
 from ..part import Part
 from ..support.overrides import built_in
+from ..task import Task
 
 
 @built_in
@@ -21,6 +22,12 @@ class Strategy(Part):
     def probabilities(self, knowledge: Knowledge) -> Sequence[float]:
         """A chance for each of `board.actions`, or for north, east, south and west alone."""
         raise NotImplementedError(f"{type(self).__name__} must define probabilities(knowledge)")
+
+    def prepare(self, task: Task) -> None:
+        """Called once, when an agent takes this strategy: the place to get ready to plan."""
+
+    def adapt(self, task: Task) -> None:
+        """Called whenever, after `prepare`, the rules or anyone's settings change."""
 
     def reset(self) -> None:
         """Called at the start of each episode: the place to clear any memory."""

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...agents.errors import InputError, PursuitWarning
+from ...agents.pool import holders
 from ...model.settings.declaration import FROZEN_EPISODES, SETTINGS, Settings, checked_as
 from .options import (
     PATH,
@@ -68,7 +69,7 @@ def open_for_play(run: Path | None, flags: dict[str, Any]) -> tuple["PursuitMode
 def _can_wander(model: "PursuitModel") -> bool:
     from ...model.settings.kinds import parameters_of
 
-    free = (agent for agent in model.evaders if not agent.frozen)
+    free = (agent for agent in holders(model.evaders) if not agent.frozen)
     return any("wander" in parameters_of(type(agent.strategy)) for agent in free)
 
 
@@ -202,7 +203,9 @@ def report_training(model: "PursuitModel", out: Path, episodes: int, as_json: bo
     ]
     say_table(_COLUMNS, rows + _bound_rows(bound, limit))
     _say_escapes(frozen, limit)
-    learns = any(agent.q_table is not None and not agent.frozen for agent in model.pursuers)
+    learns = any(
+        agent.q_table is not None and not agent.frozen for agent in holders(model.pursuers)
+    )
     if learns and (explanation := too_many_states(model) or explain_difference(recent, frozen)):
         say(click.wrap_text(explanation, 90), "")
 
@@ -210,7 +213,7 @@ def report_training(model: "PursuitModel", out: Path, episodes: int, as_json: bo
 def too_many_states(model: "PursuitModel") -> str | None:
     """Advice, if a table over pairs of cells had far too few steps to learn from."""
     cells = model.board.cells
-    for visits in (agent.visits for agent in model.pursuers if not agent.frozen):
+    for visits in (agent.visits for agent in holders(model.pursuers) if not agent.frozen):
         if visits is None or visits.shape[:2] != (cells, cells):
             continue
         if cells > _SMALL_MAP and model.steps < _STEPS_FOR_A_PAIR * cells**2:

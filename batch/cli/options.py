@@ -23,7 +23,7 @@ from ...model.settings.kinds import as_kinds
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_OTHER_PLAYERS = " A team: a+b. Your own: file.py:Class. Trained: run:FOLDER."
+_OTHER_PLAYERS = " A team: a+b. A pool: a|b. Your own: file.py:Class. Trained: run:FOLDER."
 PATH = click.Path(path_type=Path)
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 walls_flag = click.option(

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...agents.errors import InputError
+from ...agents.pool import Pool, for_each_member, members_of
 from ...agents.strategies.strategy import ExternalStrategy
 from ...model.maps.map import Map
 from ...model.maps.reading import as_map
-from ...model.settings.kinds import as_kinds, parameters_of
+from ...model.settings.kinds import all_in, as_kinds, parameters_of
 from ...model.settings.trained import PREFIX, RunName, names_run
 from ..runs.folder import SWEEP_MANIFEST
 from ..runs.trained import read_player, recipes_of
@@ -81,6 +82,8 @@ def _entered(role: str, entry: Any, maps: Sequence[Map]) -> list[Contender]:
 def _name(entry: Any) -> str:
     if isinstance(entry, list | tuple):
         return "+".join(map(_name, entry))
+    if isinstance(entry, Pool):
+        return str(for_each_member(_name, entry))
     if isinstance(entry, str | type):
         return getattr(entry, "__name__", None) or str(entry)
     if isinstance(entry, ExternalStrategy) and (function := entry.function) is not None:
@@ -91,10 +94,12 @@ def _name(entry: Any) -> str:
 
 def _entrant(role: str, entry: Any) -> Entrant:
     kinds = as_kinds(role, entry)
-    first = kinds[0] if isinstance(kinds, tuple) else kinds
-    if not names_run(first):
+    members = members_of(kinds[0] if isinstance(kinds, tuple) else kinds)
+    if not all(map(names_run, members)) or len({RunName.read(m).folder for m in members}) > 1:
         return Entrant(kinds)
-    return Entrant(kinds, recipes_of(RunName.read(first).folder, role)[0]["settings"].get("seed"))
+    return Entrant(
+        kinds, recipes_of(RunName.read(members[0]).folder, role)[0]["settings"].get("seed")
+    )
 
 
 def _seeds(role: str, name: object, entries: Any) -> list[Entrant]:
@@ -172,7 +177,7 @@ class _RunOfSweep(RunName):
 
 def _require_named_code(role: str, entrant: Entrant, sweep: str) -> None:
     """Read a sweep's run now, so that advice to name its code is about the sweep as a whole."""
-    for kind in entrant.kinds if isinstance(entrant.kinds, tuple) else [entrant.kinds]:
+    for kind in all_in(entrant.kinds):
         if names_run(kind):
             name = _RunOfSweep(*RunName.read(kind))
             name.sweep = sweep

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
+from ...agents.pool import members_of
 from ...agents.strategies.strategy import ExternalStrategy
 from ...agents.support.cloning import clone
 from ...agents.support.inspection import is_ours
@@ -114,7 +115,7 @@ class Tournament:
         return settings.model_copy(update={"parameters": taken})
 
     def _note_needs(self, setup: Setup) -> None:
-        members = [member for role in ROLES for member, _ in setup.teams[role]]
+        members = [member for role in ROLES for member, _ in _members(setup, role)]
         trained = [each for each in map(trained_as, members) if each]
         states = [*map(encoding_of, trained)]
         self.has_own_code |= not is_ours(self.game) or any(
@@ -126,7 +127,7 @@ class Tournament:
 
     def _check_teams(self, cell: Cell, setup: Setup) -> None:
         for role, name in zip(ROLES, (cell.pursuer, cell.evader), strict=True):
-            for member, given in setup.teams[role]:
+            for member, given in _members(setup, role):
                 if not isinstance(member, Learner):
                     continue
                 if not (trained := trained_as(member)):
@@ -149,6 +150,10 @@ class Tournament:
                         then, now = (UNLIMITED if each is None else each for each in (then, now))
                         note = f"{name} was trained with {rule} = {then}, and plays with {now}."
                         self.notes[note] = None
+
+
+def _members(setup: Setup, role: str) -> list[tuple[Any, Given]]:
+    return [(member, given) for kind, given in setup.teams[role] for member in members_of(kind)]
 
 
 def _is_taken(settings: Settings, key: str) -> bool:

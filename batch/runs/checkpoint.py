@@ -4,6 +4,7 @@ import io
 import json
 import sys
 import warnings
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -16,11 +17,19 @@ from numpy.typing import NDArray
 
 from ...agents.errors import InputError, PursuitWarning
 from ...agents.player import PlayerAgent
+from ...agents.pool import Pool, holders
 from ...agents.support.class_records import as_defined, changed_globals
 from ...agents.support.inspection import is_ours
 from ...model.collector import EpisodeCollector, History
 from ...model.memory.codec import Unsavable, generator_from, generator_state
-from ...model.memory.saving import classes_of, memory_of, pack_records, recall, restore_records
+from ...model.memory.saving import (
+    classes_of,
+    in_places,
+    memory_of,
+    pack_records,
+    recall,
+    restore_records,
+)
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.config import plain_settings
 from ...model.settings.factory import STARTED_WITH
@@ -70,24 +79,30 @@ def _contents(model: PursuitModel) -> tuple[dict[str, Any], dict[str, Any]]:
     arrays = {f"memory.{number}": array for number, array in enumerate(memory.arrays)}
     records, of_records = pack_records(model)
     arrays |= {f"records.{number}": array for number, array in enumerate(of_records)}
-    players, owners = [], {}
-    for place, agent in enumerate(model.players):
-        owner = None if agent.q_table is None else owners.setdefault(id(agent.q_table), place)
+    entries, owners, everyone = [], {}, in_places(model)
+    places = {each: place for place, each in enumerate(everyone)}
+    for place, agent in enumerate(everyone):
+        table = None if (has_pool := isinstance(agent.strategy, Pool)) else agent.q_table
+        owner = None if table is None else owners.setdefault(id(table), place)
         if owner == place:
-            tables = {f"q_table.{place}": agent.q_table, f"visits.{place}": agent.visits}
-            arrays |= {name: table for name, table in tables.items() if table is not None}
+            tables = {f"q_table.{place}": table, f"visits.{place}": agent.visits}
+            arrays |= {name: each for name, each in tables.items() if each is not None}
         saved = {"class": type(agent).__name__, "tables": owner, "memory": memory.players[place]}
-        if trained := trained_as(agent.strategy):
+        if has_pool:
+            saved["members"] = [places[member] for member in agent._members]
+        elif trained := trained_as(agent.strategy):
             saved["trained"] = trained.recipe
-        players.append(saved)
+        entries.append(saved)
     notes = _notes_on_globals(model)
     for note in notes:
         warnings.warn(f"{note}. Keep memory in attributes.", PursuitWarning, stacklevel=1)
     header = {
-        "settings": plain_settings(settings := model.current_settings()),
-        "own_settings": settings.own_keys(),
+        "settings": plain_settings(model.current_settings()),
+        "own_settings": [*model.own_settings()],
         "class": type(model).__name__,
-        "players": players,
+        "players": entries[: len(model.players)],
+        "members": entries[len(model.players) :],
+        "shared": memory.shared,
         "game": memory.game,
         "records": records,
         "history": model.history._asdict(),
@@ -106,7 +121,7 @@ def _code_digests(model: PursuitModel) -> dict[str, Any]:
     def by_name(classes: Iterable[type]) -> dict[str, str]:
         return {cls.__name__: as_defined(cls).code for cls in classes if not is_ours(cls)}
 
-    players = [by_name(classes_of(agent)) for agent in model.players]
+    players = [by_name(classes_of(agent)) for agent in in_places(model)]
     return {"python": _PYTHON, "players": players, "game": by_name(subclasses_in(model))}
 
 
@@ -126,7 +141,7 @@ def edits(saved: Mapping[str, str], classes: Iterable[type]) -> list[str]:
 
 def _notes_on_globals(model: PursuitModel) -> list[str]:
     """These bar nothing, since a global that changes is as often a cache or a log as a memory."""
-    of_players = (cls for agent in model.players for cls in classes_of(agent))
+    of_players = (cls for agent in holders(model.players) for cls in classes_of(agent))
     classes = dict.fromkeys([*of_players, *subclasses_in(model)])
     return [
         f"{cls.__name__} uses the global variable {name}, whose changes are not saved"
@@ -160,6 +175,8 @@ class Checkpoint:
         self._archive = archive
         header = json.loads(archive["header"].tobytes())
         self.header: dict[str, Any] = format_1.upgraded(header, self.version)
+        self.entries = [*self.header["players"], *self.header.get("members", [])]
+        """By place: the players, and then the members of their pools."""
 
     @property
     def history(self) -> History:
@@ -174,23 +191,42 @@ class Checkpoint:
 
     def side(self, role: str) -> range:
         """The places of the pursuers, or of the evaders, among the saved players."""
-        pursuers = self.header["settings"]["n_pursuers"]
-        return (
-            range(pursuers) if role == "pursuer" else range(pursuers, len(self.header["players"]))
-        )
+        places, pursuers = range(len(self.header["players"])), self.header["settings"]["n_pursuers"]
+        return places[:pursuers] if role == "pursuer" else places[pursuers:]
 
     def players(self, role: str) -> list[dict[str, Any]]:
         side = self.side(role)
         return self.header["players"][side.start : side.stop]
 
-    def place(self, role: str, number: int) -> int:
-        """The place among the saved players of a side's member, which is numbered from 1."""
-        return self.side(role)[number - 1]
+    def holders(self, place: int) -> list[int]:
+        """The places of a player's members or, if it has no pool, its own."""
+        return self.entries[place].get("members", [place])
 
-    def learners(self, role: str) -> list[int]:
-        """The places of a side's players whose tables were learned in this run."""
-        players = zip(self.side(role), self.players(role), strict=True)
-        return [place for place, p in players if p["tables"] is not None and "trained" not in p]
+    def place(self, role: str, number: int, member: int | None = None) -> int:
+        """The place of a side's player, or of a member of its pool. Both are numbered from 1."""
+        return self.holders(self.side(role)[number - 1])[(member or 1) - 1]
+
+    def with_members(self, by_place: Mapping[int, Any]) -> dict[int, Any]:
+        """Besides the agents that take players' places, the members that take their members'."""
+        found = dict(by_place)
+        for place, agent in by_place.items():
+            if "members" in self.entries[place]:
+                found.update(zip(self.holders(place), agent._members, strict=True))
+        return found
+
+    def learners(self, role: str) -> dict[int, int]:
+        """The places whose tables a side learned in this run, each with its player's number."""
+        return {
+            place: number
+            for number, player in enumerate(self.side(role), start=1)
+            for place in self.holders(player)
+            if self.entries[place]["tables"] is not None and "trained" not in self.entries[place]
+        }
+
+    def recipes(self, role: str) -> list[dict[str, Any]]:
+        """Those of the players from other runs that a side has."""
+        entries = (self.entries[each] for place in self.side(role) for each in self.holders(place))
+        return [entry["trained"] for entry in entries if "trained" in entry]
 
     def load_players(
         self,
@@ -198,23 +234,28 @@ class Checkpoint:
         by_place: Mapping[int, PlayerAgent],
         game: bool = False,
         built_in: bool = True,
+        source: object = None,
     ) -> None:
         """Give the agent in each saved player's place its tables and what it remembered.
 
         With `game`, the model and those agents also get the attributes that subclasses added.
         Without `built_in`, built-in learners and states get no memory, and start afresh.
         """
-        for place, agent in by_place.items():
+        for place, agent in (by_place := self.with_members(by_place)).items():
             self.load_tables(agent, place)
-        memories = [saved["memory"] for saved in self.header["players"]]
+        memories, shared = (
+            [saved["memory"] for saved in self.entries],
+            self.header.get("shared", {}),
+        )
         added = self.header.get("game", []) if game and subclasses_in(model) else []
-        with _as_made(agent.strategy for agent in by_place.values()):
-            recall(
-                model, by_place, memories, added, lambda n: self._archive[f"memory.{n}"], built_in
-            )
+        with _as_made(agent.strategy for agent in holders(by_place.values())):
+            recall(model, by_place, memories, added, shared, self._memory, built_in, source)
+
+    def _memory(self, name: object) -> NDArray[Any]:
+        return self._archive[f"memory.{name}"]
 
     def load_player(self, agent: Any, place: int) -> None:
-        self.load_players(agent.model, {place: agent})
+        self.load_players(agent.model, {place: agent}, source=zlib.crc32(self._archive["header"]))
 
     def load_tables(self, agent: PlayerAgent, place: int) -> None:
         for entry in self._tables(place):
@@ -230,7 +271,11 @@ class Checkpoint:
 
     def q_tables(self) -> Iterator[NDArray[Any]]:
         """Each learner's table in turn."""
-        owners = (player["tables"] for player in self.header["players"])
+        owners = (
+            self.entries[p]["tables"]
+            for n in range(len(self.header["players"]))
+            for p in self.holders(n)
+        )
         return (self._archive[f"q_table.{owner}"] for owner in owners if owner is not None)
 
     def excerpt(self, place: int) -> bytes:
@@ -240,7 +285,7 @@ class Checkpoint:
         return file.getvalue()
 
     def _tables(self, place: int) -> list[str]:
-        owner = self.header["players"][place]["tables"]
+        owner = self.entries[place]["tables"]
         if owner is None:
             return []
         has_visits = f"visits.{owner}" in self._archive.files  # weights have none

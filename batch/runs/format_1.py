@@ -14,7 +14,7 @@ from ...model.memory.codec import Packer
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import HANDED_ON, ROLES, SETTINGS, Settings
 from ...model.settings.factory import STARTED_WITH, build, build_team
-from ...model.settings.kinds import class_of, parameters_of
+from ...model.settings.kinds import all_in, class_of, parameters_of
 
 # Format 1 named a built-in class by its file if only the other side had a name for it.
 _BUILT_IN = {
@@ -69,7 +69,7 @@ def with_implied_parameters(settings: Settings, version: int) -> Settings:
     implied = {
         f"{setting}.{name}": getattr(settings, name)
         for setting in REGISTRIES
-        for kind in (settings.team(setting) if setting in ROLES else [settings.state])
+        for kind in all_in(getattr(settings, setting))
         for name in parameters_of(class_of(setting, kind))
         if name in SETTINGS and name not in HANDED_ON
     }

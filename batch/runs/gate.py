@@ -14,7 +14,7 @@ from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES, only_named_code, require_named
 from ...model.maps.map import BUILT_IN
 from ...model.settings.declaration import ROLES, Settings, registry_for
-from ...model.settings.kinds import as_kinds, class_of, names_code, split_team
+from ...model.settings.kinds import all_in, as_kinds, class_of, names_code, split_team
 from ...model.settings.trained import RunName, names_run
 from ...model.subclasses import GAMES
 from .archives import DAMAGE, open_arrays, unzipped
@@ -82,7 +82,7 @@ def _code_in(keywords: Keywords) -> Iterator[tuple[str, str]]:
     """Each class, or whole file, that some keywords name, with the setting that it is for."""
     for name, value in keywords.items():
         setting = registry_for(name, value) or ""
-        for kind in _as_list(as_kinds(setting, value)) if setting else ():
+        for kind in all_in(as_kinds(setting, value)) if setting else ():
             if names_run(kind):
                 yield from ((setting, file) for file in RunName.read(kind).code)
             elif isinstance(kind, str) and names_code(kind):
@@ -98,8 +98,8 @@ def require_own_map(stored: Keywords, source: object) -> None:
 def require_as_written(stored: Keywords, source: object) -> None:
     """Refuse settings that we never write, and that could be read in more than one way."""
     require_own_map(stored, source)
-    for setting in REGISTRIES.keys() & stored.keys():
-        for kind in _as_list(stored[setting]):
+    for setting in (name for name in stored if registry_for(name, stored[name])):
+        for kind in _as_list(stored[setting]) if setting in REGISTRIES else [stored[setting]]:
             if not isinstance(kind, str) or split_team(kind) != [kind]:
                 raise InputError(f"{source} is damaged: {kind!r:.200} is not one {setting}'s name.")
 
@@ -107,10 +107,10 @@ def require_as_written(stored: Keywords, source: object) -> None:
 def _require_own_copies(checkpoint: Checkpoint, run: Path) -> None:
     """A run holds a copy of each trained player, so it has no need of another folder."""
     for setting in REGISTRIES:
-        players = checkpoint.players(setting) if setting in ROLES else []
-        copies = [RunName.read(p["trained"]["name"])[:2] for p in players if "trained" in p]
-        for kind in filter(names_run, _as_list(checkpoint.header["settings"][setting])):
-            if not (name := RunName.read(kind)).number or name[:2] not in copies:
+        recipes = checkpoint.recipes(setting) if setting in ROLES else []
+        copies = [RunName.read(recipe["name"]).without_code() for recipe in recipes]
+        for kind in filter(names_run, all_in(checkpoint.header["settings"][setting])):
+            if not (name := RunName.read(kind)).number or name.without_code() not in copies:
                 raise InputError(
                     f"it has no copy of the trained {setting} that it names, and a saved "
                     "run cannot name a file.",
@@ -137,7 +137,7 @@ def code_named_again(stored: Keywords, given: Keywords) -> Keywords:
 def naming_code(stored: Keywords) -> list[str]:
     """The settings that name a file or a module."""
     kinds = {name: value for name, value in stored.items() if registry_for(name, value)}
-    return [name for name, value in kinds.items() if any(map(names_code, _as_list(value)))]
+    return [name for name, value in kinds.items() if any(map(names_code, all_in(value)))]
 
 
 def _as_list(kinds: Any) -> list[Any]:
@@ -146,8 +146,12 @@ def _as_list(kinds: Any) -> list[Any]:
 
 def names_other_classes(setting: str, saved: Any, given: Any) -> bool:
     """Whether the user has named other classes than those that were saved."""
-    kinds = _as_list(as_kinds(setting, given))
-    names = _once_if_alike([_run_name(kind) or class_of(setting, kind).__name__ for kind in kinds])
+    names = _once_if_alike(
+        [
+            "|".join(_run_name(each) or class_of(setting, each).__name__ for each in all_in(kind))
+            for kind in _as_list(as_kinds(setting, given))
+        ]
+    )
     return names != _saved_class_names(setting, saved)
 
 
@@ -160,12 +164,17 @@ def _saved_class_names(setting: str, specs: Any) -> list[str]:
     def name(spec: str) -> str:
         return class_name(spec) if names_code(spec) else class_of(setting, spec).__name__
 
-    return _once_if_alike([_run_name(spec) or name(spec) for spec in _as_list(specs)])
+    return _once_if_alike(
+        [
+            "|".join(_run_name(each) or name(each) for each in all_in(spec))
+            for spec in _as_list(specs)
+        ]
+    )
 
 
 def _run_name(kind: Any) -> str | None:
     """A trained player goes by its run, wherever its code may now be."""
-    return str(RunName.read(kind)._replace(code=())) if names_run(kind) else None
+    return str(RunName.read(kind).without_code()) if names_run(kind) else None
 
 
 def _once_if_alike(names: list[str]) -> list[str]:

@@ -83,8 +83,8 @@ def refuse_differences(
     saved: Settings, wanted: Settings, free: Iterable[str], folder: object, why: str = ""
 ) -> None:
     """Refuse a change to any setting but those in `free`."""
-    then, now = in_text(saved), in_text(wanted)
-    before, after, own = then.keywords(), now.keywords(), {*then.own_keys(), *now.own_keys()}
+    before, after = in_text(saved).keywords(), in_text(wanted).keywords()
+    own = {*saved.own_keys(), *wanted.own_keys()}
     for name in before | after:
         subject = plain_name(name) if name in own else name.partition(".")[0]
         if subject not in free and before.get(name) != after.get(name):
@@ -144,7 +144,8 @@ def lost_or_edited(
     found = [f"the attribute {name!r} was not saved" for name in checkpoint.header["lost"]]
     if can_compare(code := checkpoint.header["code"]):
         found += edits(code.get("game", {}), subclasses_in(model))
-        for place, agent in enumerate(model.players) if by_place is None else by_place.items():
+        by_place = dict(enumerate(model.players)) if by_place is None else by_place
+        for place, agent in checkpoint.with_members(by_place).items():
             found += edits(code["players"][place], classes_of(agent))
     return list(dict.fromkeys(found))
 

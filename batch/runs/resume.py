@@ -5,7 +5,13 @@ from typing import Any
 
 from ...agents.errors import InputError
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.config import HISTORY, SUBCLASSES, ConfigFile, made_with_subclasses
+from ...model.settings.config import (
+    HISTORY,
+    SUBCLASSES,
+    ConfigFile,
+    as_stored,
+    made_with_subclasses,
+)
 from ...model.settings.declaration import PRACTICAL, ROLES
 from ...model.settings.describing import in_text
 from ...model.settings.kinds import names_code
@@ -84,7 +90,8 @@ def stored_settings(config: ConfigFile, besides: tuple[str, ...]) -> dict[str, A
     require_own_map(entries, config.path)  # before the map is read
     if "vary" in entries:
         raise InputError(f"{config.path} is a run's, so it cannot vary settings. Copy it first.")
-    stored = format_1.with_built_ins_named(config.settings(besides))
+    checked = {name: as_stored(value) for name, value in config.settings(besides).items()}
+    stored = format_1.with_built_ins_named(checked)
     require_as_written(stored, config.path)
     return stored
 
@@ -111,8 +118,8 @@ def settings_to_repeat(
     own = [name for name in dict.fromkeys(names) if name not in _BUILT_IN_CLASSES]
     if own and game is None:
         raise made_with_subclasses(config, own)
-    for recipe, role in ((p.get("trained"), r) for r in ROLES for p in checkpoint.players(r)):
-        if recipe and (role not in given or names_code(recipe["name"])):
+    for recipe, role in ((each, side) for side in ROLES for each in checkpoint.recipes(side)):
+        if role not in given or names_code(recipe["name"]):
             require_as_it_was(recipe, role)
     with gate(stored, given, game, config):
         kinds = code_named_again(stored, given)

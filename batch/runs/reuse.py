@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ...agents.errors import InputError
 from ...agents.player import PlayerAgent
+from ...agents.pool import holders
 from ...agents.registry import REGISTRIES
 from ...agents.states.encoding import StateEncoding
 from ...agents.support.digest import digest_of
@@ -21,7 +22,7 @@ from ...model.settings.declaration import (
     is_of_use,
 )
 from ...model.settings.factory import STARTED_WITH, build_team, encoding_for, require_same_meaning
-from ...model.settings.kinds import as_kinds, kinds_label, spec_of
+from ...model.settings.kinds import all_in, as_kinds, kinds_label, spec_of
 from ...model.settings.trained import PREFIX
 from ...model.subclasses import additions, game_class, new_game
 from .checkpoint import Checkpoint
@@ -55,7 +56,7 @@ def load_for_play(run: Path, game: Any = None, **given: Any) -> PursuitModel:
         reuse.require_tables_fit(reuse.kept)
         model = reuse.model(game, episodes=1)
         by_place = reuse.by_place(model)
-        if any(_learns(agent) and agent not in by_place.values() for agent in model.evaders):
+        if any(map(_learns, holders(a for a in model.evaders if a not in by_place.values()))):
             raise InputError(
                 f"{run} holds no trained table for this learning evader.", about="evader"
             )
@@ -68,7 +69,7 @@ def new_for_play(game: Any = None, **given: Any) -> PursuitModel:
     if "pursuer" not in given:
         raise InputError("Give a RUN, or name with --pursuer a player that needs no training.")
     model = new_game(game, **given, episodes=1)
-    for agent in model.players:
+    for agent in holders(model.players):
         if _learns(agent):
             raise InputError(
                 "this learner is untrained. Give the RUN that trained it.", about=agent.role
@@ -120,7 +121,7 @@ def _table_sources(
     checkpoint: Checkpoint, role: str, team: list[Any]
 ) -> list[tuple[PlayerAgent, int]]:
     """Each learner, with the place of the table that it takes. A larger team takes them in turn."""
-    places, learners = checkpoint.learners(role), filter(_learns, team)
+    places, learners = [*checkpoint.learners(role)], filter(_learns, holders(team))
     return [(agent, places[n % len(places)]) for n, agent in enumerate(learners) if places]
 
 
@@ -161,7 +162,7 @@ class _Reuse(NamedTuple):
         for agent, place in sources.items():
             was, now = (_described(s) for s in (self._state(agent.role, place), agent.encoding))
             if was != now:
-                is_own = "state" in agent._given or agent.role == "evader"
+                is_own = "state" in getattr(agent, "agent", agent)._given or agent.role == "evader"
                 raise InputError(
                     f"{self.run} was trained with {was}, not {now}. Its tables are indexed by "
                     "that state.",
@@ -169,7 +170,7 @@ class _Reuse(NamedTuple):
                 )
 
     def _state(self, role: str, place: int) -> StateEncoding:
-        return encoding_for(self.saved, role, self.checkpoint.side(role).index(place) + 1)
+        return encoding_for(self.saved, role, self.checkpoint.learners(role)[place])
 
     def model(self, game: Any, **practical: Any) -> PursuitModel:
         """Another game may be named, but a run's own is never left out by default."""
@@ -194,8 +195,8 @@ class _Reuse(NamedTuple):
         fresh = self._following_the_settings(model) if same_game else []
         self.checkpoint.load_players(model, by_place, same_game, built_in)
         for role in self.kept:
-            teams = (build_team(each, role) for each in (self.saved, self.wanted))
-            for agent, old, new in zip(getattr(model, f"{role}s"), *teams, strict=False):
+            teams = (all_in(build_team(each, role)) for each in (self.saved, self.wanted))
+            for agent, old, new in zip(holders(getattr(model, f"{role}s")), *teams, strict=False):
                 if vars(old)[STARTED_WITH] != vars(new)[STARTED_WITH]:
                     fresh.append((agent.strategy, _changed(vars(old), vars(new))))
         for owner, attributes in fresh:

@@ -16,26 +16,38 @@ import numpy as np
 
 from ...agents.errors import InputError
 from ...agents.player import PlayerAgent
+from ...agents.pool import Pool, members_of
 from ...agents.registry import REGISTRIES, UnnamedCode, only_named_code
-from ...model.settings.declaration import PRACTICAL, ROLES, Settings, parts_of
+from ...model.settings.declaration import MEMBER, PRACTICAL, ROLES, Settings, parts_of
+from ...model.settings.kinds import read_pool
 from ...model.settings.trained import RunName, Trained, names_run
 from . import format_1
 from .checkpoint import Checkpoint, can_compare, edits
 from .folder import SWEEP_MANIFEST, checkpoint_file, warn_about
-from .gate import class_name, naming_code, open_run, require_as_written
+from .gate import class_name, naming_code, open_run, require_as_written, through_the_gate
 
 Recipe = dict[str, Any]
-
-
-def side_size(run: Path, role: str) -> int:
-    return len(recipes_of(run, role))
+Who = tuple[int, int | None]
+"""A player's number, and that of a member of its pool."""
 
 
 def read_player(name: RunName, role: str) -> Trained:
+    return _player(
+        name, role, _recipe_named(name, role), name.folder, (name.number or 1, name.member)
+    )
+
+
+def _recipe_named(name: RunName, role: str) -> Recipe:
     side = recipes_of(name.folder, role)
     if (number := name.number or 1) > len(side):
         raise InputError(f"{name.folder} has no {role} {number}; it has {len(side)}.", about=role)
-    return _player(name, role, side[number - 1], name.folder, number)
+    members = side[number - 1].get("members", [])
+    if not (members or name.member):
+        return side[number - 1]
+    if not 1 <= (name.member or 0) <= len(members):
+        pool = f"a pool of {len(members)}. Name one, as in #{number}.1" if members else "no pool"
+        raise InputError(f"the {role} {number} of {name.folder} has {pool}.", about=role)
+    return members[(name.member or 1) - 1]
 
 
 def with_own_copies(
@@ -44,13 +56,24 @@ def with_own_copies(
     """A run's settings, with its own copy of each trained player, whose folder may have gone."""
     changes = {}
     for role in roles:
-        team, saved = [*settings.team(role)], checkpoint.side(role)
-        for index, (kind, place) in enumerate(zip(team, saved, strict=False)):
-            recipe = checkpoint.header["players"][place].get("trained")
-            name = RunName.read(kind) if names_run(kind) else None
-            if recipe and name and name[:2] == RunName.read(recipe["name"])[:2]:
-                team[index] = _player(name, role, recipe, run.resolve(), index + 1)
-                changes[role] = tuple(team) if len(team) > 1 else team[0]
+        team = [*settings.team(role)]
+        for index, (kind, player) in enumerate(zip(team, checkpoint.side(role), strict=False)):
+            members = [*members_of(kind)]
+            for member, place in enumerate(checkpoint.holders(player)[: len(members)]):
+                recipe = checkpoint.entries[place].get("trained")
+                name = RunName.read(members[member]) if names_run(members[member]) else None
+                if (
+                    recipe
+                    and name
+                    and name.without_code() == RunName.read(recipe["name"]).without_code()
+                ):
+                    members[member] = _player(
+                        name, role, recipe, run.resolve(), (index + 1, member + 1)
+                    )
+                    team[index] = (
+                        Pool(members, kind.weights) if isinstance(kind, Pool) else members[0]
+                    )
+                    changes[role] = tuple(team) if len(team) > 1 else team[0]
     return settings.model_copy(update=changes)
 
 
@@ -60,12 +83,12 @@ def self_contained(player: Trained, excerpts: dict[Any, bytes]) -> Trained:
     `excerpts` keeps what has been read, so that many combinations hold one copy of the tables.
     """
     assert isinstance(player.fill, partial)
-    run, role, number, digest = source = player.fill.args
+    run, role, who, digest = source = player.fill.args
     if source not in excerpts:
-        with _open_unchanged(run, role, number, digest, sys.maxsize) as checkpoint:
-            excerpts[source] = checkpoint.excerpt(checkpoint.place(role, number))
+        with _open_unchanged(run, role, who, digest, sys.maxsize) as checkpoint:
+            excerpts[source] = checkpoint.excerpt(checkpoint.place(role, *who))
     return replace(
-        player, fill=partial(_fill_from_excerpt, PickleBuffer(excerpts[source]), role, number)
+        player, fill=partial(_fill_from_excerpt, PickleBuffer(excerpts[source]), role, who)
     )
 
 
@@ -73,7 +96,8 @@ def require_as_it_was(recipe: Recipe, role: str) -> None:
     """Refuse a player whose run is no longer the one from which this recipe was taken."""
     name = RunName.read(recipe["name"])
     side = recipes_of(name.folder, role)[(name.number or 1) - 1 :]
-    if not side or side[0]["digest"] != recipe["digest"]:
+    now = side and side[0].get("members", side)[(name.member or 1) - 1 :]
+    if not now or now[0]["digest"] != recipe["digest"]:
         raise InputError(f"{name.folder} has changed since this run played against it.", about=role)
 
 
@@ -92,14 +116,27 @@ def _recipes(run: Path, file_status: object) -> dict[str, list[Recipe]]:
     """`file_status` serves only to make the cache miss once the file has changed."""
     with open_run(run, {}) as checkpoint:
         return {
-            role: [_recipe(checkpoint, role, n + 1) for n in range(len(checkpoint.side(role)))]
+            role: [_of_player(checkpoint, role, n + 1) for n in range(len(checkpoint.side(role)))]
             for role in ROLES
         }
 
 
-def _recipe(checkpoint: Checkpoint, role: str, number: int) -> Recipe:
-    place = checkpoint.place(role, number)
-    saved, stored = checkpoint.header["players"][place], checkpoint.header["settings"]
+def _of_player(checkpoint: Checkpoint, role: str, number: int) -> Recipe:
+    """That of a player with a pool has its `members` and their `weights`."""
+    if not isinstance(pool := _kind(checkpoint, role, number), Pool):
+        return _recipe(checkpoint, role, number)
+    members = [_recipe(checkpoint, role, number, n + 1) for n in range(len(pool.members))]
+    return {"members": members, "weights": pool.weights, "settings": checkpoint.header["settings"]}
+
+
+def _kind(checkpoint: Checkpoint, role: str, number: int) -> Any:
+    team = checkpoint.header["settings"][role]
+    return read_pool(role, team[number - 1] if isinstance(team, list) else team)
+
+
+def _recipe(checkpoint: Checkpoint, role: str, number: int, member: int | None = None) -> Recipe:
+    place = checkpoint.place(role, number, member)
+    saved, stored = checkpoint.entries[place], checkpoint.header["settings"]
     if "trained" in saved:
         return saved["trained"]
     code = checkpoint.header["code"]
@@ -110,9 +147,14 @@ def _recipe(checkpoint: Checkpoint, role: str, number: int) -> Recipe:
     for key in checkpoint.own_keys:
         if parts_of(key)[1] not in (None, number):
             settings.pop(key, None)  # a teammate's state may name code that this one does not need
-    if isinstance(stored[role], list):
-        settings[role] = stored[role][number - 1]
-    contents = json.dumps([role, number, saved["memory"], checkpoint.checksums(place)])
+    settings[role] = members_of(_kind(checkpoint, role, number))[(member or 1) - 1]
+    for key in [key for key in settings if f".{MEMBER}" in key]:
+        value, (_, agent, part, name) = settings.pop(key), parts_of(key)
+        if agent in (None, number) and part == f"{MEMBER}{member}":
+            settings[f"{role}.{number}.{name}"] = value
+    shared = checkpoint.header.get("shared", {}).get(role)
+    contents = [role, number, saved["memory"], checkpoint.checksums(place)]
+    contents = json.dumps([*contents, shared] if shared else contents)
     return {
         "settings": settings,
         "number": number,
@@ -123,17 +165,20 @@ def _recipe(checkpoint: Checkpoint, role: str, number: int) -> Recipe:
     }
 
 
-def _player(name: RunName, role: str, recipe: Recipe, run: Path, number: int) -> Trained:
+def _player(name: RunName, role: str, recipe: Recipe, run: Path, who: Who) -> Trained:
     require_as_written(stored := recipe["settings"], run)
-    if any(isinstance(kind := stored.get(s), list) or names_run(kind) for s in REGISTRIES):
-        raise InputError(f"{run} is damaged: its {role} {number} is not of one class.")
+    kinds = [read_pool(setting, stored.get(setting)) for setting in REGISTRIES]
+    if any(isinstance(kind, list | Pool) or names_run(kind) for kind in kinds):
+        raise InputError(f"{run} is damaged: its {role} {who[0]} is not of one class.")
     with only_named_code(name.code, name.refusal):
-        own = {s: _named_class(s.rpartition(".")[2], stored[s], name) for s in naming_code(stored)}
-        settings = Settings.create(**stored | own)
+        own = {s: _named_class(s, stored[s], name) for s in REGISTRIES.keys() & naming_code(stored)}
+        for key in {*Settings.create(**stored | own).own_keys()} & {*naming_code(stored)}:
+            own[key] = _named_class("state", stored[key], name)
+        settings = through_the_gate(stored | own)
         settings = format_1.with_implied_parameters(settings, recipe["format_version"])
     if can_compare(code := recipe["code"]):
         warn_about(name.folder, edits(code["classes"], own.values()))
-    fill = partial(_fill, run, role, number, recipe["digest"])
+    fill = partial(_fill, run, role, who, recipe["digest"])
     return Trained(name, role, recipe | {"name": str(name)}, settings, fill)
 
 
@@ -150,23 +195,23 @@ def _named_class(setting: str, spec: str, name: RunName) -> type:
     raise UnnamedCode(" ".join([*faults, name.refusal(setting, spec)]))
 
 
-def _fill(run: Path, role: str, number: int, digest: str, agent: PlayerAgent) -> None:
-    with _open_unchanged(run, role, number, digest, agent.model.settings.max_memory) as checkpoint:
-        checkpoint.load_player(agent, checkpoint.place(role, number))
+def _fill(run: Path, role: str, who: Who, digest: str, agent: PlayerAgent) -> None:
+    with _open_unchanged(run, role, who, digest, agent.model.settings.max_memory) as checkpoint:
+        checkpoint.load_player(agent, checkpoint.place(role, *who))
 
 
-def _fill_from_excerpt(excerpt: Any, role: str, number: int, agent: PlayerAgent) -> None:
+def _fill_from_excerpt(excerpt: Any, role: str, who: Who, agent: PlayerAgent) -> None:
     with np.load(io.BytesIO(excerpt), allow_pickle=False) as archive:
         checkpoint = Checkpoint(Path(), archive)
-        checkpoint.load_player(agent, checkpoint.place(role, number))
+        checkpoint.load_player(agent, checkpoint.place(role, *who))
 
 
 @contextmanager
 def _open_unchanged(
-    run: Path, role: str, number: int, digest: str, max_memory: float
+    run: Path, role: str, who: Who, digest: str, max_memory: float
 ) -> Iterator[Checkpoint]:
     """Open a run again, unless its player is no longer the one that was first read."""
     with open_run(run, {"max_memory": max_memory}) as checkpoint:
-        if _recipe(checkpoint, role, number)["digest"] != digest:
+        if _recipe(checkpoint, role, *who)["digest"] != digest:
             raise InputError(f"{run} has changed since it was first read. Let its training finish.")
         yield checkpoint

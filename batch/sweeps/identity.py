@@ -12,6 +12,7 @@ from ...agents.registry import REGISTRIES
 from ...agents.support.digest import digest_of
 from ...model.settings.config import plain_settings
 from ...model.settings.declaration import (
+    MEMBER,
     PRESETS,
     SET_BY_PRESETS,
     SETTINGS,
@@ -19,7 +20,7 @@ from ...model.settings.declaration import (
     Settings,
     registry_for,
 )
-from ...model.settings.kinds import as_kinds, kinds_label
+from ...model.settings.kinds import all_in, as_kinds, kinds_label, parameters_taken
 from ...model.subclasses import game_class
 
 Labels = dict[str, Any]
@@ -114,14 +115,13 @@ def label_of(name: str, given: Any, settings: Settings) -> Any:
         typed = as_kinds(name, given)
         is_a_name = isinstance(typed, str) and typed in REGISTRIES[name].built_in
         label = typed if is_a_name else kinds_label(value)  # `sarsa` is also called `learner`
+        if isinstance(given, str | type | list | tuple):
+            return label
         # Two objects of one class differ only in their parameters.
-        own = [
-            f"{k}={v}"
-            for k, v in settings.parameters.items()
-            if k.startswith(f"{name}.") and k not in settings.own_keys()
-        ]
-        is_object = not isinstance(given, str | type | list | tuple)
-        return f"{label}({', '.join(own)})" if is_object and own else label
+        taken = {each for member in all_in(typed) for each in parameters_taken(name, member)}
+        keys = (key for key in settings.parameters if key.startswith(f"{name}."))
+        own = [f"{k}={settings.parameters[k]}" for k in keys if k.rpartition(".")[2] in taken]
+        return f"{label}({', '.join(own)})" if own else label
     if name.endswith("sight_range") and value in (None, UNLIMITED):
         return math.inf
     if value is None:
@@ -164,7 +164,11 @@ class Experiment:
 
 def _code_in(identity: Identity) -> set[tuple[str, str]]:
     """Each class of the user's, as in "evader Timid", with its digest."""
-    kinds = [(setting, kind) for setting in REGISTRIES for kind in identity[setting]]
+    kinds = [
+        (s, kind.rpartition("*")[2])
+        for s in REGISTRIES
+        for kind in "|".join(identity[s]).split("|")
+    ]
     kinds += [("state", str(kind)) for name, kind in identity.items() if name.endswith(".state")]
     parts = ((s, kind.partition(_CODE)) for s, kind in [*kinds, ("game", identity.get("game", ""))])
     return {(f"{setting} {name}", code) for setting, (name, _, code) in parts if code}
@@ -200,7 +204,7 @@ def _differences(stored: Entry, new: Entry) -> dict[str, tuple[Any, Any]]:
 
 def _for_any_agent(name: str) -> str:
     """`evader.2.fear` as `evader.fear`."""
-    return re.sub(r"\.\d+\.", ".", name)
+    return re.sub(rf"\.(?:(?:{MEMBER})?\d+\.)+", ".", name)
 
 
 def _comparable(identity: Identity) -> Identity:

@@ -9,6 +9,7 @@ import cloudpickle
 import pyarrow as pa
 
 from ...agents.errors import InputError
+from ...agents.pool import holders
 from ...agents.support.contents import View, is_view, owner_of
 from ...model.collector import summarise
 from ...model.evaluation import FrozenPlay, evaluate
@@ -118,5 +119,7 @@ def _parquet(job: Job, model: PursuitModel) -> bytes:
     labels = job.labels | {"seed": job.seed}
     columns = {name: pa.repeat(value, len(episodes)) for name, value in labels.items()}
     columns |= {name: episodes[name].to_numpy() for name in episodes}
-    tables = checksum_of(agent.q_table for agent in model.players if agent.q_table is not None)
+    tables = checksum_of(
+        agent.q_table for agent in holders(model.players) if agent.q_table is not None
+    )
     return to_parquet(columns, metrics, model.history.frozen_curve, tables)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
+from ...agents.pool import Pool
 from ...agents.registry import REGISTRIES
 from ...agents.support.inspection import is_ours
 from ...model.evaluation import FrozenPlay, bytes_with_frozen_play
@@ -266,6 +267,11 @@ def _checked_kind(setting: str, kind: Any, shared: _Shared, modules: set[str]) -
 
     Names become classes and tables here, so that workers have them as they were when checked.
     """
+    if isinstance(kind, Pool):
+        members, names = zip(
+            *(_checked_kind(setting, m, shared, modules) for m in kind.members), strict=True
+        )
+        return Pool(members, kind.weights), (str(Pool([each[0] for each in names], kind.weights)),)
     if trained := trained_kind(setting, kind):
         then = trained.settings
         own = [(s, getattr(then, s)) for s in (setting, "state")]

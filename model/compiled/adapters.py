@@ -135,6 +135,8 @@ class LearnerAdapter(Adapter):
             player.now.knowledge(self.board),
             shared.rng,
             shared.out_of_time and not player.terminal,
+            player.teammate_actions,
+            player.opponent_actions,
         )
         self._update(step)
 
@@ -181,3 +183,48 @@ def adapter_for_learner(learner: Learner, has_rows: bool) -> type[LearnerAdapter
     if not has_rows:
         return LearnerAdapter
     return RowAdapter if type(learner).action_values is Learner.action_values else TabularAdapter
+
+
+class Callbacks:
+    """Those that a player has at this moment."""
+
+    def __init__(self, player: Player) -> None:
+        self.reset, self.decide, self.learn = player.reset, player.decide, player.learn
+        self.reset_state, self.encode = player.reset_state, player.encode
+
+
+class Relay:
+    """Stands for several adapters, and passes each call to the one whose turn it is.
+
+    That is the playing member's, in the pool of the player that is its `chooser`.
+    """
+
+    def __init__(self, adapters: list[Callbacks], chooser: Any) -> None:
+        self.adapters, self.chooser = adapters, chooser
+
+    def __str__(self) -> str:
+        return "the choice between players"
+
+    @property
+    def turn(self) -> int:
+        return self.chooser.member
+
+    def serve(self, player: Player) -> None:
+        """Give a player these callbacks."""
+        player.reset, player.decide, player.learn = self.reset, self.decide, self.learn
+        player.reset_state, player.encode = self.reset_state, self.encode
+
+    def reset(self) -> None:
+        self.adapters[self.turn].reset()
+
+    def decide(self) -> None:
+        self.adapters[self.turn].decide()
+
+    def learn(self) -> None:
+        self.adapters[self.turn].learn()
+
+    def reset_state(self) -> None:
+        self.adapters[self.turn].reset_state()
+
+    def encode(self) -> None:
+        self.adapters[self.turn].encode()

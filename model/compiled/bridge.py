@@ -9,18 +9,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...agents.player import guesses, is_told, other_side
+from ...agents.pool import holders
 from ...agents.support.class_records import as_defined
 from ...agents.support.contents import are_the_same
 from ...agents.support.digest import digest_of
 from ...agents.support.inspection import is_ours
 from ...agents.support.watch import Watch
 from ..settings.factory import STARTED_WITH
+from ..settings.kinds import ROLES
 from ..snapshot import Playable, Snapshot
 from .eligibility import Unsupported, require_known_rules
 from .logging_loop import Logging, VisitsReader
-from .loop import COLUMNS, world_for
+from .loop import COLUMNS
 from .own_rules import OwnAttributes, OwnRules, RulesAdapter
 from .players import PlayerMaker, Tables, blamed, linked, users_parts
+from .pools import member_labels
 from .position import place, snapshot_of
 from .state import SharedState
 
@@ -53,7 +56,7 @@ class Batch(PlayerMaker):
         players = [self.connect(agent, self.player_for(agent)) for agent in model.players]
         extras = [Logging] * needs.log + [OwnRules] * needs.own_rules
         room = max(1, _MOST_NUMBERS // (len(COLUMNS) + 2 * len(model.evaders)))
-        self.world: Any = world_for(model, players, self.shared, room, *extras)
+        self.world: Any = self.world_for(players, room, *extras)
         self.own_attributes = None
         if needs.own_rules:
             self.own_attributes = OwnAttributes(model, RulesAdapter(model, self.world))
@@ -62,7 +65,10 @@ class Batch(PlayerMaker):
                 player.reads_lists = True
         self._most_steps = sys.maxsize
         if needs.log:
-            readers = [VisitsReader(self.states.get(a), a.visits) for a in model.players]
+            readers = [
+                [VisitsReader(self.states.get(each), each.visits) for each in holders([agent])]
+                for agent in model.players
+            ]
             self._most_steps = self.world.prepare_log(readers)
         self._call = linked(self.world.play)
         self.users_parts = users_parts(model) + [model] * needs.own_rules
@@ -169,12 +175,17 @@ class Batch(PlayerMaker):
         self.shared.over |= self.has_failed  # an episode cannot go on from half a step
         if self.own_attributes:
             self.own_attributes.give_back()
-        states = [self.states[a].now if a in self.states else None for a in model.players]
+        states = [each and each.now for each in self._playing_states()]
         position = snapshot_of(world, world.played, world.finished, states, not self.own_attributes)
         if self._needs.reporters:
             return self._report(position)
         self._record()
         position.restore(model)
+
+    def _playing_states(self) -> list[Any]:
+        """For each player, the `States` of the learner that plays, or None."""
+        pairs = zip(self.model.players, self.world.players, strict=True)
+        return [self.states.get(holders([agent])[player.member]) for agent, player in pairs]
 
     def _record(self) -> None:
         model, world = self.model, self.world
@@ -184,6 +195,8 @@ class Batch(PlayerMaker):
         for number, captures in enumerate(world.captures[:count].transpose(1, 2, 0), 1):
             columns[f"evader_{number}_caught_by"] = captures[0]
             columns[f"evader_{number}_caught_step"] = captures[1]
+        for role in ROLES if self.has_pools else ():
+            columns[f"{role}_member"] = member_labels(model, role, world.members[:count])
         started_at = model.steps - (0 if model.episode.over else model.episode.steps)
         model.datacollector.extend(columns, started_at + columns["steps"].cumsum())
 
@@ -198,14 +211,15 @@ class Batch(PlayerMaker):
             for name in ("alpha", "epsilon") if saved.rates else ():  # the model decays these too
                 del (saved.rates or {})[name]
         position.restore(model)
-        for agent, player in zip(model.players, self.world.players, strict=True):
+        everyone = zip(model.players, self.world.players, self._playing_states(), strict=True)
+        for agent, player, states in everyone:
             if agent not in gone:
                 agent.knowledge = agent.previous_knowledge = player.now.in_python(agent._board)
                 if player.before is not player.now:
                     agent.previous_knowledge = player.before.in_python(agent._board)
                 others = other_side(agent)
                 agent.overlooked = {*compress(others, player.overlooked)} & {*agent.opponents}
-                agent.previous_state = self.states[agent].before if player.learns else ()
+                agent.previous_state = states.before if states else ()
         if has_ended:
             model.record_episode()
 
@@ -219,7 +233,7 @@ def _parts_of(model: Playable) -> list[Any]:
     """The objects that a batch is joined to."""
     parts = [model.settings, model.rng, model.start_rng, model.learning, len(model.pursuers)]
     parts += len(model.datacollector.model_vars), *model.start_cells.values()
-    for agent in model.players:
+    for agent in holders(model.players):
         parts += agent, agent.strategy, agent.encoding, agent.q_table, agent.visits, agent.frozen
         parts += agent._own, agent._board, guesses(agent), is_told(agent)
     return parts

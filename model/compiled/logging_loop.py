@@ -22,14 +22,14 @@ _MOST_NUMBERS = 200_000  # that wait to be taken
 
 
 class Logging(World):
-    def prepare_log(self, readers: list["VisitsReader"]) -> int:
+    def prepare_log(self, readers: list[list["VisitsReader"]]) -> int:
         """Make room for the rows. Returns how many steps it can hold."""
         width = width_for(len(self.pursuers), len(self.evaders))
         steps = max(1, _MOST_NUMBERS // (2 * width * len(self.players)))  # each may have a start
         self.logged = np.zeros(1, np.int64)
         self.step_rows = np.zeros((2 * steps, len(OF_THE_STEP)))
         self.player_rows = np.zeros((2 * steps, len(self.players), width), np.int64)
-        self.readers = [_Callback(reader) for reader in readers]
+        self.readers = [[*map(_Callback, members)] for members in readers]
         return steps
 
     def empty_into(self, log: StepLog) -> None:
@@ -49,7 +49,10 @@ class Logging(World):
         step[0], step[1] = self.finished + (not shared.over), shared.steps
         step[2] = shared.last_reward
         for place, player in enumerate(self.players):
-            row, reader = self.player_rows[self.logged[0], place], self.readers[place]
+            row, reader = (
+                self.player_rows[self.logged[0], place],
+                self.readers[place][player.member],
+            )
             is_gone = player.caught and player.caught_step < shared.steps
             row[CELL], row[CAUGHT] = player.cell, player.caught
             row[ACTION] = player.action if shared.steps and not is_gone else NOTHING

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..collector import ESCAPED
 from ..episode import decayed
+from ..jit.sequences import empty, put_last
 from .moves import Moves
 from .senses import Senses
 from .state import NO_ACTION, OPTIONAL_RULES, PLAIN, Player, SharedState
@@ -80,7 +81,9 @@ class World(Moves, Senses):
         players, placed = self.players, 0
         while placed < len(players):
             cells = players[placed].start_cells
-            cell = players[placed].cell = cells[int(rng.random() * len(cells))]
+            point = rng.random() * len(cells)
+            cell = players[placed].cell = cells[int(point)]
+            players[placed].lot = point - int(point)
             taken = False
             for earlier in range(placed):
                 taken |= players[earlier].cell == cell
@@ -91,6 +94,7 @@ class World(Moves, Senses):
         shared, players = self.shared, self.players
         shared.over, shared.steps, shared.reward, shared.gamma = False, 0, 0.0, self.rules.gamma
         self.free, shared.last_reward = len(self.evaders), 0.0
+        self.take_members()
         for player in players:
             player.caught_by = player.caught_step = 0
             player.caught, player.exploring, player.plan = False, False, NO_ACTION
@@ -144,7 +148,19 @@ class World(Moves, Senses):
         for player in self.players:
             if player.learns and not (player.caught and player.caught_step < self.shared.steps):
                 player.reward = self._shaped_reward(player)
+                if player.reads_lists:
+                    self._write_actions(player)
                 player.learn()
+
+    def _write_actions(self, player: Player) -> None:
+        empty(player.teammate_actions)
+        empty(player.opponent_actions)
+        for other in self.players:
+            is_mate = other.is_pursuer == player.is_pursuer
+            is_gone = other.caught and other.caught_step < self.shared.steps
+            if not (is_gone or (is_mate and other.number == player.number)):
+                actions = player.teammate_actions if is_mate else player.opponent_actions
+                put_last(actions, len(actions), other.action)
 
 
 class PlainWorld(World):
@@ -166,7 +182,7 @@ def world_for(
 
 def _needs_optional_code(player: Player) -> bool:
     has_reach = player.is_pursuer and player.own.capture_range > 0
-    return player.tracks or player.own.detection < 1 or has_reach
+    return player.beliefs.size > 0 or player.own.detection < 1 or has_reach
 
 
 @cache

@@ -1,5 +1,7 @@
 """Moving and catching, compiled: `move`, `PursuitModel.block`, `capture` and the rewards."""
 
+from typing import Any
+
 from ...agents.board import ACTIONS
 from ...agents.player import swapped
 from .state import GameState, Player, own_or_plain
@@ -11,10 +13,13 @@ class Moves(GameState):
             player.captures = 0
             if not player.caught:
                 player.previous_cell = player.cell
-                if player.own.speed == 1 or self.shared.rng.random() < player.own.speed:
+                if self._keeps_pace(player, self.shared.rng):
                     player.cell = self.moves[player.cell, player.action]
         if self.optional and self.rules.blocking:
             self._block()
+
+    def _keeps_pace(self, player: Player, rng: Any) -> bool:
+        return player.own.speed == 1 or rng.random() < player.own.speed
 
     def _block(self) -> None:
         any_clash = True

@@ -6,6 +6,7 @@ from ...agents.board import Board
 from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
 from ...agents.player import PlayerAgent
+from ...agents.pool import Member, holders
 from ...agents.support.digest import digest_of
 from ...agents.support.flags import declared_compiled, is_tabulated
 from ...agents.support.inspection import is_ours
@@ -13,7 +14,9 @@ from ..jit.call import Call
 from ..jit.errors import CannotCompile
 from ..snapshot import Playable
 from .adapters import (
+    Callbacks,
     Misbehaved,
+    Relay,
     StateAdapter,
     States,
     StrategyAdapter,
@@ -21,6 +24,8 @@ from .adapters import (
     adapter_for_learner,
 )
 from .eligibility import Unsupported, require_compiled, require_tables
+from .loop import World, world_for
+from .pools import PoolPlayer, Pools
 from .state import Player, SharedState
 from .tabulate import NotPure, StrategyTable, tabulate
 
@@ -45,7 +50,7 @@ def blamed(error: Exception, call: Call) -> Exception:
 
 def users_parts(model: Playable) -> list[Any]:
     """The strategies, learners and states that are not built in."""
-    parts = (part for agent in model.players for part in (agent.strategy, agent.encoding))
+    parts = (part for each in holders(model.players) for part in (each.strategy, each.encoding))
     return [part for part in parts if part is not None and not is_ours(type(part))]
 
 
@@ -54,19 +59,32 @@ class PlayerMaker:
 
     def __init__(self, model: Playable, shared: SharedState, tables: Tables) -> None:
         self.model, self.shared = model, shared
-        self.states: dict[PlayerAgent, States] = {}
-        self.shapes: dict[PlayerAgent, tuple[int, ...]] = {}
+        self.states: dict[Any, States] = {}
+        self.shapes: dict[Any, tuple[int, ...]] = {}
         self._old_tables, self.tables = tables, Tables()
         self.tabulated: list[Any] = []
+        self.has_pools = any(agent._members for agent in model.players)
 
     def player_for(self, agent: PlayerAgent) -> Player:
         model = self.model
         sides = len(model.pursuers), len(model.evaders)
         team, others = sides if agent.role == "pursuer" else sides[::-1]
-        return Player(agent, team - 1, others, model.board.cells)
+        return (PoolPlayer if self.has_pools else Player)(agent, team - 1, others)
+
+    def world_for(self, players: list[Player], episodes: int, *extras: type[World]) -> World:
+        return world_for(
+            self.model, players, self.shared, episodes, *extras, *[Pools] * self.has_pools
+        )
 
     def connect(self, agent: PlayerAgent, player: Player) -> Player:
         """Give a player the callbacks of an agent's strategy, or of its learner and its state."""
+        if not agent._members:
+            return self._connect(agent, player)
+        Relay([Callbacks(self._connect(m, player)) for m in agent._members], player).serve(player)
+        return player
+
+    def _connect(self, agent: Any, player: Player) -> Player:
+        """`agent` may be a member of a pool."""
         model, strategy = self.model, agent.strategy
         around = player, self.shared, agent._board
         if isinstance(strategy, Learner) and agent.encoding:
@@ -86,7 +104,7 @@ class PlayerMaker:
         else:
             table = self._table(strategy, agent._board)
             self.tabulated += [strategy] if table else []
-            player.reads_lists &= not table
+            player.reads_lists &= not table or isinstance(agent, Member)
             adapter = (
                 TableAdapter(table, player, self.shared)
                 if table
@@ -97,7 +115,10 @@ class PlayerMaker:
             player.reset_state, player.encode = adapter.reset, adapter.reset
         return player
 
-    def _state(self, agent: PlayerAgent, shape: tuple[int, ...]) -> tuple[int, ...]:
+    def _state(self, holder: Any, shape: tuple[int, ...]) -> tuple[int, ...]:
+        agent = holder.agent if isinstance(holder, Member) else holder
+        if holder is not agent and holder.place != agent._member:
+            return (0,) * len(shape)
         state = tuple(map(int, agent.state))
         if len(state) == len(shape) and all(map(range.__contains__, map(range, shape), state)):
             return state

@@ -15,6 +15,7 @@ _AS_THEY_ARE = {
     "caught": bool,
     "exploring": bool,
     "captures": int,
+    "lot": float,
 }
 """The fields of `PlayerSnapshot` that a `Player` has under the same name."""
 
@@ -23,6 +24,8 @@ def place(game: GameState, position: Snapshot) -> None:
     """Put the players where they stand in an episode that is in progress."""
     for player, saved in zip(game.players, position.players, strict=True):
         vars(player).update({n: kind(getattr(saved, n)) for n, kind in _AS_THEY_ARE.items()})
+    game.take_members()
+    for player, saved in zip(game.players, position.players, strict=True):
         player.action = int(saved.action or 0)
         has_plan = saved.plan and player.learns and not saved.caught
         player.plan, player.plan_exploring = (has_plan and saved.plan) or (NO_ACTION, False)

@@ -13,6 +13,7 @@ from mesa import Agent, Model
 from numpy.typing import NDArray
 
 from ...agents.player import PlayerAgent
+from ...agents.pool import holders
 from ...agents.support.class_records import class_data
 from ...agents.support.contents import (
     attributes_of,
@@ -97,7 +98,7 @@ class Savepoint:
     def mismatch(self, ignoring: list[Any]) -> Mismatch | None:
         """How the model now differs by more than rounding, but for the memory of `ignoring`."""
         model, now, met = self._model, Snapshot.of(self._model), {*map(id, ignoring)}
-        for part in (part for agent in model.players for part in _parts(agent)):
+        for part in (part for agent in holders(model.players) for part in _parts(agent)):
             if id(part) not in met and (name := self._changed_attribute(part, part, met)):
                 return Mismatch(f"values of `{name}`", [part])
         for name in self._own_names:
@@ -107,13 +108,14 @@ class Savepoint:
         for agent, old, new in zip(model.players, self._position.players, now.players, strict=True):
             in_play = not (old.caught or new.caught or model.episode.over)
             if (old.cell, old.caught) != (new.cell, new.caught):
-                return Mismatch("moves", [agent.strategy])
+                return Mismatch("moves", [agent._strategy])
             if in_play and tuple(old.state or ()) != tuple(new.state or ()):
                 return Mismatch("states", [agent.encoding])
             if in_play and old.plan != new.plan:
                 return Mismatch("actions", _parts(agent))
-            if not self._same(agent.q_table, agent.q_table, met):
-                return Mismatch("Q-values", _parts(agent))
+        for holder in holders(model.players):
+            if not self._same(holder.q_table, holder.q_table, met):
+                return Mismatch("Q-values", _parts(holder))
         if not self._same(model.rng, model.rng, met) or self.episodes != model.episodes_done:
             return Mismatch("random draws or endings", [])
         if not self._same(astuple(self._position.episode), astuple(model.episode), met):
@@ -188,12 +190,12 @@ def _rows(model: Playable) -> int:
 
 
 def _parts(agent: PlayerAgent) -> list[Any]:
-    return [part for part in (agent.strategy, agent.encoding) if part is not None]
+    return [part for part in (agent._strategy, agent.encoding) if part is not None]
 
 
 def _roots(model: Playable) -> list[Any]:
     roots: list[Any] = [model.rng, model.start_rng]
-    for agent in model.players:
+    for agent in holders(model.players):
         learns = model.learning and not agent.frozen
         roots += [*_parts(agent), *([agent.q_table, agent.visits] if learns else [])]
     return roots

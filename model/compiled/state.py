@@ -7,8 +7,9 @@ import numpy as np
 
 from ...agents.board import read_only
 from ...agents.knowledge import Knowledge, Sighting, sighting_at
-from ...agents.own_settings import RATES
+from ...agents.own_settings import RATES, OwnSettings
 from ...agents.player import guesses, is_told
+from ...agents.pool import holders
 from ...agents.support.overrides import built_in_class
 from ..jit.classes import reach_of
 from ..jit.packing import FixedList, PackedList
@@ -17,6 +18,7 @@ NO_ACTION = -1
 PLAIN = -1.0
 """In place of a rate of a player that follows the model's."""
 _NOBODY = Sighting(0, (0, 0), False)
+_LISTS = {"teammates", "opponents", "teammate_actions", "opponent_actions"}
 _reads_lists: dict[type, bool] = {}
 
 
@@ -50,25 +52,31 @@ def position(xy: Any, cell: int) -> tuple[int, int]:
     return xy[cell, 0], xy[cell, 1]
 
 
-class Player:
-    """The attributes that share a name with `PlayerAgent`'s mean the same.
+class Piece:
+    """A player as the rules for moving and catching see it.
 
-    The callbacks are the player's adapters' methods, and are all that the loop knows of its kind.
+    The attributes that share a name with `PlayerAgent`'s mean the same.
     """
 
     _CHANGING = (
-        *("cell", "previous_cell", "action", "exploring", "plan", "plan_exploring", "reward"),
-        *(
-            "caught",
-            "caught_by",
-            "caught_step",
-            "terminal",
-            "has_looked",
-            "spotted",
-            "captures",
-            "clashes",
-        ),
-        *("now", "before", "spare", *RATES),
+        *("cell", "previous_cell", "action", "captures", "clashes"),
+        *("caught", "caught_by", "caught_step"),
+    )
+
+    def __init__(self, number: int, role: str, own: OwnSettings, board: Any) -> None:
+        self.number, self.is_pursuer, self.sees = int(number), role == "pursuer", board.sees
+        self.own = own._replace(sight_range=0.0)  # which is in `sees`, and may be None
+        self.cell = self.previous_cell = self.action = self.caught_by = self.caught_step = 0
+        self.caught, self.captures, self.clashes = False, 0, False
+
+
+class Player(Piece):
+    """The callbacks are its adapters' methods, and are all that the loop knows of its kind."""
+
+    _CHANGING = (
+        *Piece._CHANGING,
+        *("exploring", "plan", "plan_exploring", "reward", "terminal", "has_looked", "spotted"),
+        *("now", "before", "spare", "lot", *RATES),
     )
     reset: Callable[[], None]
     decide: Callable[[], None]
@@ -76,20 +84,20 @@ class Player:
     encode: Callable[[], None]
     learn: Callable[[], None]
 
-    def __init__(self, agent: Any, teammates: int, opponents: int, believed_cells: int) -> None:
-        self.number, self.is_pursuer = int(agent.number), agent.role == "pursuer"
+    def __init__(self, agent: Any, teammates: int, opponents: int) -> None:
+        super().__init__(agent.number, agent.role, agent._own, agent._board)
         self.start_cells = agent.model.start_cells[agent.role]
+        self.lot, self.member = float(agent._lot), agent._member if agent._members else 0
         self.learns = agent.encoding is not None
         self.tracks, self.omniscient = guesses(agent), is_told(agent)
-        self.sees = agent._board.sees
-        self.own = agent._own._replace(sight_range=0.0)  # which is in `sees`, and may be None
         self.has_rates = bool(agent._rates)
         self.take_rates(agent._rates)
-        self.reads_lists = _may_read_lists(agent.strategy) or _may_read_lists(agent.encoding)
-        self.cell = self.previous_cell = self.action = self.caught_by = self.caught_step = 0
-        self.caught = self.exploring = self.plan_exploring = self.terminal = self.has_looked = False
+        parts = [part for each in holders([agent]) for part in (each._strategy, each.encoding)]
+        self.reads_lists = any(map(_may_read_lists, parts))
+        self.exploring = self.plan_exploring = self.terminal = self.has_looked = False
         self.spotted = False  # whether any pursuer sees this evader
-        self.captures, self.clashes = 0, False
+        self.teammate_actions: Any = PackedList(0, np.zeros(1 + teammates, np.int64))
+        self.opponent_actions: Any = PackedList(0, np.zeros(1 + opponents, np.int64))
         self.plan, self.reward = NO_ACTION, 0.0
         # For each opponent, caught or not.
         self.last_seen = np.zeros(opponents, np.int64)
@@ -97,7 +105,9 @@ class Player:
         self.overlooked = np.zeros(opponents, bool)
         self.never_noticed = np.zeros(opponents, bool)
         self.has_belief = np.zeros(opponents, bool)
-        self.beliefs = np.zeros((opponents, believed_cells * self.tracks))
+        self.beliefs = np.zeros(
+            (opponents, agent._board.cells * any(map(guesses, holders([agent]))))
+        )
         self.now = self.before = KnowledgeBuffer(teammates, opponents)
         self.spare = KnowledgeBuffer(teammates, opponents)
 
@@ -106,11 +116,11 @@ class Player:
 
 
 def _may_read_lists(part: object) -> bool:
-    """Whether `teammates` and `opponents` must be written out for a strategy, learner or state."""
+    """Whether the `_LISTS` must be written out for a strategy, learner or state."""
     if part is None or built_in_class(part) is not type(part):
         return part is not None
     if type(part) not in _reads_lists:
-        _reads_lists[type(part)] = bool({"teammates", "opponents"} & reach_of(part).names)
+        _reads_lists[type(part)] = bool(_LISTS & reach_of(part).names)
     return _reads_lists[type(part)]
 
 
@@ -118,18 +128,30 @@ def own_or_plain(own: float, plain: float) -> float:
     return plain if own == PLAIN else own
 
 
-class SharedState:
+class Score:
+    """What catching reads and writes."""
+
+    _CHANGING = ("steps", "captures", "all_caught")
+
+    def __init__(self) -> None:
+        self.steps = 0
+        self.captures = 0  # in the last step
+        self.all_caught = False
+
+
+class SharedState(Score):
     """What the loop and every adapter share: the generator, the rates, and the episode's score."""
 
     _CHANGING = (
-        *("alpha", "epsilon", "gamma", "steps", "over", "reward", "last_reward", "out_of_time"),
-        *("captures", "all_caught", "won", "is_terminal"),
+        *Score._CHANGING,
+        *("alpha", "epsilon", "gamma", "over", "reward", "last_reward", "out_of_time"),
+        *("won", "is_terminal"),
     )
 
     def __init__(self, model: Any) -> None:
+        super().__init__()
         self.rng, self.learning = model.rng, bool(model.learning)
-        self.captures = 0  # in the last step
-        self.out_of_time = self.all_caught = self.won = self.is_terminal = False
+        self.out_of_time = self.won = self.is_terminal = False
         self.take_from(model)
 
     def take_from(self, model: Any) -> None:
@@ -155,7 +177,7 @@ OPTIONAL_RULES = {
 """The rules that need code of their own, each with the value that turns it off."""
 
 
-class Rules:
+class RuleSettings:
     """The settings that the loop reads."""
 
     def __init__(self, settings: Any) -> None:
@@ -168,7 +190,7 @@ class GameState:
 
     def __init__(self, model: Any, players: list[Player], shared: SharedState) -> None:
         board, settings, pursuers = model.board, model.settings, len(model.pursuers)
-        self.rules: Any = Rules(settings)
+        self.rules: Any = RuleSettings(settings)
         self.shared = shared
         # One against one gets a loop of its own, which is faster.
         listed = FixedList if len(players) == 2 and not self.optional else list
@@ -183,6 +205,16 @@ class GameState:
     def optional(self) -> bool:
         """Whether an optional rule may be on, or a player may guess."""
         return True
+
+    @property
+    def has_pools(self) -> bool:
+        return False
+
+    def draw_lots(self, rng: np.random.Generator) -> None:
+        """Draw for the pools, in an episode whose starting cells were not drawn."""
+
+    def take_members(self) -> None:
+        """Let those members play that each side's lot picks."""
 
     def _opponents(self, player: Player) -> list[Player]:
         return self.evaders if player.is_pursuer else self.pursuers

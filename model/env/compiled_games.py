@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.player import TRAIL, PlayerAgent
+from ...agents.pool import HELD, holders
 from ...agents.states.encoding import StateEncoding
 from ...agents.support.cloning import clone
 from ...agents.support.flags import is_scripted
 from ...agents.support.inspection import is_ours
 from ...agents.wall import WallAgent
-from ..compiled.adapters import States, TableAdapter
+from ..compiled.adapters import Callbacks, States, TableAdapter
 from ..compiled.agreement import FIRST_DUE, GROWTH, LATER, compare
 from ..compiled.bridge import Batch
 from ..compiled.eligibility import Unsupported, require_compiled, require_known_rules
-from ..compiled.loop import world_for
 from ..compiled.players import PlayerMaker, Tables, blamed, linked, users_parts
 from ..compiled.position import snapshot_of
 from ..compiled.state import Player
@@ -29,11 +29,10 @@ from .mesa_games import Remote, remote_agents
 from .observations import Observer
 from .seeding import ModelMaker
 from .vector_loop import (
-    Callbacks,
     Exchange,
+    GameRelay,
     GameStore,
     NumberAdapter,
-    Relay,
     RemoteAdapter,
     VectorLoop,
     VectorState,
@@ -66,7 +65,7 @@ class CompiledGames:
                 self._add_game(other)
         else:  # a new model would differ only in its generator, and is twenty times slower to make
             self.rngs += [_generator_of_new(model, seed) for seed in maker.seeds[1:]]
-        self._states: dict[PlayerAgent, States] = {}
+        self._states: dict[Any, States] = {}
         self._call: Call | None = self._link()
         self._steps, self._check_due = 0, FIRST_DUE // GROWTH if users_parts(model) else math.inf
         if users_parts(model):
@@ -143,11 +142,9 @@ class CompiledGames:
                 getattr(player.decide, "__self__", 0), TableAdapter
             ):
                 adapters = [Callbacks(self._connect(maker, twin, player, slot)) for twin in twins]
-                relay = Relay(adapters, shared)
-                player.reset, player.decide, player.learn = relay.reset, relay.decide, relay.learn
-                player.reset_state, player.encode = relay.reset_state, relay.encode
+                GameRelay(adapters, shared).serve(player)
         self._states = maker.states
-        world = world_for(model, players, shared, episodes=1)
+        world = maker.world_for(players, episodes=1)
         loop = VectorLoop(world, self.store, self.exchange, self.observer.layout(model.board))
         loop.remotes = [players[model.players.index(agent)] for agent in remotes]
         loop.rngs = self.rngs
@@ -157,8 +154,9 @@ class CompiledGames:
         """`slot` is the agent's place among those outside, if it is one of them."""
         if slot is None:
             maker.connect(agent, player)
-            if agent in maker.states:
-                maker.states[agent].now = agent.state
+            for holder in holders([agent]):
+                if holder in maker.states and holder.state:
+                    maker.states[holder].now = holder.state
             return player
         remote = RemoteAdapter(maker.shared)
         player.reset, player.decide, player.learn = remote.idle, remote.decide, remote.idle
@@ -175,7 +173,7 @@ class CompiledGames:
 
     def _may_remember(self, agent: PlayerAgent) -> bool:
         if not isinstance(agent.strategy, Remote):
-            return not is_scripted(agent.strategy)
+            return not all(is_scripted(each.strategy) for each in holders([agent]))
         state = type(agent.encoding)
         is_forgetful = is_ours(state) and getattr(state, "reset", None) is StateEncoding.reset
         return self.observer.kind == "discrete" and not is_forgetful
@@ -186,17 +184,19 @@ class CompiledGames:
         for agent, theirs in zip(self.model.players, other.players, strict=True):
             if agent in self.copies:
                 self.copies[agent].append(twin := copy.copy(agent))
-                for name in ("_strategy", "encoding", "_q_table", "visits"):
+                for name in (*HELD, "_members", "_member"):
                     setattr(twin, name, getattr(theirs, name))
 
     def _restore(self, game: int, states: list[Any]) -> None:
         """Put the model where a game stands."""
         model, shared = self.model, VectorState(self.model)
         maker = PlayerMaker(model, shared, Tables())
-        world = world_for(model, [*map(maker.player_for, model.players)], shared, episodes=0)
+        world = maker.world_for([*map(maker.player_for, model.players)], episodes=0)
         self.store.fetch(game, world)  # as plain Python
-        for player in world.players:  # the store keeps no more than the next step needs
-            player.previous_cell = player.cell
+        for place, player in enumerate(world.players):
+            player.previous_cell = player.cell  # the store keeps no more than the next step needs
+            if members := model.players[place]._members:
+                states[place] = members[player.member].state
         snapshot_of(world, model.steps, model.episodes_done, states).restore(model)
         for place in range(len(self.store.trails)):
             model.players[place].trail = deque(self.store.trail(place), TRAIL)

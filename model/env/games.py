@@ -11,6 +11,7 @@ from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError, PursuitWarning, suggestion
+from ...agents.pool import holders
 from ..compiled.eligibility import Unsupported
 from ..drawing.images import draw_board
 from ..pursuit_model import PursuitModel
@@ -79,7 +80,9 @@ class Games:
         self._unseeded = [is_unseeded] * self.count
         self._is_fresh_copy = False
         # Kept until the first reset, whose seed may yet have to give a learner its first table.
-        learns = any(agent.q_table is not None and not agent.frozen for agent in model.players)
+        learns = any(
+            agent.q_table is not None and not agent.frozen for agent in holders(model.players)
+        )
         self._maker = maker if is_unseeded and learns else None
 
     @property
@@ -240,7 +243,7 @@ def _name(agent: Any) -> str:
 def _bytes_remembered(model: PursuitModel) -> int:
     """The size of the tables of which each game needs its own."""
     tables = {}
-    for agent in model.players:
+    for agent in holders(model.players):
         own = [] if agent.frozen else [agent.q_table, agent.visits]
         for part in filter(None, (agent.strategy, agent.encoding)):
             own += vars(part).values()

@@ -26,7 +26,7 @@ class Remote(ExternalStrategy):
 
 
 def remote_agents(model: PursuitModel) -> list[Any]:
-    return [agent for agent in model.players if isinstance(agent.strategy, Remote)]
+    return [agent for agent in model.players if isinstance(agent._strategy, Remote)]
 
 
 class MesaGames:

@@ -10,7 +10,8 @@ import numpy as np
 
 from ...agents.own_settings import RATES
 from ...agents.player import TRAIL, guesses
-from ..compiled.adapters import StateAdapter
+from ...agents.pool import holders
+from ..compiled.adapters import Relay, StateAdapter
 from ..compiled.loop import World
 from ..compiled.state import PLAIN, Player, SharedState
 from ..jit.hooks import trust
@@ -36,7 +37,8 @@ class Exchange:
 
 def beliefs_shape(model: Any) -> tuple[int, int, int]:
     """Room for the beliefs of one game's players, up to the last that guesses."""
-    players = max([place + 1 for place, a in enumerate(model.players) if guesses(a)], default=0)
+    guessing = [any(map(guesses, holders([agent]))) for agent in model.players]
+    players = max([place + 1 for place, does in enumerate(guessing) if does], default=0)
     return players, max(len(model.pursuers), len(model.evaders)), model.board.cells
 
 
@@ -52,6 +54,7 @@ class GameStore:
         self.rates[:, :2] = model.alpha, model.epsilon
         own = [[agent._rates.get(name, PLAIN) for name in RATES] for agent in model.players]
         self.own_rates = np.tile(own, (games, 1, 1))
+        self.lots = np.tile([agent._lot for agent in model.players], (games, 1))
         self.poses = np.zeros((games, players, 5), np.int64)
         self.sightings = np.zeros((games, players, max(pursuers, evaders), 4), np.int32)
         self.beliefs = np.zeros((games, *beliefs_shape(model)))
@@ -70,6 +73,8 @@ class GameStore:
             pose = self.poses[game, place]
             pose[0], pose[1], pose[2] = player.cell, player.caught_by, player.caught_step
             pose[3], pose[4] = player.plan, player.plan_exploring
+            if world.has_pools:
+                self.lots[game, place] = player.lot
             if world.own_rates:
                 own = self.own_rates[game, place]
                 own[0], own[1], own[2] = player.alpha, player.epsilon, player.gamma
@@ -87,6 +92,10 @@ class GameStore:
         shared.alpha, shared.epsilon = rates[0], rates[1]
         shared.gamma, shared.reward = rates[2], rates[3]
         world.free = len(world.evaders)
+        if world.has_pools:
+            for place, player in enumerate(world.players):
+                player.lot = self.lots[game, place]
+            world.take_members()
         for place, player in enumerate(world.players):
             pose = self.poses[game, place]
             player.cell, player.caught_by, player.caught_step = pose[0], pose[1], pose[2]
@@ -158,6 +167,7 @@ class VectorLoop:
         if as_placed:
             for place, player in enumerate(self.world.players):
                 player.cell = self.exchange.starts[game, place]
+            self.world.draw_lots(self.shared.rng)
         else:
             self.world.draw_starts(self.shared.rng)
         self.world.start_episode()
@@ -210,34 +220,9 @@ class NumberAdapter(StateAdapter):
         self.observations[self.shared.game, self.slot, 0] = number
 
 
-class Callbacks:
-    """Those that a player has at this moment."""
-
-    def __init__(self, player: Player) -> None:
-        self.reset, self.decide, self.learn = player.reset, player.decide, player.learn
-        self.reset_state, self.encode = player.reset_state, player.encode
-
-
-class Relay:
+class GameRelay(Relay):
     """For a player that remembers things: each game has its own copy, in an adapter of its own."""
 
-    def __init__(self, games: list[Callbacks], shared: VectorState) -> None:
-        self.games, self.shared = games, shared
-
-    def __str__(self) -> str:
-        return "the environment"
-
-    def reset(self) -> None:
-        self.games[self.shared.game].reset()
-
-    def decide(self) -> None:
-        self.games[self.shared.game].decide()
-
-    def learn(self) -> None:
-        self.games[self.shared.game].learn()
-
-    def reset_state(self) -> None:
-        self.games[self.shared.game].reset_state()
-
-    def encode(self) -> None:
-        self.games[self.shared.game].encode()
+    @property
+    def turn(self) -> int:
+        return self.chooser.game

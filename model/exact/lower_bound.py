@@ -66,6 +66,10 @@ def solve(*, progress: Callable[[int], object] | None = None, **settings: Any) -
     if rule := _unmodelled(model):
         raise InputError("the solver does not model this, so it can give no bound.", about=rule)
     evader = model.evaders[0]
+    if evader._members:
+        raise InputError(
+            "the solver takes one strategy. Solve each member of a pool.", about="evader"
+        )
     if not isinstance(strategy := evader.strategy, Strategy) or not declared_pure(strategy):
         name = type(strategy).__name__
         raise NotPure(f"evader: the solver needs a strategy that is declared pure; {name} is not.")

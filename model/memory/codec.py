@@ -245,7 +245,8 @@ class Unpacker(_Codec):
     ) -> None:
         super().__init__(classes)
         self._landmark, self._array = landmark, array
-        self._met: list[Any] = []
+        self.met: list[Any] = []
+        """The values so far that a later one may refer to."""
 
     def unpack(self, packed: Any) -> Any:
         match packed:
@@ -254,11 +255,11 @@ class Unpacker(_Codec):
             case ["landmark", name]:
                 return self._landmark(name)
             case ["again", number]:
-                if self._met[number] is _SKIPPED:
+                if self.met[number] is _SKIPPED:
                     raise InputError(
                         "A player shares its memory with one that is not in this game."
                     )
-                return self._met[number]
+                return self.met[number]
             case ["tuple", *items]:
                 return tuple(self._all(items))
             case ["frozenset", *items]:
@@ -294,22 +295,22 @@ class Unpacker(_Codec):
                 return function
             case ["code", label]:
                 return self._held(label)
-        number = len(self._met)
-        self._met.append(None)
-        self._met[number] = value = self._changing(packed, partial(self._met.__setitem__, number))
+        number = len(self.met)
+        self.met.append(None)
+        self.met[number] = value = self._changing(packed, partial(self.met.__setitem__, number))
         return value
 
     def attributes(self, packed: dict[str, Any], owner: Any) -> dict[str, Any]:
         """An object's values. One that holds unsafe code stays as the constructor has made it."""
         values = {}
         for name, value in packed.items():
-            met = len(self._met)
+            met = len(self.met)
             try:
                 values[name] = self.unpack(value)
             except UnsafeCode as error:
                 if name not in vars(owner):
                     raise
-                del self._met[met:]
+                del self.met[met:]
                 self.skip(value)
                 kept = f"{type(owner).__name__}.{name} is left as its constructor has made it."
                 warnings.warn(f"{error} So {kept}", PursuitWarning, stacklevel=1)
@@ -318,7 +319,7 @@ class Unpacker(_Codec):
     def skip(self, packed: Any) -> None:
         """Pass over a value without making it, so that later ones keep their numbers."""
         if isinstance(packed, list):
-            self._met += [_SKIPPED] if packed and packed[0] in _NUMBERED else []
+            self.met += [_SKIPPED] if packed and packed[0] in _NUMBERED else []
             for part in packed:
                 self.skip(part)
 

@@ -18,9 +18,10 @@ import numpy as np
 from mesa import Agent, Model
 
 from ...agents.knowledge import Knowledge, Sighting
-from ...agents.learners.learner import Task, Transition
+from ...agents.learners.learner import Transition
 from ...agents.own_settings import OwnSettings
 from ...agents.support.inspection import is_library, is_ours, names_in, surroundings
+from ...agents.task import Task
 
 CONTAINERS = (list, tuple, set, frozenset, dict, deque, Counter, OrderedDict, defaultdict)
 _ALWAYS = (*CONTAINERS, SimpleNamespace, Sighting, Knowledge, Task, Transition, OwnSettings)
@@ -36,7 +37,7 @@ _REACHES_OUT = re.compile(
     "|^run|breakpoint|vars|globals|locals"
 )
 _OUR_HARMLESS = re.compile(
-    r"pursuit\.agents\.(learners|states|strategies|knowledge|own_settings)\b"
+    r"pursuit\.agents\.(learners|states|strategies|knowledge|own_settings|task)\b"
 )
 
 

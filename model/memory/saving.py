@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ...agents.errors import InputError
 from ...agents.player import PlayerAgent
+from ...agents.pool import Pool, holders
 from ...agents.strategies.strategy import ExternalStrategy
 from ...agents.support.class_records import as_defined, changed_class_data, holder_of
 from ...agents.support.inspection import is_ours
@@ -25,32 +26,42 @@ _WHOLE = "__getstate__()"  # in place of an attribute's name, for an object that
 
 class Memory(NamedTuple):
     players: list[dict[str, Any]]
-    """For each player's `strategy` and `state`: its packed `attributes`, and those of its class."""
+    """In the order of `in_places`: the packed attributes of each `strategy` and `state`."""
     game: list[dict[str, Any]]
     """The same for what subclasses add to the model, and then to each player."""
+    shared: dict[str, dict[str, Any]]
+    """What each side that shares anything keeps in `task.shared`. It is packed first."""
     arrays: list[NDArray[Any]]
     faults: list[str]
 
 
+def in_places(model: PursuitModel) -> list[Any]:
+    """Those that a checkpoint has an entry for: the agents, and then the members of their pools."""
+    return [*model.players, *(member for agent in model.players for member in agent._members)]
+
+
 def memory_of(model: PursuitModel) -> Memory:
     """All that the players remember. It is whole only if it has no `faults`."""
-    by_place = dict(enumerate(model.players))
+    by_place = dict(enumerate(in_places(model)))
     packer, faults = Packer(classes_in(model, model.players), _landmarks(model, by_place)), []
 
     def packed(owner: object, values: dict[str, Any]) -> dict[str, Any]:
-        result = {}
+        result, title = {}, owner if isinstance(owner, str) else type(owner).__name__
         for name, value in values.items():
             try:
                 result[name] = packer.pack(value)
             except (Unsavable, RecursionError) as error:
                 what = error if isinstance(error, Unsavable) else "values nested too deeply"
                 faults.append(
-                    f"{type(owner).__name__}.{name} cannot be saved, as it holds {what}. Keep "
+                    f"{title}.{name} cannot be saved, as it holds {what}. Keep "
                     "memory in numbers, text, arrays, containers or objects of your own classes, "
                     "or leave the attribute out in __getstate__."
                 )
         return result
 
+    if odd := [key for each in model._shared.values() for key in each if not isinstance(key, str)]:
+        faults.append(f"task.shared cannot be saved, as its key {odd[0]!r} is not text.")
+    shared = {role: packed("task.shared", each) for role, each in model._shared.items() if each}
     players = [
         {
             part: {
@@ -59,7 +70,7 @@ def memory_of(model: PursuitModel) -> Memory:
             }
             for part, owner in _parts(agent).items()
         }
-        for agent in model.players
+        for agent in by_place.values()
     ]
     game = []
     for owner, added in zip([model, *model.players], additions(model), strict=False):
@@ -67,7 +78,7 @@ def memory_of(model: PursuitModel) -> Memory:
             added = {n: value for n, value in added.items() if not isinstance(value, DataCollector)}
         of_class = changed_class_data(type(owner))
         game.append({"attributes": packed(owner, added), "of_class": packed(owner, of_class)})
-    return Memory(players, game, packer.arrays, list(dict.fromkeys(faults)))
+    return Memory(players, game, shared, packer.arrays, list(dict.fromkeys(faults)))
 
 
 def unsavable(model: PursuitModel) -> list[str]:
@@ -80,13 +91,16 @@ def recall(
     by_place: Mapping[int, PlayerAgent],
     players: Sequence[dict[str, Any]],
     game: Sequence[dict[str, Any]],
+    shared: Mapping[str, dict[str, Any]],
     array: Callable[[Any], NDArray[Any]],
     built_in: bool,
+    source: object = None,
 ) -> None:
     """Give back what `memory_of` packed. `array` fetches an array.
 
     `by_place` has the agent that takes each saved player's place. The others are passed over.
     So is the memory of built-in learners and states, unless `built_in` is set.
+    Players that are recalled one by one from the same `source` still share what they shared.
     """
     landmarks = _landmarks(model, by_place)
 
@@ -99,6 +113,16 @@ def recall(
         return landmarks[name]
 
     unpacker = Unpacker(classes_in(model, by_place.values()), landmark, array)
+    for role, values in shared.items():
+        if not any(agent.role == role for agent in by_place.values()):
+            _unpacked(None, {"attributes": values}, unpacker)
+        elif (source, role) in model._shared_as_saved:
+            unpacker.met += model._shared_as_saved[source, role]
+        else:
+            before = len(unpacker.met)
+            model._shared[role].update({name: unpacker.unpack(values[name]) for name in values})
+            if source:
+                model._shared_as_saved[source, role] = unpacker.met[before:]
     for place, saved in enumerate(players):
         for part, memory in saved.items():
             owner = _parts(by_place[place])[part] if place in by_place else None
@@ -135,8 +159,10 @@ def _unpacked(owner: Any, memory: dict[str, Any], unpacker: Unpacker) -> dict[st
 
 
 def _parts(agent: PlayerAgent) -> dict[str, Any]:
+    """An agent with a pool has none, as they are its members'."""
     parts = {"strategy": agent.strategy, "state": agent.encoding}
-    return {name: owner for name, owner in parts.items() if owner is not None}
+    has_pool = isinstance(parts["strategy"], Pool)
+    return {name: owner for name, owner in parts.items() if owner is not None and not has_pool}
 
 
 def classes_of(agent: PlayerAgent) -> list[type]:
@@ -145,7 +171,7 @@ def classes_of(agent: PlayerAgent) -> list[type]:
 
 
 def classes_in(model: PursuitModel, players: Iterable[PlayerAgent]) -> Iterator[type]:
-    yield from (cls for agent in players for cls in classes_of(agent))
+    yield from (cls for each in holders(players) for cls in classes_of(each))
     yield from subclasses_in(model)
 
 
@@ -164,10 +190,12 @@ def _landmarks(model: PursuitModel, by_place: Mapping[int, PlayerAgent]) -> dict
     tables = vars(model.board).items()
     found |= {f"board.{name}": table for name, table in tables if isinstance(table, np.ndarray)}
     for place, agent in by_place.items():
-        parts = _parts(agent) | {"player": agent, "q_table": agent.q_table, "visits": agent.visits}
-        parts |= {"own_board": agent._board}
+        if parts := _parts(agent):
+            parts |= {"q_table": agent.q_table, "visits": agent.visits}
+        parts |= {"player": agent, "own_board": agent._board}
         found |= {f"{name}.{place}": part for name, part in parts.items()}
-    return found | {"model": model}
+    found |= {f"shared.{role}": each for role, each in model._shared.items()}
+    return found | {"model": model, "rules": model._rules}
 
 
 _MAIN = "datacollector"

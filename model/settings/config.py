@@ -9,6 +9,7 @@ from typing import Any
 import tomli_w
 
 from ...agents.errors import InputError
+from ...agents.pool import Pool
 from ...agents.registry import REGISTRIES
 from ..maps.reading import as_map
 from ..text_input import read_toml
@@ -101,11 +102,14 @@ def plain_settings(settings: Settings) -> dict[str, Any]:
     )
     if settings.sight_range is None:
         values["sight_range"] = UNLIMITED
-    return {
-        name: list(value) if isinstance(value, tuple) else value
-        for name, value in values.items()
-        if value is not None
-    }
+    return {name: as_stored(value) for name, value in values.items() if value is not None}
+
+
+def as_stored(value: Any) -> Any:
+    """A team as a list, and a pool as text."""
+    if isinstance(value, tuple):
+        return [str(each) if isinstance(each, Pool) else each for each in value]
+    return str(value) if isinstance(value, Pool) else value
 
 
 def settings_toml(settings: Settings) -> str:

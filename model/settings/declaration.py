@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from ...agents.errors import InputError, suggestion
+from ...agents.pool import members_of
 from ...agents.registry import REGISTRIES
 from ..maps.map import Map
 from ..maps.reading import as_map
@@ -73,9 +74,15 @@ OWN = {"speed": "evader_speed", "omniscient": None} | {
 }
 """The settings that a side or an agent can have, each with the plain one whose values it takes."""
 
+MEMBER = "member_"
+"""With a number, it gives a parameter to one member of a pool, as in `evader.member_2.fear`."""
+_OF_THE_AGENT = ("own", "state")
+
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1, le=1000)]
-_PARAMETER = re.compile(r"(pursuer|evader|state)\.(\d+\.)?((?:own|state)\.)?([A-Za-z_]\w*)")
+_PARAMETER = re.compile(
+    r"(pursuer|evader|state)\.(\d+\.)?((?:own|state|member_[1-9]\d*)\.)?([A-Za-z_]\w*)"
+)
 
 
 def _setting(default: Any, description: str, **limits: Any) -> Any:
@@ -227,14 +234,17 @@ class Settings(BaseModel):
         return self.create(**kept | changes)
 
     def kinds_for(self, key: str) -> tuple[Any, ...]:
-        """The kinds of the agents, or the agent, that a name such as `evader.2.fear` is for."""
-        role, number, _, _ = parts_of(key)
-        return self.team(role) if number is None else self.team(role)[number - 1 : number]
+        """The kinds, in pools or not, that a name such as `evader.2.fear` is for."""
+        role, number, part, _ = parts_of(key)
+        team = self.team(role) if number is None else self.team(role)[number - 1 : number]
+        place = int(part.removeprefix(MEMBER)) if part.startswith(MEMBER) else None
+        which = slice(place - 1, place) if place else slice(None)
+        return tuple(member for kind in team for member in members_of(kind)[which])
 
     def is_parameter(self, key: str) -> bool:
         """Whether a name such as `evader.speed` is that of a parameter of some player's class."""
         role, _, part, name = parts_of(key)
-        kinds = () if part else self.kinds_for(key)
+        kinds = () if part in _OF_THE_AGENT else self.kinds_for(key)
         return any(name in parameters_taken(role, kind) for kind in kinds)
 
     def own_keys(self) -> list[str]:
@@ -244,7 +254,9 @@ class Settings(BaseModel):
             for key, (role, _, part, name) in zip(
                 self.parameters, map(parts_of, self.parameters), strict=True
             )
-            if role in ROLES and (part or name in OWN) and not self.is_parameter(key)
+            if role in ROLES
+            and (part in _OF_THE_AGENT or name in OWN)
+            and not self.is_parameter(key)
         ]
 
     def team(self, role: str) -> tuple[Any, ...]:
@@ -333,12 +345,13 @@ def is_of_use(key: str, kinds: Any) -> bool:
 
 def registry_for(name: str, value: Any) -> str | None:
     """The setting whose kinds a keyword names, if it does, as `evader.state` may."""
-    names_a_file = name.endswith(".state") and isinstance(value, str) and ":" in value
+    texts = [v for v in (value if isinstance(value, list | tuple) else [value]) if type(v) is str]
+    names_a_file = name.endswith(".state") and any(":" in text for text in texts)
     return "state" if names_a_file else name if name in REGISTRIES else None
 
 
 def parts_of(key: str) -> tuple[str, int | None, str, str]:
-    """`evader.2.state.size` as its owner, its number, the word `state` or `own`, and its name."""
+    """`evader.2.state.size` as its owner, its number, the word between, if any, and its name."""
     parts = _PARAMETER.fullmatch(key)
     assert parts
     return parts[1], int(parts[2][:-1]) if parts[2] else None, (parts[3] or "")[:-1], parts[4]

@@ -1,14 +1,16 @@
 """Turn players back into settings that name them in text, fit to be saved."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
+from ...agents.pool import for_each_member, members_of
 from ...agents.states.encoding import StateEncoding
 from ...agents.support.inspection import is_ours
-from .declaration import HANDED_ON, ROLES, SETTINGS, Settings
+from .declaration import HANDED_ON, MEMBER, ROLES, SETTINGS, Settings
 from .factory import STARTED_WITH, arguments_of, build_given, build_team, plain_encoding
 from .kinds import spec_of
-from .own import Given, as_text, why_unused
+from .own import Given, as_text, why_unused_by
 from .trained import trained_as
 
 Teams = dict[str, list[tuple[Any, Given]]]
@@ -35,10 +37,10 @@ def describe(settings: Settings, teams: Teams, state: StateEncoding) -> Settings
     values = {name: getattr(settings, name) for name in SETTINGS}
     values["state"] = spec_of("state", type(state))
     for role, team in teams.items():
-        specs = [_spec_of_object(role, strategy) for strategy, _ in team]
+        specs = [for_each_member(partial(spec_of_object, role), strategy) for strategy, _ in team]
         values |= {role: specs[0] if len(set(specs)) == 1 else specs, f"n_{role}s": len(team)}
-        arguments = [_starting_arguments(strategy) for strategy, _ in team]
-        values |= _by_side_or_agent(role, arguments, values) | _own_settings(settings, role, team)
+        arguments = [_arguments_of_player(strategy) for strategy, _ in team]
+        values |= _by_side_or_agent(role, arguments, values) | own_settings(settings, role, team)
     values |= _by_side_or_agent("state", [_starting_arguments(state)], values)
     return Settings.create(**values)
 
@@ -50,16 +52,19 @@ def _by_side_or_agent(
     keys = {}
     for number, own in enumerate(arguments, start=1):
         for name, value in own.items():
-            alike = all(other.get(name, value) == value for other in arguments)
+            alike = "." not in name and _is_alike(name, value, arguments)
             if name not in HANDED_ON or value != plain[name]:
                 keys[f"{owner}.{name}" if alike else f"{owner}.{number}.{name}"] = value
     return keys
 
 
-def _own_settings(settings: Settings, role: str, team: list[tuple[Any, Given]]) -> dict[str, Any]:
-    """Each stays its side's or its agent's, as it was given, unless an agent now differs."""
+def own_settings(settings: Settings, role: str, team: list[tuple[Any, Given]]) -> dict[str, Any]:
+    """A side's own settings, in text.
+
+    Each stays its side's or its agent's, as it was given, unless an agent now differs.
+    """
     keys, of_side = {}, _written(build_given(settings, role, 0))
-    taken = {name for strategy, _ in team for name in _starting_arguments(strategy)}
+    taken = {n for kind, _ in team for each in members_of(kind) for n in _starting_arguments(each)}
     for number, (strategy, given) in enumerate(team, start=1):
         used = {name: given[name] for name in sorted(given) if _uses(role, strategy, name)}
         own = _written(used)
@@ -84,10 +89,24 @@ def _written(given: Given) -> dict[str, Any]:
 
 
 def _uses(role: str, strategy: Any, name: str) -> bool:
-    return not why_unused(name, role, type(strategy), bool(trained_as(strategy)))
+    return not why_unused_by(strategy, name, role)
 
 
-def _spec_of_object(role: str, made: object) -> str:
+def _arguments_of_player(strategy: Any) -> dict[str, Any]:
+    """In a pool, a parameter goes under its member's place, unless all that have it agree."""
+    arguments = [*map(_starting_arguments, members_of(strategy))]
+    return {
+        name if _is_alike(name, value, arguments) else f"{MEMBER}{place}.{name}": value
+        for place, own in enumerate(arguments, start=1)
+        for name, value in own.items()
+    }
+
+
+def _is_alike(name: str, value: Any, arguments: Sequence[dict[str, Any]]) -> bool:
+    return all(other[name] is value or other[name] == value for other in arguments if name in other)
+
+
+def spec_of_object(role: str, made: object) -> str:
     trained = trained_as(made)
     return str(trained.name) if trained else spec_of(role, type(made))
 

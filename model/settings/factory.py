@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, get_args
 
 import numpy as np
@@ -9,14 +10,15 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from ...agents.errors import InputError, suggestion
 from ...agents.learners.learner import Learner
+from ...agents.pool import Pool, for_each_member, members_of
 from ...agents.registry import only_named_code
 from ...agents.states.encoding import StateEncoding
 from ...agents.states.last_seen import LastSeen
-from ...agents.strategies.strategy import ExternalStrategy
+from ...agents.strategies.strategy import ExternalStrategy, Strategy
 from ...agents.support.class_records import as_defined
 from ...agents.support.cloning import clone
 from ..text_input import read_number
-from .declaration import HANDED_ON, OWN, ROLES, Settings, parts_of
+from .declaration import HANDED_ON, MEMBER, OWN, ROLES, Settings, parts_of
 from .kinds import class_of, is_trained, parameters_of, parameters_taken
 from .own import Given, given_to, why_unused
 from .trained import TRAINED, Trained, trained_kind
@@ -34,6 +36,12 @@ def build(
 
     `prefixes` start further names under which its parameters may stand.
     """
+    if isinstance(kind, Pool):
+        members: list[Any] = []
+        for place, member in enumerate(kind.members, start=1):
+            own = f"{setting}.{MEMBER}{place}.", f"{setting}.{number}.{MEMBER}{place}."
+            members.append(_unshared(build(settings, setting, member, number, own), members))
+        return Pool(members, kind.weights)
     if trained := trained_kind(setting, kind):
         return _build_trained(settings, trained)
     cls = class_of(setting, kind)
@@ -159,12 +167,17 @@ def _detached(arguments: dict[str, Any]) -> dict[str, Any]:
 
 def build_team(settings: Settings, role: str) -> list[Any]:
     """One object for each agent. One that was given for several is copied, unless it is pure."""
-    team: list[Any] = []
+    team, taken = [], []
     for number, kind in enumerate(settings.team(role), start=1):
         made = build(settings, role, kind, number)
-        repeated = any(made is earlier for earlier in team)
-        team.append(clone(made) if repeated and not getattr(made, "pure", False) else made)
+        team.append(for_each_member(partial(_unshared, taken=taken), made))
+        taken += members_of(team[-1])
     return team
+
+
+def _unshared(made: Any, taken: list[Any]) -> Any:
+    can_be_shared = getattr(made, "pure", False) and type(made).prepare is Strategy.prepare
+    return clone(made) if not can_be_shared and any(made is each for each in taken) else made
 
 
 def check_parameters(settings: Settings) -> None:
@@ -173,17 +186,19 @@ def check_parameters(settings: Settings) -> None:
         owner, number, part, name = parts_of(key)
         if owner in ROLES and not settings.kinds_for(key):
             size = len(settings.team(owner))
+            if number is None or 1 <= number <= size:
+                raise InputError(f"no pool has a {part.replace('_', ' ')}.", about=key)
             reason = f"there is no {owner} {number}. They are numbered from 1, and n_{owner}s is"
             raise InputError(f"{reason} {size}.", about=key)
         if owner == "state" or part == "state":
             _require_known(key, "state", _states_for(settings, key), [])
-        elif name in OWN and not settings.is_parameter(key):
+        elif name in OWN and not (part.startswith(MEMBER) or settings.is_parameter(key)):
             kinds = settings.kinds_for(key)
             whys = [why_unused(name, owner, class_of(owner, k), is_trained(k)) for k in kinds]
             if all(whys):
                 raise InputError(str(whys[0]), about=key)
         else:
-            _require_known(key, owner, () if part else settings.kinds_for(key), [*OWN])
+            _require_known(key, owner, () if part == "own" else settings.kinds_for(key), [*OWN])
 
 
 def _states_for(settings: Settings, key: str) -> list[Any]:

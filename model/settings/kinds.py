@@ -9,45 +9,104 @@ from typing import Any
 
 from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
+from ...agents.pool import Pool, for_each_member, members_of
 from ...agents.registry import REGISTRIES
 from ...agents.states.encoding import StateEncoding
 from ...agents.strategies.strategy import Strategy
-from .trained import IN_A_TEAM, RunName, Trained, members, names_run, trained_kind
+from .trained import IN_A_TEAM, WEIGHT, RunName, Trained, names_run, players_in, trained_kind
 
 ROLES = ("pursuer", "evader")
 
 
 def as_kinds(setting: str, value: Any, folder: Path | None = None) -> Any:
-    """One kind, or a tuple with each agent's. Any names among them are checked."""
+    """One kind or pool, or a tuple with each agent's. Any names among them are checked."""
     if isinstance(value, str):
         value = split_team(value)
     kinds = []
     for kind in value if isinstance(value, list | tuple) else [value]:
-        if names_run(kind):
-            kinds += members(setting, kind, folder)
+        if isinstance(kind := read_pool(setting, kind), Pool):
+            kinds += _pools_of_agents(setting, kind, folder)
+        elif names_run(kind):
+            kinds += players_in(setting, kind, folder)
         else:
             named = isinstance(kind, str)
             kinds.append(REGISTRIES[setting].normalise(kind, folder) if named else kind)
     if not kinds or any(isinstance(kind, int | float | dict | list | None) for kind in kinds):
         raise InputError(f"expected a name, a class or an object, not {value!r}.", about=setting)
-    if setting == "state" and len(kinds) > 1:
+    if setting == "state" and (len(kinds) > 1 or isinstance(kinds[0], Pool)):
         advice = "Give an agent its own, as in pursuer.2.state=team."
         raise InputError(f"name only one. {advice}", about="state")
     return kinds[0] if len(kinds) == 1 else tuple(kinds)
 
 
-def split_team(text: str) -> list[str]:
-    """Split at + or a comma, but not at one inside the path of a `file.py:Class`."""
+def _pools_of_agents(setting: str, pool: Pool, folder: Path | None) -> list[Any]:
+    """A pool of teams is a team of pools, which draw alike. One inside another is spread out."""
+    teams = [as_kinds(setting, member, folder) for member in pool.members]
+    if len(sizes := {len(team) for team in teams if isinstance(team, tuple)}) > 1:
+        raise InputError(f"the teams in a pool differ in size: {sorted(sizes)}.", about=setting)
+    pools = []
+    for place in range(max(sizes, default=1)):
+        members, weights = [], []
+        for team, weight in zip(teams, pool.weights, strict=True):
+            kind = team[place] if isinstance(team, tuple) else team
+            inner = kind.weights if isinstance(kind, Pool) else (1.0,)
+            members += members_of(kind)
+            weights += [weight * share / sum(inner) for share in inner]
+        pools.append(Pool(members, weights) if len(members) > 1 else members[0])
+    return pools
+
+
+def _words(text: str) -> list[re.Match[str]]:
+    """Split at +, | or a comma, but not at one inside the path of a run or a `file.py:Class`."""
     if names_run(text) and os.path.lexists(RunName.read(text).folder):
-        return [text]
-    member = rf"{IN_A_TEAM}|[\w-]+|[^+,].*?:\w+|[^+,]+"
-    return re.findall(rf"\s*({member})\s*(?:[+,]|$)", text) or [text]
+        return []
+    name = rf"{IN_A_TEAM}|[\w-]+|[^+,|].*?:\w+|[^+,|]+"
+    return [*re.finditer(rf"\s*(?:({WEIGHT})\s*\*\s*)?({name})\s*([+,|]|$)", text)]
 
 
-def kinds_label(kinds: str | tuple[str, ...]) -> str:
-    """A kind or a team, named in text, as it is shown: without the paths of its files."""
-    specs = kinds if isinstance(kinds, tuple) else (kinds,)
-    return "+".join(RunName.read(s).label if names_run(s) else s.rpartition(":")[2] for s in specs)
+def split_team(text: str) -> list[str]:
+    """The text of each agent's kind or pool."""
+    parts, start = [], 0
+    for word in _words(text):
+        if word[3] != "|" or word.end() == len(text):
+            parts.append(text[start : word.end()].strip("+, \t\n"))
+            start = word.end()
+    return parts or [text]
+
+
+def read_pool(setting: str, text: Any) -> Any:
+    """Text such as `3*flee|dodge` as a pool of names, which are not checked. All else stays."""
+    if not (isinstance(text, str) and {"|", "*"} & {*text}):
+        return text
+    words = _words(text)
+    if words and words[-1][3] == "" and "".join(word[0] for word in words) == text:
+        if len(words) == 1 and not words[0][1]:
+            return text  # a path has the mark in it
+        try:
+            return Pool(
+                [word[2].strip() for word in words], [float(word[1] or 1) for word in words]
+            )
+        except InputError as error:
+            raise InputError(f"in the pool {text!r}, {error.reason}", about=setting) from None
+    if names_run(text) and not words:
+        return text
+    raise InputError(f"the pool {text!r} lacks a member. Write one as flee|dodge.", about=setting)
+
+
+def all_in(kinds: Any) -> list[Any]:
+    """Every kind in a team or a pool, even one that is still in the text of a stored file."""
+    team = kinds if isinstance(kinds, list | tuple) else [kinds]
+    return [member for kind in team for member in members_of(read_pool("pool", kind))]
+
+
+def kinds_label(kinds: Any) -> str:
+    """A kind, pool or team, named in text, as it is shown: without the paths of its files."""
+
+    def label(spec: str) -> str:
+        return RunName.read(spec).label if names_run(spec) else spec.rpartition(":")[2]
+
+    team = kinds if isinstance(kinds, tuple) else (kinds,)
+    return "+".join(str(for_each_member(label, read_pool("pool", kind))) for kind in team)
 
 
 @lru_cache(maxsize=64)
@@ -80,7 +139,8 @@ def parameters_taken(setting: str, kind: Any) -> dict[str, inspect.Parameter]:
 
 
 def learns(role: str, kind: Any) -> bool:
-    return not is_trained(kind) and issubclass(class_of(role, kind), Learner)
+    untrained = (each for each in members_of(kind) if not is_trained(each))
+    return any(issubclass(class_of(role, each), Learner) for each in untrained)
 
 
 def is_trained(kind: Any) -> bool:

@@ -10,11 +10,15 @@ from ...agents.board import Board
 from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
 from ...agents.own_settings import OwnSettings
+from ...agents.pool import members_of
 from ...agents.strategies.strategy import ExternalStrategy
 from .declaration import OF_LEARNING, OWN, UNLIMITED, Settings, checked_own
+from .trained import trained_as
 
 Given = dict[str, Any]
 """The settings that an agent has been given, in place of the plain ones. A state is an object."""
+Sides = dict[str, list[tuple[OwnSettings, Board]]]
+"""For each side, each agent's settings and its board."""
 
 
 def given_to(settings: Settings, role: str, number: int, names: Iterable[str] = OWN) -> Given:
@@ -46,6 +50,12 @@ def why_unused(name: str, role: str, cls: type, is_trained: bool) -> str | None:
     return None
 
 
+def why_unused_by(strategy: Any, name: str, role: str) -> str | None:
+    """The same for an agent's object, or its pool."""
+    whys = [why_unused(name, role, type(m), bool(trained_as(m))) for m in members_of(strategy)]
+    return whys[0] if all(whys) else None
+
+
 def refuse_contradictions(settings: Settings, pursuers: Sequence[OwnSettings]) -> None:
     """Refuse ranges of capture that the rules leave no use for, or that could never catch."""
     ranged = [number for number, own in enumerate(pursuers, start=1) if own.capture_range]
@@ -60,14 +70,16 @@ def refuse_contradictions(settings: Settings, pursuers: Sequence[OwnSettings]) -
         )
 
 
-def boards_of(board: Board, sides: dict[str, list[OwnSettings]]) -> dict[str, list[Board]]:
-    """Each agent's board. An evader's has the longest sight and reach among the pursuers."""
+def tailored(settings: Settings, board: Board, givens: dict[str, list[Given]]) -> Sides:
+    """What holds for each agent. An evader's board has the pursuers' longest sight and reach."""
+    sides = {role: [resolved(settings, role, given) for given in givens[role]] for role in givens}
     pursuers = [board.with_ranges(own.sight_range, own.capture_range) for own in sides["pursuer"]]
     sights: list[Any] = [each.sight_range for each in pursuers or [board]]
     reach = max(each.capture_range for each in pursuers or [board])
     danger = board.with_ranges(None if None in sights else max(sights), reach)
     evaders = [board.with_ranges(own.sight_range, reach, danger) for own in sides["evader"]]
-    return {"pursuer": pursuers, "evader": evaders}
+    boards = {"pursuer": pursuers, "evader": evaders}
+    return {role: [*zip(sides[role], boards[role], strict=True)] for role in sides}
 
 
 def as_text(name: str, value: Any) -> Any:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ...agents.board import ACTIONS, Board, actions_under
 from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
+from ...agents.pool import Pool, members_of
 from ...agents.states.encoding import StateEncoding
 from ...agents.strategies.strategy import ExternalStrategy, Strategy
 from ...agents.support.flags import is_scripted, is_tabulated
@@ -20,7 +21,8 @@ from ..maps.sight import sight_table
 from .declaration import ROLES, Settings
 from .describing import Teams, build_teams
 from .factory import build, check_parameters, encoding_of, note_start, plain_encoding
-from .own import Given, boards_of, refuse_contradictions, resolved
+from .kinds import all_in
+from .own import Given, Sides, refuse_contradictions, tailored
 from .trained import trained_as
 
 GIB = 2**30
@@ -66,7 +68,7 @@ class Setup:
         self.settings = settings
         self.board = board_for(settings)
         check_parameters(settings)
-        for kind in (*settings.team("pursuer"), *settings.team("evader"), settings.state):
+        for kind in (*all_in(settings.pursuer), *all_in(settings.evader), settings.state):
             if isinstance(kind, Strategy | Learner | StateEncoding):
                 note_start(kind)  # it may have played, or been changed, since another model had it
         self.encodings = {role: plain_encoding(settings, role) for role in ROLES}
@@ -83,6 +85,10 @@ class Setup:
         else:
             state = given.get("state") or self.encodings[role]
         return state.for_players(players)
+
+    def sides(self, teams: Teams) -> Sides:
+        givens = {role: [given for _, given in teams[role]] for role in ROLES}
+        return tailored(self.settings, self.board, givens)
 
     def check(self, teams: Teams, episodes: int = 0) -> int:
         """Refuse teams that do not fit the map or the memory. Returns the bytes that they need."""
@@ -128,21 +134,18 @@ class Setup:
     def _table_bytes(self, teams: Teams) -> tuple[int, int]:
         """The bytes of all the tables, and the most axes over cells that a Q-table has."""
         settings, cells, players = self.settings, self.board.cells, sum(map(len, teams.values()))
-        own = {
-            role: [resolved(settings, role, given) for _, given in teams[role]] for role in ROLES
-        }
-        refuse_contradictions(settings, own["pursuer"])
-        boards, sizes, widest = boards_of(self.board, own), dict[Any, int](), 0
+        sides, sizes, widest = self.sides(teams), dict[Any, int](), 0
+        refuse_contradictions(settings, [own for own, _ in sides["pursuer"]])
         for role in ROLES:
-            for place, ((strategy, given), board) in enumerate(
-                zip(teams[role], boards[role], strict=True)
-            ):
-                state = None
-                if isinstance(strategy, Learner):
-                    state = self.encoding_for(role, strategy, given, players)
-                    widest = max(widest, tuple(state.shape(board)).count(cells))
-                sizes |= self._parts(role, place, strategy, state, board, players)
-        others = len({self.board, *boards["pursuer"], *boards["evader"]}) - 1
+            for number, (kind, given) in enumerate(teams[role]):
+                board = sides[role][number][1]
+                for place, strategy in enumerate(members_of(kind)):
+                    state, who = None, (role, number, place if isinstance(kind, Pool) else None)
+                    if isinstance(strategy, Learner):
+                        state = self.encoding_for(role, strategy, given, players)
+                        widest = max(widest, tuple(state.shape(board)).count(cells))
+                    sizes |= self._parts(who, strategy, state, board, players)
+        others = len({board for side in sides.values() for _, board in side} - {self.board})
         return self._board_bytes(others) + _PAIR * players**2 // 2 + sum(sizes.values()), widest
 
     def _board_bytes(self, other_boards: int) -> int:
@@ -154,10 +157,11 @@ class Setup:
         return (_RECENT + cells * searches) * (1 + other_boards) + other
 
     def _parts(
-        self, role: str, place: int, strategy: Any, state: Any, board: Board, players: int
+        self, who: tuple[Any, ...], strategy: Any, state: Any, board: Board, players: int
     ) -> dict[Any, int]:
         """The bytes of a player's tables. One that players share has the same key for each."""
         cells, actions, parts = board.cells, len(board.actions), dict[Any, int]()
+        role, _, member = who
         if strategy.tracks is True or (state and state.tracks):
             parts["beliefs", role] = 8 * cells * players**2
         if state:
@@ -166,9 +170,9 @@ class Setup:
             is_shared = role == "pursuer" and self.settings.share_q and not trained_as(strategy)
             # A table with a row for each state also has a count of visits for each.
             size = 8 * (prod(table) + prod(shape) * (table == (*shape, actions)))
-            parts[(type(state), table) if is_shared else ("table", role, place)] = size
+            parts[(type(state), table, member) if is_shared else ("table", who)] = size
             own = strategy.bytes_needed(prod(shape), self.settings.step_limit)
-            parts["own", role, place] = own * actions // len(ACTIONS)
+            parts["own", who] = own * actions // len(ACTIONS)
         elif is_scripted(strategy):
             parts[type(strategy), role, board] = _SCRIPTED * cells**2 * (cells <= MOST_TABLED_CELLS)
         elif is_tabulated(strategy, cells):

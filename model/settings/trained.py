@@ -1,7 +1,7 @@
 """A player of a saved run, as a kind of pursuer or evader. It plays frozen.
 
 Its name is `run:FOLDER` or, in full, `run:FOLDER#2@my.py`: the side's second player, whose classes
-are in that file.
+are in that file. `#2.3` is the third member of that player's pool.
 """
 
 import re
@@ -11,13 +11,16 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from ...agents.errors import InputError
+from ...agents.pool import Pool
 from ...agents.registry import service
 
 PREFIX = "run:"
 _CODE = r"(?:@(?:[^@]+?\.py|__main__))*"
-_PARTS = re.compile(rf"{PREFIX}(.*?)(?:#([1-9]\d*))?({_CODE})", re.DOTALL)
-IN_A_TEAM = rf"{PREFIX}(?:(?![+,]\s*{PREFIX}).)*?#\d+{_CODE}|{PREFIX}[^+,]*"
-"""One member of a team's text. A numbered name's folder may have + or a comma in it."""
+_PARTS = re.compile(rf"{PREFIX}(.*?)(?:#([1-9]\d*)(?:\.([1-9]\d*))?)?({_CODE})", re.DOTALL)
+WEIGHT = r"-?[\d.]+(?:e[-+]?\d+)?"
+_NEXT_RUN = rf"[+,|]\s*(?:{WEIGHT}\s*\*\s*)?{PREFIX}"
+IN_A_TEAM = rf"{PREFIX}(?:(?!{_NEXT_RUN}).)*?#\d+(?:\.\d+)?{_CODE}|{PREFIX}[^+,|]*"
+"""One member of a team's text. A numbered name's folder may have +, | or a comma in it."""
 TRAINED = "_trained_as"
 """The attribute by which a strategy or a learner points to the `Trained` that made it."""
 
@@ -28,6 +31,8 @@ class RunName(NamedTuple):
     """The player's place on its side, or None for the whole side."""
     code: tuple[str, ...]
     """The files, or `__main__`, in which the user says that the run's own classes are."""
+    member: int | None = None
+    """Its place in the player's pool, from 1, if that had one."""
 
     @classmethod
     def read(cls, text: str, base: Path | None = None) -> Self:
@@ -39,18 +44,24 @@ class RunName(NamedTuple):
         parts = _PARTS.fullmatch(text.strip())
         if not (parts and parts[1]):
             raise InputError(f"{text!r}: name the run's folder too, as in run:my_run.")
-        files = [f if f == "__main__" else str(absolute(f)) for f in parts[3].split("@")[1:]]
-        return cls(absolute(parts[1]), int(parts[2]) if parts[2] else None, tuple(files))
+        files = [f if f == "__main__" else str(absolute(f)) for f in parts[4].split("@")[1:]]
+        number, member = (int(part) if part else None for part in parts.group(2, 3))
+        return cls(absolute(parts[1]), number, tuple(files), member)
 
     def __str__(self) -> str:
         number = f"#{self.number}" if self.number else ""
+        number += f".{self.member}" if self.member else ""
         return "@".join([f"{PREFIX}{self.folder}{number}", *self.code])
 
     @property
     def label(self) -> str:
         """How it is shown: without the path that leads to it."""
         number = f"#{self.number}" if (self.number or 1) > 1 else ""
+        number = f"#{self.number}.{self.member}" if self.member else number
         return f"{PREFIX}{self.folder.name}{number}"
+
+    def without_code(self) -> Self:
+        return self._replace(code=())
 
     def refusal(self, setting: str, spec: str) -> str:
         """What to say if its run needs a class from a file that this name leaves out."""
@@ -66,13 +77,16 @@ def names_run(kind: Any) -> bool:
     return isinstance(kind, str) and kind.lstrip().startswith(PREFIX)
 
 
-def members(role: str, text: str, base: Path | None = None) -> list[str]:
+def players_in(role: str, text: str, base: Path | None = None) -> list[str | Pool]:
     """The numbered name of each player that a name stands for. A numbered one opens no file."""
-    name = RunName.read(text, base)
-    numbers = (
-        [name.number] if name.number else range(1, service("runs").side_size(name.folder, role) + 1)
-    )
-    return [str(name._replace(number=number)) for number in numbers]
+    if (name := RunName.read(text, base)).number:
+        return [str(name)]
+    players: list[str | Pool] = []
+    for number, recipe in enumerate(service("runs").recipes_of(name.folder, role), start=1):
+        player, weights = name._replace(number=number), recipe.get("weights", [])
+        members = [str(player._replace(member=place + 1)) for place in range(len(weights))]
+        players.append(Pool(members, weights) if members else str(player))
+    return players
 
 
 @dataclass(frozen=True, eq=False, slots=True)

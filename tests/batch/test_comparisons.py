@@ -108,7 +108,7 @@ def test_a_run_that_plays_under_other_rules_than_its_own_is_noted():
         ("--pursuers chase,run:gone", "not a run folder"),
         ("--pursuers chace", "Did you mean 'chase'"),
         ("--pursuers ,", "at least one"),
-        ("--pursuers chase --set evader.fear=1", "no contender takes"),
+        ("--pursuers chase --set evader.fear=1", "no contender has"),
         ("--pursuers chase --episodes 0", "episodes"),
         ("--pursuers chase --episodes 100000000", "max_memory"),
         ("--pursuers chase --maps open,nowhere", "nowhere"),

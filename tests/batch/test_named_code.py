@@ -42,6 +42,10 @@ SHAPES = [
     {"pursuer": [["stray.py:X"]]},
     {"state": [["stray.py:X"]]},
     {"state": ["stray.py:X"]},
+    {"evader": "flee|stray.py:X"},
+    {"pursuer.state": "stray.py:X"},
+    {"pursuer.1.own.state": "stray.py:X"},
+    {"pursuer.state": ["stray.py:X"]},
 ]
 
 
@@ -77,10 +81,13 @@ def test_no_shape_of_kind_in_a_checkpoint_runs_code(shape):
         "train --out run --resume",
         f"train --{role} run:run",
         f"sweep --{role} run:run --out sweep",
-        "compare --pursuers run:run --evaders run:run",
+        f"compare --pursuers chase --evaders flee --{role}s run:run",
     )
     for message in [*map(refusal, lines)]:
-        assert any(cause in message for cause in ("not named", "damaged", "trained with X"))
+        assert any(
+            cause in message
+            for cause in ("not named", "damaged", "trained with X", "trained with Flee|X")
+        ), message
     with pytest.raises(InputError):
         load_run("run")
     assert_upload_is_refused()

@@ -1,17 +1,22 @@
 """Agents' own settings and pools, in saved runs, sweeps and comparisons."""
 
+import shutil
 import tempfile
 from pathlib import Path
 
+import mesa
+import pandas as pd
+import planners
 import pytest
-from commands import TINY, pursuit, refusal, result_of
+from commands import TIMID, TINY, pursuit, refusal, result_of
 from games import assert_same_run
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from planners import Marking
 from setups import setups
 
-from pursuit.agents import InputError, PursuitWarning
-from pursuit.batch import compare, continue_from, load_run, save_run, sweep
+from pursuit.agents import Flee, InputError, PursuerAgent, PursuitWarning
+from pursuit.batch import EpisodeModel, compare, continue_from, load_run, save_run, sweep
 from pursuit.batch.runs.checkpoint import write_checkpoint
 from pursuit.model import PursuitModel, evaluate
 
@@ -55,6 +60,15 @@ def goes_on(given, steps):
         each.train(3)
     assert_same_run(model, opened)
     assert opened.current_settings() == model.current_settings()
+
+
+def test_a_class_that_cannot_be_loaded_by_name_is_saved_with_its_agents_settings():
+    class Local(Flee):
+        pass
+
+    model = PursuitModel(evader=Local, **{"evader.speed": 0.5})
+    save_run(model, "run")
+    assert load_run("run", evader=Local).evaders[0].speed == 0.5
 
 
 def test_the_commands_take_and_keep_them():
@@ -116,3 +130,54 @@ def test_a_comparison_gives_them_to_those_contenders_that_have_such_an_agent():
     assert results.mean_steps[:2].tolist() == [evaluate(m, 50)["mean_steps"] for m in models]
     with pytest.raises(InputError, match=r"pursuer\.2\.speed: no contender"):
         compare(["chase"], ["flee"], **few, **own)
+
+
+def test_a_run_holds_the_trained_members_of_its_pool():
+    (old := PursuitModel(evader="flee|2*q_learning", seed=0, step_limit=9)).train(20)
+    stored(old, "old")
+    pursuit(f"train {TINY} --episodes 30 --out new --evader", "hide|run:old")
+    shutil.rmtree("old")
+    model = load_run("new")
+    assert {*pd.read_csv("new/episodes.csv").evader_member} == {
+        "hide",
+        "run:old#1.1",
+        "run:old#1.2",
+    }
+    for each in model, PursuitModel(evader="run:new"):
+        assert each.evaders[0].strategy.weights == pytest.approx((1, 1 / 3, 2 / 3))
+        assert (each.evaders[0]._members[2].q_table == old.evaders[0]._members[1].q_table).all()
+    assert result_of("evaluate new --episodes 9")["mean_steps"] == evaluate(model, 9)["mean_steps"]
+    pursuit(f"train {TINY} --episodes 40 --out new --resume")
+    with pytest.raises(InputError, match=r"a pool of 3\. Name one"):
+        PursuitModel(evader="run:new#1")
+
+
+def test_code_in_a_pool_must_be_named():
+    Path("timid.py").write_text(TIMID)
+    pursuit(f"train {TINY} --out run --evader flee|timid.py:Timid --set evader.fear=0.9")
+    assert "timid.py:Timid" in refusal("evaluate run")
+    assert load_run("run", evader="flee|timid.py:Timid").evaders[0].strategy.members[1].fear == 0.9
+
+
+def test_a_team_shares_its_object_after_saving_and_in_another_game():
+    model = PursuitModel(pursuer=Marking, n_pursuers=2, seed=0, step_limit=9, engine="mesa")
+    model.train(2)
+    opened = load_run(stored(model, "run"), pursuer=Marking)
+    PursuerAgent(opened, Marking)
+    for each in opened, PursuitModel(pursuer=f"run:run@{planners.__file__}"):
+        first, *others = (agent.strategy.marks for agent in each.pursuers)
+        assert first.sum() == 2 * model.steps
+        assert {id(marks) for marks in others} == {id(first)}
+
+
+@pytest.mark.slow
+def test_pools_in_a_sweep_a_comparison_and_batch_run():
+    line = f"sweep {TINY} --episodes 20 --seeds 2 --keep-runs --out sweep --vary"
+    pursuit(line, "pursuer=sarsa|chase,sarsa", "--evader", "3*flee|hide")
+    assert {*pd.read_csv("sweep/runs.csv").pursuer} == {"sarsa|chase", "sarsa"}
+    assert "its evader is" in refusal(line, "pursuer=sarsa", "--evader", "flee|hide")
+    results = compare("run:sweep", "flee|hide,dodge", episodes=9, progress=False).results
+    assert sorted(results.evader) == ["dodge", "dodge", "flee|hide", "flee|hide"]
+    given = {"evader": "flee|hide", "pursuer.speed": [0.5, 1], "episodes": 20, "seed": 0}
+    table = pd.DataFrame(mesa.batch_run(EpisodeModel, given, data_collection_period=1))
+    assert {*table.evader_member} == {"flee", "hide"}

@@ -4,6 +4,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from pursuit.agents import Strategy
+from pursuit.agents.pool import holders
 from pursuit.model import PursuitModel, parse_map
 
 CORRIDOR = parse_map(".......")
@@ -41,6 +42,7 @@ def assert_same_run(first, second):
     assert first.rng.bit_generator.state == second.rng.bit_generator.state
     for one, other in zip(first.players, second.players, strict=True):
         assert (one.pos, one.alpha, one.epsilon) == (other.pos, other.alpha, other.epsilon)
+    for one, other in zip(holders(first.players), holders(second.players), strict=True):
         assert np.array_equal(one.q_table, other.q_table)
         assert np.array_equal(one.visits, other.visits)
 

@@ -4,6 +4,7 @@ from games import maps
 from hypothesis import strategies as st
 
 from pursuit.agents import EVADERS, PURSUERS, STATES
+from pursuit.agents.registry import REGISTRIES
 
 SHARE = st.sampled_from([0, 0.3, 0.9, 1])
 SMALL_STATES = [name for name in STATES.built_in if name != "joint"]
@@ -57,7 +58,7 @@ SCRIPTS = {"chase", "random", "flee", "dodge", "hide"}
 
 @st.composite
 def setups(draw):
-    """Settings, and in about half of them some for sides and for agents."""
+    """Settings, and in about half of them pools, and settings for sides and for agents."""
     given = without_contradictions(draw(SETTINGS))
     if draw(st.booleans()):
         return given
@@ -65,6 +66,9 @@ def setups(draw):
     states = st.sampled_from(SMALL_STATES + ["joint"] * 3 * is_small)
     for role in "pursuer", "evader":
         team = given[role]
+        for place in draw(st.sets(st.integers(0, len(team) - 1))):
+            names = st.sampled_from([*REGISTRIES[role].built_in])
+            team[place] = "|".join([team[place], *draw(st.lists(names, min_size=1, max_size=2))])
         for prefix, kinds in [
             (role, team),
             *((f"{role}.{n + 1}", [k]) for n, k in enumerate(team)),

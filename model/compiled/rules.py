@@ -1,0 +1,120 @@
+"""Let a player ask what a joint move would lead to. The compiled loop's own stages answer."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...agents.board import Board, read_only
+from ...agents.errors import InputError
+from ...agents.knowledge import Knowledge
+from ...agents.own_settings import OwnSettings
+from .moves import Moves
+from .state import Piece, RuleSettings, Score
+
+CAUGHT = -1
+"""In place of the cell of an evader that is out of the game."""
+NO_MOVE = -1
+"""In place of the action of a player whose move is not carried out."""
+
+
+class Outcome(NamedTuple):
+    cells: NDArray[np.int64]
+    """Each player's, with `CAUGHT` for an evader that has been caught."""
+    reward: float
+    """The pursuers', as a team."""
+    is_over: bool
+    """Whether every evader has been caught."""
+
+
+class Rules(Moves):
+    """The built-in rules for moving and catching. Players come in order, the pursuers first.
+
+    Attributes:
+        n_pursuers, n_players: how many there are.
+        speeds: each player's chance that its move is carried out.
+    """
+
+    def __init__(self) -> None:
+        self.free = 0
+
+    def follow(
+        self, settings: Any, board: Board, sides: dict[str, list[tuple[OwnSettings, Board]]]
+    ) -> None:
+        """Take up the game as it now is. Those who hold this object then see the change."""
+        self.rules, self.shared = RuleSettings(settings), cast(Any, Score())
+        self.pursuers, self.evaders = (
+            [
+                cast(Any, Piece(number, role, *player))
+                for number, player in enumerate(sides[role], start=1)
+            ]
+            for role in ("pursuer", "evader")
+        )
+        self.players = [*self.pursuers, *self.evaders]
+        self.n_pursuers, self.n_players = len(self.pursuers), len(self.players)
+        self.speeds = read_only(np.array([piece.own.speed for piece in self.players]))
+        self.xy, self.moves = board.xy, board.moves
+        has_reach = any(piece.own.capture_range for piece in self.pursuers)
+        self.distances = board.distances if has_reach else read_only(np.zeros((0, 0), np.int32))
+
+    def cells_known(self, knowledge: Knowledge, place: int) -> NDArray[np.int64]:
+        """Everyone's cell, as the player in this place knows it."""
+        is_pursuer = place < self.n_pursuers
+        mate, other = (0, self.n_pursuers) if is_pursuer else (self.n_pursuers, 0)
+        players = 1 + len(knowledge.teammates) + len(knowledge.opponents)
+        if not (0 <= place < self.n_players and players <= self.n_players):
+            raise InputError("cells_known takes a player's own knowledge, and its `task.place`.")
+        cells = np.full(self.n_players + players, CAUGHT)  # with room for a wrong place
+        cells[place] = knowledge.cell
+        for cell in knowledge.teammates:
+            mate += mate == place
+            cells[mate], mate = cell, mate + 1
+        for sighting in knowledge.opponents:
+            cells[other], other = sighting.cell, other + 1
+        return cells[: self.n_players]
+
+    def outcome(self, cells: Sequence[int], actions: Sequence[int]) -> Outcome:
+        """What follows if every action is carried out, but for any that is `NO_MOVE`."""
+        self._set_up(cells, actions)
+        return self._carry_out()
+
+    def draw(
+        self, cells: Sequence[int], actions: Sequence[int], rng: np.random.Generator
+    ) -> Outcome:
+        """What follows if each action is carried out with the chance of its player's speed."""
+        self._set_up(cells, actions)
+        for piece in self.players:
+            if not (piece.caught or self._keeps_pace(piece, rng)):
+                piece.action = NO_MOVE
+        return self._carry_out()
+
+    def _set_up(self, cells: Sequence[int], actions: Sequence[int]) -> None:
+        if len(cells) != self.n_players or len(actions) != self.n_players:
+            raise InputError("The rules need a cell and an action for each player.")
+        for place, piece in enumerate(self.players):
+            piece.cell, piece.action = int(cells[place]), int(actions[place])
+            piece.caught = piece.cell == CAUGHT and not piece.is_pursuer
+            if not (piece.caught or 0 <= piece.cell < len(self.moves)):
+                raise InputError("The rules were given a cell that is not on the board.")
+            if not NO_MOVE <= piece.action < self.moves.shape[1]:
+                raise InputError("The rules were given an action that is not in force.")
+
+    def _carry_out(self) -> Outcome:
+        self.resolve()
+        cells = np.empty(self.n_players, np.int64)
+        for place, piece in enumerate(self.players):
+            cells[place] = CAUGHT if piece.caught else piece.cell
+        return Outcome(cells, self._pay(self.shared.captures), self.free == 0)
+
+    def resolve(self) -> None:
+        """Play the pieces' actions from their cells, with no checks."""
+        self.free = 0
+        for piece in self.players:
+            piece.previous_cell, piece.captures = piece.cell, 0
+            self.free += not (piece.is_pursuer or piece.caught)
+            if not (piece.caught or piece.action == NO_MOVE):
+                piece.cell = self.moves[piece.cell, piece.action]
+        if self.rules.blocking:
+            self._block()
+        self._capture()

@@ -1,0 +1,105 @@
+"""Give an agent its strategy or its pool, with the states and the Q-tables that go with them."""
+
+from typing import Any
+
+import numpy as np
+
+from ..agents.learners.learner import Learner
+from ..agents.pool import HELD, Member, Pool, holders
+from ..agents.states.encoding import StateEncoding
+from ..agents.strategies.strategy import ExternalStrategy
+from ..agents.support.cloning import clone
+from ..agents.task import Task
+from .settings.describing import spec_of_object
+from .settings.kinds import kinds_label
+from .settings.trained import trained_as
+
+
+def hand_over(agent: Any, strategy: Any) -> None:
+    """An object that the agent already has keeps its tables, whether it joins or leaves a pool."""
+    held = {id(h._strategy): {name: getattr(h, name) for name in HELD} for h in holders([agent])}
+    if not isinstance(strategy, Pool):
+        if agent._members:
+            agent._members = []
+            vars(agent).update(held.get(id(strategy), dict.fromkeys(HELD)))
+        return fit(agent, strategy)
+    members, names = [], _names(agent.role, strategy)
+    for place, (each, weight) in enumerate(zip(strategy.members, strategy.weights, strict=True)):
+        members.append(member := Member(agent, place, names[place], weight))
+        if id(each) in held:
+            vars(member).update(held.pop(id(each)))
+        else:
+            fit(member, each)
+    agent._members = members
+
+
+def _names(role: str, pool: Pool) -> list[str]:
+    """Members that are called alike are told apart by their places."""
+    names = [kinds_label(spec_of_object(role, each)) for each in pool.members]
+    return [f"{n} ({place})" if names.count(n) > 1 else n for place, n in enumerate(names, start=1)]
+
+
+def fit(holder: Any, strategy: Any) -> None:
+    """Give an agent or a member one strategy. A learner takes over the table of the one before."""
+    old, trained = holder._strategy, trained_as(strategy)
+    takes_over = isinstance(old, Learner) and isinstance(strategy, Learner)
+    if trained or holder.frozen or not takes_over:
+        clear_tables(holder)
+    holder._strategy, holder.frozen = strategy, trained is not None
+    if isinstance(strategy, Learner | ExternalStrategy):
+        holder.encoding = holder.encoding or _new_encoding(holder)
+    task = task_for(holder)
+    strategy.prepare(task)
+    if isinstance(strategy, Learner):
+        _provide_table(holder, strategy, task)
+    if trained:
+        trained.fill(holder)
+
+
+def clear_tables(holder: Any) -> None:
+    holder.encoding = holder._q_table = holder.visits = None
+
+
+def task_for(holder: Any) -> Task:
+    model, role = holder.model, holder.role
+    place = holder.number - 1 + (model._rules.n_pursuers if role == "evader" else 0)
+    around = model.settings, model.rng, model.has_plain_rules(), holder._own, model._rules
+    return Task(role, holder._board, holder.encoding, *around, place, model._shared[role])
+
+
+def _new_encoding(holder: Any) -> StateEncoding:
+    """A state object of the holder's own, since it may remember things."""
+    model, strategy, agent = holder.model, holder._strategy, getattr(holder, "agent", holder)
+    given = model._setup.encoding_for(holder.role, strategy, agent._given, model._rules.n_players)
+    is_taken = any(other.encoding is given for other in model.players)
+    needs_a_copy = is_taken or isinstance(strategy, ExternalStrategy) or holder is not agent
+    return clone(given, [model]) if needs_a_copy else given
+
+
+def _provide_table(holder: Any, learner: Learner, task: Task) -> None:
+    states, actions = tuple(task.encoding.shape(task.board)), len(task.board.actions)
+    shape = tuple(learner.table_shape(states, actions))
+    if holder.q_table is not None and holder.q_table.shape == shape:
+        return
+    holder._q_table = None
+    if mate := _sharing_mate(holder, shape):
+        holder._q_table, holder.visits = mate.q_table, mate.visits
+        return
+    holder._q_table = table = np.zeros(shape)
+    holder.visits = np.zeros(states, np.int64) if shape == (*states, actions) else None
+    if not holder.frozen:
+        learner.initialise(table, task)
+
+
+def _sharing_mate(holder: Any, shape: tuple[int, ...]) -> Any:
+    """Under `share_q`: a pursuer with the same state and, in a pool, the same place."""
+
+    def likeness(each: Any) -> tuple[Any, ...]:
+        return type(each.encoding), each.frozen, each.place if isinstance(each, Member) else None
+
+    if holder.role == "pursuer" and holder.model.settings.share_q and not holder.frozen:
+        for mate in holders(holder.model.pursuers):
+            has_table = mate.q_table is not None and mate.q_table.shape == shape
+            if has_table and likeness(mate) == likeness(holder):
+                return mate
+    return None
