@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import mesa
 import numba
@@ -22,6 +23,15 @@ from pursuit.batch import EpisodeModel
 from pursuit.model import PursuitModel, load_map
 
 ROUNDS = sized(5)
+UNEQUAL = {
+    "With own settings": {
+        "pursuer.1.speed": 0.8,
+        "pursuer.1.sight_range": 4,
+        "pursuer.1.alpha": 0.5,
+        "evader.1.detection": 0.9,
+    },
+    "With a pool": {"evader": "flee|dodge|hide"},
+}
 Ratios = dict[str, float]
 _folders = count()
 
@@ -37,10 +47,9 @@ def rate(play: Callable[[], int]) -> float:
     return play() / (time.process_time() - started)
 
 
-def training_rate(engine: str, episodes: int, pursuers: int, evaders: int) -> float:
-    model = PursuitModel(
-        preset="thesis", seed=0, engine=engine, n_pursuers=pursuers, n_evaders=evaders
-    )
+def training_rate(engine: str, episodes: int, pursuers: int, evaders: int, **more: Any) -> float:
+    teams = {"n_pursuers": pursuers, "n_evaders": evaders}
+    model = PursuitModel(preset="thesis", seed=0, engine=engine, **teams, **more)
 
     def play() -> int:
         model.train(episodes)
@@ -63,6 +72,10 @@ def rounds_of(pursuers: int, evaders: int) -> list[dict[str, float]]:
     bare_loop = partial(rate, partial(peers.bare_numba, PursuitModel().board))
     contenders = ({"Bare Numba loop": bare_loop} if duel else {}) | {
         "Compiled engine": partial(training_rate, "compiled", 10_000, *teams),
+        **{
+            name: partial(training_rate, "compiled", 10_000, *teams, **given)
+            for name, given in UNEQUAL.items()
+        },
         "SISL pursuit": partial(rate, partial(peers.sisl_pursuit, *teams)),
         "Mesa engine": partial(training_rate, "mesa", 200 if duel else 50, *teams),
         "Bare Mesa model": partial(rate, partial(peers.bare_mesa, *teams)),
@@ -88,6 +101,9 @@ def engines(_: Path) -> Ratios:
             ("Compiled engine", "Bare Numba loop"),
             ("Mesa engine", "Bare Mesa model"),
         )
+    } | {
+        f"{name} ÷ plain, three against two": median(f[name] / f["Compiled engine"] for f in teams)
+        for name in UNEQUAL
     }
 
 

@@ -104,6 +104,8 @@ def test_the_table_of_settings_is_current():
             "predators",
             r"after 0 episodes: caught [0-5]?\d%(?s:.*)20000 episodes: caught (9\d|100)%",
         ),
+        ("rollouts", r"chase: 9\.[89].*\n +rollouts: 9\.[0-4].*\nlower bound: 8\.85"),
+        ("scout_and_catcher", r"sees +0 cells far: [3-9]\d\.(?s:.*)inf cells far: 1\d\."),
         ("softmax_sarsa", r"after 0 episodes: 19\d.*\nafter 1000 episodes: \d\d "),
         ("surrounded", r"alarm 4: survives \d+ steps"),
     ],
