@@ -97,8 +97,8 @@ def _use_policy(session: Session) -> Data | None:
     last = solara.use_memo(dict, [experiment, picked, inspected, as_hidden])
     if picked is not None and (started := time.monotonic()) >= last.get("due", 0):
         with reporting(session, "The policy cannot be shown. "):
-            pursuer = experiment.recorder.model.pursuers[inspected]
-            last["policy"] = policy_of(pursuer, picked, as_hidden)
+            agent = experiment.recorder.model.players[inspected]
+            last["policy"] = policy_of(agent, picked, as_hidden)
         if (took := time.monotonic() - started) > _QUICK_SECONDS:
             last["due"] = started + 10 * took
     return last.get("policy")

@@ -113,7 +113,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
         *(playing.learning, playing.replay, playing.inspect, playing.unpick),
         *(training.train, training.evaluate, training.show_curve),
         *(playing.take_over, playing.move, playing.next_round, playing.hand_back),
-        *(changing.draft, changing.undo, changing.reset, changing.confirm),
+        *(changing.draft, changing.add_own, changing.undo, changing.reset, changing.confirm),
         *(scenes.scene, downloading.download, uploading.upload),
     )
 }

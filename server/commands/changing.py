@@ -10,7 +10,8 @@ from ...model.maps.reading import BUILT_IN, Map
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import Settings
 from ...model.settings.setup import Setup, TooMuchMemory
-from ..session.fields import choices_for, offered, shown, with_changes
+from ..session.fields import as_shown, check_form, choices_for, offered, shown, with_changes
+from ..session.own_fields import own_name, past_parameters, value_in_force
 from ..session.session import Session
 
 _MOST_MAPS = 30
@@ -21,14 +22,25 @@ Then = Callable[[], None] | None
 def draft(session: Session, changes: dict[str, Any]) -> None:
     """Note what stands in the form."""
     settings = session.experiment.settings
-    fields = offered(settings, choices_for(session.options, settings, session.maps))
-    if unknown := changes.keys() - fields.keys():
-        raise InputError("this cannot be set from the page.", about=unknown.pop())
+    check_form(settings, changes, choices_for(session.options, settings, session.maps))
     typed = {name: value for name, value in changes.items() if value != shown(settings, name)}
     session.faults = {
-        n: text for n, text in session.faults.items() if typed.get(n) == session.draft.get(n)
+        name: text
+        for name, text in session.faults.items()
+        if name in typed and typed[name] == session.draft.get(name)
     }
     session.draft = typed
+
+
+def add_own(session: Session, who: str, name: str) -> None:
+    """Give `pursuer` or `pursuer.2` a field of its own, with the value that holds for it now."""
+    settings, key = session.experiment.settings, f"{who}.{name}"
+    if not own_name(Settings.create(), key):
+        raise InputError("this cannot be set from the page.", about=key)
+    key = past_parameters(settings, key)
+    if session.draft.get(key) is None:
+        draft(session, session.draft | {key: as_shown(name, value_in_force(settings, key))})
+    session.form_version += 1
 
 
 def undo(session: Session) -> None:
@@ -133,7 +145,8 @@ def switch_model(session: Session, needed: int, make: Callable[[], PursuitModel]
     """Replace the model. What is typed in the form stays, as far as it still means anything."""
     session.replace_model(needed, make)
     settings = session.experiment.settings
-    fields = offered(settings, choices_for(session.options, settings, session.maps))
+    choices = choices_for(session.options, settings, session.maps)
+    fields = offered(settings, choices, session.draft)
     draft(session, {name: value for name, value in session.draft.items() if name in fields})
     session.form_version += 1
 
@@ -167,7 +180,8 @@ def _drafted(session: Session, changes: dict[str, Any]) -> Settings:
 def _fields_at_fault(session: Session, error: InputError) -> dict[str, str]:
     """The field that a refusal names or, failing that, those without which it would not be."""
     named, message = str(error.about), str(error)
-    if named in session.draft and not any(name.startswith(f"{named}.") for name in session.draft):
+    parameters = (name for name in session.draft if not own_name(session.experiment.settings, name))
+    if named in session.draft and not any(name.startswith(f"{named}.") for name in parameters):
         return {named: message}
     faults = {}
     for name in session.draft:

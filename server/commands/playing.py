@@ -8,7 +8,7 @@ from ...agents.errors import InputError
 from ...model.settings.declaration import ROLES, Settings
 from ..session.duel import Duel
 from ..session.fields import as_typed
-from ..session.recorder import Recorder, frozen_copy
+from ..session.recorder import Recorder, frozen_copy, has_tables
 from ..session.session import Job, Session, Work, in_slices
 
 _MOST_STEPS_A_FRAME = 50
@@ -79,11 +79,11 @@ def replay(session: Session, seed: Any) -> None:
 
 
 def pick(session: Session, x: int, y: int) -> None:
-    """Show the policy for an evader on this cell. A second click closes it."""
+    """Show the policy for an opponent on this cell. A second click closes it."""
     experiment = session.experiment
     cell = experiment.model.board.cell_at.get((x, y))
-    if experiment.model.pursuers[experiment.inspected].q_table is None:
-        raise InputError("This pursuer does not learn, so it has no policy to show.")
+    if not has_tables(agent := experiment.model.players[experiment.inspected]):
+        raise InputError(f"This {agent.role} does not learn, so it has no policy to show.")
     experiment.picked = None if cell == experiment.picked else cell
 
 
@@ -91,9 +91,9 @@ def unpick(session: Session) -> None:
     session.experiment.picked = None
 
 
-def inspect(session: Session, pursuer: int, as_hidden: bool) -> None:
+def inspect(session: Session, player: int, as_hidden: bool) -> None:
     experiment = session.experiment
-    experiment.inspected = range(len(experiment.model.pursuers))[pursuer]
+    experiment.inspected = range(len(experiment.model.players))[player]
     experiment.as_hidden = bool(as_hidden)
 
 

@@ -7,12 +7,18 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ...agents.errors import InputError
-from ...batch.runs.gate import as_the_user_names, naming_code, open_run
+from ...agents.pool import for_each_member
+from ...batch.runs.checkpoint import Checkpoint
+from ...batch.runs.gate import as_the_user_names, class_name, naming_code, open_run
 from ...batch.runs.loader import load_run
 from ...model.maps.reading import MAX_FILE_BYTES, map_from_bytes
-from ...model.settings.declaration import SETTINGS
+from ...model.settings.declaration import Settings, registry_for
+from ...model.settings.kinds import all_in, names_code, read_pool
 from ...model.settings.setup import Setup
+from ...model.settings.trained import names_run
 from ..session.options import ServerOptions
+from ..session.own_fields import own_name
+from ..session.pool_fields import member_choices
 from ..session.session import Session, Upload
 from . import changing
 
@@ -53,9 +59,10 @@ def _open_run(session: Session, file: Upload) -> None:
     given: dict[str, Any] = {"max_memory": options.settings.max_memory}
     with _named(file), open_run(file.path, options.settings.keywords()) as checkpoint:
         stored = checkpoint.header["settings"]
-        _refuse_other_runs(checkpoint.header, file.name)
-        given |= _servers_own(options, stored, file.name)
+        _refuse_other_runs(checkpoint, file.name)
+        given |= _servers_code(options, stored, file.name)
         settings = as_the_user_names(stored, given, file.name)
+        given |= _servers_texts(options, settings, file.name)
         trained = checkpoint.header["position"]["episodes_done"]
         given["episodes"] = trained or settings.episodes
         needed = Setup(settings.replace(**given)).bytes
@@ -71,29 +78,58 @@ def _open_run(session: Session, file: Upload) -> None:
     session.ask(f"Opening {file.name}", replace)
 
 
-def _refuse_other_runs(header: dict[str, Any], name: str) -> None:
-    """A player that was taken from a saved run is named by that run's path."""
-    if any("trained" in player for player in header["players"]):
+def _refuse_other_runs(checkpoint: Checkpoint, name: str) -> None:
+    """A player or a member that was taken from a saved run is named by that run's path."""
+    stored = checkpoint.header["settings"]
+    kinds = [kind for key, v in stored.items() if registry_for(key, v) for kind in all_in(v)]
+    if any("trained" in entry for entry in checkpoint.entries) or any(map(names_run, kinds)):
         raise InputError(
             f"{name} has a player from another run, and an upload cannot name a file. "
             "Give the zip to `pursuit serve` instead."
         )
 
 
-def _servers_own(options: ServerOptions, stored: dict[str, Any], name: str) -> dict[str, Any]:
-    """The server's kinds and text parameters, in place of those that a run names."""
-    ours = options.settings.keywords()
-    texts = [n for n in stored if n not in SETTINGS and not isinstance(stored[n], int | float)]
-    for key in texts:
-        if key not in ours or stored[key] != ours[key]:
-            raise InputError(f"an upload cannot set the text parameter {key}.", about=name)
-    for setting in naming_code(stored):
-        if setting not in naming_code(ours):
+def _servers_code(options: ServerOptions, stored: dict[str, Any], name: str) -> dict[str, Any]:
+    """A run's kinds that name code, with the server's class of each name in place of the run's."""
+    choices = options.choices(options.settings)
+
+    def servers(key: str, spec: str) -> str:
+        if not names_code(spec):
+            return spec
+        setting = key.rpartition(".")[2]
+        ours = [kind for kind in member_choices(choices[setting]).values() if names_code(kind)]
+        alike = [k for k in ours if class_name(k) == class_name(spec) and not names_run(k)]
+        if not alike:
+            flag = f"--{key}" if key == setting else f"--set {key}"
             raise InputError(
                 f"{name} was trained with your own {setting}, and an upload runs no code. "
-                f"Start the server with that --{setting}, and upload it again."
+                f"Start the server with that {flag}, and upload it again."
             )
-    return {key: ours[key] for key in (*naming_code(stored), *texts)}
+        return spec if spec in alike else alike[0]
+
+    def replaced(key: str, kinds: Any) -> Any:
+        if isinstance(kinds, list):
+            return [replaced(key, kind) for kind in kinds]
+        return for_each_member(lambda spec: servers(key, spec), read_pool(key, kinds))
+
+    return {key: replaced(key, stored[key]) for key in naming_code(stored)}
+
+
+def _servers_texts(options: ServerOptions, settings: Settings, name: str) -> dict[str, Any]:
+    """A run's text parameters, which must be the server's, since a class may open one as a path.
+
+    An agent's own setting may be text. The classes say which keys those are, and not the upload.
+    """
+    ours = options.settings.parameters
+    texts = {
+        key: value
+        for key, value in settings.parameters.items()
+        if not (isinstance(value, int | float) or own_name(settings, key))
+    }
+    for key, value in texts.items():
+        if key not in ours or value != ours[key]:
+            raise InputError(f"an upload cannot set the text parameter {key}.", about=name)
+    return texts
 
 
 @contextmanager

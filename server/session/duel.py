@@ -9,7 +9,7 @@ from ...agents.registry import REGISTRIES
 from ...model.collector import scored_steps
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.kinds import kinds_label
-from .recorder import Recorder, frozen_copy
+from .recorder import Recorder, frozen_copy, has_tables
 
 YOU = "You"
 TRIES = 10
@@ -67,6 +67,9 @@ class Duel:
             yield
         scores = {YOU: Score(1, *self._result(model))}
         copy = frozen_copy(self._trained, self._seed + model.episodes_done)
+        for agent, played in zip(copy.players, model.players, strict=True):
+            for member in agent._members if played._members else ():  # as the person met them
+                member.weight = float(member.place == played._member)
         for name in self._put_in_rivals(copy):
             scores[name] = Score()
             for _ in range(TRIES):
@@ -81,8 +84,8 @@ class Duel:
     def _put_in_rivals(self, copy: PursuitModel) -> Iterator[str]:
         """Put each rival in the person's place in turn: its usual player, then the built-in."""
         agent, registry = copy.players[self._index], REGISTRIES[self.role]
-        usual = kinds_label(registry.spec_of(type(agent.strategy)))
-        yield usual if isinstance(agent.strategy, Strategy) else f"{usual}, as trained"
+        usual = kinds_label(copy.current_settings().team(self.role)[0])
+        yield f"{usual}, as trained" if has_tables(agent) else usual
         for name in registry.built_in:
             if name != usual and issubclass(registry.load(name), Strategy):
                 with suppress(InputError):  # its tables do not fit in the memory

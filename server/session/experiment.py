@@ -15,7 +15,7 @@ from ...model.maps.reading import Map
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import Settings
 from .duel import Duel
-from .recorder import Recorder
+from .recorder import Recorder, has_tables
 
 _DOTS = 500
 _WORTH_COLLECTING = 20 * 2**20  # bytes
@@ -74,8 +74,9 @@ class Experiment:
         replaying: whether play stops at the end of the frozen episode.
         placed: whether the agents stand where a visitor put them.
         sketch: the map with start cells that are being painted, while they are still too few.
-        picked: the evader's cell for which the policy is shown, if it is.
-        inspected, as_hidden: whose values are shown, and whether for an evader out of sight.
+        picked: the opponent's cell for which the policy is shown, if it is.
+        inspected: the place, among the players, of the one whose values and rates are shown.
+        as_hidden: whether its policy is shown for an opponent that is out of sight.
     """
 
     def __init__(self, model: PursuitModel) -> None:
@@ -87,7 +88,7 @@ class Experiment:
         self.replaying = self.placed = self.as_hidden = False
         self.sketch: Map | None = None
         self.picked: int | None = None
-        self.inspected = 0
+        self.inspected = next((n for n, a in enumerate(model.players) if has_tables(a)), 0)
         self.evaluation: Evaluation | None = None
         self.lower_bound: float | None = None
         self._bound_sought = False

@@ -1,13 +1,25 @@
 """Which settings a visitor may change, and what comes of changes that are trusted in nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, get_args, get_origin
 
 from ...agents.errors import InputError
+from ...agents.pool import Pool
 from ...model.maps.reading import Map
-from ...model.settings.declaration import SETTINGS, Settings
+from ...model.settings.declaration import (
+    ROLES,
+    SETTINGS,
+    UNLIMITED,
+    Settings,
+    checked_own,
+    is_of_use,
+)
+from ...model.settings.kinds import kinds_label
+from ...model.settings.own import as_text
 from ...model.text_input import read_number
 from .options import ServerOptions, label_of
+from .own_fields import declared_type, own_name, owner_of, past_parameters
+from .pool_fields import are_rows, member_choices, pool_from, rows_of
 
 Choices = dict[str, dict[str, Any]]
 _NOT_OFFERED = ("max_memory", "episodes")
@@ -23,24 +35,43 @@ def choices_for(options: ServerOptions, settings: Settings, maps: Mapping[str, M
     return choices
 
 
-def offered(settings: Settings, choices: Choices) -> dict[str, type]:
-    """The type of each field. Free text is left out, since it might be opened as a path."""
+def choices_of(settings: Settings, name: str, choices: Choices) -> dict[str, Any]:
+    """One field's choices. An agent's own setting has those of the plain one."""
+    return choices.get(own_name(settings, name) or name, {})
+
+
+def offered(settings: Settings, choices: Choices, added: Iterable[str] = ()) -> dict[str, type]:
+    """The type of each field, with those in `added` that are someone's own settings.
+
+    Free text is left out, since it might be opened as a path.
+    """
     kinds: dict[str, type] = {}
-    for name, value in settings.keywords().items():
-        declared = SETTINGS[name].annotation if name in SETTINGS else type(value)
-        types = (str,) if name in choices else (declared, *get_args(declared))
-        allowed = (str,) if name in choices else (bool, float, int)
-        if name not in _NOT_OFFERED and (found := [kind for kind in allowed if kind in types]):
+    values = settings.keywords()
+    for name in dict.fromkeys([*values, *added]):
+        own = own_name(settings, name)
+        declared = SETTINGS[name].annotation if name in SETTINGS else type(values.get(name))
+        declared = declared_type(own) if own else declared
+        found = [kind for kind in (bool, float, int) if kind in (declared, *get_args(declared))]
+        if choices_of(settings, name, choices):
+            kinds[name] = str
+        elif found and name not in _NOT_OFFERED:
             kinds[name] = found[0]
     return kinds
 
 
-def shown(settings: Settings, name: str) -> str | bool:
-    """A field's value. Numbers travel as text, since JavaScript would round a large seed."""
-    value = settings.keywords().get(name)
+def shown(settings: Settings, name: str) -> str | bool | None:
+    """A field's value. An own setting that is not given has None."""
+    values = settings.keywords()
     if name in ("map", "pursuer", "evader", "state"):
         return label_of(settings, name)
-    return value if isinstance(value, bool) else "" if value is None else str(value)
+    return as_shown(own_name(settings, name), values[name]) if name in values else None
+
+
+def as_shown(own: str | None, value: Any) -> str | bool:
+    """Numbers travel as text, since JavaScript would round a large seed."""
+    if value is None or (own and value == UNLIMITED):
+        return ""
+    return kinds_label(value) if own == "state" else value if type(value) is bool else str(value)
 
 
 def as_typed(value: Any, kind: type) -> Any:
@@ -50,18 +81,81 @@ def as_typed(value: Any, kind: type) -> Any:
     return value
 
 
+def check_form(settings: Settings, changes: Mapping[str, Any], choices: Choices) -> None:
+    """Refuse what no form could hold. A side may have a pool's rows; None removes a setting."""
+    fields = offered(settings, choices, changes)
+    for name, value in changes.items():
+        is_held = isinstance(value, str | bool | int | float) or (name in ROLES and are_rows(value))
+        if name not in fields or not (is_held or (value is None and own_name(settings, name))):
+            raise InputError("this cannot be set from the page.", about=name)
+
+
+def left_behind(settings: Settings, changes: Mapping[str, Any], choices: Choices) -> dict[str, str]:
+    """Parameters and own settings that go with a kind that is replaced, each with its field."""
+    gone = {}
+    for key in settings.parameters:
+        owner = owner_of(settings, key)
+        role = key.partition(".")[0]
+        if own_name(settings, key):
+            if key not in changes and not _has_a_use(key, changes.get(role), choices[role]):
+                gone[key] = role
+        elif owner in gone or _is_replaced(settings, owner, changes, choices):
+            gone[key] = owner
+    return gone
+
+
+def _has_a_use(key: str, chosen: Any, kinds: Mapping[str, Any]) -> bool:
+    """Whether the side that is chosen can use an own setting. One that is not known may."""
+    if are_rows(chosen):
+        members = member_choices(kinds)
+        return any(label not in members or is_of_use(key, members[label]) for label, _ in chosen)
+    return chosen not in kinds or is_of_use(key, kinds[chosen])
+
+
+def _is_replaced(
+    settings: Settings, name: str, changes: Mapping[str, Any], choices: Choices
+) -> bool:
+    """Whether a field names another kind. A pool with other weights has the same kinds."""
+    value = changes.get(name, now := shown(settings, name))
+    if not are_rows(value) or isinstance(kind := getattr(settings, name), tuple):
+        return value != now
+    return [label for label, _ in value or ()] != [row[0] for row in rows_of(kind, choices[name])]
+
+
 def with_changes(settings: Settings, changes: Mapping[str, Any], choices: Choices) -> Settings:
     """Settings with a visitor's changes. A kind that is replaced takes its parameters with it."""
-    kinds, checked = offered(settings, choices), {}
-    for name, value in changes.items():
-        owner, dot, _ = name.partition(".")
-        if name not in kinds or not isinstance(value, str | bool | int | float):
-            raise InputError("this cannot be set from the page.", about=name)
-        if name in choices:
-            if value not in choices[name]:
-                raise InputError("pick one of the choices.", about=name)
-            checked[name] = choices[name][str(value)]
-        elif not (dot and changes.get(owner, shown(settings, owner)) != shown(settings, owner)):
-            optional = name in SETTINGS and SETTINGS[name].default is None
-            checked[name] = None if value == "" and optional else as_typed(value, kinds[name])
-    return settings.replace(**checked)
+    check_form(settings, changes, choices)
+    kinds = offered(settings, choices, changes)
+    gone = {*left_behind(settings, changes, choices), *(n for n in changes if changes[n] is None)}
+    checked = {
+        name: _read(settings, name, value, kinds[name], choices)
+        for name, value in changes.items()
+        if name not in gone
+    }
+    kept: dict[str, Any] = {
+        role: checked[role]
+        for role in ROLES
+        if isinstance(checked.get(role), Pool)
+        and not _is_replaced(settings, role, changes, choices)
+    }
+    kept["parameters"] = {key: v for key, v in settings.parameters.items() if key not in gone}
+    own = {key: checked.pop(key) for key in [*checked] if own_name(settings, key)}
+    players = {n: checked[n] for role in ROLES for n in (role, f"n_{role}s") if n in checked}
+    if own:  # the new players decide by which keys these are reached
+        sides = Settings.each_checked(**players)
+        new = settings.model_copy(update={name: getattr(sides, name) for name in players})
+        checked |= {past_parameters(new, key): value for key, value in own.items()}
+    return settings.model_copy(update=kept).replace(**checked)
+
+
+def _read(settings: Settings, name: str, value: Any, kind: type, choices: Choices) -> Any:
+    if are_rows(value):
+        return pool_from(name, value, choices[name])
+    if listed := choices_of(settings, name, choices):
+        if value not in listed:
+            raise InputError("pick one of the choices.", about=name)
+        return listed[value]
+    plain = (own := own_name(settings, name)) or name
+    optional = plain in SETTINGS and SETTINGS[plain].default is None
+    value = None if value == "" and optional else as_typed(value, kind)
+    return as_text(own, checked_own(name, value)) if own else value

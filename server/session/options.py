@@ -13,9 +13,10 @@ from ...model.maps.generating import generate
 from ...model.maps.reading import BUILT_IN
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import ROLES, Settings
-from ...model.settings.kinds import kinds_label
+from ...model.settings.kinds import all_in, kinds_label
 from ...model.settings.setup import GIB, too_much_memory
 from ...model.subclasses import game_class
+from .own_fields import own_name, state_keys
 
 _GENERATED = {name: generate(name) for name in ("maze:21x21:1", "rooms:24x24:1", "scatter:32x32:1")}
 
@@ -89,10 +90,15 @@ class ServerOptions:
     def with_own_functions(self, settings: Settings) -> Settings:
         """The server's own `Policy`, if picked again, needs its function, which no form holds."""
         for role in ROLES:
-            own = {n: v for n, v in self.settings.parameters.items() if n.startswith(f"{role}.")}
-            picked = getattr(settings, role) == getattr(self.settings, role)
+            own = {
+                key: value
+                for key, value in self.settings.parameters.items()
+                if key.startswith(f"{role}.") and not own_name(self.settings, key)
+            }
+            picked = {*all_in(getattr(self.settings, role))} <= {*all_in(getattr(settings, role))}
             if picked and any(map(callable, own.values())):
-                settings = settings.replace(**own | settings.parameters)
+                needed = {key: value for key, value in own.items() if settings.is_parameter(key)}
+                settings = settings.replace(**needed | settings.parameters)
         return settings
 
     def choices(self, current: Settings) -> dict[str, dict[str, Any]]:
@@ -104,6 +110,8 @@ class ServerOptions:
         for settings in (self.settings, current):
             for name in offered:
                 offered[name][label_of(settings, name)] = getattr(settings, name)
+            for state in (settings.parameters[key] for key in state_keys(settings)):
+                offered["state"][kinds_label(state)] = state
         return offered
 
 

@@ -4,12 +4,14 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
-from ...agents.board import Position
+from ...agents.board import Board, Position
 from ...agents.player import PlayerAgent
+from ...agents.pool import holders, label_of_members
 from ...agents.support.cloning import clone
 from ...agents.wall import WallAgent
 from ...model.evaluation import frozen
 from ...model.pursuit_model import PursuitModel
+from ...model.settings.declaration import ROLES
 
 _MOST_POSES = 4000  # which is 2,000 steps of one against one
 
@@ -32,7 +34,7 @@ class Decision(NamedTuple):
     last: tuple[int, bool] | None
     plan: tuple[int, bool] | None
     knowledge: Any
-    """None once the learner has no opponent left."""
+    """None once the learner has no opponent left, or is caught."""
 
 
 class Frame(NamedTuple):
@@ -43,15 +45,17 @@ class Frame(NamedTuple):
     reward: float
     over: bool
     caught: bool
-    epsilon: float
-    alpha: float
+    rates: list[tuple[float, float]]
+    """Each player's ε and α."""
     poses: list[Pose]
-    seen_from: list[int]
-    """The cells whose sight is shown."""
+    seen_from: dict[Board, list[int]]
+    """The cells whose sight is shown, by the board of whoever stands there."""
     last_seen: list[int]
     """Where opponents that are out of sight are taken to be."""
     decisions: list[Decision | None]
-    """One for each pursuer."""
+    """One for each player."""
+    members: dict[str, str]
+    """For each side that has a pool, who plays. A viewer is told once the episode is over."""
 
     @classmethod
     def of(cls, model: PursuitModel, viewer: PlayerAgent | None = None) -> Self:
@@ -71,19 +75,37 @@ class Frame(NamedTuple):
             if not (sighting.in_sight or other.caught or episode.caught)
             and other not in agent.never_noticed
         }
+        seen_from: dict[Board, list[int]] = {}
+        for agent in model.pursuers if shares else watchers:
+            seen_from.setdefault(agent.knowledge.board, []).append(agent.cell)
+        members = {
+            role: "?" if viewer and viewer.role != role and not episode.over else label
+            for role, team in zip(ROLES, (model.pursuers, model.evaders), strict=True)
+            if (label := members_playing(team))
+        }
         return cls(
             episode=model.episodes_done + (not episode.over),
             step=episode.steps,
             reward=episode.reward,
             over=episode.over,
             caught=bool(episode.caught),
-            epsilon=model.epsilon * model.learning,
-            alpha=model.alpha * model.learning,
+            rates=[(a.epsilon * model.learning, a.alpha * model.learning) for a in model.players],
             poses=[_pose(agent, viewer) for agent in model.players if agent not in hidden],
-            seen_from=[agent.cell for agent in (model.pursuers if shares else watchers)],
+            seen_from=seen_from,
             last_seen=sorted(remembered),
-            decisions=[None if viewer else _decision(agent) for agent in model.pursuers],
+            decisions=[None if viewer else _decision(agent) for agent in model.players],
+            members=members,
         )
+
+
+def has_tables(agent: PlayerAgent) -> bool:
+    """Whether an agent is a learner, or has one in its pool."""
+    return any(holder.q_table is not None for holder in holders([agent]))
+
+
+def members_playing(agents: Sequence[PlayerAgent]) -> str | None:
+    """The names of those who play for these agents' pools, if they have any."""
+    return label_of_members([agent._members[agent._member] for agent in agents if agent._members])
 
 
 def _pose(agent: PlayerAgent, viewer: PlayerAgent | None) -> Pose:
@@ -96,7 +118,7 @@ def _decision(agent: PlayerAgent) -> Decision | None:
     if agent.q_table is None:
         return None
     last = None if agent.action is None else (agent.action, agent.exploring)
-    if not agent.opponents:
+    if agent.caught or not agent.opponents:
         return Decision([], 0, last, None, None)
     visits = None if agent.visits is None else int(agent.visits[agent.state])
     return Decision([*map(float, agent.action_values())], visits, last, agent.plan, agent.knowledge)
@@ -163,8 +185,8 @@ def frozen_copy(model: PursuitModel, seed: int = 0) -> PursuitModel:
         # Here the strategies and states are already copies, which the second model can keep.
         kept = [
             part
-            for agent in model.players
-            for part in (agent.strategy, agent.encoding, agent.q_table, agent.visits)
+            for holder in holders(model.players)
+            for part in (holder.strategy, holder.encoding, holder.q_table, holder.visits)
         ]
         kept += [agent for agent in model.agents if isinstance(agent, WallAgent)]
         return clone(model, [*kept, model.settings])

@@ -32,7 +32,10 @@
                 <text y=".13">{{ token.caught ? "" : token.label }}</text>
               </g>
             </g>
-            <g v-if="policy" class="evader" :style="placed(policy.at)"><path class="body" :d="diamond" /></g>
+            <g v-if="policy" :class="policy.opponent" :style="placed(policy.at)">
+              <circle v-if="policy.opponent === 'pursuer'" class="body" r=".35" />
+              <path v-else class="body" :d="diamond" />
+            </g>
           </g>
           <path v-if="choosing" class="cursor" :d="`M${cursor}h1v1h-1z`" />
         </svg>
@@ -45,7 +48,7 @@
       <span v-if="choosing" class="unseen" aria-live="polite">Cell {{ cursor[0] }}, {{ terrain.height - 1 - cursor[1] }}</span>
     </div>
     <div v-if="policy" class="key">
-      <span><i class="mark evader"></i>If the evader were here:</span>
+      <span><i class="mark" :class="policy.opponent"></i>If the {{ policy.opponent }} were here:</span>
       <span>→ the greedy move</span>
       <span v-if="policy.range">its value, {{ policy.range[0] }} <i class="scale" :style="{ background: `linear-gradient(90deg, ${policy.scale})` }"></i>{{ policy.range[1] }}</span>
       <span><i style="background: var(--unvisited)"></i>{{ policy.partial ? "Too far to show, or met" : "Met" }} under {{ policy.well_tried }} times, so not learned yet</span>

@@ -2,10 +2,10 @@
   <div class="q-values">
     <div class="row-of">
       <h2>Q-values</h2>
-      <select v-if="q_values.pursuers > 1" aria-label="Whose values" @change="inspect({ pursuer: Number($event.target.value) })">
-        <option v-for="number in q_values.pursuers" :key="number" :value="number - 1" :selected="number - 1 === q_values.inspected">Pursuer {{ number }}</option>
+      <select v-if="q_values.players.length > 1" aria-label="Whose values" @change="inspect({ player: Number($event.target.value) })">
+        <option v-for="{ place, label } in q_values.players" :key="place" :value="place" :selected="place === q_values.inspected">{{ label }}</option>
       </select>
-      <label class="end" title="Show the policy for an evader that was last seen on the picked cell, and is out of sight now">
+      <label class="end" title="Show the policy for an opponent that was last seen on the picked cell, and is out of sight now">
         <input type="checkbox" :checked="q_values.as_hidden" @change="inspect({ as_hidden: $event.target.checked })"> Policy out of sight
       </label>
     </div>
@@ -28,7 +28,7 @@ module.exports = {
   methods: {
     inspect(change) {
       const { inspected, as_hidden } = this.q_values;
-      this.command({ do: "inspect", pursuer: inspected, as_hidden, ...change });
+      this.command({ do: "inspect", player: inspected, as_hidden, ...change });
     },
   },
 };

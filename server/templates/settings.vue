@@ -16,17 +16,44 @@
       </label>
       <details v-for="group in form.groups" :key="group.title" :ref="group.title">
         <summary>{{ group.title }}<b v-if="group.fields.some(isChanged)"> •</b></summary>
-        <label v-for="field in group.fields" :key="field.name" class="field" :class="{ changed: isChanged(field), refused: field.fault, parameter: field.owner }">
-          <span :title="field.name">{{ field.label }}</span>
-          <select v-if="field.choices.length" :name="field.name" :aria-invalid="!!field.fault" @change="set({ [field.name]: $event.target.value })">
-            <option v-for="choice in field.choices" :key="choice" :value="choice" :selected="choice === values[field.name]">{{ choice }}</option>
-          </select>
-          <input v-else-if="typeof field.value === 'boolean'" type="checkbox" :name="field.name" :checked="values[field.name]" :disabled="isOrphan(field)" :aria-invalid="!!field.fault" @change="set({ [field.name]: $event.target.checked })">
-          <input v-else :name="field.name" :value="values[field.name]" :placeholder="field.empty" :disabled="isOrphan(field)" :aria-invalid="!!field.fault" @input="set({ [field.name]: $event.target.value })">
+        <div v-for="field in group.fields.filter(isListed)" :key="field.name" class="field" :class="{ changed: isChanged(field), refused: field.fault, parameter: field.parameter, removable: field.removable }">
+          <label>
+            <span :title="field.name">{{ field.label }}</span>
+            <select v-if="field.choices.length" :name="field.name" :disabled="!!field.belongs_to" :aria-invalid="!!field.fault" @change="set({ [field.name]: $event.target.value })">
+              <option v-for="choice in field.choices" :key="choice" :value="choice" :selected="choice === values[field.name]">{{ choice }}</option>
+              <option v-if="Array.isArray(values[field.name])" key="a new pool" disabled :selected="true">a pool</option>
+            </select>
+            <input v-else-if="field.switch" type="checkbox" :name="field.name" :checked="values[field.name]" :disabled="!!field.belongs_to" :aria-invalid="!!field.fault" @change="set({ [field.name]: $event.target.checked })">
+            <input v-else :name="field.name" :value="values[field.name]" :placeholder="field.empty" :disabled="!!field.belongs_to" :aria-invalid="!!field.fault" @input="set({ [field.name]: $event.target.value })">
+          </label>
+          <button v-if="field.removable" type="button" class="remove" :aria-label="`Remove ${field.label}`" @click="set({ [field.name]: null })">×</button>
+          <div v-if="isPool(field)" class="pool" role="group" :aria-label="`The ${field.name}s' pool`">
+            <small>One plays each episode</small><small>Weight</small>
+            <template v-for="([member, weight], place) in rowsOf(field)">
+              <select :key="`member ${place}`" :aria-label="`Member ${place + 1}`" @change="setRow(field, place, [$event.target.value, weight])">
+                <option v-for="choice in field.pool.members" :key="choice" :value="choice" :selected="choice === member">{{ choice }}</option>
+              </select>
+              <input :key="`weight ${place}`" :value="weight" inputmode="decimal" :aria-label="`Weight of member ${place + 1}`" @input="setRow(field, place, [member, $event.target.value])">
+              <button :key="`remove ${place}`" type="button" class="remove" :aria-label="`Remove member ${place + 1}`" @click="setRow(field, place)">×</button>
+            </template>
+          </div>
           <small v-if="field.fault" class="fault">{{ field.fault }}</small>
-          <small v-if="isOrphan(field)" class="orphan">Not used: it belongs to {{ current[field.owner] }}.</small>
-          <small>{{ field.help }}</small>
-        </label>
+          <small v-if="field.belongs_to" class="orphan">Not used: it belongs to {{ field.belongs_to }}.</small>
+          <small>
+            {{ field.help }}
+            <button v-if="field.pool" type="button" class="link" :aria-label="isPool(field) ? `Add a member to the ${field.name}s' pool` : `Make a pool of ${field.name}s`" @click="addMember(field)">{{ isPool(field) ? "Add a member" : "Make a pool" }}</button>
+          </small>
+        </div>
+        <div v-if="group.adds" class="adding">
+          <small>Let a side or one agent differ from the others.</small>
+          <select aria-label="For whom" @change="chosen.who = $event.target.value">
+            <option v-for="{ key, label } in form.adding.whom" :key="key" :value="key" :selected="key === who.key">{{ label }}</option>
+          </select>
+          <select aria-label="Which setting" @change="chosen.name = $event.target.value">
+            <option v-for="[name, label] in form.adding.names[who.role]" :key="name" :value="name" :selected="name === ownName">{{ label }}</option>
+          </select>
+          <button type="button" @click="command({ do: 'add_own', who: who.key, name: ownName })">Add</button>
+        </div>
       </details>
     </div>
   </form>
@@ -35,7 +62,7 @@
 <script>
 module.exports = {
   // What is typed is held here too, since the server's echo of it comes a moment late.
-  data: () => ({ typed: {} }),
+  data: () => ({ typed: {}, chosen: { who: "", name: "" } }),
   created() {
     this.typed = this.form.draft;
   },
@@ -71,6 +98,14 @@ module.exports = {
     refused() {
       return this.fields.map((field) => field.fault).join("");
     },
+    who() {
+      const { whom } = this.form.adding;
+      return whom.find(({ key }) => key === this.chosen.who) || whom[0];
+    },
+    ownName() {
+      const names = this.form.adding.names[this.who.role].map(([name]) => name);
+      return names.includes(this.chosen.name) ? this.chosen.name : names[0];
+    },
     preset() {
       const matches = (preset) => Object.entries(preset).every(([name, value]) => this.values[name] === value);
       return Object.keys(this.form.presets).find((name) => matches(this.form.presets[name]));
@@ -84,8 +119,29 @@ module.exports = {
     isChanged({ name, value }) {
       return this.values[name] !== value;
     },
-    isOrphan({ owner }) {
-      return Boolean(owner) && this.values[owner] !== this.current[owner];
+    isListed({ name }) {
+      return this.values[name] !== null;
+    },
+    // A side's value is the label of one of its choices, or the rows of a pool that is being built.
+    isPool({ name, pool }) {
+      return Boolean(pool) && (Array.isArray(this.values[name]) || pool.pools.includes(this.values[name]));
+    },
+    rowsOf({ name, pool }) {
+      return Array.isArray(this.values[name]) ? this.values[name] : pool.rows[this.values[name]];
+    },
+    setRow(field, place, ...row) {
+      const { name, pool } = field;
+      const rows = [...this.rowsOf(field)];
+      rows.splice(place, 1, ...row);
+      const same = pool.pools.find((label) => JSON.stringify(pool.rows[label]) === JSON.stringify(rows));
+      const alone = rows.length === 1 && rows[0][0] in pool.rows && rows[0][0];
+      this.set({ [name]: same || alone || rows });
+    },
+    addMember(field) {
+      const { members } = field.pool;
+      const rows = this.rowsOf(field);
+      const unused = members.find((member) => rows.every(([taken]) => taken !== member));
+      this.setRow(field, rows.length, [unused || members[0], "1"]);
     },
   },
 };

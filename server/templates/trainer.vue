@@ -6,6 +6,7 @@
         <b :data-metric="name">{{ value }}</b>
       </div>
     </div>
+    <p v-for="(member, role) in status.members" :key="role" class="playing">From the {{ role }}s' pool: <b :class="role">{{ member }}</b></p>
     <form class="row-of" @submit.prevent="command({ do: 'train', episodes: count || status.episodes })">
       <button class="main" :disabled="status.training" @click="$event.detail > 1 && $event.preventDefault()">{{ status.drafted ? "Apply and train" : "Train" }}</button>
       <label><input v-model.trim="count" :placeholder="status.episodes" inputmode="numeric" style="width: 5.4rem"> episodes</label>

@@ -75,10 +75,11 @@ def frame_of(board: Board, frame: Frame, seen_label: str = "Last seen") -> dict[
         }
         for pose in frame.poses
     ]
+    lit = [own.sees[cells].any(axis=0) for own, cells in frame.seen_from.items()]
     return {
         "time": [frame.episode, frame.step],
         "over": frame.over,
-        "lit": squares(board, board.sees[frame.seen_from].any(axis=0)),
+        "lit": squares(board, np.any(lit, axis=0)),
         "seen": [corner(board, cell) for cell in frame.last_seen],
         "seen_label": seen_label,
         "tokens": tokens,

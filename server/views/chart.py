@@ -12,6 +12,7 @@ from ...model.drawing import palette
 from ...model.settings.declaration import PRACTICAL, PRESETS, SET_BY_PRESETS, SETTINGS, Settings
 from ..session.experiment import BinnedCurve, EarlierRun, Evaluation
 from ..session.fields import shown
+from ..session.own_fields import own_name
 from ..session.session import Session
 from . import number
 
@@ -60,10 +61,11 @@ def runs_of(session: Session) -> list[dict[str, Any]]:
     now = session.experiment
     labels = labels_of([now.settings, *(run.settings for run in reversed(session.earlier))])
     name = f"Now: {labels[0]}" if labels[0] else "This run"
+    unnamed = "no settings of their own" if any(labels) else "the same settings"
     rows = [_style(None) | {"label": name} | _metrics(now.curve, now.evaluation)]
     for run, label in zip(reversed(session.earlier), labels[1:], strict=True):
         row = {"number": run.number, "shown": not run.hidden}
-        row |= {"label": f"{run.number}: {label or 'the same settings'}"}
+        row |= {"label": f"{run.number}: {label or unnamed}"}
         rows.append(row | _style(run) | _metrics(run.curve, run.evaluation))
     return rows
 
@@ -71,10 +73,12 @@ def runs_of(session: Session) -> list[dict[str, Any]]:
 def labels_of(runs: Sequence[Settings]) -> list[str]:
     """For each run, its values of the settings in which the runs differ."""
     values = [run.keywords() for run in runs]
+    of_agents = {key for run in runs for key in run.parameters if own_name(run, key)}
     names = [
         name
         for name in dict.fromkeys(name for run in values for name in run)
-        if name not in PRACTICAL and _varies([run[name] for run in values if name in run])
+        if name not in PRACTICAL
+        and _varies([run.get(name) for run in values if name in run or name in of_agents])
     ]
     presets = [_nearest_preset(run) for run in runs]
     labels = []

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...agents import Learner
+from ...agents.player import guesses, is_told
 from ...model.collector import summarise
 from ...model.drawing.images import loop_length
 from ...model.settings.declaration import FROZEN_EPISODES, ROLES
@@ -10,7 +10,7 @@ from ...model.settings.kinds import kinds_label
 from ..commands.scenes import SCENES
 from ..session.duel import TRIES, Duel
 from ..session.experiment import Experiment
-from ..session.recorder import Frame, Recorder
+from ..session.recorder import Frame, Recorder, has_tables
 from ..session.session import Session
 from . import counted, number
 from .board import actions_of
@@ -37,7 +37,7 @@ def welcome_of(experiment: Experiment) -> Data:
         who = f"The {role}" if len(team) == 1 else f"{len(team):,} {role}s"
         sides.append({"role": role, "who": who, "kinds": " + ".join(kinds)})
     sides[1]["who"] = sides[1]["who"].lower()
-    learns = any(isinstance(agent.strategy, Learner) for agent in model.pursuers)
+    learns = any(map(has_tables, model.pursuers))
     verb = ("learn{} to catch" if learns else "hunt{}").format("s" * (len(model.pursuers) == 1))
     return {
         "sides": sides,
@@ -82,7 +82,8 @@ def caption(recorder: Recorder) -> str:
         return f"{counted(recorder.back, 'step')} back"
     if not frame.step and len(recorder.frames) > 1 and recorder.frames[-2].over:
         return f"The last episode: {_ending(recorder.frames[-2]).lower()}"
-    if not (recorder.model.learning or recorder.viewer):
+    is_slowed = any(agent.speed < 1 for agent in recorder.model.pursuers)  # it may just be waiting
+    if not (recorder.model.learning or recorder.viewer or is_slowed):
         loops = {loop_length(pose.trail) for pose in frame.poses if pose.role == "pursuer"}
         if loops == {1}:
             return "Stuck: the frozen policy keeps pushing against a wall"
@@ -98,8 +99,10 @@ def _ending(frame: Frame) -> str:
 
 
 def seen_label(recorder: Recorder) -> str:
-    guessing = any(agent.encoding and agent.encoding.tracks for agent in recorder.model.pursuers)
-    return "Best guess" if guessing and not recorder.viewer else "Last seen"
+    watchers = [recorder.viewer] if recorder.viewer else recorder.model.pursuers
+    if all(map(is_told, watchers)):
+        return "Known, unseen"
+    return "Best guess" if any(map(guesses, watchers)) else "Last seen"
 
 
 def tools_of(session: Session) -> Data:
@@ -126,15 +129,20 @@ def status_of(session: Session) -> Data:
     experiment = session.experiment
     frame, frozen = experiment.recorder.frame, experiment.frozen
     name = "Round" if experiment.duel else "Frozen episode" if frozen else "Episode"
+    epsilon, alpha = frame.rates[experiment.inspected]
+    players = experiment.model.players
+    agent, differ = players[experiment.inspected], any(player._rates for player in players)
+    whose = f" of {agent.role} {agent.number}" if differ else ""
     metrics = {
         name: number(frame.episode),
         "Step": number(frame.step),
         "Reward": number(frame.reward),
-        "ε": f"{frame.epsilon:.3f}",
-        "α": f"{frame.alpha:.3f}",
+        f"ε{whose}": f"{epsilon:.3f}",
+        f"α{whose}": f"{alpha:.3f}",
     }
     return {
         "metrics": list(metrics.items()),
+        "members": frame.members,
         "learning": not frozen,
         "training": bool(session.job and session.job.goal),
         "drafted": bool(session.draft),
@@ -177,4 +185,4 @@ def duel_of(session: Session, duel: Duel) -> Data:
 
 def _faces_a_learner(duel: Duel) -> bool:
     opponents = (agent for agent in duel.recorder.model.players if agent.role != duel.role)
-    return any(isinstance(agent.strategy, Learner) for agent in opponents)
+    return any(map(has_tables, opponents))

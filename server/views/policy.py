@@ -1,4 +1,4 @@
-"""What a pursuer has learned: its Q-values in the frame on show, and its policy on every cell."""
+"""What an agent has learned: its Q-values in the frame on show, and its policy on every cell."""
 
 import math
 from collections import defaultdict
@@ -10,29 +10,33 @@ from matplotlib.colors import to_hex
 from numpy.typing import NDArray
 
 from ...agents.board import Board
+from ...agents.knowledge import sighting_at
 from ...agents.learners.learner import Learner
-from ...agents.player import PlayerAgent
+from ...agents.player import PlayerAgent, other_side
 from ...agents.support.cloning import clone
 from ...batch.figures.style import HEAT
 from ...model.drawing import palette
 from ..session.experiment import Experiment
-from ..session.recorder import Decision
+from ..session.recorder import Decision, has_tables
 from . import counted, number
 from .board import Action, actions_of, corner, squares
 
 WELL_TRIED = 10
 """With fewer visits than this, a state's values are mostly those that it started with."""
-_MOST_CELLS = 961  # on a larger map, the policy is shown on the cells round the evader
+_MOST_CELLS = 961  # on a larger map, the policy is shown on the cells round the opponent
 # The scale leaves out its darkest third, which would be taken for wall.
 _SHADES = [to_hex(colormaps[HEAT](share)) for share in np.linspace(0.35, 1, 24).tolist()]
 
 
-def policy_of(pursuer: PlayerAgent, evader: int, as_hidden: bool) -> dict[str, Any] | None:
-    """The greedy action and its value on every cell, were the evader at the cell `evader`."""
-    if pursuer.q_table is None:
+def policy_of(agent: PlayerAgent, opponent: int, as_hidden: bool) -> dict[str, Any] | None:
+    """The greedy action and its value on every cell, were its target at the cell `opponent`.
+
+    All others stay where they are. For a pool, it is the policy of the member that is playing.
+    """
+    if agent.q_table is None:
         return None
-    board, learned, barely = pursuer.model.board, {}, []
-    for cell, (values, visits) in _values_by_cell(pursuer, evader, as_hidden).items():
+    board, learned, barely = agent.model.board, {}, []
+    for cell, (values, visits) in _values_by_cell(agent, opponent, as_hidden).items():
         if visits >= WELL_TRIED:
             learned[cell] = values
         elif visits:
@@ -56,41 +60,41 @@ def policy_of(pursuer: PlayerAgent, evader: int, as_hidden: bool) -> dict[str, A
         "barely": "".join(barely),
         "partial": board.cells > _MOST_CELLS,
         "well_tried": WELL_TRIED,
-        "at": corner(board, evader),
+        "at": corner(board, opponent),
+        "opponent": other_side(agent)[0].role,
         "scale": ",".join(_SHADES),
         "range": [number(low, 1), number(high, 1)] if best else None,
     }
 
 
 def _values_by_cell(
-    pursuer: PlayerAgent, evader: int, as_hidden: bool
+    agent: PlayerAgent, opponent: int, as_hidden: bool
 ) -> dict[int, tuple[NDArray[np.float64], int]]:
-    """The values and the visits of the state that the pursuer would be in on each cell."""
-    q, visits, board, known = (
-        pursuer.q_table,
-        pursuer.visits,
-        pursuer.model.board,
-        pursuer.knowledge,
-    )
+    """The values and the visits of the state that the agent would be in on each cell."""
+    q, visits, learner, known = agent.q_table, agent.visits, agent._strategy, agent.knowledge
     # A copy, since the state's memory must not learn of our questions.
-    encoding = clone(pursuer.encoding, [pursuer.model])
-    learner = pursuer.strategy
+    encoding = clone(agent.encoding, [agent.model])
     assert q is not None and encoding and isinstance(learner, Learner)
-    found = {}
-    sight = board.sees[evader].tolist()
-    nearest = np.argsort(abs(board.xy - board.xy[evader]).max(axis=1), kind="stable")
+    board, found, place = known.board, {}, known.opponents.index(known.target)
+    sight = ((board.sees[opponent] | _is_seen_by_mates(agent, opponent)) & (not as_hidden)).tolist()
+    nearest = np.argsort(abs(board.xy - board.xy[opponent]).max(axis=1), kind="stable")
     for cell in sorted(nearest[:_MOST_CELLS].tolist()):
-        pos = board.positions[cell]
-        target = known.target._replace(
-            cell=evader, pos=board.positions[evader], in_sight=sight[cell] and not as_hidden
+        target = sighting_at(board, opponent, sight[cell])
+        opponents = (*known.opponents[:place], target, *known.opponents[place + 1 :])
+        view = known._replace(
+            cell=cell, pos=board.positions[cell], target=target, opponents=opponents
         )
-        view = known._replace(cell=cell, pos=pos, target=target, opponents=(target,))
         encoding.reset()
         state = tuple(encoding.encode(view))
         values = np.array(learner.action_values(q, state, view))
         # Weights are learned from every state, so no state counts as untried.
         found[cell] = values, WELL_TRIED if visits is None else int(visits[state])
     return found
+
+
+def _is_seen_by_mates(agent: PlayerAgent, cell: int) -> bool:
+    shares = agent.role == "pursuer" and agent.model.settings.share_sight
+    return shares and any(m.knowledge.board.sees.item(m.cell, cell) for m in agent.teammates)
 
 
 def _arrow(board: Board, cell: int, action: int, size: float = 1) -> str:
@@ -107,16 +111,23 @@ def _arrow(board: Board, cell: int, action: int, size: float = 1) -> str:
 
 
 def q_values_of(experiment: Experiment) -> dict[str, Any]:
-    """Why a pursuer moves as it does: its values, and its choices in words."""
+    """Why an agent moves as it does: its values, and its choices in words."""
     frame, actions = experiment.recorder.frame, actions_of(experiment.model.board)
     decision = frame.decisions[experiment.inspected]
+    players = experiment.model.players
+    agent = players[experiment.inspected]
+    who = f"The {agent.role} that is playing" if has_tables(agent) else f"This {agent.role}"
     q_values: dict[str, Any] = {
-        "pursuers": len(frame.decisions),
+        "players": [
+            {"place": place, "label": f"{player.role.title()} {player.number}"}
+            for place, player in enumerate(players)
+            if player.role == "pursuer" or has_tables(player)
+        ],
         "inspected": experiment.inspected,
         "as_hidden": experiment.as_hidden,
         "values": [],
         "move": "",
-        "state": "This pursuer does not learn, so it has no Q-values.",
+        "state": f"{who} does not learn, so it has no Q-values.",
     }
     if experiment.duel:
         return q_values | {"state": "They are hidden while you play."}
@@ -141,9 +152,8 @@ def q_values_of(experiment: Experiment) -> dict[str, Any]:
         for action, value in zip(actions, decision.values, strict=True)
     ]
     where = "in sight at" if target.in_sight else "hidden, sought at"
-    state = (
-        f"At {decision.knowledge.pos}; evader {where} {target.pos}. {_how_tried(decision.visits)}"
-    )
+    opponent, tried = other_side(agent)[0].role, _how_tried(decision.visits)
+    state = f"At {decision.knowledge.pos}; {opponent} {where} {target.pos}. {tried}"
     return q_values | {
         "state": state,
         "tried": decision.visits is None or decision.visits >= WELL_TRIED,

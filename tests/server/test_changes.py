@@ -1,16 +1,25 @@
 """What a visitor can change, send and fetch, and what is kept for them, without a browser."""
 
 import io
-import json
 import threading
 import zipfile
 from pathlib import Path
 
-import numpy as np
 import pytest
 from commands import TIMID, pursuit, result_of
 from games import assert_same_run
-from sessions import change, click, do, downloaded, open_session, send, tick, uploaded
+from sessions import (
+    change,
+    click,
+    do,
+    downloaded,
+    fields_of,
+    open_session,
+    send,
+    tick,
+    uploaded,
+    with_settings,
+)
 
 from pursuit.agents import InputError
 from pursuit.model import evaluate
@@ -21,12 +30,6 @@ from pursuit.server.session.session import Session
 from pursuit.server.session.store import SessionStore
 from pursuit.server.views.form import form_of
 from pursuit.server.views.panels import welcome_of
-
-
-def fields_of(session):
-    return {
-        field["name"]: field for group in form_of(session)["groups"] for field in group["fields"]
-    }
 
 
 def test_the_form_has_every_setting_that_is_not_free_text():
@@ -125,17 +128,6 @@ def test_a_download_that_is_stopped_leaves_nothing_running():
         tick(session)
     send(session, "stop")
     assert (session.side_job, session.chunk, threading.active_count()) == (None, None, threads)
-
-
-def with_settings(run, **changes):
-    """A zipped run whose checkpoint has other settings."""
-    arrays = dict(np.load(io.BytesIO(zipfile.ZipFile(run).read("pursuit-run/checkpoint.npz"))))
-    header = json.loads(arrays["header"].tobytes())
-    header["settings"] |= changes
-    np.savez("checkpoint", **arrays | {"header": np.frombuffer(json.dumps(header).encode(), "u1")})
-    with zipfile.ZipFile(result := io.BytesIO(), "w") as archive:
-        archive.write("checkpoint.npz")
-    return result.getvalue()
 
 
 @pytest.mark.parametrize(

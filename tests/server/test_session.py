@@ -201,7 +201,7 @@ def test_a_player_is_sent_only_what_their_agent_knows(role):
         theirs = [token for token in frame["tokens"] if token["role"] != role]
         assert (len(theirs), len(frame["seen"])) == (in_sight, not in_sight)
         assert all(" " not in token["trail"] for token in theirs)
-        assert duel.recorder.frame.seen_from == [duel.you.cell]
+        assert duel.recorder.frame.seen_from == {duel.you.knowledge.board: [duel.you.cell]}
         unseen += not in_sight
         do(session, "move", action=action)
     assert unseen

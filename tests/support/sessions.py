@@ -1,10 +1,16 @@
 """Give a session commands, with no browser."""
 
 import base64
+import io
+import json
+import zipfile
+
+import numpy as np
 
 from pursuit.server.commands import handle
 from pursuit.server.session.options import ServerOptions
 from pursuit.server.session.session import Session
+from pursuit.server.views.form import form_of
 
 
 def open_session(run=None, **settings):
@@ -33,6 +39,12 @@ def change(session, **changes):
     return do(session, "draft", changes=changes) or do(session, "apply")
 
 
+def fields_of(session):
+    return {
+        field["name"]: field for group in form_of(session)["groups"] for field in group["fields"]
+    }
+
+
 def click(session, tool, x, y):
     do(session, "tool", name=tool)
     return do(session, "click", x=x, y=y)
@@ -52,3 +64,15 @@ def downloaded(session, what):
 def uploaded(session, name, data):
     text = base64.b64encode(data).decode()
     return do(session, "upload", name=name, size=len(data), offset=0, data=text)
+
+
+def with_settings(run, own_keys=(), **changes):
+    """A zipped run whose checkpoint has other settings."""
+    arrays = dict(np.load(io.BytesIO(zipfile.ZipFile(run).read("pursuit-run/checkpoint.npz"))))
+    header = json.loads(arrays["header"].tobytes())
+    header["settings"] |= changes
+    header["own_settings"] += own_keys
+    np.savez("checkpoint", **arrays | {"header": np.frombuffer(json.dumps(header).encode(), "u1")})
+    with zipfile.ZipFile(result := io.BytesIO(), "w") as archive:
+        archive.write("checkpoint.npz")
+    return result.getvalue()
