@@ -1,6 +1,7 @@
 """The settings in which one agent can differ from the others."""
 
-from typing import Any, Generic, NamedTuple, TypeVar
+from collections.abc import Callable
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 T = TypeVar("T")
 
@@ -30,11 +31,17 @@ class OwnSettings(NamedTuple):
 class Own(Generic[T]):
     """One of these settings as an attribute of an agent. Assigning it has its effect."""
 
+    def __init__(self, read: Callable[[Any], T] | None = None) -> None:
+        """`read` gives its value, if there is more to that than the setting."""
+        self._read = read
+
     def __set_name__(self, cls: type, name: str) -> None:
         self.name = name
 
     def __get__(self, agent: Any, cls: type | None = None) -> T:
-        return getattr(agent._own, self.name)
+        if agent is None:
+            return cast(T, self)
+        return self._read(agent) if self._read else getattr(agent._own, self.name)
 
     def __set__(self, agent: Any, value: T) -> None:
         if "_own" in vars(agent):
@@ -43,8 +50,6 @@ class Own(Generic[T]):
             vars(agent).setdefault("_given", {})[self.name] = value
 
 
-class OwnRate(Own[float]):
+def own_rate(name: str) -> Own[float]:
     """It reads as it has decayed so far, as the model's attribute of that name does."""
-
-    def __get__(self, agent: Any, cls: type | None = None) -> float:
-        return agent._rates.get(self.name, getattr(agent.model, self.name))
+    return Own(lambda agent: agent._rates.get(name, getattr(agent.model, name)))

@@ -16,7 +16,7 @@ from .board import Board, Position
 from .errors import InputError
 from .knowledge import Knowledge, Sighting, from_fields, remoteness, sighting_at
 from .learners.learner import Learner, QTable
-from .own_settings import Own, OwnRate, OwnSettings
+from .own_settings import Own, OwnSettings, own_rate
 from .pool import HELD, Member, Pool
 from .states.encoding import State, StateEncoding, checked_state
 from .strategies.strategy import Strategy, sample
@@ -46,9 +46,9 @@ class PlayerAgent(Agent):
     sight_range = Own[float | None]()
     detection = Own[float]()
     capture_range = Own[int]()
-    omniscient = Own[bool]()
-    alpha, alpha_decay, alpha_min = OwnRate(), Own[float](), Own[float]()
-    epsilon, epsilon_decay, epsilon_min = OwnRate(), Own[float](), Own[float]()
+    omniscient = Own[bool](lambda agent: is_told(agent))
+    alpha, alpha_decay, alpha_min = own_rate("alpha"), Own[float](), Own[float]()
+    epsilon, epsilon_decay, epsilon_min = own_rate("epsilon"), Own[float](), Own[float]()
     gamma, gamma_decay, gamma_decay_after = Own[float](), Own[float](), Own[int]()
 
     # Set by the model.
@@ -57,6 +57,7 @@ class PlayerAgent(Agent):
     _own: OwnSettings
     _board: Board
     """The board with its own ranges."""
+    _rules: Any
 
     # A learner's, set by the model.
     encoding: StateEncoding | None = None

@@ -1,6 +1,6 @@
 """A pool of strategies and learners, of which one plays each episode."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -20,6 +20,11 @@ class Pool:
     def __init__(self, members: Iterable[Any], weights: Iterable[float] | None = None) -> None:
         if isinstance(members, str) or not isinstance(members, Iterable):
             raise InputError(f"expected a list of members, not {members!r}.", about="Pool")
+        if isinstance(weights, Mapping) or (isinstance(members, Mapping) and weights is not None):
+            raise InputError(
+                "give a list of weights, or else one dict of them by member.", about="Pool"
+            )
+        weights = [*members.values()] if isinstance(members, Mapping) else weights
         self.members = tuple(members)
         if not 1 <= len(self.members) <= _MOST_MEMBERS:
             size = f"{len(self.members):,} members" if self.members else "no members"
@@ -82,9 +87,9 @@ class Member:
     def q_table(self, table: Any) -> None:
         self._q_table = table
 
-    model, role, number, _own, _board = (
+    model, role, number, _given, _own, _board, _rules = (
         property(lambda self, name=name: getattr(self.agent, name))
-        for name in ("model", "role", "number", "_own", "_board")
+        for name in ("model", "role", "number", "_given", "_own", "_board", "_rules")
     )
 
 

@@ -24,7 +24,5 @@ class Task(NamedTuple):
     """The settings that hold for this agent. `settings` has the plain ones."""
     rules: Any = _UNSET
     """The game's `Rules`, which say what a joint move would lead to."""
-    place: int = 0
-    """The agent's place among all the players, from 0, with the pursuers first."""
     shared: dict[str, Any] = _UNSET
     """One dict for the agent's whole side, in which teammates can keep what they share."""

@@ -17,10 +17,10 @@ class Rollouts(Strategy):
     omniscient = True
 
     def prepare(self, task):
-        self.rules, self.rng, self.place = task.rules, task.rng, task.place
+        self.rules, self.rng = task.rules, task.rng
 
     def probabilities(self, knowledge):
-        board, cells = knowledge.board, self.rules.cells_known(knowledge, self.place)
+        board, cells = knowledge.board, self.rules.cells_known(knowledge)
         lengths = [
             sum([self.imagine(board, cells, action) for _ in range(self.games)])
             for action in board.actions

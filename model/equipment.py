@@ -7,11 +7,12 @@ import numpy as np
 from ..agents.learners.learner import Learner
 from ..agents.pool import HELD, Member, Pool, holders
 from ..agents.states.encoding import StateEncoding
-from ..agents.strategies.strategy import ExternalStrategy
+from ..agents.strategies.strategy import ExternalStrategy, Strategy
 from ..agents.support.cloning import clone
 from ..agents.task import Task
 from .settings.describing import spec_of_object
 from .settings.kinds import kinds_label
+from .settings.own import given_to
 from .settings.trained import trained_as
 
 
@@ -54,6 +55,23 @@ def fit(holder: Any, strategy: Any) -> None:
         _provide_table(holder, strategy, task)
     if trained:
         trained.fill(holder)
+        adapt(holder)  # what it remembers is of another game
+
+
+def adapt(holder: Any) -> None:
+    """Tell a holder's strategy that the settings may have changed."""
+    if (strategy := holder._strategy) is not None:
+        _take_omniscience(holder)
+        if type(strategy).adapt not in (Strategy.adapt, Learner.adapt):
+            strategy.adapt(task_for(holder))
+
+
+def _take_omniscience(holder: Any) -> None:
+    """A trained player brings it along, as it does its state, unless its agent says otherwise."""
+    if trained := trained_as(strategy := holder._strategy):
+        then = given_to(trained.settings, trained.role, trained.recipe["number"], ["omniscient"])
+        if then.get("omniscient"):
+            vars(strategy)["omniscient"] = holder._given.get("omniscient", True)
 
 
 def clear_tables(holder: Any) -> None:
@@ -62,17 +80,16 @@ def clear_tables(holder: Any) -> None:
 
 def task_for(holder: Any) -> Task:
     model, role = holder.model, holder.role
-    place = holder.number - 1 + (model._rules.n_pursuers if role == "evader" else 0)
-    around = model.settings, model.rng, model.has_plain_rules(), holder._own, model._rules
-    return Task(role, holder._board, holder.encoding, *around, place, model._shared[role])
+    around = model.settings, model.rng, model.has_plain_rules(), holder._own, holder._rules
+    return Task(role, holder._board, holder.encoding, *around, model._shared[role])
 
 
 def _new_encoding(holder: Any) -> StateEncoding:
     """A state object of the holder's own, since it may remember things."""
-    model, strategy, agent = holder.model, holder._strategy, getattr(holder, "agent", holder)
-    given = model._setup.encoding_for(holder.role, strategy, agent._given, model._rules.n_players)
+    model, strategy = holder.model, holder._strategy
+    given = model._setup.encoding_for(holder.role, strategy, holder._given, model._rules.n_players)
     is_taken = any(other.encoding is given for other in model.players)
-    needs_a_copy = is_taken or isinstance(strategy, ExternalStrategy) or holder is not agent
+    needs_a_copy = is_taken or isinstance(strategy, ExternalStrategy) or isinstance(holder, Member)
     return clone(given, [model]) if needs_a_copy else given
 
 

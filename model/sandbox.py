@@ -52,7 +52,7 @@ def sandbox(model: PursuitModel) -> Iterator[None]:
     others: list[Any] = [(c, emptied(c)) for c in collectors if c is not model.datacollector]
     others.append((model.engines, copy.copy(model.engines)))
     others.append((model.rng, generator := np.random.default_rng(0)))
-    rules = model._rules, dict(vars(model._rules))
+    rules = [(part._rules, dict(vars(part._rules))) for part in (model, *model.players)]
     originals_of_classes = [*of_classes.values()]
     copies, class_copies = clone((changing, originals_of_classes), _shared(model, changing), others)
     try:
@@ -69,7 +69,7 @@ def sandbox(model: PursuitModel) -> Iterator[None]:
         _put_back(model, positions)
         model.grid.disturbed = disturbed
         model.random.setstate(random_state)
-        for part, attributes in (*originals, rules):
+        for part, attributes in (*originals, *rules):
             vars(part).clear()
             vars(part).update(attributes)
 

@@ -87,6 +87,8 @@ class Snapshot:
     epsilon: float
     episode: Episode
     players: list[PlayerSnapshot]
+    disturbed: bool = False
+    """Whether a change between steps has left everyone to look again."""
 
     @classmethod
     def of(cls, model: Playable) -> Self:
@@ -109,9 +111,8 @@ class Snapshot:
             )
             for agent in place
         ]
-        return cls(
-            model.steps, model.episodes_done, model.alpha, model.epsilon, model.episode, players
-        )
+        clock = model.steps, model.episodes_done, model.alpha, model.epsilon
+        return cls(*clock, model.episode, players, model.grid.disturbed)
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
@@ -145,6 +146,7 @@ class Snapshot:
             agent.beliefs = {players[other]: np.array(belief) for other, belief in saved.beliefs}
         model.take_members()
         model.line_up()
+        model.grid.disturbed = self.disturbed
         for agent, saved in zip(players, self.players, strict=True):
             in_play = agent.opponents and not agent.caught
             if in_play and agent.sightings.keys() >= {*agent.opponents}:

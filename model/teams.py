@@ -9,13 +9,11 @@ from mesa import Agent, Model
 from ..agents.board import Board
 from ..agents.errors import InputError
 from ..agents.evader import EvaderAgent
-from ..agents.learners.learner import Learner
 from ..agents.own_settings import RATES, OwnSettings
 from ..agents.player import PlayerAgent
 from ..agents.pool import Pool, for_each_member, holders, members_of
 from ..agents.pursuer import PursuerAgent
 from ..agents.states.encoding import StateEncoding
-from ..agents.strategies.strategy import Strategy
 from ..agents.support.cloning import clone
 from ..agents.support.contents import are_the_same
 from ..agents.support.overrides import built_in, overridden
@@ -24,7 +22,7 @@ from .assignments import BuiltFrom, EncodedState, refuse_settings_on
 from .collector import EpisodeCollector, History
 from .compiled.rules import Rules
 from .episode import Episode
-from .equipment import clear_tables, fit, hand_over, task_for
+from .equipment import adapt, clear_tables, fit, hand_over
 from .grid import WalledGrid
 from .mesa_compat import forget_id_counter
 from .settings.declaration import OF_LEARNING, OWN, ROLES, Settings, checked_own
@@ -35,7 +33,6 @@ from .settings.own import as_text, tailored, why_unused_by
 from .settings.setup import Setup
 from .settings.trained import trained_as
 
-_NO_ADAPTING = (Strategy.adapt, Learner.adapt)
 _RULES = {
     *("reward", "reward_for", "is_terminal", "pursuers_won", "is_decided"),
     *("move", "capture", "catches", "captors_of"),
@@ -135,6 +132,7 @@ class TeamModel(Model):
                 kind = self.settings.team(role)[-1]
                 named = isinstance(kind, str | type)
                 strategy = kind if named else clone(kind, [self])
+            agent._rules = Rules()
             early = vars(agent).get("_given", {})
             agent._given = build_given(self.settings, role, agent.number)
             agent._given |= {name: self._checked(agent, name, early[name]) for name in early}
@@ -257,8 +255,7 @@ class TeamModel(Model):
                 self.grid.disturbed |= not self.episode.over  # so that everyone looks again
             _tailor(agent, own, board)
         for holder in holders(self.players):
-            if holder._strategy is not None and type(holder._strategy).adapt not in _NO_ADAPTING:
-                holder._strategy.adapt(task_for(holder))
+            adapt(holder)
 
     def _note_change(self, agent: PlayerAgent, what: str, in_general: str) -> None:
         """Once play has begun, the settings alone no longer tell the run's story."""
@@ -310,7 +307,9 @@ PlayerAgent.state = cast(Any, EncodedState())
 
 def _tailor(agent: Any, own: OwnSettings, board: Board) -> None:
     """A rate that becomes an agent's own starts from its given value, or else from the model's."""
-    agent._own, agent._board = own, board
+    agent._own, agent._board, rules = own, board, agent.model._rules
+    place = agent.number - 1 + (rules.n_pursuers if agent.role == "evader" else 0)
+    vars(agent._rules).update(vars(rules), place=place)  # in place, for those who hold them
     for rate in RATES:
         if rate not in agent._rates and any(name.startswith(rate) for name in agent._given):
             now = getattr(agent.model.episode if rate == "gamma" else agent.model, rate)

@@ -47,7 +47,7 @@ def read_toml(path: Path) -> tuple[dict[str, Any], list[str]]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
             f"{error}. In TOML, text goes in quotes, decimals take a point, "
-            "and a title starts with #.",
+            'a title starts with #, and "evader.speed" needs its quotes beside `evader`.',
             about=path,
         ) from None
 

@@ -17,6 +17,7 @@ from ...model.settings.declaration import (
     SETTINGS,
     UNLIMITED,
     check_name,
+    laid_over,
     tidy_name,
 )
 from ...model.settings.kinds import as_kinds
@@ -130,11 +131,14 @@ def given_settings(flags: dict[str, Any], besides: tuple[str, ...] = ()) -> dict
         besides += (SUBCLASSES,)
     is_a_runs = path.name == "config.toml" and path.with_name("checkpoint.npz").exists()
     if not is_a_runs:
-        return _for_these_teams(file.settings(besides), given) | given
-    from ..runs.resume import settings_to_repeat, stored_settings
+        return laid_over(_for_these_teams(file.settings(besides), given), given) | given
+    from ..runs.resume import own_rules_of, settings_to_repeat, stored_settings
 
     stored = _for_these_teams(stored_settings(file, besides), given)
-    return settings_to_repeat(path, stored, given, game) | given
+    stored = settings_to_repeat(path, stored, given, game)
+    if "pursuer" in besides:
+        stored = own_rules_of(file) | stored
+    return laid_over(stored, given) | given
 
 
 def _for_these_teams(stored: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,9 @@ from ...agents.support.inspection import is_ours
 from ...model.maps.map import Map
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import (
+    OF_THE_BODY,
     OF_THE_PLAYERS,
+    OWN,
     PRACTICAL,
     ROLES,
     SETTINGS,
@@ -24,7 +26,7 @@ from ...model.settings.declaration import (
     plain_name,
 )
 from ...model.settings.factory import encoding_of
-from ...model.settings.own import Given, given_to, resolved
+from ...model.settings.own import given_to, resolved
 from ...model.settings.setup import Setup
 from ...model.settings.trained import trained_as
 from ..statistics import Scores
@@ -34,7 +36,6 @@ METRICS = ("mean_steps", "capture_rate", "mean_reward")
 """What is reported with an interval."""
 RULES = [name for name in SETTINGS if name not in (*OF_THE_PLAYERS, *PRACTICAL, "map", "seed")]
 _UNSURPRISING = ("n_pursuers", "n_evaders", "wander", "shaping", "step_limit")  # if they differ
-_OF_THE_BODY = ("speed", "sight_range", "detection", "capture_range")
 MOST_MATCHES = 100_000
 MOST_CONTENDERS = 100  # on one side
 
@@ -115,7 +116,7 @@ class Tournament:
         return settings.model_copy(update={"parameters": taken})
 
     def _note_needs(self, setup: Setup) -> None:
-        members = [member for role in ROLES for member, _ in _members(setup, role)]
+        members = [member for role in ROLES for member in _members(setup, role)]
         trained = [each for each in map(trained_as, members) if each]
         states = [*map(encoding_of, trained)]
         self.has_own_code |= not is_ours(self.game) or any(
@@ -127,7 +128,7 @@ class Tournament:
 
     def _check_teams(self, cell: Cell, setup: Setup) -> None:
         for role, name in zip(ROLES, (cell.pursuer, cell.evader), strict=True):
-            for member, given in _members(setup, role):
+            for member in _members(setup, role):
                 if not isinstance(member, Learner):
                     continue
                 if not (trained := trained_as(member)):
@@ -139,32 +140,33 @@ class Tournament:
                 if (game := trained.recipe["game"]) != self.game.__name__:
                     note = f"{name} was trained in {game}, and plays {self.game.__name__}."
                     self.notes[note] = None
-                was = given_to(trained.settings, role, trained.recipe["number"], _OF_THE_BODY)
-                before, after = (
-                    _rules(trained.settings, role, was),
-                    _rules(setup.settings, role, given),
-                )
-                for rule in before:
-                    then, now = before[rule], after[rule]
-                    if then != now:
-                        then, now = (UNLIMITED if each is None else each for each in (then, now))
-                        note = f"{name} was trained with {rule} = {then}, and plays with {now}."
-                        self.notes[note] = None
+                for rule, then, now in _changed_rules(trained.settings, setup.settings):
+                    then, now = (UNLIMITED if each is None else each for each in (then, now))
+                    note = f"{name} was trained with {rule} = {then}, and plays with {now}."
+                    self.notes[note] = None
 
 
-def _members(setup: Setup, role: str) -> list[tuple[Any, Given]]:
-    return [(member, given) for kind, given in setup.teams[role] for member in members_of(kind)]
+def _members(setup: Setup, role: str) -> list[Any]:
+    return [member for kind, _ in setup.teams[role] for member in members_of(kind)]
 
 
 def _is_taken(settings: Settings, key: str) -> bool:
     if parts_of(key)[0] not in ROLES or not settings.kinds_for(key):
         return False
-    return settings.is_parameter(key) or plain_name(key) in (*_OF_THE_BODY, "omniscient")
+    return settings.is_parameter(key) or plain_name(key) in (*OF_THE_BODY, "omniscient")
 
 
-def _rules(settings: Settings, role: str, given: Given) -> dict[str, Any]:
-    """The rules as they hold for one player."""
-    rules = {rule: getattr(settings, rule) for rule in RULES if rule not in _UNSURPRISING}
-    own = resolved(settings, role, given)
-    speed = "evader_speed" if role == "evader" else "speed"
-    return rules | {speed if name == "speed" else name: getattr(own, name) for name in _OF_THE_BODY}
+def _changed_rules(then: Settings, now: Settings) -> Iterator[tuple[str, Any, Any]]:
+    """Each rule that differs, with both values. An agent's own setting goes by the agent."""
+    plain = {OWN[name] for name in OF_THE_BODY}
+    for rule in (rule for rule in RULES if rule not in (*_UNSURPRISING, *plain)):
+        if getattr(then, rule) != getattr(now, rule):
+            yield rule, getattr(then, rule), getattr(now, rule)
+    for role in ROLES:
+        for number in range(1, 1 + min(len(each.team(role)) for each in (then, now))):
+            givens = [given_to(each, role, number, OF_THE_BODY) for each in (then, now)]
+            before, after = map(resolved, (then, now), [role] * 2, givens)
+            for name in OF_THE_BODY:
+                is_own = any(name in given for given in givens)
+                if (values := (getattr(before, name), getattr(after, name)))[0] != values[1]:
+                    yield f"{role}.{number}.{name}" if is_own else str(OWN[name]), *values

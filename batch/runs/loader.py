@@ -8,7 +8,14 @@ from ...agents.errors import InputError
 from ...agents.player import PlayerAgent
 from ...model.memory.saving import classes_of
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import PRACTICAL, ROLES, SET_BY_PRESETS, Settings, plain_name
+from ...model.settings.declaration import (
+    PRACTICAL,
+    ROLES,
+    SET_BY_PRESETS,
+    Settings,
+    laid_over,
+    plain_name,
+)
 from ...model.settings.describing import in_text
 from ...model.subclasses import game_class, subclasses_in
 from . import format_1
@@ -68,6 +75,8 @@ def settings_of_same_game(
 
 
 def with_changes(saved: Settings, given: dict[str, Any]) -> Settings:
+    kept = laid_over(saved.keywords(), given)
+    saved = saved.model_copy(update={"parameters": {n: kept[n] for n in kept if "." in n}})
     return saved.replace(**expand_preset(given))
 
 
@@ -89,6 +98,7 @@ def refuse_differences(
         subject = plain_name(name) if name in own else name.partition(".")[0]
         if subject not in free and before.get(name) != after.get(name):
             was = f"with {before.get(name)!r}, not {after.get(name)!r}"
+            was = was if name in before else "without it"
             was = "on another map" if name == "map" else was
             raise InputError(f"{folder} was trained {was}. {why}".strip(), about=name)
 

@@ -12,7 +12,7 @@ from ...model.settings.config import (
     as_stored,
     made_with_subclasses,
 )
-from ...model.settings.declaration import PRACTICAL, ROLES
+from ...model.settings.declaration import OF_THE_BODY, PRACTICAL, ROLES, plain_name
 from ...model.settings.describing import in_text
 from ...model.settings.kinds import names_code
 from ...model.subclasses import game_class
@@ -94,6 +94,15 @@ def stored_settings(config: ConfigFile, besides: tuple[str, ...]) -> dict[str, A
     stored = format_1.with_built_ins_named(checked)
     require_as_written(stored, config.path)
     return stored
+
+
+def own_rules_of(config: ConfigFile) -> dict[str, Any]:
+    """The agents' own speeds and ranges in a run's settings file."""
+    entries = config.entries(config.contents)
+    if not (keys := [key for key in entries if "." in key and plain_name(key) in OF_THE_BODY]):
+        return {}
+    with open_run(config.path.parent, {}) as checkpoint:
+        return {key: entries[key] for key in keys if key in checkpoint.own_keys}
 
 
 def require_same_game(config: ConfigFile, game: Any) -> None:

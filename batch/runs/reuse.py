@@ -1,5 +1,8 @@
 """Use a run's tables under other settings: to play them frozen, or to go on training them."""
 
+import re
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +24,7 @@ from ...model.settings.declaration import (
     Settings,
     is_of_use,
 )
+from ...model.settings.describing import spec_of_object
 from ...model.settings.factory import STARTED_WITH, build_team, encoding_for, require_same_meaning
 from ...model.settings.kinds import all_in, as_kinds, kinds_label, spec_of
 from ...model.settings.trained import PREFIX
@@ -39,7 +43,7 @@ from .loader import (
     warn_of_losses,
 )
 
-_OF_THE_PURSUERS = ("pursuer", "n_pursuers", "state", "share_q")
+_OF_THE_PURSUERS = ("pursuer", "n_pursuers", "share_q")
 
 ByPlace = dict[int, PlayerAgent]
 """The agent that takes each saved player's place."""
@@ -50,6 +54,7 @@ def load_for_play(run: Path, game: Any = None, **given: Any) -> PursuitModel:
     with open_run(run, given, game) as checkpoint:
         reuse = _plan_reuse(checkpoint, run, given, replaceable=["evader"])
         reuse.refuse_changes(_OF_THE_PURSUERS, "It is the run's own pursuers that play.")
+        reuse.refuse_changes(["state"], "Its tables are indexed by that state.")
         reuse.refuse_changes(
             OF_LEARNING, "Frozen play does not learn, so that would change nothing."
         )
@@ -86,14 +91,9 @@ def continue_from(run: str | Path, game: Any = None, **settings: Any) -> Pursuit
     with open_run(run, settings, game) as checkpoint:
         reuse = _plan_reuse(checkpoint, run, _with_own_learner(settings), replaceable=[*ROLES])
         model = reuse.model(game)
-        sources = {
-            agent: place
-            for role in ROLES
-            for agent, place in _table_sources(checkpoint, role, getattr(model, f"{role}s"))
-        }
+        sources = dict(pair for role in ROLES for pair in reuse.table_sources(model, role))
         if not sources:
             raise InputError(f"{run} has no table that a learner of this game could go on with.")
-        reuse.require_same_states(sources)
         reuse.require_tables_fit(sorted({agent.role for agent in sources}))
         # What a built-in learner remembers, besides its table, is of the old game's steps.
         reuse.load_players(model, reuse.by_place(model), built_in=False)
@@ -115,14 +115,6 @@ def _with_own_learner(given: dict[str, Any]) -> dict[str, Any]:
     named = given.keys() | PRESETS.get(str(given["preset"]).strip().lower(), {})
     spelt = expand_preset(given).items()
     return {n: value for n, value in spelt if n != "preset" and (n in named or n not in REGISTRIES)}
-
-
-def _table_sources(
-    checkpoint: Checkpoint, role: str, team: list[Any]
-) -> list[tuple[PlayerAgent, int]]:
-    """Each learner, with the place of the table that it takes. A larger team takes them in turn."""
-    places, learners = [*checkpoint.learners(role)], filter(_learns, holders(team))
-    return [(agent, places[n % len(places)]) for n, agent in enumerate(learners) if places]
 
 
 def _ancestor(checkpoint: Checkpoint, run: Path) -> Record:
@@ -157,17 +149,32 @@ class _Reuse(NamedTuple):
             for place in self.checkpoint.learners(role):
                 require_same_meaning(self.saved, self.wanted, self._state(role, place), self.run)
 
-    def require_same_states(self, sources: dict[PlayerAgent, int]) -> None:
-        """Refuse to give a learner a table that is indexed by another state."""
-        for agent, place in sources.items():
-            was, now = (_described(s) for s in (self._state(agent.role, place), agent.encoding))
-            if was != now:
-                is_own = "state" in getattr(agent, "agent", agent)._given or agent.role == "evader"
+    def table_sources(self, model: PursuitModel, role: str) -> Iterator[tuple[Any, int]]:
+        """Each learner, with the place of the table that it takes.
+
+        That is one with its state and, among members of pools, one of its own kind if there is
+        such. Where several will do, the learners take them in turn.
+        """
+        checkpoint, turns = self.checkpoint, Counter[tuple[int, ...]]()
+        states = {p: _described(self._state(role, p)) for p in checkpoint.learners(role)}
+        saved = checkpoint.header["settings"][role]
+        specs = all_in(saved if isinstance(saved, list) else [saved] * len(checkpoint.side(role)))
+        places = [each for player in checkpoint.side(role) for each in checkpoint.holders(player)]
+        kinds = dict(zip(places, specs, strict=True))
+        has_pool = len(places) > len(checkpoint.side(role))
+        for agent in filter(_learns, holders(getattr(model, f"{role}s"))) if states else ():
+            now = _described(agent.encoding)
+            if not (fitting := [place for place in states if states[place] == now]):
+                is_own = "state" in agent._given or role == "evader"
                 raise InputError(
-                    f"{self.run} was trained with {was}, not {now}. Its tables are indexed by "
-                    "that state.",
-                    about=f"{agent.role}.{agent.number}.state" if is_own else "state",
+                    f"{self.run} was trained with {' and '.join(dict.fromkeys(states.values()))}, "
+                    f"not {now}. Its tables are indexed by that state.",
+                    about=f"{role}.{agent.number}.state" if is_own else "state",
                 )
+            own = spec_of_object(role, agent.strategy)
+            fitting = [place for place in fitting if has_pool and kinds[place] == own] or fitting
+            yield agent, fitting[turns[key := tuple(fitting)] % len(fitting)]
+            turns[key] += 1
 
     def _state(self, role: str, place: int) -> StateEncoding:
         return encoding_for(self.saved, role, self.checkpoint.learners(role)[place])
@@ -226,10 +233,12 @@ def _plan_reuse(
         rereads = PREFIX in str(given[role]) and role not in naming_code(stored)
         if rereads or names_other_classes(role, stored[role], given[role]):
             for name in [name for name in stored if name.startswith(f"{role}.")]:
-                is_own = name in checkpoint.own_keys
-                if not (is_own and is_of_use(name, as_kinds(role, given[role]))):
+                of_side = re.sub(r"\.\d+\.", ".", name)
+                is_of_side = is_of_use(of_side, as_kinds(role, given[role]))
+                if not (name in checkpoint.own_keys and is_of_side):
                     del stored[name]
-            stored[role] = "random"  # the run's own is not needed, so its code is not either
+            # The run's own is not needed, so its code is not either. This one takes no room.
+            stored[role] = "linear_sarsa"
             kept.remove(role)
     saved = saved_settings(checkpoint, stored, given, run)
     return _Reuse(checkpoint, run, *saved_and_wanted(checkpoint, saved, given, run, kept), kept)

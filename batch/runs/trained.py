@@ -18,7 +18,15 @@ from ...agents.errors import InputError
 from ...agents.player import PlayerAgent
 from ...agents.pool import Pool, members_of
 from ...agents.registry import REGISTRIES, UnnamedCode, only_named_code
-from ...model.settings.declaration import MEMBER, PRACTICAL, ROLES, Settings, parts_of
+from ...model.settings.declaration import (
+    MEMBER,
+    OF_THE_BODY,
+    PRACTICAL,
+    ROLES,
+    Settings,
+    parts_of,
+    plain_name,
+)
 from ...model.settings.kinds import read_pool
 from ...model.settings.trained import RunName, Trained, names_run
 from . import format_1
@@ -145,7 +153,9 @@ def _recipe(checkpoint: Checkpoint, role: str, number: int, member: int | None =
     unneeded = {*PRACTICAL, *REGISTRIES.keys() - own}
     settings = {n: value for n, value in stored.items() if n.partition(".")[0] not in unneeded}
     for key in checkpoint.own_keys:
-        if parts_of(key)[1] not in (None, number):
+        if plain_name(key) in OF_THE_BODY:
+            settings[key] = stored[key]  # so that a comparison can say if they have changed
+        elif parts_of(key)[1] not in (None, number):
             settings.pop(key, None)  # a teammate's state may name code that this one does not need
     settings[role] = members_of(_kind(checkpoint, role, number))[(member or 1) - 1]
     for key in [key for key in settings if f".{MEMBER}" in key]:

@@ -228,6 +228,8 @@ def _explained(differences: dict[str, tuple[Any, Any]]) -> str:
     if name == "map":
         return "its map is another, or the file has changed"
     how = f"its {name} {'are' if isinstance(was, dict) else 'is'} {was!r}, not {now!r}"
+    if "." in name and was is None:
+        return f"it does not set {name}"
     presets = {n: (value, SETTINGS[n].default) for n, value in PRESETS["thesis"].items()}
     if all(presets.get(name) == pair for name, pair in differences.items()):
         return f'{how}. To carry it on, give --preset thesis (in Python, preset="thesis")'

@@ -209,6 +209,9 @@ def _combine(
     keywords = dict(keywords)
     game = game_class(keywords.pop("game", None))
     settings = Settings.create(**keywords)
+    for name in varied:
+        if keys := settings.overriding(name):
+            raise InputError(f"varying it would do nothing, as {keys[0]} overrides it.", about=name)
     kinds, names, modules, renamed = {}, {}, set(), {}
 
     def present(names: Names) -> str:

@@ -33,11 +33,12 @@ class Rules(Moves):
 
     Attributes:
         n_pursuers, n_players: how many there are.
+        place: that of the player who asks, from 0. Each has an object of its own.
         speeds: each player's chance that its move is carried out.
     """
 
     def __init__(self) -> None:
-        self.free = 0
+        self.free = self.place = 0
 
     def follow(
         self, settings: Any, board: Board, sides: dict[str, list[tuple[OwnSettings, Board]]]
@@ -58,14 +59,15 @@ class Rules(Moves):
         has_reach = any(piece.own.capture_range for piece in self.pursuers)
         self.distances = board.distances if has_reach else read_only(np.zeros((0, 0), np.int32))
 
-    def cells_known(self, knowledge: Knowledge, place: int) -> NDArray[np.int64]:
-        """Everyone's cell, as the player in this place knows it."""
+    def cells_known(self, knowledge: Knowledge) -> NDArray[np.int64]:
+        """Everyone's cell, as the player who asks knows it."""
+        place = self.place
         is_pursuer = place < self.n_pursuers
         mate, other = (0, self.n_pursuers) if is_pursuer else (self.n_pursuers, 0)
         players = 1 + len(knowledge.teammates) + len(knowledge.opponents)
-        if not (0 <= place < self.n_players and players <= self.n_players):
-            raise InputError("cells_known takes a player's own knowledge, and its `task.place`.")
-        cells = np.full(self.n_players + players, CAUGHT)  # with room for a wrong place
+        if players > self.n_players:
+            raise InputError("cells_known takes the knowledge of the player who asks.")
+        cells = np.full(self.n_players + players, CAUGHT)  # with room for another's knowledge
         cells[place] = knowledge.cell
         for cell in knowledge.teammates:
             mate += mate == place
@@ -91,7 +93,7 @@ class Rules(Moves):
 
     def _set_up(self, cells: Sequence[int], actions: Sequence[int]) -> None:
         if len(cells) != self.n_players or len(actions) != self.n_players:
-            raise InputError("The rules need a cell and an action for each player.")
+            raise InputError("The rules need a cell and an action for each of `n_players`.")
         for place, piece in enumerate(self.players):
             piece.cell, piece.action = int(cells[place]), int(actions[place])
             piece.caught = piece.cell == CAUGHT and not piece.is_pursuer

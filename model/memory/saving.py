@@ -192,10 +192,10 @@ def _landmarks(model: PursuitModel, by_place: Mapping[int, PlayerAgent]) -> dict
     for place, agent in by_place.items():
         if parts := _parts(agent):
             parts |= {"q_table": agent.q_table, "visits": agent.visits}
-        parts |= {"player": agent, "own_board": agent._board}
+        parts |= {"player": agent, "own_board": agent._board, "rules": agent._rules}
         found |= {f"{name}.{place}": part for name, part in parts.items()}
     found |= {f"shared.{role}": each for role, each in model._shared.items()}
-    return found | {"model": model, "rules": model._rules}
+    return found | {"model": model}
 
 
 _MAIN = "datacollector"

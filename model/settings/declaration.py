@@ -1,6 +1,7 @@
 """Every setting, declared once. Keywords, TOML, flags, the page and the manual come from here."""
 
 import re
+from collections.abc import Collection
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
@@ -11,7 +12,7 @@ from ...agents.registry import REGISTRIES
 from ..maps.map import Map
 from ..maps.reading import as_map
 from ..text_input import Doubtful, read_number, without_doubt
-from .kinds import ROLES, as_kinds, learns, parameters_taken
+from .kinds import ROLES, all_in, as_kinds, learns, parameters_taken
 
 PRESETS: dict[str, dict[str, Any]] = {
     "standard": {},
@@ -67,6 +68,8 @@ COMMON_STEP_LIMIT = 200
 """The step limit of frozen play in a sweep whose runs were trained under different ones."""
 HANDED_ON = {"wander": "evader", "trace_decay": "pursuer"}
 """Settings that are also a parameter of the strategies or learners on one side."""
+OF_THE_BODY = ("speed", "sight_range", "detection", "capture_range")
+"""The own settings that are rules of the game, and so hold whoever plays."""
 OWN = {"speed": "evader_speed", "omniscient": None} | {
     name: name
     for name in ("sight_range", "detection", "capture_range", "state", *OF_LEARNING)
@@ -170,7 +173,11 @@ class Settings(BaseModel):
         for name in given:
             check_name(name)
         values = PRESETS[preset] | {name: _plain(value) for name, value in given.items()}
-        parameters = {name: without_doubt(values.pop(name)) for name in list(values) if "." in name}
+        parameters = {
+            re.sub(r"\.0+(?=\d)", ".", name): without_doubt(values.pop(name))
+            for name in list(values)
+            if "." in name
+        }
         try:
             settings = cls(**values, parameters=parameters)
         except ValidationError as error:
@@ -227,11 +234,39 @@ class Settings(BaseModel):
             kind = getattr(self.create(**{setting: changes[setting]}), setting)
             if kind != kept[setting]:
                 for name in filter(re.compile(rf"{setting}\.").match, self.parameters):
-                    if not (name in self.own_keys() and is_of_use(name, kind)):
-                        kept.pop(name, None)
+                    value = kept.pop(name, None)
+                    if name in self.own_keys() and is_of_use(name, kind):
+                        kept[_kept_as_own(name, kind)] = value
             if isinstance(kind, tuple):
                 del kept[f"n_{setting}s"]
-        return self.create(**kept | changes)
+        return self.create(**kept | changes)._without_absent_agents(changes)
+
+    def _without_absent_agents(self, typed: Collection[str]) -> Self:
+        """Agents that a smaller team lacks take their settings and parameters with them."""
+
+        def is_absent(key: str) -> bool:
+            owner, number, _, _ = parts_of(key)
+            return owner in ROLES and (number or 0) > len(self.team(owner)) and key not in typed
+
+        kept = {key: value for key, value in self.parameters.items() if not is_absent(key)}
+        return self.model_copy(update={"parameters": kept})
+
+    def overriding(self, name: str) -> list[str]:
+        """The own settings that keep a plain or a side's setting from everyone, if they do."""
+        owner, dot, rest = name.partition(".")
+        own = rest if dot else next((n for n in OWN if OWN[n] == name), "")
+        if own not in OWN or not any(key.endswith(f".{own}") for key in self.parameters):
+            return []
+        alone = {"evader_speed": ["evader"], "state": ["pursuer"], "capture_range": ["pursuer"]}
+        keys = [key for key in self.own_keys() if key.endswith(f".{own}") and key != name]
+        found = []
+        for role in [owner] if dot else alone.get(name, ROLES):
+            for number, kind in enumerate(self.team(role), start=1):
+                mine = [key for key in keys if parts_of(key)[:2] in ((role, None), (role, number))]
+                if not mine and is_of_use(f"{role}.{own}", kind):
+                    return []
+                found += mine
+        return [*dict.fromkeys(found)]
 
     def kinds_for(self, key: str) -> tuple[Any, ...]:
         """The kinds, in pools or not, that a name such as `evader.2.fear` is for."""
@@ -343,6 +378,27 @@ def is_of_use(key: str, kinds: Any) -> bool:
     return any(learns(role, kind) or not needs_a_learner for kind in team)
 
 
+def _kept_as_own(key: str, kinds: Any) -> str:
+    """The name under which a setting does not become a parameter of these kinds."""
+    role, _, part, name = parts_of(key)
+    is_taken = not part and any(name in parameters_taken(role, kind) for kind in all_in(kinds))
+    return f"{key.removesuffix(name)}own.{name}" if is_taken else key
+
+
+def laid_over(stored: dict[str, Any], typed: dict[str, Any]) -> dict[str, Any]:
+    """The stored settings, but for own ones that would keep a typed value from reaching anyone."""
+    if not any("." in name and name.rpartition(".")[2] in OWN for name in stored):
+        return stored
+    both = stored | typed
+    of_teams = {n: both[n] for n in both if n.removeprefix("n_").startswith((*ROLES, "preset"))}
+    for role in (role for role in ROLES if role in typed and f"n_{role}s" not in typed):
+        if isinstance(as_kinds(role, typed[role]), tuple):
+            of_teams.pop(f"n_{role}s", None)
+    settings = Settings.each_checked(**of_teams)
+    gone = {key for name in typed for key in settings.overriding(name)}
+    return {name: value for name, value in stored.items() if name not in gone}
+
+
 def registry_for(name: str, value: Any) -> str | None:
     """The setting whose kinds a keyword names, if it does, as `evader.state` may."""
     texts = [v for v in (value if isinstance(value, list | tuple) else [value]) if type(v) is str]
@@ -360,7 +416,11 @@ def parts_of(key: str) -> tuple[str, int | None, str, str]:
 def check_name(name: str) -> None:
     """Refuse a name that is neither a setting nor an extension's parameter."""
     if name not in SETTINGS and name not in ("preset", "walls") and not _PARAMETER.fullmatch(name):
-        raise InputError(f"{name!r} is not a setting. {suggestion(name, [*SETTINGS, 'preset'])}")
+        hint = suggestion(name, [*SETTINGS, "preset"])
+        if near := re.fullmatch(rf"(?:(pursuer|evader)s?[._]?(\d*)[._])?({'|'.join(OWN)})", name):
+            key = ".".join(filter(None, [near[1] or "pursuer", near[2], near[3]]))
+            hint = f"Did you mean {key!r}?"
+        raise InputError(f"{name!r} is not a setting. {hint}")
 
 
 def tidy_name(name: str) -> str:

@@ -81,8 +81,6 @@ def _build_trained(settings: Settings, trained: Trained) -> Any:
         made = build(then, role, getattr(then, role), trained.recipe["number"])
     if isinstance(made, Learner):
         require_same_meaning(then, settings, encoding_of(trained), trained.name.folder)
-    if given_to(then, role, trained.recipe["number"], ["omniscient"]).get("omniscient"):
-        vars(made)["omniscient"] = True  # as with a state, what it knows is part of how it plays
     vars(made)[TRAINED] = trained
     return made
 
@@ -192,7 +190,9 @@ def check_parameters(settings: Settings) -> None:
             raise InputError(f"{reason} {size}.", about=key)
         if owner == "state" or part == "state":
             _require_known(key, "state", _states_for(settings, key), [])
-        elif name in OWN and not (part.startswith(MEMBER) or settings.is_parameter(key)):
+        elif name in OWN and part.startswith(MEMBER) and not settings.is_parameter(key):
+            raise InputError("an agent's own settings hold for all its members.", about=key)
+        elif name in OWN and not settings.is_parameter(key):
             kinds = settings.kinds_for(key)
             whys = [why_unused(name, owner, class_of(owner, k), is_trained(k)) for k in kinds]
             if all(whys):

@@ -79,6 +79,8 @@ def read_pool(setting: str, text: Any) -> Any:
     if not (isinstance(text, str) and {"|", "*"} & {*text}):
         return text
     words = _words(text)
+    if any(re.fullmatch(r"[\w%.-]+\s*\*\s*[\w%.-]+", word[2].strip()) for word in words):
+        raise InputError(f"in {text!r}, write a weight as in 3*flee|0.5*hide.", about=setting)
     if words and words[-1][3] == "" and "".join(word[0] for word in words) == text:
         if len(words) == 1 and not words[0][1]:
             return text  # a path has the mark in it

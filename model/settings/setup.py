@@ -119,11 +119,8 @@ class Setup:
             elif _PAIR * (pursuers + evaders) ** 2 > max(tables, 2 * record):
                 advice = f"Use fewer agents than {pursuers + evaders:,}"
             elif widest > 2:
-                fits = int(cells * (max(0, room) / min(tables, _BEYOND_ALL)) ** (1 / widest))
-                advice = (
-                    f"A table has an axis of {cells:,} cells for each of {widest} players. Use "
-                )
-                advice += f"the state `team`, fewer agents, a map of at most about {fits:,} cells"
+                advice = f"A table has an axis of {cells:,} cells for each of {widest:,} players. "
+                advice += "Use the state `team`, fewer agents, a smaller map"
             elif record < tables:
                 fits = int(cells * (max(0, room) / tables) ** 0.5)
                 advice = f"Use a map of at most about {fits:,} floor cells (this one has {cells:,})"

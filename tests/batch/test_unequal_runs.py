@@ -52,8 +52,7 @@ def goes_on(given, steps):
     model.train(2)
     for _ in range(steps):
         model.step()
-    model.pursuers[0].speed = 0.5
-    model.notice_changes()
+    model.pursuers[0].speed, model.evaders[0].sight_range = 0.5, 1
     with tempfile.TemporaryDirectory() as folder:
         opened = load_run(stored(model, folder))
     for each in model, opened:
@@ -125,7 +124,9 @@ def test_a_comparison_gives_them_to_those_contenders_that_have_such_an_agent():
     save_run(PursuitModel(**{"pursuer.speed": 0.5}), "slow")
     with pytest.warns(PursuitWarning) as notes:
         results = compare(["chase", "chase+chase", "run:slow"], ["flee"], **few, **own).results
-    assert "trained with speed = 0.5, and plays with 1.0" in str([n.message for n in notes])
+    assert "trained with pursuer.1.speed = 0.5, and plays with 1.0" in str(
+        [n.message for n in notes]
+    )
     models = PursuitModel(pursuer="chase"), PursuitModel(pursuer="chase+chase", **own)
     assert results.mean_steps[:2].tolist() == [evaluate(m, 50)["mean_steps"] for m in models]
     with pytest.raises(InputError, match=r"pursuer\.2\.speed: no contender"):
@@ -181,3 +182,38 @@ def test_pools_in_a_sweep_a_comparison_and_batch_run():
     given = {"evader": "flee|hide", "pursuer.speed": [0.5, 1], "episodes": 20, "seed": 0}
     table = pd.DataFrame(mesa.batch_run(EpisodeModel, given, data_collection_period=1))
     assert {*table.evader_member} == {"flee", "hide"}
+
+
+def test_a_typed_setting_takes_the_place_of_stored_ones_that_would_keep_it_from_everyone():
+    for run, speed in ("own", "--set evader.speed=0.3"), ("plain", "--evader-speed 0.3"):
+        pursuit(f"train --episodes 2 --frozen-episodes 2 --seed 0 {speed} --out {run}")
+    for line in (
+        "evaluate {} --evader-speed 1",
+        "evaluate --pursuer chase --config {}/config.toml --evader-speed 0.9",
+        "compare --pursuers chase --evaders flee --config {}/config.toml",
+    ):
+        own, plain = (result_of(line.format(run), "--episodes=50") for run in ("own", "plain"))
+        assert own.get("results", own) == plain.get("results", plain)
+    with pytest.warns(PursuitWarning, match=r"evader\.1\.speed = 0\.3, and plays with 1"):
+        compare("run:own", "flee", episodes=1, progress=False)
+    with pytest.raises(InputError, match=r"evader_speed: .* as evader\.speed overrides it"):
+        sweep({"evader_speed": [0.1, 1]}, **{"evader.speed": 0.5})
+
+
+def test_a_table_goes_to_the_learner_of_its_state_and_kind():
+    model = PursuitModel(n_pursuers=2, evader="q_learning|sarsa", **{"pursuer.2.state": "full"})
+    later = continue_from(stored(model, "run"), pursuer="chase+sarsa", evader="sarsa|q_learning")
+    assert (later.pursuers[1].q_table == model.pursuers[1].q_table).all()
+    for old, new in zip(model.evaders[0]._members, later.evaders[0]._members[::-1], strict=True):
+        assert (old.q_table == new.q_table).all()
+    assert (
+        continue_from("run", n_pursuers=1).pursuers[0].q_table == model.pursuers[0].q_table
+    ).all()
+
+
+def test_a_trained_player_stays_omniscient_unless_it_is_told_otherwise():
+    stored(PursuitModel(**{"pursuer.omniscient": True}), "run")
+    assert PursuitModel(pursuer="run:run").pursuers[0].omniscient
+    assert (
+        not PursuitModel(pursuer="run:run", **{"pursuer.omniscient": False}).pursuers[0].omniscient
+    )

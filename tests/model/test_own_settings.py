@@ -70,7 +70,7 @@ def test_a_sides_setting_gives_the_run_of_the_plain_one(plain, own, engine):
 
 
 def test_the_agents_value_overrides_the_sides_which_overrides_the_plain_one():
-    own = {"pursuer.sight_range": "3", "pursuer.2.sight_range": "unlimited", "evader.2.speed": 1}
+    own = {"pursuer.sight_range": "3", "pursuer.2.sight_range": "unlimited", "evader.02.speed": 1}
     model = PursuitModel(n_pursuers=2, n_evaders=2, sight_range=1, evader_speed=0.5, **own)
     assert [agent.sight_range for agent in model.players] == [3, None, 1, 1]
     assert [agent.speed for agent in model.players] == [1, 1, 0.5, 1]
@@ -137,6 +137,7 @@ def test_another_kind_keeps_the_settings_that_it_has_a_use_for():
     settings = PursuitModel(evader="n_step_sarsa", **own).settings
     assert [*settings.replace(evader="hide").parameters] == ["evader.speed"]
     assert [*settings.replace(evader=QLearning).parameters] == ["evader.speed", "evader.state"]
+    assert settings.replace(evader=Dash).parameters == {"evader.own.speed": 0.5}
 
 
 @pytest.mark.parametrize(
@@ -151,6 +152,7 @@ def test_another_kind_keeps_the_settings_that_it_has_a_use_for():
         ({"pursuer.1.state": "tean"}, r"pursuer\.1\.state: .* Did you mean 'team'"),
         ({"evader.alpha": 0.1}, r"evader\.alpha: Flee does not learn"),
         ({"evader.capture_range": 1}, r"evader\.capture_range: only a pursuer"),
+        ({"pursuer_2.speed": 1}, r"Did you mean 'pursuer\.2\.speed'"),
         ({"evader.sped": 1}, r"evader\.sped: .* Did you mean 'speed'"),
         ({"surround": True, "pursuer.2.capture_range": 1}, r"pursuer\.2\.capture_range: surround"),
         ({"state": "joint", "n_evaders": 2}, r"needs 4\.8\d+ GiB.* the state `team`"),

@@ -56,7 +56,10 @@ def test_a_planner_knows_everyones_cell_in_the_order_of_the_players():
     model.evaders[1].strategy = Asking(0)
     for agent in *model.pursuers, model.evaders[1]:
         task = agent.strategy.task
-        assert task.rules.cells_known(agent.knowledge, task.place).tolist() == [0, 2, 4, 6]
+        assert task.rules.cells_known(agent.knowledge).tolist() == [0, 2, 4, 6]
+    model.pursuers[0].remove()
+    model.start_episode([(1, 0), (3, 0), (5, 0)])
+    assert task.rules.cells_known(agent.knowledge).tolist() == [1, 3, 5]
 
 
 def test_a_planner_is_compiled_and_its_draws_follow_the_seed():

@@ -20,6 +20,7 @@ from pursuit.model.settings.declaration import Settings
         (Pool(["flee|dodge", "hide"]), Pool(["flee", "dodge", "hide"], [0.5, 0.5, 1])),
         (Pool(["flee+hide", "dodge"]), (Pool(["flee", "dodge"]), Pool(["hide", "dodge"]))),
         (Pool([Flee]), Flee),
+        (Pool({"flee": 3, "hide": 1}), Pool(["flee", "hide"], [3, 1])),
     ],
     ids=str,
 )
@@ -36,6 +37,8 @@ def test_a_pool_is_read(typed, read):
         ({"evader": "0*flee|0*hide"}, "evader: .* one must be above 0"),
         ({"evader": "-1*flee|2*hide"}, "evader: .* a weight of 0 or more"),
         ({"evader": Pool(["flee+flee", "flee+flee+flee"])}, "evader: the teams .* differ"),
+        ({"evader": "flee*3|hide"}, "evader: .* write a weight as in"),
+        ({"evader": "sarsa|hide", "evader.member_1.alpha": 1}, "hold for all its members"),
         ({"state": "full|team"}, "state: name only one"),
         ({"evader": "flee|hide", "evader.member_3.wander": 1}, "no pool has a member 3"),
         ({"evader": "flee|hide", "evader.alpha": 1}, "evader.alpha: Flee does not learn"),
@@ -46,7 +49,9 @@ def test_a_bad_pool_is_refused(given, message):
         PursuitModel(**given)
 
 
-@pytest.mark.parametrize("arguments", [[[]], ["flee"], [["flee"], [1, 2]], [["flee"], [np.nan]]])
+@pytest.mark.parametrize(
+    "arguments", [[[]], ["flee"], [["flee"], [1, 2]], [["flee"], [np.nan]], [["flee"], {0: 1}]]
+)
 def test_a_pool_needs_members_and_a_weight_for_each(arguments):
     with pytest.raises(InputError, match=r"^Pool: "):
         Pool(*arguments)

@@ -11,10 +11,10 @@ class Peeking(Strategy):
     compiled = omniscient = True
 
     def prepare(self, task):
-        self.rules, self.rng, self.place = task.rules, task.rng, task.place
+        self.rules, self.rng = task.rules, task.rng
 
     def probabilities(self, knowledge):
-        cells, scores = self.rules.cells_known(knowledge, self.place), []
+        cells, scores = self.rules.cells_known(knowledge), []
         for action in knowledge.board.actions:
             after = self.rules.draw(cells, (action, self.rng.integers(0, 4)), self.rng)
             gap = knowledge.board.distances[after.cells[0], after.cells[1]]
