@@ -28,21 +28,21 @@ def epsilon_greedy(values: Sequence[float], epsilon: float, uniform: float) -> t
     One uniform number decides it all: within either part of [0, 1) it is uniform again.
     """
     if uniform < epsilon:
-        return _pick(len(values), uniform / epsilon), True
+        return pick(len(values), uniform / epsilon), True
     action, best, ties = 0, values[0], 0
     for candidate, value in enumerate(values):
         action, best = (candidate, value) if value > best else (action, best)
     for value in values:
         ties += value >= best
     if ties > 1:
-        skip = _pick(ties, (uniform - epsilon) / (1 - epsilon))
+        skip = pick(ties, (uniform - epsilon) / (1 - epsilon))
         for candidate, value in enumerate(values):
             if value == best:
                 action, skip = candidate if skip == 0 else action, skip - 1
     return action, False
 
 
-def _pick(choices: int, uniform: float) -> int:
+def pick(choices: int, uniform: float) -> int:
     choice = int(uniform * choices)
     return choice if choice < choices else choices - 1
 

@@ -50,8 +50,12 @@ def is_distribution(chances: Sequence[float], actions: int) -> bool:
 
 
 def checked_probabilities(strategy: Strategy, knowledge: Knowledge) -> tuple[float, ...]:
-    """Ask a strategy, and refuse an answer that is not a distribution over the actions."""
-    answer, actions = strategy.probabilities(knowledge), len(knowledge.board.actions)
+    return checked_answer(strategy, strategy.probabilities(knowledge), knowledge)
+
+
+def checked_answer(strategy: object, answer: Any, knowledge: Knowledge) -> tuple[float, ...]:
+    """Refuse an answer of `probabilities` that is not a distribution over the actions."""
+    actions = len(knowledge.board.actions)
     try:
         chances = tuple(map(float, answer))
     except (TypeError, ValueError):
