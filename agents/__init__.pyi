@@ -15,12 +15,15 @@ from .learners.expected_sarsa import ExpectedSarsa as ExpectedSarsa
 from .learners.learner import Learner as Learner
 from .learners.learner import Transition as Transition
 from .learners.linear import LinearSarsa as LinearSarsa
+from .learners.minimax_q import MinimaxQ as MinimaxQ
+from .learners.mixed import MixedLearner as MixedLearner
 from .learners.n_step_sarsa import NStepSarsa as NStepSarsa
 from .learners.portable import PortableSarsa as PortableSarsa
 from .learners.q_learning import QLearning as QLearning
 from .learners.replay_sarsa import ReplaySarsa as ReplaySarsa
 from .learners.sarsa import Sarsa as Sarsa
 from .learners.sarsa_lambda import SarsaLambda as SarsaLambda
+from .learners.wolf_phc import WolfPhc as WolfPhc
 from .own_settings import OwnSettings as OwnSettings
 from .player import PlayerAgent as PlayerAgent
 from .pool import Pool as Pool
@@ -36,6 +39,8 @@ from .states.last_seen import LastSeen as LastSeen
 from .states.relative import Relative as Relative
 from .states.search import Search as Search
 from .states.team import Team as Team
+from .strategies.perfect import PerfectEvader as PerfectEvader
+from .strategies.perfect import PerfectPursuer as PerfectPursuer
 from .strategies.scripted import Chase as Chase
 from .strategies.scripted import Dodge as Dodge
 from .strategies.scripted import Flee as Flee

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import inf
 from typing import Any, ClassVar, Protocol
 
@@ -16,10 +16,19 @@ from .board import Board, Position
 from .errors import InputError
 from .knowledge import Knowledge, Sighting, from_fields, remoteness, sighting_at
 from .learners.learner import Learner, QTable
+from .learners.mixed import MixedLearner
 from .own_settings import Own, OwnSettings, own_rate
 from .pool import HELD, Member, Pool
 from .states.encoding import State, StateEncoding, checked_state
-from .strategies.strategy import Strategy, sample
+from .strategies.scripted import Scripted, scripted_probabilities
+from .strategies.strategy import (
+    ExternalStrategy,
+    Strategy,
+    best_of,
+    checked_answer,
+    checked_probabilities,
+    sample,
+)
 from .support.overrides import built_in
 
 TRAIL = 60
@@ -71,6 +80,7 @@ class PlayerAgent(Agent):
     """
     frozen = False
     """True for a player that was trained in another run: it neither explores nor learns."""
+    _random_moves = 0.0  # the share of its actions that frozen play replaces by random ones
     _q_table: QTable | None = None
     _pos: Position | None = None
 
@@ -158,6 +168,19 @@ class PlayerAgent(Agent):
         if q is None or not isinstance(learner, Learner):
             raise InputError(f"This {self.role} does not learn, so it has no Q-values.")
         return learner.action_values(q, self.state, self.knowledge)
+
+    def action_chances(self) -> Sequence[float]:
+        """The chance of each of its actions now, if it does not explore. A strategy is asked."""
+        strategy, q, known = self._strategy, self._q_table, self.knowledge
+        if isinstance(strategy, Scripted):
+            return scripted_probabilities(strategy, known)
+        if isinstance(strategy, ExternalStrategy):
+            return strategy.chances_for(self)
+        if q is None:
+            return checked_probabilities(strategy, known)
+        if isinstance(strategy, MixedLearner):
+            return checked_answer(strategy, strategy.probabilities(q, self.state, known), known)
+        return best_of(self.action_values())
 
     def begin(self) -> None:
         """Start an episode, once everyone is placed."""

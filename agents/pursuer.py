@@ -13,10 +13,11 @@ from math import isfinite
 from .board import ACTIONS
 from .errors import InputError
 from .knowledge import from_fields
+from .learners.equations import pick
 from .learners.learner import Learner, Transition
+from .learners.mixed import MixedLearner, epsilon_mixed
 from .player import PlayerAgent, swapped
-from .strategies.scripted import Scripted, scripted_probabilities
-from .strategies.strategy import ExternalStrategy, checked_probabilities, sample
+from .strategies.strategy import sample
 from .support.overrides import built_in
 
 
@@ -31,14 +32,13 @@ class PursuerAgent(PlayerAgent):
         strategy = self._strategy
         if isinstance(strategy, Learner):
             self.action, self.exploring = self.plan or _choose(self, strategy)
-            return
-        if isinstance(strategy, Scripted):
-            chances = scripted_probabilities(strategy, self.knowledge)
-        elif isinstance(strategy, ExternalStrategy):
-            chances = strategy.chances_for(self)
         else:
-            chances = checked_probabilities(strategy, self.knowledge)
-        self.action = sample(chances, self.model.rng.random())
+            self.action = sample(self.action_chances(), self.model.rng.random())
+        if share := self._random_moves:
+            self.exploring = (uniform := self.model.rng.random()) < share
+            self.action = (
+                pick(len(self._board.actions), uniform / share) if self.exploring else self.action
+            )
 
     def capture(self) -> None:
         """Stage 3, once everyone has moved: catch what is within reach."""
@@ -131,6 +131,8 @@ def _choose(agent: PlayerAgent, learner: Learner) -> tuple[int, bool]:
     model = agent.model
     is_learning = model.learning and not agent.frozen
     epsilon = agent._rates.get("epsilon", model.epsilon) if is_learning else 0.0
+    if isinstance(learner, MixedLearner):
+        return epsilon_mixed(agent.action_chances(), epsilon, model.rng.random())
     values = agent.action_values()
     if agent.visits is None and not all(map(isfinite, values)):
         raise _not_finite(learner)  # weights have no one entry that an update could be checked by

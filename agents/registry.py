@@ -63,9 +63,13 @@ def _behind(gates: tuple[_Gate, ...]) -> Iterator[None]:
 class Registry:
     """The kinds that one setting can name. Nothing is imported until it is used."""
 
-    def __init__(self, setting: str, built_in: dict[str, str]) -> None:
+    def __init__(
+        self, setting: str, built_in: dict[str, str], unlisted: dict[str, str] | None = None
+    ) -> None:
+        """`unlisted` kinds are built in too, but only a saved run has a reason to name them."""
         self.setting = setting
         self.built_in = {name: f"{__package__}.{where}" for name, where in built_in.items()}
+        self._unlisted = {n: f"{__package__}.{where}" for n, where in (unlisted or {}).items()}
         self._registered: dict[str, type] = {}
 
     def register(self, name: str) -> Callable[[T], T]:
@@ -96,7 +100,7 @@ class Registry:
         name = text.strip().lower().replace("-", "_")
         if name.endswith(".py"):
             raise InputError(f"name the class too, as in {text}:MyClass.", about=self.setting)
-        if name not in self.names():
+        if name not in (*self.names(), *self._unlisted):
             raise InputError(
                 f"{text!r} is unknown. {suggestion(name, self.names())}", about=self.setting
             )
@@ -128,15 +132,17 @@ class Registry:
     def spec_of(self, cls: type) -> str:
         """The text that names a class in a saved run."""
         where = f"{cls.__module__}:{cls.__qualname__}"
-        for name, source in [*self.built_in.items(), *_entry_points(self.setting)]:
+        for name, source in self._offers():
             if source == where:
                 return name
         file = None if where.startswith("pursuit.") else file_of(cls)
         return f"{file}:{cls.__qualname__}" if file else where
 
+    def _offers(self) -> list[tuple[str, str]]:
+        return [*self.built_in.items(), *self._unlisted.items(), *_entry_points(self.setting)]
+
     def _sole_source(self, name: str) -> str:
-        offers = [*self.built_in.items(), *_entry_points(self.setting)]
-        sources = [source for offered, source in offers if offered == name]
+        sources = [source for offered, source in self._offers() if offered == name]
         if len(sources) > 1:
             both = " and ".join(sources)
             raise InputError(
@@ -192,10 +198,19 @@ _LEARNERS = {
     "double_q": "learners.double_q:DoubleQ",
     "replay_sarsa": "learners.replay_sarsa:ReplaySarsa",
     "linear_sarsa": "learners.portable:PortableSarsa",
+    "minimax_q": "learners.minimax_q:MinimaxQ",
+    "wolf_phc": "learners.wolf_phc:WolfPhc",
 }
+_BEST_ANSWER = {"best_answer": "strategies.best_answer:BestAnswer"}
 PURSUERS = Registry(
     "pursuer",
-    _LEARNERS | {"chase": "strategies.scripted:Chase", "random": "strategies.scripted:RandomWalk"},
+    _LEARNERS
+    | {
+        "chase": "strategies.scripted:Chase",
+        "random": "strategies.scripted:RandomWalk",
+        "perfect": "strategies.perfect:PerfectPursuer",
+    },
+    _BEST_ANSWER,
 )
 EVADERS = Registry(
     "evader",
@@ -204,9 +219,11 @@ EVADERS = Registry(
         "random": "strategies.scripted:RandomWalk",
         "dodge": "strategies.scripted:Dodge",
         "hide": "strategies.scripted:Hide",
+        "perfect": "strategies.perfect:PerfectEvader",
         "learner": "learners.sarsa:Sarsa",
         **_LEARNERS,
     },
+    _BEST_ANSWER,
 )
 STATES = Registry(
     "state",

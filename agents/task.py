@@ -26,3 +26,5 @@ class Task(NamedTuple):
     """The game's `Rules`, which say what a joint move would lead to."""
     shared: dict[str, Any] = _UNSET
     """One dict for the agent's whole side, in which teammates can keep what they share."""
+    solver: Any = _UNSET
+    """Its `equilibrium()` solves the game, for the perfect players."""

@@ -7,6 +7,8 @@ from .evaluation import evaluate as evaluate
 from .evaluation import frozen as frozen
 from .exact.cops import cop_number as cop_number
 from .exact.lower_bound import solve as solve
+from .exact.solver import on_solve as on_solve
+from .exact.worst_case import worst_case as worst_case
 from .frozen_tables import frozen_episodes as frozen_episodes
 from .frozen_tables import trajectories as trajectories
 from .jit.linking import on_compile as on_compile

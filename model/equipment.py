@@ -81,7 +81,7 @@ def clear_tables(holder: Any) -> None:
 def task_for(holder: Any) -> Task:
     model, role = holder.model, holder.role
     around = model.settings, model.rng, model.has_plain_rules(), holder._own, holder._rules
-    return Task(role, holder._board, holder.encoding, *around, model._shared[role])
+    return Task(role, holder._board, holder.encoding, *around, model._shared[role], model._solver)
 
 
 def _new_encoding(holder: Any) -> StateEncoding:

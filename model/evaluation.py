@@ -34,6 +34,8 @@ class FrozenPlay(NamedTuple):
     """In a sweep it may be None, for each run's own seed."""
     every: int | None = None
     """For a frozen learning curve: after how many episodes of training each time."""
+    epsilon: float = 0.0
+    """The chance that a pursuer's action is replaced by a random one."""
 
     def seed_for(self, run_seed: int) -> int:
         return run_seed if self.seed is None else self.seed
@@ -47,7 +49,11 @@ class FrozenPlay(NamedTuple):
         return f"{self.episodes:,} episodes{limit}, on {seed}{when}"
 
     def as_dict(self) -> dict[str, int | None]:
-        return {n: value for n, value in self._asdict().items() if n != "every" or value}
+        return {
+            n: value
+            for n, value in self._asdict().items()
+            if n not in ("every", "epsilon") or value
+        }
 
 
 class Outcomes(NamedTuple):
@@ -133,23 +139,26 @@ class FrozenLoop:
 @contextmanager
 def playing(model: PursuitModel, way: FrozenPlay) -> Iterator[FrozenLoop]:
     """A `frozen` block, with the loop that plays it in this way."""
-    with frozen(model, way.seed or 0, way.step_limit):
+    with frozen(model, way.seed or 0, way.step_limit, way.epsilon):
         yield FrozenLoop(model, way)
 
 
 @contextmanager
 def frozen(
-    model: PursuitModel, seed: int = 0, step_limit: int | None = None
+    model: PursuitModel, seed: int = 0, step_limit: int | None = None, epsilon: float = 0.0
 ) -> Iterator[PursuitModel]:
     """Inside the block the model plays frozen, from episode 1. After it, it is as it was.
 
-    The step limit is the model's own, unless another is given.
+    The step limit is the model's own, unless another is given. With the chance `epsilon`, each
+    pursuer's action is replaced by a random one, which can free a greedy policy from a loop.
     """
     limit = model.settings.step_limit if step_limit is None else step_limit
-    checked = Settings.create(seed=seed, step_limit=limit)
+    checked = Settings.create(seed=seed, step_limit=limit, epsilon=epsilon)
     with sandbox(model):
         model.settings = model.settings.model_copy(update={"step_limit": checked.step_limit})
         model.learning, model.episodes_done = False, 0
+        for pursuer in model.pursuers:
+            pursuer._random_moves = checked.epsilon
         model.episode = Episode(model.settings.gamma, [], [], over=True)
         model.start_rng = np.random.default_rng(0)
         reseed(model, checked.seed or 0)
@@ -184,9 +193,11 @@ def evaluate(
     seed: int = 0,
     step_limit: int | None = None,
     progress: Progress | None = None,
+    epsilon: float = 0.0,
 ) -> dict[str, Any]:
     """The means over frozen episodes, in which a miss counts as the limit. It changes nothing."""
-    return play_frozen(model, FrozenPlay(episodes, step_limit, seed), progress).summary()
+    way = FrozenPlay(episodes, step_limit, seed, epsilon=epsilon)
+    return play_frozen(model, way, progress).summary()
 
 
 def bytes_with_frozen_play(settings: Settings, episodes: int) -> int:

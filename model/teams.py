@@ -14,6 +14,7 @@ from ..agents.player import PlayerAgent
 from ..agents.pool import Pool, for_each_member, holders, members_of
 from ..agents.pursuer import PursuerAgent
 from ..agents.states.encoding import StateEncoding
+from ..agents.strategies.scripted import RandomWalk
 from ..agents.support.cloning import clone
 from ..agents.support.contents import are_the_same
 from ..agents.support.overrides import built_in, overridden
@@ -23,6 +24,7 @@ from .collector import EpisodeCollector, History
 from .compiled.rules import Rules
 from .episode import Episode
 from .equipment import adapt, clear_tables, fit, hand_over
+from .exact.solver import Solver
 from .grid import WalledGrid
 from .mesa_compat import forget_id_counter
 from .settings.declaration import OF_LEARNING, OWN, ROLES, Settings, checked_own
@@ -59,6 +61,7 @@ class TeamModel(Model):
         self._shared_as_saved: dict[Any, list[Any]] = {}  # what trained teammates have brought
         self._rules, self._sides = Rules(), setup.sides(setup.teams)
         self._rules.follow(self.settings, self.board, self._sides)
+        self._solver = Solver(self)
         self._agents_made = 0
         self._assembled = self._in_step = False
         self.datacollector = self._own_record = EpisodeCollector()
@@ -136,6 +139,8 @@ class TeamModel(Model):
             early = vars(agent).get("_given", {})
             agent._given = build_given(self.settings, role, agent.number)
             agent._given |= {name: self._checked(agent, name, early[name]) for name in early}
+            if self._assembled:  # before the others are told of it
+                self.check_memory(newcomer=(agent, RandomWalk(), agent._given))
             team.append(agent)
             if self._assembled:
                 self._follow_settings()
@@ -220,7 +225,7 @@ class TeamModel(Model):
         value, strategy = self._checked(agent, name, value), agent.strategy
         if why := why_unused_by(strategy, name, agent.role):
             raise InputError(why, about=f"{agent.role}.{agent.number}.{name}")
-        if name not in ("speed", "detection", "omniscient", *OF_LEARNING):
+        if name not in ("detection", "omniscient", *OF_LEARNING):
             self.check_memory(newcomer=(agent, strategy, agent._given | {name: value}))
         if name == "state" or name in RATES or value != getattr(agent._own, name):
             shown = type(value).__name__ if name == "state" else as_text(name, value)
@@ -248,7 +253,7 @@ class TeamModel(Model):
         if not vars(self).get("_assembled"):
             return
         givens = {role: [agent._given for agent in self._team(role)] for role in ROLES}
-        sides = tailored(self.settings, self.board, givens)
+        self._sides = sides = tailored(self.settings, self.board, givens)
         self._rules.follow(self.settings, self.board, sides)
         for agent, (own, board) in zip(self.players, chain(*sides.values()), strict=True):
             if agent.opponents and (board, own.omniscient) != (agent._board, agent._own.omniscient):

@@ -33,9 +33,13 @@ def cell_counts(
     progress: Progress | None = None,
 ) -> CellCounts:
     """Count over the episodes of which `evaluate` takes its means. It changes nothing."""
+    return counts_in(model, FrozenPlay(episodes, step_limit, seed), progress)
+
+
+def counts_in(model: PursuitModel, way: FrozenPlay, progress: Progress | None) -> CellCounts:
     board = model.board
     totals = np.zeros((3, board.cells), np.int64)
-    with playing(model, FrozenPlay(episodes, step_limit, seed)) as loop:
+    with playing(model, way) as loop:
         for steps in loop.logged_steps():
             if steps is not None:
                 for total, cells in zip(totals, _cells_in(steps, len(model.pursuers)), strict=True):

@@ -10,6 +10,7 @@ from typing import Any
 from ...agents.board import read_only
 from ...agents.errors import InputError
 from ...agents.learners.learner import Learner, Transition, values_in
+from ...agents.learners.mixed import MixedLearner, epsilon_mixed
 from ...agents.strategies.strategy import is_distribution, sample
 from ..jit.hooks import PROXIES, REPLACEMENTS, RETURNING_FLOATS
 from ..jit.sequences import assume_within, of_one_type, row_in, whole_tuple
@@ -43,7 +44,11 @@ class StrategyAdapter(Adapter):
 
 
 def ask(strategy: Any, knowledge: Any) -> Any:
-    chances: Any = of_one_type(strategy.probabilities(knowledge))
+    return checked(strategy.probabilities(knowledge), knowledge)
+
+
+def checked(answer: Any, knowledge: Any) -> Any:
+    chances: Any = of_one_type(answer)
     if not is_distribution(chances, len(knowledge.board.actions)):
         raise Misbehaved(".probabilities did not return chances of the actions that sum to 1.")
     return chances
@@ -104,12 +109,13 @@ class LearnerAdapter(Adapter):
         self._choose(self._values())
 
     def _choose(self, values: Any) -> None:
-        shared, player = self.shared, self.player
-        epsilon = own_or_plain(player.epsilon, shared.epsilon) if self.learning else 0.0
-        action, exploring = self.part.choose(values, epsilon, shared.rng)
+        action, exploring = self.part.choose(values, self._epsilon(), self.shared.rng)
         if not (0 <= action < len(self.board.actions) and action == int(action)):
             raise Misbehaved(".choose did not return (an action, exploring).")
-        player.plan, player.plan_exploring = int(action), bool(exploring)
+        self.player.plan, self.player.plan_exploring = int(action), bool(exploring)
+
+    def _epsilon(self) -> float:
+        return own_or_plain(self.player.epsilon, self.shared.epsilon) if self.learning else 0.0
 
     def learn(self) -> None:
         shared, player, states = self.shared, self.player, self.states
@@ -179,7 +185,21 @@ class RowAdapter(TabularAdapter):
         self._choose(values_in(self.q, self.states.now))
 
 
+class MixedAdapter(LearnerAdapter):
+    def decide(self) -> None:
+        player, known = self.player, self.player.now.knowledge(self.board)
+        chances = checked(self.part.probabilities(self.q, self.states.now, known), known)
+        uniform = self.shared.rng.random()
+        player.plan, player.plan_exploring = epsilon_mixed(chances, self._epsilon(), uniform)
+
+
+class MixedTabularAdapter(MixedAdapter, TabularAdapter):
+    pass
+
+
 def adapter_for_learner(learner: Learner, has_rows: bool) -> type[LearnerAdapter]:
+    if isinstance(learner, MixedLearner):
+        return MixedTabularAdapter if has_rows else MixedAdapter
     if not has_rows:
         return LearnerAdapter
     return RowAdapter if type(learner).action_values is Learner.action_values else TabularAdapter

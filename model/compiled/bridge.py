@@ -236,6 +236,7 @@ def _parts_of(model: Playable) -> list[Any]:
     for agent in holders(model.players):
         parts += agent, agent.strategy, agent.encoding, agent.q_table, agent.visits, agent.frozen
         parts += agent._own, agent._board, guesses(agent), is_told(agent)
+    parts += [agent._random_moves for agent in model.pursuers]
     return parts
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ...agents.learners.equations import pick
 from ..collector import ESCAPED
 from ..episode import decayed
 from ..jit.sequences import empty, put_last
@@ -143,6 +144,11 @@ class World(Moves, Senses):
                 player.decide()
             if player.plan != NO_ACTION:
                 player.action, player.exploring = player.plan, player.plan_exploring
+            if self.optional and player.random_moves:
+                uniform = self.shared.rng.random()
+                player.exploring = uniform < player.random_moves
+                if player.exploring:
+                    player.action = pick(self.moves.shape[1], uniform / player.random_moves)
 
     def _learn(self) -> None:
         for player in self.players:
@@ -182,7 +188,9 @@ def world_for(
 
 def _needs_optional_code(player: Player) -> bool:
     has_reach = player.is_pursuer and player.own.capture_range > 0
-    return player.beliefs.size > 0 or player.own.detection < 1 or has_reach
+    return (
+        player.beliefs.size > 0 or player.own.detection < 1 or has_reach or player.random_moves > 0
+    )
 
 
 @cache

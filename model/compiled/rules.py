@@ -1,5 +1,6 @@
 """Let a player ask what a joint move would lead to. The compiled loop's own stages answer."""
 
+import zlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple, cast
 
@@ -35,6 +36,7 @@ class Rules(Moves):
         n_pursuers, n_players: how many there are.
         place: that of the player who asks, from 0. Each has an object of its own.
         speeds: each player's chance that its move is carried out.
+        fingerprint: a number that tells one map, set of actions and sizes of teams from another.
     """
 
     def __init__(self) -> None:
@@ -56,6 +58,9 @@ class Rules(Moves):
         self.n_pursuers, self.n_players = len(self.pursuers), len(self.players)
         self.speeds = read_only(np.array([piece.own.speed for piece in self.players]))
         self.xy, self.moves = board.xy, board.moves
+        if Rules not in board.derived:
+            board.derived[Rules] = zlib.crc32(board.moves.tobytes())
+        self.fingerprint = (board.derived[Rules] << 24) + (self.n_pursuers << 12) + self.n_players
         has_reach = any(piece.own.capture_range for piece in self.pursuers)
         self.distances = board.distances if has_reach else read_only(np.zeros((0, 0), np.int32))
 
@@ -91,9 +96,26 @@ class Rules(Moves):
                 piece.action = NO_MOVE
         return self._carry_out()
 
-    def _set_up(self, cells: Sequence[int], actions: Sequence[int]) -> None:
-        if len(cells) != self.n_players or len(actions) != self.n_players:
+    def unseen(self, cells: Sequence[int], place: int, other: int) -> float:
+        """The chance that the player in one place does not see an opponent in another."""
+        self._check_count(cells)
+        if not (0 <= place < self.n_players and 0 <= other < self.n_players):
+            raise InputError("The rules were given a place that no player has.")
+        chance, is_shared = 1.0, self.rules.share_sight and place < self.n_pursuers
+        for each in range(self.n_pursuers) if is_shared else range(place, place + 1):
+            if not (0 <= cells[each] < len(self.moves) and 0 <= cells[other] < len(self.moves)):
+                raise InputError("The rules were given a cell that is not on the board.")
+            if self.players[each].sees[cells[each], cells[other]]:
+                chance *= 1 - self.players[each].own.detection
+        return chance
+
+    def _check_count(self, entries: Sequence[int]) -> None:
+        if len(entries) != self.n_players:
             raise InputError("The rules need a cell and an action for each of `n_players`.")
+
+    def _set_up(self, cells: Sequence[int], actions: Sequence[int]) -> None:
+        self._check_count(cells)
+        self._check_count(actions)
         for place, piece in enumerate(self.players):
             piece.cell, piece.action = int(cells[place]), int(actions[place])
             piece.caught = piece.cell == CAUGHT and not piece.is_pursuer

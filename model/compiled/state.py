@@ -90,10 +90,11 @@ class Player(Piece):
         self.lot, self.member = float(agent._lot), agent._member if agent._members else 0
         self.learns = agent.encoding is not None
         self.tracks, self.omniscient = guesses(agent), is_told(agent)
+        self.random_moves = float(agent._random_moves)
         self.has_rates = bool(agent._rates)
         self.take_rates(agent._rates)
         parts = [part for each in holders([agent]) for part in (each._strategy, each.encoding)]
-        self.reads_lists = any(map(_may_read_lists, parts))
+        self.reads_lists = any(map(may_read_lists, parts))
         self.exploring = self.plan_exploring = self.terminal = self.has_looked = False
         self.spotted = False  # whether any pursuer sees this evader
         self.teammate_actions: Any = PackedList(0, np.zeros(1 + teammates, np.int64))
@@ -115,7 +116,7 @@ class Player(Piece):
         self.alpha, self.epsilon, self.gamma = (float(rates.get(name, PLAIN)) for name in RATES)
 
 
-def _may_read_lists(part: object) -> bool:
+def may_read_lists(part: object) -> bool:
     """Whether the `_LISTS` must be written out for a strategy, learner or state."""
     if part is None or built_in_class(part) is not type(part):
         return part is not None

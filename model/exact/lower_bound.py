@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -16,17 +16,23 @@ from platformdirs import user_cache_path
 from ...agents.board import read_only
 from ...agents.errors import InputError
 from ...agents.player import guesses, is_told
+from ...agents.pool import Pool
+from ...agents.strategies.perfect import PerfectEvader
 from ...agents.strategies.strategy import Strategy
 from ...agents.support.digest import source_digest
 from ...agents.support.flags import declared_pure, is_scripted
 from ...agents.support.overrides import overridden
 from ..compiled.tabulate import NotPure, tabulate
+from ..evaluation import frozen
 from ..jit.functions import IS_TURNED_OFF
 from ..maps.sight import visible_pairs
 from ..pursuit_model import PursuitModel
 from ..settings.declaration import SETTINGS, Settings
+from ..settings.kinds import class_of
 from ..settings.setup import GIB, too_much_memory
 from .backups import CAUGHT, Chase, back_up, best_action, reachable, start_slots
+from .equilibrium import GameValue
+from .solver import on_solve, watching
 
 _BYTES_A_STATE = 25  # three values and a flag
 _SETTLED = 1e-10
@@ -56,11 +62,18 @@ class Solution:
         return best_action(self._chase, self._saved, pursuer, evader, seen)
 
 
-def solve(*, progress: Callable[[int], object] | None = None, **settings: Any) -> Solution:
-    """Solve one pursuer against one evader with a pure strategy. `progress` gets the steps done."""
+def solve(*, progress: Callable[[int], object] | None = None, **settings: Any) -> Any:
+    """The lower bound against an evader. `progress` gets the steps done.
+
+    For a pure strategy against one pursuer it is a `Solution`, and for `perfect` a `GameValue`.
+    """
     checked = Settings.create(**settings)
+    if any(map(_is_perfect, checked.team("evader"))):
+        return _game_value(checked, progress)
     if (checked.n_pursuers, checked.n_evaders) != (1, 1):
-        raise InputError("n_pursuers and n_evaders: the solver plays one against one.")
+        raise InputError(
+            "n_pursuers and n_evaders: the solver plays one against one, or two against perfect."
+        )
     # The pursuer's kind plays no part, so it must not count against max_memory.
     model = PursuitModel(**checked.replace(pursuer="random", episodes=1).keywords())
     if rule := _unmodelled(model):
@@ -82,6 +95,23 @@ def solve(*, progress: Callable[[int], object] | None = None, **settings: Any) -
     return Solution(bound, hopeless, int(np.count_nonzero(found)), chase, saved, found, checked)
 
 
+def _is_perfect(kind: Any) -> bool:
+    return not isinstance(kind, Pool) and class_of("evader", kind) is PerfectEvader
+
+
+def _game_value(settings: Settings, progress: Callable[[int], object] | None) -> GameValue:
+    watcher = watching()
+
+    def show(what: str, done: int, total: int) -> None:
+        watcher(what, done, total)
+        if progress and what == "Solving":
+            progress(done)
+
+    with on_solve(show):
+        model = PursuitModel(**settings.replace(pursuer="random", episodes=1).keywords())
+    return model._solver.equilibrium().value
+
+
 def _unmodelled(model: PursuitModel) -> str | None:
     """The setting that stands in the solver's way. What the pursuer can see plays no part."""
     settings, evader = model.settings, model.evaders[0]
@@ -93,16 +123,23 @@ def _unmodelled(model: PursuitModel) -> str | None:
     return next((name for name in rules if getattr(settings, name) != SETTINGS[name].default), None)
 
 
+def has_built_in_rules(model: PursuitModel) -> bool:
+    return not any(overridden(part, ignoring=("step",)) for part in (model, *model.players))
+
+
 def known_lower_bound(model: PursuitModel, step_limit: int | None = None) -> float | None:
     """The lower bound of a model's game, if `solve` has cached it or it is cheap to compute."""
     strategy, settings, board = model.evaders[0].strategy, model.settings, model.board
     limit = step_limit or settings.step_limit
+    if type(strategy) is PerfectEvader and has_built_in_rules(model):
+        with frozen(model, step_limit=limit) if limit != settings.step_limit else nullcontext():
+            value = model._solver.equilibrium().value
+        # It is the value, unless there was no room for a strategy that follows the clock.
+        return value.floor_steps if value.is_reached else value.evader_worst_steps
     if len(model.players) > 2 or not isinstance(strategy, Strategy) or board.cells > 1000:
         return None
-    if _unmodelled(model) or any(
-        overridden(part, ignoring=("step",)) for part in (model, *model.players)
-    ):
-        return None  # the rules may have been changed
+    if _unmodelled(model) or not has_built_in_rules(model):
+        return None
     if board.cells > 200 and not is_scripted(strategy):
         return None  # even looking in the cache would be slow
     try:

@@ -26,7 +26,7 @@ _translated: dict[str, Any] = {}
 def plain_function(thing: Any) -> FunctionType | None:
     """The function that compiled code will run for `thing`, if it is one to translate."""
     if isinstance(thing, Dispatcher):
-        thing = thing.py_func
+        thing = None if getattr(thing, "is_called_as_it_is", False) else thing.py_func
     if (
         isinstance(thing, FunctionType)
         and not is_library(thing)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ...agents.errors import InputError
 from ...agents.player import PlayerAgent
 from ...agents.pool import Pool, holders
+from ...agents.strategies.perfect import Perfect
 from ...agents.strategies.strategy import ExternalStrategy
 from ...agents.support.class_records import as_defined, changed_class_data, holder_of
 from ...agents.support.inspection import is_ours
@@ -192,10 +193,12 @@ def _landmarks(model: PursuitModel, by_place: Mapping[int, PlayerAgent]) -> dict
     for place, agent in by_place.items():
         if parts := _parts(agent):
             parts |= {"q_table": agent.q_table, "visits": agent.visits}
+        if isinstance(strategy := parts.get("strategy"), Perfect):
+            found["equilibrium"] = strategy.equilibrium
         parts |= {"player": agent, "own_board": agent._board, "rules": agent._rules}
         found |= {f"{name}.{place}": part for name, part in parts.items()}
     found |= {f"shared.{role}": each for role, each in model._shared.items()}
-    return found | {"model": model}
+    return found | {"model": model, "solver": model._solver}
 
 
 _MAIN = "datacollector"

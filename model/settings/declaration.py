@@ -51,8 +51,22 @@ PRESETS: dict[str, dict[str, Any]] = {
         "epsilon_min": 0.01,
         "gamma": 0.87,
     },
+    "minimax": {
+        "pursuer": "minimax_q",
+        "state": "full",
+        "evader": "minimax_q",
+        "evader.state": "full",
+        "alpha": 0.2,
+        "alpha_decay": 1.0,
+        "epsilon": 0.3,
+        "epsilon_decay": 1.0,
+        "gamma": 0.99,
+    },
 }
-SET_BY_PRESETS = sorted({name for values in PRESETS.values() for name in values})
+SET_BY_PRESETS = sorted(
+    {name for values in PRESETS.values() for name in values if not name.startswith("evader")}
+)
+"""The settings for which every preset stands. Only one that names the evader has a say in that."""
 UNLIMITED = "unlimited"
 PRACTICAL = ("episodes", "engine", "max_memory")
 """The settings that do not change what happens in an episode."""
@@ -159,11 +173,7 @@ class Settings(BaseModel):
     @classmethod
     def each_checked(cls, **given: Any) -> Self:
         """As `create`, for settings that are yet to meet others with which they must agree."""
-        preset = str(given.pop("preset", None) or "standard").strip().lower()
-        if preset not in PRESETS:
-            raise InputError(
-                f"{preset!r} is unknown. {suggestion(preset, PRESETS)}", about="preset"
-            )
+        preset = preset_named(given.pop("preset", None))
         if (walls := given.pop("walls", None)) is not None:
             if "map" not in given:
                 raise InputError(
@@ -172,7 +182,9 @@ class Settings(BaseModel):
             given["map"] = as_map(given["map"], walls=walls)
         for name in given:
             check_name(name)
-        values = PRESETS[preset] | {name: _plain(value) for name, value in given.items()}
+        values = preset_values(preset, given) | {
+            name: _plain(value) for name, value in given.items()
+        }
         parameters = {
             re.sub(r"\.0+(?=\d)", ".", name): without_doubt(values.pop(name))
             for name in list(values)
@@ -319,6 +331,22 @@ class Settings(BaseModel):
 
 SETTINGS = {name: field for name, field in Settings.model_fields.items() if name != "parameters"}
 ENGINES: tuple[str, ...] = get_args(SETTINGS["engine"].annotation)
+
+
+def preset_named(typed: Any) -> str:
+    if (preset := str(typed or "standard").strip().lower()) not in PRESETS:
+        raise InputError(f"{preset!r} is unknown. {suggestion(preset, PRESETS)}", about="preset")
+    return preset
+
+
+def preset_values(preset: Any, given: dict[str, Any]) -> dict[str, Any]:
+    """What a preset sets, but for a side's own settings that the given kinds have no use for."""
+
+    def applies(name: str) -> bool:
+        role, dot, _ = name.partition(".")
+        return not (dot and role in given) or is_of_use(name, as_kinds(role, given[role]))
+
+    return {name: value for name, value in PRESETS[preset_named(preset)].items() if applies(name)}
 
 
 def read_setting_number(name: str, text: str, decimal: str | None = None) -> str:

@@ -13,8 +13,10 @@ from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
 from ...agents.pool import Pool, members_of
 from ...agents.states.encoding import StateEncoding
+from ...agents.strategies.perfect import Perfect
 from ...agents.strategies.strategy import ExternalStrategy, Strategy
 from ...agents.support.flags import is_scripted, is_tabulated
+from ..exact.equilibrium import size_of
 from ..maps.large_board import MOST_TABLED_CELLS, LargeBoard, searches_kept
 from ..maps.map import Map
 from ..maps.sight import sight_table
@@ -142,8 +144,30 @@ class Setup:
                         state = self.encoding_for(role, strategy, given, players)
                         widest = max(widest, tuple(state.shape(board)).count(cells))
                     sizes |= self._parts(who, strategy, state, board, players)
+        kinds = (kind for team in teams.values() for kind, _ in team)
+        if any(isinstance(member, Perfect) for kind in kinds for member in members_of(kind)):
+            sizes["perfect"] = self.bytes_to_solve(sides)
         others = len({board for side in sides.values() for _, board in side} - {self.board})
         return self._board_bytes(others) + _PAIR * players**2 // 2 + sum(sizes.values()), widest
+
+    def bytes_to_solve(self, sides: Sides) -> int:
+        """What it takes to find the game's value. A game that cannot be solved is refused."""
+        pursuers, evaders = ([own for own, _ in sides[role]] for role in ROLES)
+        if len(pursuers) > 2 or len(evaders) > 1:
+            raise InputError(
+                "perfect play is worked out for one or two pursuers against one evader, not "
+                f"{len(pursuers)} against {len(evaders)}.",
+                about="n_pursuers" if len(pursuers) > 2 else "n_evaders",
+            )
+        if not (pursuers and evaders):
+            return 0
+        states, needed = size_of(self.board, pursuers, evaders[0])
+        if needed > (room := self.settings.max_memory * GIB):
+            fits = int(self.board.cells * (room / needed) ** (1 / (len(pursuers) + 1)))
+            advice = f"Use a map of at most about {fits:,} floor cells"
+            what = f"perfect play, in a game of {states:,} states,"
+            raise too_much_memory(what, needed, self.settings.max_memory, advice)
+        return needed
 
     def _board_bytes(self, other_boards: int) -> int:
         cells = self.board.cells

@@ -108,12 +108,12 @@ def test_an_agents_rates_decay_by_themselves_and_the_record_keeps_the_plain_ones
         assert model.evaders[0].epsilon == model.epsilon
 
 
-@pytest.mark.parametrize("name", sorted(PURSUERS.built_in.keys() - {"chase", "random"}))
+@pytest.mark.parametrize("name", sorted(PURSUERS.built_in.keys() - {"chase", "random", "perfect"}))
 def test_any_learner_learns_to_evade(name):
     given = {"map": SMALL, "pursuer": "chase", "pursuer.speed": 0.7, "step_limit": 30, "seed": 0}
     preset = "portable" if name == "linear_sarsa" else "research"
     model = PursuitModel(evader=name, preset=preset, **given, **{"evader.state": "full"})
-    model.train(600)
+    model.train(6000 if name == "wolf_phc" else 600)
     at_random = evaluate(PursuitModel(evader="random", **given), 300)["mean_steps"]
     assert evaluate(model, 300)["mean_steps"] > 2 * at_random
 

@@ -215,7 +215,7 @@ def test_the_tally_has_the_others_on_your_own_starts():
     gap = duel.recorder.model.evaders[0].pos[0] - duel.you.pos[0]
     for _ in range(abs(gap) + 2):  # a key held too long does nothing
         do(session, "move", action=1 if gap > 0 else 3)
-    assert list(duel.scores) == ["You", "sarsa, as trained", "chase", "random"]
+    assert list(duel.scores) == ["You", "sarsa, as trained", "chase", "random", "perfect"]
     assert (duel.scores["You"].steps, duel.scores["You"].caught) == (abs(gap), 1)
     assert duel.scores["chase"].steps == TRIES * abs(gap)
 

@@ -3,17 +3,20 @@
 from games import maps
 from hypothesis import strategies as st
 
-from pursuit.agents import EVADERS, PURSUERS, STATES
+from pursuit.agents import STATES
 from pursuit.agents.registry import REGISTRIES
+from pursuit.model.settings.declaration import ROLES
 
 SHARE = st.sampled_from([0, 0.3, 0.9, 1])
+# `perfect` takes few teams, and has tests of its own.
+KINDS = {role: [n for n in REGISTRIES[role].built_in if n != "perfect"] for role in ROLES}
 SMALL_STATES = [name for name in STATES.built_in if name != "joint"]
 SETTINGS = st.fixed_dictionaries(
     {
         "map": maps(least=6),
         "seed": st.integers(0, 2**40),
-        "pursuer": st.lists(st.sampled_from([*PURSUERS.built_in]), min_size=1, max_size=3),
-        "evader": st.lists(st.sampled_from([*EVADERS.built_in]), min_size=1, max_size=3),
+        "pursuer": st.lists(st.sampled_from(KINDS["pursuer"]), min_size=1, max_size=3),
+        "evader": st.lists(st.sampled_from(KINDS["evader"]), min_size=1, max_size=3),
         "state": st.sampled_from(SMALL_STATES),
         "step_limit": st.sampled_from([1, 7, 30]),
     },
@@ -67,7 +70,7 @@ def setups(draw):
     for role in "pursuer", "evader":
         team = given[role]
         for place in draw(st.sets(st.integers(0, len(team) - 1))):
-            names = st.sampled_from([*REGISTRIES[role].built_in])
+            names = st.sampled_from(KINDS[role])
             team[place] = "|".join([team[place], *draw(st.lists(names, min_size=1, max_size=2))])
         for prefix, kinds in [
             (role, team),

@@ -1,0 +1,80 @@
+"""The player that `worst_case` finds: the best answer to one opponent, written down as a table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..knowledge import Knowledge
+from ..support.overrides import built_in
+from ..task import Task
+from .strategy import Strategy, best_of
+
+
+@built_in
+class BestAnswer(Strategy):
+    """Sees everything, and works out what its opponents remember from what they could see.
+
+    A *situation* is everyone's cell and those memories, as one number. The tables are its side's.
+
+    Attributes:
+        situations: all that can come about against that opponent, in order.
+        turns: in order, a situation's place times (`limit` + 1), plus a number of steps left.
+        choices: for each turn, the side's joint action from so many steps left up to the next turn.
+        memory: how the opponents remember, as `situation_of` takes it.
+        game: the step limit, and the `fingerprint` of the rules for which it was made.
+    """
+
+    compiled = omniscient = True
+
+    def prepare(self, task: Task) -> None:
+        def table(name: str, *shape: int) -> Any:
+            return task.shared.get(f"answer.{name}", np.zeros((0, *shape), np.int64))
+
+        self.situations, self.turns, self.choices = map(table, ("situations", "turns", "choices"))
+        self.memory, self.game = table("memory", 3), table("game")
+        self.rules = task.rules
+        self.steps = self.situation = 0
+
+    def reset(self) -> None:
+        self.steps = 0
+
+    def probabilities(self, knowledge: Knowledge) -> Sequence[float]:
+        rules, board = self.rules, knowledge.board
+        if len(self.game) == 0 or self.game[1] != rules.fingerprint:
+            raise InputError("A best answer plays only on its own map, with teams of its own size.")
+        cells, actions = rules.cells_known(knowledge), len(board.actions)
+        self.situation = situation_of(rules, self.memory, cells, self.situation, self.steps == 0)
+        left, self.steps = max(1, self.game[0] - self.steps), self.steps + 1
+        index = np.searchsorted(self.situations, self.situation)
+        if index == len(self.situations) or self.situations[index] != self.situation:
+            sign = -1 if rules.place < rules.n_pursuers else 1  # another opponent has led it here
+            gaps = [board.distances[c, knowledge.target.cell] for c in board.moves[knowledge.cell]]
+            return best_of([sign * gap for gap in gaps])
+        choice = self.choices[
+            np.searchsorted(self.turns, index * (self.game[0] + 1) + left + 1) - 1
+        ]
+        own = choice // actions ** max(0, rules.n_pursuers - 1 - rules.place) % actions
+        return [float(action == own) for action in board.actions]
+
+
+def situation_of(rules: Any, memory: Any, cells: Any, before: int, is_start: bool) -> int:
+    """The number whose digits are the cells and then the memories, in the base of the cells.
+
+    `memory` has a row for each: the observer's place, the place of the one that it remembers, and
+    whether it is told where that one starts. `before` is the situation of the step before.
+    """
+    base, situation = len(rules.moves), 0
+    for cell in cells:
+        situation = situation * base + cell
+    for row in range(len(memory)):
+        observer, other, is_told = memory[row, 0], memory[row, 1], memory[row, 2]
+        if (is_start and is_told) or rules.unseen(cells, observer, other) == 0:
+            known = cells[other]
+        else:
+            known = (
+                cells[observer] if is_start else before // base ** (len(memory) - 1 - row) % base
+            )
+        situation = situation * base + known
+    return situation

@@ -1,0 +1,143 @@
+"""Read a player's frozen policy off it, by putting it in each situation and asking."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...agents.board import Board
+from ...agents.knowledge import sighting_at
+from ...agents.learners.learner import Learner
+from ...agents.learners.mixed import MixedLearner
+from ...agents.player import guesses, other_side
+from ...agents.states.encoding import StateEncoding
+from ...agents.strategies.strategy import ExternalStrategy, Strategy
+from ...agents.support.digest import digest_of
+from ...agents.support.flags import declared_pure
+from ...agents.support.inspection import is_ours
+from ..compiled.rules import Rules
+from ..compiled.state import may_read_lists
+from .successors import Numbers, positions_of
+
+_ASKED_TWICE = 200
+
+
+class NotExact(Exception):
+    """There is no exact worst case. The message completes "because…"."""
+
+
+def require_plain_policy(agent: Any) -> None:
+    """Its chances must follow from the cells and from where it last saw its opponents."""
+    strategy, who = agent._strategy, f"{agent.role} {agent.number}"
+    if agent._members:
+        raise NotExact(f"{who} has a pool")
+    if guesses(agent):
+        raise NotExact(f"{who} remembers a chance for every cell")
+    if agent._own.detection < 1:
+        raise NotExact(f"{who} may overlook what is in its sight")
+    if len(other_side(agent)) > 1 and not agent.model.settings.known_start:
+        raise NotExact(f"{who} remembers which opponents it has never noticed")
+    for part in strategy, agent.encoding:
+        is_plain = not isinstance(part, Strategy | StateEncoding) or declared_pure(part)
+        if not is_plain and type(part).reset not in (Strategy.reset, StateEncoding.reset):
+            raise NotExact(f"{type(part).__name__} has a memory of its own")
+    is_greedy = isinstance(strategy, Learner) and not isinstance(strategy, MixedLearner)
+    if is_greedy and type(strategy).choose is not Learner.choose:
+        raise NotExact(f"{type(strategy).__name__}.choose draws its actions in its own way")
+
+
+class PolicyTable:
+    """A player's answers so far. It is asked once about situations that look alike to it.
+
+    `pairs` has, for each memory in a situation, the places of the observer and of the other.
+    """
+
+    def __init__(self, agent: Any, pairs: list[tuple[int, int]]) -> None:
+        players = agent.model.players
+        self.agent, self.place, self.speed = agent, players.index(agent), agent._own.speed
+        self.others = {other: players.index(other) for other in other_side(agent)}
+        self.known = [
+            len(players) + pairs.index(pair) if (pair := (self.place, place)) in pairs else place
+            for place in self.others.values()
+        ]
+        parts = agent._strategy, agent.encoding
+        reads_mates = any(map(may_read_lists, parts)) or isinstance(parts[0], ExternalStrategy)
+        self.mates = {mate: players.index(mate) for mate in agent.teammates if reads_mates}
+        self.keys, self.answers = np.array([-1]), np.zeros((1, len(agent._board.actions)))
+        self.digest = self._digest()
+
+    def chances_of_moves(self, digits: Numbers) -> NDArray[np.float64]:
+        """For each situation, the chances of its actions and last, if it is slow, of not moving."""
+        seen = [self._sees(digits, other) for other in self.others.values()]
+        views: Any = np.column_stack(
+            [digits[:, [self.place, *self.mates.values(), *self.known]], *seen]
+        )
+        keys = positions_of(views[:, : -len(seen)], self.agent._board.cells) << len(seen)
+        keys += positions_of(views[:, -len(seen) :], 2)
+        distinct, first = np.unique(keys, return_index=True)
+        is_new = self.keys[np.searchsorted(self.keys, distinct) % len(self.keys)] != distinct
+        if is_new.any():
+            self._learn(distinct[is_new], views[first[is_new]].tolist())
+        chances = self.answers[np.searchsorted(self.keys, keys)]
+        if self.speed == 1:
+            return chances
+        return np.column_stack([chances * self.speed, np.full(len(keys), 1 - self.speed)])
+
+    def require_unchanged(self) -> None:
+        if self._digest() != self.digest:
+            raise NotExact(f"{self._title()} remembers things, or draws random numbers")
+
+    def _sees(self, digits: Numbers, other: int) -> NDArray[np.bool_]:
+        model = self.agent.model
+        is_shared = self.agent.role == "pursuer" and model.settings.share_sight
+        eyes = enumerate(model.pursuers) if is_shared else [(self.place, self.agent)]
+        return np.any(
+            [each._board.sees[digits[:, n], digits[:, other]] for n, each in eyes], axis=0
+        )
+
+    def _learn(self, keys: Numbers, views: list[list[int]]) -> None:
+        answers = np.zeros((len(keys), self.answers.shape[1]))
+        for row, view in enumerate(views):
+            chances = self._ask(view)
+            answers[row, : len(chances)] = chances
+        if len(self.keys) == 1:
+            for row, view in enumerate(views[:_ASKED_TWICE]):
+                if (chances := [*self._ask(view)]) != answers[row, : len(chances)].tolist():
+                    raise NotExact(f"{self._title()} gives two answers in one situation")
+            self.require_unchanged()
+        places = np.searchsorted(self.keys, keys)
+        self.keys = np.insert(self.keys, places, keys)
+        answers /= answers.sum(axis=1, keepdims=True)
+        self.answers = np.insert(self.answers, places, answers, axis=0)
+
+    def _ask(self, view: list[int]) -> Any:
+        """`view` has its cell, its teammates', its opponents' as it knows them, and who is seen."""
+        agent, first, count = self.agent, 1 + len(self.mates), len(self.others)
+        agent.cell = view[0]
+        for place, mate in enumerate(self.mates, start=1):
+            mate.cell = view[place]
+        for place, other in enumerate(self.others, start=first):
+            agent.sightings[other] = sighting_at(
+                agent._board, view[place], view[place + count] == 1
+            )
+        agent.gather_knowledge()
+        agent.encode_state()
+        return agent.action_chances()
+
+    def _users_parts(self) -> list[Any]:
+        parts = self.agent._strategy, self.agent.encoding
+        return [part for part in parts if part and not (is_ours(type(part)) or declared_pure(part))]
+
+    def _title(self) -> str:
+        return " or ".join(type(p).__name__ for p in self._users_parts() or [self.agent._strategy])
+
+    def _digest(self) -> str:
+        """Of what a user's classes hold. The game's own objects, and a network, are left out."""
+        held = [
+            value
+            for part in self._users_parts()
+            for name, value in vars(part).items()
+            if name != "function"
+            and not (isinstance(value, Rules | Board) or name.startswith("_trained"))
+        ]
+        return digest_of(held, self.agent.model.rng)

@@ -1,0 +1,107 @@
+"""A side's worst case: its mean steps against the opponent that best answers it."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from typing import Any
+
+from ...agents.errors import InputError
+from ...agents.player import is_told, other_side
+from ...agents.strategies.best_answer import BestAnswer
+from ...agents.strategies.perfect import Perfect
+from ..evaluation import frozen
+from ..exploiter import answer_with, best_exploiter
+from ..pursuit_model import PursuitModel
+from ..settings.declaration import ROLES, checked_as
+from .best_answer import best_answer
+from .equilibrium import GameValue, Progress
+from .lower_bound import has_built_in_rules
+from .policies import NotExact, require_plain_policy
+from .situations import graph_of
+from .solver import on_solve
+
+_QUICK = 4e8  # bytes of a game that is solved in some seconds, such as two against one on `thesis`
+
+
+def worst_case(
+    model: PursuitModel,
+    side: str = "pursuer",
+    step_limit: int | None = None,
+    episodes: int | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """The mean steps of a side's frozen policy against its best answer. It changes nothing.
+
+    If that cannot be worked out, an exploiter is trained for so many `episodes`, from `seed`. Then
+    `exact` is false, `why_not_exact` says why, and the true worst case is at least as bad.
+    """
+    with answered(model, side, step_limit, episodes, seed, progress, keep=False) as result:
+        return result
+
+
+@contextmanager
+def answered(
+    model: PursuitModel,
+    side: str = "pursuer",
+    step_limit: int | None = None,
+    episodes: int | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+    keep: bool = True,
+) -> Iterator[dict[str, Any]]:
+    """Gives `worst_case`. In the block the model is frozen, and the answer is the other side."""
+    if side not in ROLES:
+        raise InputError(f"expected pursuer or evader, not {side!r}.", about="side")
+    episodes = episodes if episodes is None else checked_as("episodes", "episodes", episodes)
+    show = progress or (lambda *_: None)
+    with ExitStack() as stack:
+        stack.enter_context(frozen(model, seed, step_limit))
+        team = getattr(model, f"{side}s")
+        with on_solve(progress) if progress else nullcontext():
+            value, why, error = _value_if_quick(model), None, 0.0
+            try:
+                steps = _exactly(model, team, value, keep, show)
+            except NotExact as reason:
+                finding = best_exploiter(model, team, value is not None, episodes, seed, show)
+                why, (steps, error) = str(reason), stack.enter_context(finding)
+        yield {
+            "worst_steps": steps,
+            "exact": why is None,
+            "value": value and value.floor_steps,
+            "side": side,
+            "step_limit": model.settings.step_limit,
+            "why_not_exact": why,
+            "standard_error": error,
+        }
+
+
+def _value_if_quick(model: PursuitModel) -> GameValue | None:
+    with suppress(InputError):  # the game is too large, or has too many players
+        needed = model._setup.bytes_to_solve(model._sides)
+        if has_built_in_rules(model):
+            known = model._solver.known_value()
+            return known or (model._solver.equilibrium().value if needed < _QUICK else None)
+    return None
+
+
+def _exactly(
+    model: PursuitModel, team: list[Any], value: GameValue | None, keep: bool, progress: Progress
+) -> float:
+    if not has_built_in_rules(model):
+        raise NotExact("a subclass has changed the rules")
+    if len(model.evaders) > 1:
+        raise NotExact("there are several evaders")
+    others, limit = other_side(team[0]), model.settings.step_limit
+    if value and all(isinstance(agent.strategy, Perfect) and is_told(agent) for agent in team):
+        answer_with(others if keep else [], "perfect")
+        return value.pursuer_worst_steps if team[0].role == "pursuer" else value.evader_worst_steps
+    for agent in team:
+        require_plain_policy(agent)
+    with frozen(model):  # since the agents are put in every situation
+        model.start_episode()
+        graph = graph_of(model, team, lambda count: progress("Listing situations", count, 0))
+    steps, tables = best_answer(model, team, graph, keep, lambda n: progress("Answering", n, limit))
+    if keep:
+        model._shared[others[0].role] = {f"answer.{name}": each for name, each in tables.items()}
+        answer_with(others, BestAnswer)
+    return steps
