@@ -2,7 +2,8 @@
 
 import click
 
-from .analysis import check, cops, diagnose, map_, solve
+from .analysis import check, diagnose, map_
+from .exact import cops, exploit, solve
 from .frozen import evaluate
 from .output import Commands
 from .runs import replay, serve, train
@@ -25,6 +26,7 @@ for command in (
     reproduce,
     map_,
     solve,
+    exploit,
     cops,
     diagnose,
     check,

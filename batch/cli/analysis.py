@@ -26,56 +26,6 @@ from .runs import code_flags
 
 
 @click.command(cls=Command)
-@json_flag
-@source_flags
-@setting_flags()
-def solve(as_json: bool, **flags: Any) -> None:
-    """Compute a lower bound on any pursuer's mean steps."""
-    given = given_settings(flags)
-    limit = Settings.create(**given).step_limit
-    from ...model.exact import lower_bound
-    from ..progress import progress_bar
-
-    with progress_bar("Steps solved", limit) as advance:
-        solution = lower_bound.solve(progress=advance, **given)
-        advance(limit)
-        # The best reward takes as long again, so it is given only where it is news.
-        other_pay = given.keys() & {"step_reward", "capture_reward"}
-        reward = {"best_reward": solution.best_reward} if other_pay else {}
-    hopeless = solution.hopeless_starts
-    if as_json:
-        result = {"floor_steps": solution.floor_steps, "catchable": hopeless < 1}
-        return say_json(result | reward | {"hopeless_starts": hopeless, "states": solution.states})
-    say(
-        f"Lower bound: {solution.floor_steps:.4f} steps, over all starts, within {limit:,}.",
-        "It is reached by a pursuer that sees everything and knows the strategy.",
-        f"{solution.states:,} states can be reached.",
-        *(f"The best mean reward is {best:.4f}." for best in reward.values()),
-    )
-    if hopeless:
-        where = "any start" if hopeless == 1 else f"{hopeless:.2%} of the starts"
-        say(f"One pursuer cannot catch this evader within the limit from {where}.")
-
-
-@click.command(cls=Command)
-@json_flag
-@setting_flags(["map", "diagonal", "stay", "max_memory"])
-def cops(as_json: bool, **flags: Any) -> None:
-    """Find the fewest pursuers that always win the classical game."""
-    from ...model.exact.cops import cop_number
-
-    number, rounds = cop_number(**given_settings(flags))
-    rules = (
-        "These are the classical rules, which differ from this game's: everyone sees everything, "
-        "the pursuers choose their cells first, the sides move in turn, and anyone may stand still."
-    )
-    if as_json:
-        return say_json({"cop_number": number, "capture_time": rounds, "rules": rules})
-    time = "more than max_memory allows to compute" if rounds is None else f"{rounds} rounds"
-    say(f"Cop number: {number}", f"Capture time: {time}", "", click.wrap_text(rules))
-
-
-@click.command(cls=Command)
 @run_argument
 @click.option("--out", type=PATH, metavar="FILE", help="A PNG, PDF or SVG. [RUN/misses.png]")
 @json_flag

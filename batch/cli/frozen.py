@@ -73,7 +73,7 @@ def _can_wander(model: "PursuitModel") -> bool:
     return any("wander" in parameters_of(type(agent.strategy)) for agent in free)
 
 
-def play_flags(seed: str, episodes: bool = True) -> Any:
+def play_flags(seed: str, episodes: bool = True, besides: tuple[str, ...] = ()) -> Any:
     """The flags of frozen play, and then the other settings, which default to the run's."""
     options = [
         click.option(
@@ -83,7 +83,9 @@ def play_flags(seed: str, episodes: bool = True) -> Any:
         click.option("--step-limit", metavar="N", help="The most steps in an episode. [the run's]"),
         game_flag,
         source_flags,
-        setting_flags([name for name in SETTINGS if name not in _OF_FROZEN_PLAY], defaults=False),
+        setting_flags(
+            [name for name in SETTINGS if name not in (*_OF_FROZEN_PLAY, *besides)], defaults=False
+        ),
     ]
 
     def decorate(command: Any) -> Any:
@@ -105,12 +107,14 @@ def play_flags(seed: str, episodes: bool = True) -> Any:
     help="Draw where each side goes and where captures happen. It may be a .pdf or .svg too.",
 )
 @json_flag
-@play_flags("The seed of the starting cells and of the play.")
+@click.option("--epsilon", metavar="N", help="The chance that a pursuer moves at random. [0]")
+@play_flags("The seed of the starting cells and of the play.", besides=("epsilon",))
 def evaluate(
     run: Path | None,
     out: Path | None,
     steps: Path | None,
     heat_maps: Path | None,
+    epsilon: str | None,
     as_json: bool,
     **flags: Any,
 ) -> None:
@@ -134,7 +138,7 @@ def evaluate(
         raise InputError(f"{steps} is named twice. Each table needs its own file.", about="--steps")
     if heat_maps:
         require_free_file(heat_maps, ".png, .pdf or .svg", "evaluate", about="--heat-maps")
-    play = FrozenPlay(**asked)
+    play = FrozenPlay(**asked, epsilon=checked_as("epsilon", "epsilon", epsilon or 0))
     if heat_maps:
         _save_heat_maps(model, play, heat_maps)
     if steps:
@@ -152,7 +156,8 @@ def evaluate(
     if as_json:
         return say_json(metrics | {"step_limit": limit, "floor_steps": bound})
     say(matchup(model))
-    row = _row(f"Frozen ({metrics['episodes']:,} episodes)", metrics)
+    noise = f", ε = {play.epsilon:g}" if play.epsilon else ""
+    row = _row(f"Frozen ({metrics['episodes']:,} episodes{noise})", metrics)
     say_table(_COLUMNS, [row, *_bound_rows(bound, limit)])
     _say_escapes(metrics, limit)
     for path in filter(None, (out, steps, heat_maps)):
@@ -160,14 +165,14 @@ def evaluate(
 
 
 def _save_heat_maps(model: "PursuitModel", play: "FrozenPlay", path: Path) -> None:
-    from ...model.whereabouts import cell_counts
+    from ...model.whereabouts import counts_in
     from ..figures.heat_maps import draw_cell_counts
     from ..figures.style import save_figure
     from ..files import signature
     from ..progress import progress_bar
 
     with progress_bar("Heat maps", play.episodes) as advance:
-        counts = cell_counts(model, play.episodes, play.seed or 0, play.step_limit, advance)
+        counts = counts_in(model, play, advance)
     save_figure(draw_cell_counts(counts), path, signature("evaluate"))
 
 

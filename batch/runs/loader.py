@@ -15,6 +15,7 @@ from ...model.settings.declaration import (
     Settings,
     laid_over,
     plain_name,
+    preset_values,
 )
 from ...model.settings.describing import in_text
 from ...model.subclasses import game_class, subclasses_in
@@ -85,7 +86,8 @@ def expand_preset(given: dict[str, Any]) -> dict[str, Any]:
     if "preset" not in given:
         return given
     preset = Settings.create(preset=given["preset"])
-    return {name: getattr(preset, name) for name in SET_BY_PRESETS} | given
+    named = preset_values(given["preset"], given)
+    return named | {name: getattr(preset, name) for name in SET_BY_PRESETS} | given
 
 
 def refuse_differences(

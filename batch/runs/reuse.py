@@ -23,6 +23,7 @@ from ...model.settings.declaration import (
     SETTINGS,
     Settings,
     is_of_use,
+    preset_named,
 )
 from ...model.settings.describing import spec_of_object
 from ...model.settings.factory import STARTED_WITH, build_team, encoding_for, require_same_meaning
@@ -112,7 +113,7 @@ def _with_own_learner(given: dict[str, Any]) -> dict[str, Any]:
     """A preset spelt out. It leaves the run's pursuer and state, unless it names others."""
     if "preset" not in given:
         return given
-    named = given.keys() | PRESETS.get(str(given["preset"]).strip().lower(), {})
+    named = given.keys() | PRESETS[preset_named(given["preset"])]
     spelt = expand_preset(given).items()
     return {n: value for n, value in spelt if n != "preset" and (n in named or n not in REGISTRIES)}
 

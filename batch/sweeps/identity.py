@@ -18,6 +18,7 @@ from ...model.settings.declaration import (
     SETTINGS,
     UNLIMITED,
     Settings,
+    preset_named,
     registry_for,
 )
 from ...model.settings.kinds import all_in, as_kinds, kinds_label, parameters_taken
@@ -178,7 +179,8 @@ def _differences(stored: Entry, new: Entry) -> dict[str, tuple[Any, Any]]:
     """What differs between two combinations, beyond what their labels account for."""
     free = {_for_any_agent(name) for name in new.labels if new.labels[name] != stored.labels[name]}
     if "preset" in free:
-        free |= {*SET_BY_PRESETS}
+        presets = (PRESETS[preset_named(each.labels["preset"])] for each in (stored, new))
+        free = free.union(SET_BY_PRESETS, *presets)
     for role in free & REGISTRIES.keys():
         if "+" in f"{stored.labels.get(role)}{new.labels.get(role)}":
             free.add(f"n_{role}s")  # a mixed team sets its own size
