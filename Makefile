@@ -27,6 +27,7 @@ bench: $(VENV)/.has-bench
 
 results: $(VENV)/.has-base
 	$(BIN)/python benchmarks/results.py
+	$(BIN)/python benchmarks/perfect_play.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

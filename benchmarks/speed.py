@@ -18,6 +18,7 @@ import peers
 from common import IMPORTS, PURSUIT, measure, rounded, scattered_map, sized, table
 from compiling import compiling
 from interfaces import interfaces
+from solving import solving
 
 from pursuit.batch import EpisodeModel
 from pursuit.model import PursuitModel, load_map
@@ -176,7 +177,7 @@ def browser(_: Path) -> Ratios:
 
 
 def main() -> None:
-    every = engines, interfaces, compiling, scaling, studies, browser
+    every = engines, interfaces, compiling, scaling, studies, solving, browser
     parts: dict[str, Callable[[Path], Ratios | None]] = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(parts)}")
