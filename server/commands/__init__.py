@@ -105,16 +105,10 @@ def apply(session: Session) -> None:
     changing.apply(session)
 
 
+_MODULES = changing, downloading, playing, scenes, training, uploading
 _COMMANDS: dict[str, Callable[..., None]] = {
     command.__name__: command
-    for command in (
-        *(tick, stop, dismiss, tool, click, apply),
-        *(playing.step, playing.play, playing.pause, playing.next_episode, playing.rewind),
-        *(playing.learning, playing.replay, playing.inspect, playing.unpick),
-        *(training.train, training.evaluate, training.show_curve),
-        *(playing.take_over, playing.move, playing.next_round, playing.hand_back),
-        *(changing.draft, changing.add_own, changing.undo, changing.reset, changing.confirm),
-        *(scenes.scene, downloading.download, uploading.upload),
-    )
+    for commands in ((tick, stop, dismiss, tool, click, apply), *(m.COMMANDS for m in _MODULES))
+    for command in commands
 }
 _IN_PASSING = ("tick", "draft")  # these leave the message standing

@@ -195,3 +195,6 @@ def _fields_at_fault(session: Session, error: InputError) -> dict[str, str]:
         if isinstance(error, TooMuchMemory) and name != "map":  # whose advice is about the map
             faults[name] = f"{name}: with this value, {error.shortfall}"
     return faults
+
+
+COMMANDS = (draft, add_own, undo, reset, confirm)

@@ -126,3 +126,6 @@ def _streamed(write: Callable[[Any], None]) -> Generator[bytes, None, None]:
         while writer.is_alive():  # the model must not change while it is being read
             with suppress(Empty):
                 pipe.parts.get(timeout=0.01)
+
+
+COMMANDS = (download,)

@@ -159,3 +159,9 @@ def _watched(session: Session) -> Recorder:
     session.halt()
     session.experiment.duel = None
     return session.experiment.recorder
+
+
+COMMANDS = (
+    *(step, play, pause, next_episode, rewind, learning, replay, inspect, unpick),
+    *(take_over, move, next_round, hand_back),
+)

@@ -69,3 +69,6 @@ def scene(session: Session, name: str) -> None:
         training.start_training(session, chosen.episodes, lambda: chosen.then(session))
 
     changing.propose(session, f"The scene “{chosen.title}”", settings, begin)
+
+
+COMMANDS = (scene,)

@@ -72,3 +72,6 @@ def show_curve(session: Session, number: int, shown: bool) -> None:
     for earlier in session.earlier:
         if earlier.number == number:
             earlier.hidden = not shown
+
+
+COMMANDS = (train, evaluate, show_curve)

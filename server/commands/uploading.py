@@ -141,3 +141,6 @@ def _named(file: Upload) -> Iterator[None]:
         about = file.name if error.about == file.path else error.about
         # An error about a setting, such as `max_memory`, has the path in its reason.
         raise InputError(error.reason.replace(str(file.path), file.name), about) from None
+
+
+COMMANDS = (upload,)
