@@ -45,7 +45,7 @@ class Own(Generic[T]):
 
     def __set__(self, agent: Any, value: T) -> None:
         if "_own" in vars(agent):
-            agent.model.assign(agent, self.name, value)
+            agent.model.give_own_setting(agent, self.name, value)
         else:  # a subclass's constructor has not yet called ours
             vars(agent).setdefault("_given", {})[self.name] = value
 

@@ -13,6 +13,7 @@ from ..agents.registry import STATES
 from ..agents.states.encoding import StateEncoding
 from ..agents.support.inspection import is_ours
 from .settings.declaration import SETTINGS, Settings
+from .tailoring import follow_settings
 
 _SIZE = 'The size comes from the map, as in PursuitModel(map="maze:32x32:7").'
 _ADVICE = {
@@ -134,7 +135,7 @@ class BuiltFrom(SetOnce):
 
     def __set__(self, owner: Any, value: Any) -> None:
         super().__set__(owner, value)
-        owner._follow_settings()
+        follow_settings(owner)
 
     def check(self, old: Settings, new: Settings) -> None:
         for name in _BUILT_FROM:

@@ -1,5 +1,7 @@
 """Give an agent its strategy or its pool, with the states and the Q-tables that go with them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -32,6 +34,33 @@ def hand_over(agent: Any, strategy: Any) -> None:
         else:
             fit(member, each)
     agent._members = members
+
+
+@contextmanager
+def restoring(agent: Any) -> Iterator[None]:
+    """If the block fails, as a class's `prepare` may, the agent keeps its strategy and tables."""
+    members = agent._members
+    held = [(each, {name: getattr(each, name) for name in HELD}) for each in (agent, *members)]
+    try:
+        yield
+    except BaseException:
+        agent._members = members
+        for holder, attributes in held:
+            vars(holder).update(attributes)
+        raise
+
+
+def play_on(agent: Any, encoding: StateEncoding | None) -> None:
+    """Let an agent's new strategy take over. `encoding` is the one that it had before."""
+    model, agent.plan, state = agent.model, None, agent.state
+    if agent._members:
+        agent.take_member(getattr(model, f"{agent.role}s")[0]._lot)
+    if agent.opponents and not model.episode.over:
+        if agent.encoding is None or agent.encoding is not encoding:
+            agent.start_afresh()
+        else:  # its state has seen this situation already
+            agent.state = state
+            agent._strategy.reset()
 
 
 def _names(role: str, pool: Pool) -> list[str]:

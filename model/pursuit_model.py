@@ -62,7 +62,9 @@ class PursuitModel(TeamModel):
             warnings.warn(note, PursuitWarning, stacklevel=2)
 
         classes = {"pursuer": self.pursuer_class, "evader": self.evader_class}
-        self.assemble([(classes[role], s) for role in ROLES for s, _ in setup.teams.pop(role)])
+        self.assemble_teams(
+            [(classes[role], s) for role in ROLES for s, _ in setup.teams.pop(role)]
+        )
         self.start_episode()
 
     def step(self) -> None:

@@ -1,19 +1,15 @@
 """Who plays: the part of the model that agents call as they are made, changed and removed."""
 
 from collections.abc import Iterable
-from itertools import chain
 from typing import Any, cast
 
 from mesa import Agent, Model
 
-from ..agents.board import Board
 from ..agents.errors import InputError
 from ..agents.evader import EvaderAgent
-from ..agents.own_settings import RATES, OwnSettings
 from ..agents.player import PlayerAgent
 from ..agents.pool import Pool, for_each_member, holders, members_of
 from ..agents.pursuer import PursuerAgent
-from ..agents.states.encoding import StateEncoding
 from ..agents.strategies.scripted import RandomWalk
 from ..agents.support.cloning import clone
 from ..agents.support.contents import are_the_same
@@ -23,17 +19,17 @@ from .assignments import BuiltFrom, EncodedState, refuse_settings_on
 from .collector import EpisodeCollector, History
 from .compiled.rules import Rules
 from .episode import Episode
-from .equipment import adapt, clear_tables, fit, hand_over
+from .equipment import hand_over, play_on, restoring
 from .exact.solver import Solver
 from .grid import WalledGrid
 from .mesa_compat import forget_id_counter
-from .settings.declaration import OF_LEARNING, OWN, ROLES, Settings, checked_own
+from .settings.declaration import OWN, ROLES, Settings
 from .settings.describing import Teams, describe, own_settings
-from .settings.factory import build, build_given, build_own_state
+from .settings.factory import build, build_given
 from .settings.kinds import as_kinds
-from .settings.own import as_text, tailored, why_unused_by
 from .settings.setup import Setup
 from .settings.trained import trained_as
+from .tailoring import assign, checked_for, follow_settings, tailor
 
 _RULES = {
     *("reward", "reward_for", "is_terminal", "pursuers_won", "is_decided"),
@@ -112,7 +108,7 @@ class TeamModel(Model):
             self._dismiss(agent)
         super().deregister_agent(agent)
 
-    def assemble(self, players: Iterable[tuple[type[PlayerAgent], Any]]) -> None:
+    def assemble_teams(self, players: Iterable[tuple[type[PlayerAgent], Any]]) -> None:
         """Make the agents that the settings count, from a class and a strategy for each."""
         self._assembled = False
         for agent in self.players:
@@ -122,7 +118,7 @@ class TeamModel(Model):
         self._assembled = True
         sizes = len(self.pursuers), len(self.evaders)
         if any(a._given for a in self.players) or sizes != tuple(map(len, self._sides.values())):
-            self._follow_settings()  # a subclass's constructor may have had a say
+            follow_settings(self)  # a subclass's constructor may have had a say
 
     def enrol(self, agent: Any, strategy: Any) -> None:
         team, role = self._team(agent.role), agent.role
@@ -138,19 +134,19 @@ class TeamModel(Model):
             agent._rules = Rules()
             early = vars(agent).get("_given", {})
             agent._given = build_given(self.settings, role, agent.number)
-            agent._given |= {name: self._checked(agent, name, early[name]) for name in early}
+            agent._given |= {name: checked_for(agent, name, early[name]) for name in early}
             if self._assembled:  # before the others are told of it
                 self.check_memory(newcomer=(agent, RandomWalk(), agent._given))
             team.append(agent)
             if self._assembled:
-                self._follow_settings()
+                follow_settings(self)
             else:  # the others may not be there yet, so the settings speak for them
-                _tailor(agent, *self._sides[role][min(agent.number, len(self._sides[role])) - 1])
+                tailor(agent, *self._sides[role][min(agent.number, len(self._sides[role])) - 1])
             self.equip(agent, strategy)
-        except InputError:
+        except BaseException:
             if agent in team:
                 team.remove(agent)
-                self._follow_settings()
+                follow_settings(self)
             self.deregister_agent(agent)
             raise
         self.episode.over = True
@@ -160,9 +156,8 @@ class TeamModel(Model):
         """Refuse to have one agent join or leave these, if a table would no longer fit."""
         count, board = len(others) + (verb == "join"), self.board
         for agent in holders(others) if self._assembled else ():
-            if (state := agent.encoding) and state.for_players(count).shape(board) != state.shape(
-                board
-            ):
+            state = agent.encoding
+            if state and state.for_players(count).shape(board) != state.shape(board):
                 raise InputError(
                     f"No agent can {verb}, since the state of {agent.role} {agent.number} has a "
                     "place for each player. Give it another state first."
@@ -176,7 +171,7 @@ class TeamModel(Model):
                 "itself, and comes back for the next episode."
             )
         self._require_states_fit([other for other in self.players if other is not agent], "leave")
-        self._note_change(agent, "was removed", "changed")
+        self.note_change(agent, "was removed", "changed")
         team = self._team(agent.role)
         team.remove(agent)
         if agent.pos is not None:
@@ -184,7 +179,7 @@ class TeamModel(Model):
         for number, mate in enumerate(team, start=1):
             mate.number = number
         self.episode.over = True
-        self._follow_settings()
+        follow_settings(self)
 
     def equip(self, agent: Any, strategy: Any) -> None:
         """Give an agent a strategy or a pool, with any new Q-tables that it needs."""
@@ -194,24 +189,13 @@ class TeamModel(Model):
         if self._assembled:
             self.check_memory(newcomer=(agent, strategy, agent._given))
         old, encoding = agent.strategy, agent.encoding
-        hand_over(agent, strategy)
+        with restoring(agent):
+            hand_over(agent, strategy)
         if not are_the_same([*members_of(strategy)], [*members_of(old)]):
             how = "joined as" if old is None else f"changed from {_name_of(old)} to"
-            self._note_change(agent, f"{how} {_name_of(strategy)}", "changed")
-        self._play_on(agent, encoding)
-
-    def _play_on(self, agent: Any, encoding: StateEncoding | None) -> None:
-        """Let an agent's new strategy take over. `encoding` is the one that it had before."""
-        agent.plan, state = None, agent.state
-        if agent._members:
-            agent.take_member(self._team(agent.role)[0]._lot)
-            self._track_columns()
-        if agent.opponents and not self.episode.over:
-            if agent.encoding is None or agent.encoding is not encoding:
-                agent.start_afresh()
-            else:  # its state has seen this situation already
-                agent.state = state
-                agent._strategy.reset()
+            self.note_change(agent, f"{how} {_name_of(strategy)}", "changed")
+        self._track_columns()
+        play_on(agent, encoding)
 
     def take_members(self) -> None:
         """Let those members play that each side's lot picks."""
@@ -220,49 +204,10 @@ class TeamModel(Model):
                 if agent._members:
                     agent.take_member(team[0]._lot)
 
-    def assign(self, agent: Any, name: str, value: Any) -> None:
-        """Change one of an agent's own settings."""
-        value, strategy = self._checked(agent, name, value), agent.strategy
-        if why := why_unused_by(strategy, name, agent.role):
-            raise InputError(why, about=f"{agent.role}.{agent.number}.{name}")
-        if name not in ("detection", "omniscient", *OF_LEARNING):
-            self.check_memory(newcomer=(agent, strategy, agent._given | {name: value}))
-        if name == "state" or name in RATES or value != getattr(agent._own, name):
-            shown = type(value).__name__ if name == "state" else as_text(name, value)
-            self._note_change(agent, f"was given the {name} {shown}", f"changed its {name}")
-        agent._given = agent._given | {name: value}
-        if name in RATES:
-            agent._rates[name] = value
-        self._follow_settings()
-        self.grid.disturbed |= name == "detection" and not self.episode.over
-        if name == "state":
-            for holder in holders([agent]):
-                if not why_unused_by(holder.strategy, name, agent.role):
-                    clear_tables(holder)
-                    fit(holder, holder.strategy)
-            self._play_on(agent, None)
+    def give_own_setting(self, agent: PlayerAgent, name: str, value: Any) -> None:
+        assign(agent, name, value)
 
-    def _checked(self, agent: PlayerAgent, name: str, value: Any) -> Any:
-        value = checked_own(f"{agent.role}.{agent.number}.{name}", value)
-        if name == "state":
-            return build_own_state(self.settings, agent.role, agent.number, value)
-        return value
-
-    def _follow_settings(self) -> None:
-        """Bring everyone up to date with the plain settings, and with each other's own."""
-        if not vars(self).get("_assembled"):
-            return
-        givens = {role: [agent._given for agent in self._team(role)] for role in ROLES}
-        self._sides = sides = tailored(self.settings, self.board, givens)
-        self._rules.follow(self.settings, self.board, sides)
-        for agent, (own, board) in zip(self.players, chain(*sides.values()), strict=True):
-            if agent.opponents and (board, own.omniscient) != (agent._board, agent._own.omniscient):
-                self.grid.disturbed |= not self.episode.over  # so that everyone looks again
-            _tailor(agent, own, board)
-        for holder in holders(self.players):
-            adapt(holder)
-
-    def _note_change(self, agent: PlayerAgent, what: str, in_general: str) -> None:
+    def note_change(self, agent: PlayerAgent, what: str, in_general: str) -> None:
         """Once play has begun, the settings alone no longer tell the run's story."""
         if self.steps:
             who = f"{agent.role} {agent.number}"
@@ -308,17 +253,6 @@ refuse_settings_on(
 )
 refuse_settings_on(PlayerAgent, besides=OWN)
 PlayerAgent.state = cast(Any, EncodedState())
-
-
-def _tailor(agent: Any, own: OwnSettings, board: Board) -> None:
-    """A rate that becomes an agent's own starts from its given value, or else from the model's."""
-    agent._own, agent._board, rules = own, board, agent.model._rules
-    place = agent.number - 1 + (rules.n_pursuers if agent.role == "evader" else 0)
-    vars(agent._rules).update(vars(rules), place=place)  # in place, for those who hold them
-    for rate in RATES:
-        if rate not in agent._rates and any(name.startswith(rate) for name in agent._given):
-            now = getattr(agent.model.episode if rate == "gamma" else agent.model, rate)
-            agent._rates[rate] = agent._given.get(rate, now)
 
 
 def _name_of(strategy: object) -> str:

@@ -1,5 +1,6 @@
 """A state that tells everyone's cells apart."""
 
+import copy
 from typing import Any, Self
 
 import numpy as np
@@ -21,8 +22,8 @@ class Joint(StateEncoding):
     players = 2
 
     def for_players(self, players: int) -> Self:
-        sized = type(self).__new__(type(self))
-        vars(sized).update(vars(self), players=players)
+        sized = copy.deepcopy(self)
+        sized.players = players
         return sized
 
     def shape(self, board: Board) -> tuple[int, ...]:

@@ -125,7 +125,7 @@ def restore_model(
     known += [PursuitModel.pursuer_class, PursuitModel.evader_class]
     wanted = [_class_named(player["class"], known) for player in checkpoint.header["players"]]
     if wanted != [type(agent) for agent in model.players]:
-        model.assemble(zip(wanted, [agent.strategy for agent in model.players], strict=False))
+        model.assemble_teams(zip(wanted, [agent.strategy for agent in model.players], strict=False))
         model.start_episode()
     checkpoint.load_history(model)
     # Last, so that nothing else touches what they remember.

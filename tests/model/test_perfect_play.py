@@ -171,6 +171,25 @@ def test_a_game_that_cannot_be_solved_is_refused_at_once(given, message):
         solve(evader="perfect", **given)
 
 
+def test_a_change_whose_solving_is_stopped_leaves_the_model_as_it_was():
+    def stop(what, done, total):
+        if what == "Solving":
+            raise KeyboardInterrupt
+
+    given = {"map": RING, "evader": "sarsa", "evader_speed": 0.321, "seed": 0}
+    model, untouched = PursuitModel(**given), PursuitModel(**given)
+    with on_solve(stop), pytest.raises(KeyboardInterrupt):
+        model.evaders[0].strategy = "perfect"
+    for each in model, untouched:
+        each.train(2)
+        each.evaders[0].strategy = "perfect"
+    with on_solve(stop), pytest.raises(KeyboardInterrupt):
+        model.evaders[0].speed = 0.654
+    for each in model, untouched:
+        each.train(2)
+    assert_same_run(model, untouched)
+
+
 def test_the_answer_is_kept_on_disk_and_solving_can_be_stopped():
     given, stages = {"map": RING, "evader": "perfect", "evader_speed": 0.123}, []
 
