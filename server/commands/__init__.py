@@ -55,8 +55,10 @@ def tick(session: Session, number: int, steps: int = 1) -> None:
             if not side_job.carry_on():
                 session.side_job = None
         elif job := session.job:
-            if not job.carry_on() and session.job is job:
+            if not job.carry_on():
                 session.job = None
+                if job.then:
+                    job.then()
         elif session.playing:
             playing.play_on(session, steps)
     except BaseException:

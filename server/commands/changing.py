@@ -2,17 +2,21 @@
 
 import dataclasses
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 from typing import Any
 
 from ...agents.errors import InputError
+from ...agents.pool import members_of
+from ...agents.strategies.perfect import Perfect
 from ...model.maps.reading import BUILT_IN, Map
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import Settings
 from ...model.settings.setup import Setup, TooMuchMemory
+from ..session.background import in_background
 from ..session.fields import as_shown, check_form, choices_for, offered, shown, with_changes
 from ..session.own_fields import own_name, past_parameters, value_in_force
-from ..session.session import Session
+from ..session.session import Job, Session, Work
 
 _MOST_MAPS = 30
 _MARKS = {"pursuer": "P", "evader": "E"}
@@ -131,19 +135,44 @@ def confirm(session: Session, yes: bool) -> None:
 
 def propose(session: Session, change: str, settings: Settings, then: Then = None) -> None:
     """Start a new model, after asking if need be. An impossible one is refused without asking."""
-    needed = Setup(settings).bytes
+    setup = Setup(settings)
+    needed, is_slow = setup.bytes, _must_solve(setup)
 
-    def rebuild() -> None:
-        switch_model(session, needed, lambda: session.options.game(**settings.keywords()))
+    def make() -> PursuitModel:
+        return session.options.game(**settings.keywords())
+
+    def at_once() -> None:  # so that quick clicks on the board each find the last one's model
+        session.halt()
+        with session.room_for(needed):
+            _switch_to(session, make())
         if then:
             then()
 
-    session.ask(change, rebuild)
+    slowly = partial(make_slowly, session, "Solving the game", needed, make, then)
+    session.ask(change, slowly if is_slow else at_once)
 
 
-def switch_model(session: Session, needed: int, make: Callable[[], PursuitModel]) -> None:
+def make_slowly(
+    session: Session, label: str, needed: int, make: Callable[[], PursuitModel], then: Then
+) -> None:
+    """Make the next model in the background. Stop keeps the present one."""
+
+    def work() -> Work:
+        with session.room_for(needed):
+            _switch_to(session, (yield from in_background(lambda _: make())))
+
+    session.halt()
+    session.job = Job(label, work(), then=then)
+
+
+def _must_solve(setup: Setup) -> bool:
+    kinds = (kind for team in setup.teams.values() for kind, _ in team)
+    return any(isinstance(member, Perfect) for kind in kinds for member in members_of(kind))
+
+
+def _switch_to(session: Session, model: PursuitModel) -> None:
     """Replace the model. What is typed in the form stays, as far as it still means anything."""
-    session.replace_model(needed, make)
+    session.replace_model(model)
     settings = session.experiment.settings
     choices = choices_for(session.options, settings, session.maps)
     fields = offered(settings, choices, session.draft)

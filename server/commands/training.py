@@ -5,6 +5,7 @@ from typing import Any
 
 from ...model.evaluation import FrozenLoop, FrozenPlay
 from ...model.settings.declaration import Settings
+from ..session.background import compiled_for
 from ..session.experiment import Evaluation
 from ..session.fields import as_typed
 from ..session.recorder import frozen_copy
@@ -33,6 +34,7 @@ def start_training(session: Session, count: int, then: Callable[[], None] | None
     session.options.memory.reserve(session, model.check_memory(start + count))
 
     def work() -> Work:
+        yield from compiled_for(model)
         reason = model.engine_reason
         for done in model.training(count - 1, max(1, count // _TRAINING_FRAMES)):
             if model.engine_reason not in (None, reason):
@@ -44,14 +46,11 @@ def start_training(session: Session, count: int, then: Callable[[], None] | None
         recorder.step()
         for _ in in_slices(to_the_end(recorder)):
             yield (count - 1) / count
-        if then:
-            session.job = None
-            then()
 
     session.halt()
     experiment.frozen = experiment.duel = None
     experiment.replaying = experiment.placed = False
-    session.job = Job("Training", work(), goal=start + count)
+    session.job = Job("Training", work(), goal=start + count, then=then)
 
 
 def evaluate(session: Session) -> None:
@@ -59,6 +58,7 @@ def evaluate(session: Session) -> None:
     experiment = session.experiment
 
     def work() -> Work:
+        yield from compiled_for(experiment.model)
         loop = FrozenLoop(frozen_copy(experiment.model), FrozenPlay())
         for rows in loop.blocks():
             if rows is None:

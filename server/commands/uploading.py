@@ -12,6 +12,7 @@ from ...batch.runs.checkpoint import Checkpoint
 from ...batch.runs.gate import as_the_user_names, class_name, naming_code, open_run
 from ...batch.runs.loader import load_run
 from ...model.maps.reading import MAX_FILE_BYTES, map_from_bytes
+from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import Settings, registry_for
 from ...model.settings.kinds import all_in, names_code, read_pool
 from ...model.settings.setup import Setup
@@ -67,15 +68,16 @@ def _open_run(session: Session, file: Upload) -> None:
         given["episodes"] = trained or settings.episodes
         needed = Setup(settings.replace(**given)).bytes
 
-    def replace() -> None:
+    def load() -> PursuitModel:
         with _named(file):
-            changing.switch_model(
-                session, needed, lambda: load_run(file.path, game=options.game, **given)
-            )
+            return load_run(file.path, game=options.game, **given)
+
+    def opened() -> None:
         changing.undo(session)
         session.note(f"Opened {file.name}. Episodes trained: {session.experiment.episodes:,}.")
 
-    session.ask(f"Opening {file.name}", replace)
+    label = f"Opening {file.name}"
+    session.ask(label, lambda: changing.make_slowly(session, label, needed, load, opened))
 
 
 def _refuse_other_runs(checkpoint: Checkpoint, name: str) -> None:

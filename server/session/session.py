@@ -7,18 +7,20 @@ speed can swamp it, and a tab that is away costs no time.
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from ...model.maps.reading import Map
 from ...model.pursuit_model import PursuitModel
+from .background import Stage
 from .experiment import EarlierRun, Experiment
 from .options import ServerOptions
 
-Work = Generator[float | None, None, None]
-"""Yields several times a second: the share that is done, if it is known."""
+Work = Generator[Stage | float | None, None, None]
+"""Yields several times a second: what it waits for, or the share that is done if that is known."""
 
 MOST_EARLIER = 10
 _SLICE_SECONDS = 0.1
@@ -28,16 +30,19 @@ _SLICE_SECONDS = 0.1
 class Job:
     label: str
     work: Work
-    done: float | None = None
     goal: int = 0
     """For training: how many episodes the run will have."""
+    then: Callable[[], None] | None = None
+    """What follows once the work is finished. It may start another job."""
+    stage: Stage = field(default_factory=Stage)
 
     def carry_on(self) -> bool:
         """Do the next part, and say whether any is left."""
         try:
-            self.done = next(self.work)
+            reached = next(self.work)
         except StopIteration:
             return False
+        self.stage = reached if isinstance(reached, Stage) else Stage(done=reached)
         return True
 
 
@@ -120,10 +125,13 @@ class Session:
             self.job = None
             job.work.close()
             self.note(f"{job.label} was stopped.")
-            if job.goal:  # give back the room for the episodes that were never played
-                self.options.memory.reserve(
-                    self, self.experiment.model.check_memory(self.experiment.episodes)
-                )
+            if job.goal:
+                self.give_back_room()
+
+    def give_back_room(self) -> None:
+        """Keep only the memory that the model needs as it is."""
+        experiment = self.experiment
+        self.options.memory.reserve(self, experiment.model.check_memory(experiment.episodes))
 
     def start_side_job(self, job: Job) -> None:
         """Start work that only reads the model. Anything else waits for it, and then goes on."""
@@ -143,16 +151,22 @@ class Session:
         else:
             if_yes()
 
-    def replace_model(self, needed: int, make: Callable[[], PursuitModel]) -> None:
-        """Replace the model by one that needs so many bytes, and keep the old one's curve."""
-        self.halt()
+    @contextmanager
+    def room_for(self, needed: int) -> Iterator[None]:
+        """Reserve so many bytes for a model that the block makes, unless it fails or is stopped."""
         old = self.experiment
-        self.options.memory.reserve(self, needed)
+        # Until then the old model stays, and no other tab may take the room that it comes back to.
+        self.options.memory.reserve(self, max(needed, old.model.check_memory(old.episodes)))
         try:
-            model = make()
+            yield
         except BaseException:
-            self.options.memory.reserve(self, old.model.check_memory(old.episodes))
+            self.give_back_room()
             raise
+        self.options.memory.reserve(self, needed)
+
+    def replace_model(self, model: PursuitModel) -> None:
+        """Go on with another model, and keep the old one's curve."""
+        old = self.experiment
         if old.episodes:
             number = self.earlier[-1].number + 1 if self.earlier else 1
             kept = EarlierRun(number, old.settings, old.curve, old.evaluation)

@@ -53,10 +53,8 @@ def clock_of(session: Session) -> Data:
     recorder, busy = experiment.recorder, None
     if upload:
         busy = {"label": "Uploading", "done": upload.received / upload.size}
-    elif job and job.goal and job.done is None:
-        busy = {"label": "Compiling, if this set-up is new", "done": None}
     elif job:
-        busy = {"label": job.label, "done": job.done}
+        busy = {"label": job.stage.label or job.label, "done": job.stage.done}
     return {
         "frame": session.revision,
         "ticked": session.ticked,
