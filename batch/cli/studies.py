@@ -38,6 +38,9 @@ workers_flag = click.option(
     "--workers", type=click.IntRange(min=1), metavar="N", help="How many runs at once. [all cores]"
 )
 scheduler_flag = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+worst_case_flag = click.option(
+    "--worst-case", is_flag=True, help="Also give the pursuers' steps against the best answer."
+)
 
 
 @click.command(cls=Command)
@@ -52,6 +55,7 @@ scheduler_flag = click.option("--scheduler", metavar="ADDRESS", help="Run on thi
 )
 @evaluate_every_flag
 @click.option("--keep-runs", is_flag=True, help="Keep each trained model, as a run folder.")
+@worst_case_flag
 @figures_flag
 @game_flag
 @workers_flag
@@ -110,9 +114,10 @@ def sweep(
         plan = plan_samples(points, own.get("seeds", 10), fixed, frozen)
     else:
         plan = plan_grid(varied, own.get("seeds", 10), fixed, frozen)
+    extras = {name: flags[name] for name in ("keep_runs", "worst_case")}
     with advice_if_stopped(_CARRY_ON):
         tally, _, summary = run_sweep(
-            plan, out, workers, scheduler, True, flags["figures"] or "png", flags["keep_runs"]
+            plan, out, workers, scheduler, plots=flags["figures"] or "png", **extras
         )
     for failure in tally.failures:
         click.echo(failure, err=True)
@@ -159,23 +164,32 @@ def _sweep_file(
 
 def _say_summary(rows: list[dict[Any, Any]], varied: list[str]) -> None:
     from ..sweeps.identity import short
+    from ..sweeps.worst_cases import AT_LEAST
 
     def spread(row: dict[str, Any], name: str) -> str:
         half = f" ± {row[f'{name}_high'] - row[name]:.1f}" if row["seeds"] > 1 else ""
         return f"{row[name]:.1f}{half}"
 
+    def worst(row: dict[str, Any]) -> str:
+        return AT_LEAST * (not row["worst_exact"]) + spread(row, "worst_steps")
+
+    has_worst = "worst_steps" in rows[0]
     table = (
         [
             *(short(row[name]) for name in varied),
             spread(row, "mean_reward"),
             spread(row, "frozen_steps"),
+            *([worst(row)] if has_worst else []),
             f"{row['frozen_capture_rate']:.1%}",
         ]
         for row in rows[:_MOST_ROWS]
     )
-    say_table([*varied, "Reward (last 1,000)", "Frozen steps", "Frozen caught"], table, len(varied))
+    steps = ["Frozen steps", *["Worst case"] * has_worst]
+    say_table([*varied, "Reward (last 1,000)", *steps, "Frozen caught"], table, len(varied))
     more = f" summary.csv has all {len(rows):,} rows." if len(rows) > _MOST_ROWS else ""
     say(f"± is half of a 95% interval over seeds.{more}")
+    if has_worst and not all(row["worst_exact"] for row in rows[:_MOST_ROWS]):
+        say(f"{AT_LEAST}marks a bound: the true worst case is at least as bad. runs.csv says why.")
 
 
 @click.command(cls=Command)
@@ -217,6 +231,7 @@ _RULES = [name for name in SETTINGS if name not in (*OF_THE_PLAYERS, "episodes",
 @click.option("--episodes", metavar="N", help=f"Frozen episodes in a match. [{FROZEN_EPISODES}]")
 @click.option("--seed", metavar="N", help="The seed of the starting cells and of the play. [0]")
 @click.option("--out", type=PATH, help="A folder for the tables, the heat map and the report.")
+@worst_case_flag
 @figures_flag
 @game_flag
 @click.option(
@@ -243,7 +258,8 @@ def compare(pursuers: str, evaders: str, out: Path | None, as_json: bool, **flag
     maps = given.pop("map", None)
     from ..comparing import run, tables
 
-    options = {"out": out} | {n: flags[n] for n in ("game", "figures", "workers", "scheduler")}
+    passed_on = ("game", "figures", "workers", "scheduler", "worst_case")
+    options = {"out": out} | {name: flags[name] for name in passed_on}
     result = run.compare(pursuers, evaders, flags["maps"] or maps, **options, **given)
     if as_json:
         frames = {name: getattr(result, name) for name in ("results", "differences")}

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -31,15 +32,28 @@ class Comparison:
     settings: Settings
     """The rules that were played. Its `episodes` and `seed` are those of the frozen play."""
     notes: list[str]
+    bounded_teams: list[str]
+    """The evaders against which the lower bound is known for a team, and not only for one."""
 
     @classmethod
-    def of(cls, played: list[CellResult], settings: Settings, notes: list[str]) -> Self:
+    def of(
+        cls,
+        played: list[CellResult],
+        settings: Settings,
+        notes: list[str],
+        worst: Sequence[Row] = (),
+    ) -> Self:
+        """`worst` has the columns of each cell's worst case, if those were asked for."""
         rivals = "pursuer" if len({each.cell.pursuer for each in played}) > 1 else "evader"
         results = pd.DataFrame(_result(each, settings) for each in played)
         differences = _differences(played, rivals)
         results["among_best"] = _among_best(results, differences, rivals)
+        results = results.join(pd.DataFrame(worst)) if worst else results
+        teams = {
+            each.cell.evader: None for each in played if each.lower_bound and each.team_size > 1
+        }
         matches = pd.DataFrame(row for each in played for row in _matches(each))
-        return cls(results, differences, matches, rivals, settings, notes)
+        return cls(results, differences, matches, rivals, settings, notes, [*teams])
 
     def markdown(self) -> str:
         """The table of mean steps, with its caption."""

@@ -53,12 +53,17 @@ class Cell(NamedTuple):
         return itertools.product(self.pursuers, self.evaders)
 
 
+Match = tuple[Cell, tuple[Entrant, Entrant]]
+
+
 class CellResult(NamedTuple):
     cell: Cell
     metrics: list[dict[str, Any]]
     """What `evaluate` gives for each match."""
     scores: dict[str, Scores]
     lower_bound: float | None
+    team_size: int = 1
+    """The most pursuers in any of its matches."""
 
 
 @dataclass

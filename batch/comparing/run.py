@@ -19,8 +19,9 @@ from ..sweeps.workers import check_workers
 from .comparison import Comparison
 from .contenders import contenders_of, maps_of
 from .matches import RULES, Tournament
-from .playing import play_matches
+from .playing import find_worst_cases, play_matches
 from .tables import caption, table_of
+from .worst_cases import WorstCases
 
 MANIFEST, REPORT = "comparison.json", "report.html"
 _MOST_ROWS = 500  # of differences, in the report
@@ -37,6 +38,7 @@ def compare(
     game: Any = None,
     workers: int | None = None,
     scheduler: str | None = None,
+    worst_case: bool = False,
     figures: str | None = None,
     progress: bool = True,
     **settings: Any,
@@ -46,6 +48,7 @@ def compare(
     A side is a list of names, classes or objects, in which `run:FOLDER` is a run or a sweep that
     has kept its runs. It may also be a dict by name, in which a list is of one set-up's runs from
     several seeds. The other keywords are the rules. Without `out`, nothing is written.
+    With `worst_case`, each pursuer also gets its mean steps against the best answer on each map.
 
     The results do not depend on `workers` or `scheduler`. Without them, only a long comparison
     that has no code of yours is spread over the cores.
@@ -65,12 +68,19 @@ def compare(
     given = settings | {"episodes": rules.episodes, "seed": rules.seed}
     tournament = Tournament(boards, sides[0], sides[1], given, game_class(game))
     total, asked = tournament.check() * rules.episodes, _request(tournament, rules)
+    asked |= {"worst_case": True} if worst_case else {}
     with _claimed(out, asked) as folder:
         for note in tournament.notes:
             warnings.warn(note, PursuitWarning, stacklevel=2)
         with progress_bar("Frozen episodes", total, shown=progress) as advance:
             played = play_matches(tournament, workers, scheduler, advance)
-        comparison = Comparison.of(played, rules, [*tournament.notes])
+        worst = []
+        if worst_case:
+            matches = (cases := WorstCases(tournament, played)).matches()
+            with progress_bar("Worst cases", len(matches), shown=progress) as advance:
+                found = find_worst_cases(tournament, matches, workers, scheduler, advance)
+            worst = cases.columns(found)
+        comparison = Comparison.of(played, rules, [*tournament.notes], worst)
         if folder:
             _write(comparison, asked, folder, figures)
     return comparison
@@ -106,13 +116,17 @@ def _claimed(out: str | Path | None, request: dict[str, Any]) -> Iterator[Path |
 
 
 def _require_empty_or_same(folder: Path, request: dict[str, Any]) -> None:
-    with suppress(OSError, ValueError):
-        if json.loads((folder / MANIFEST).read_bytes()) == request:
+    """Worst cases may be added to a comparison, but are not thrown away."""
+    what = "another comparison" if (folder / MANIFEST).exists() else None
+    with suppress(OSError, ValueError, TypeError):
+        stored = json.loads((folder / MANIFEST).read_bytes())
+        if request in (stored, stored | {"worst_case": True}):
             return
+        if stored == request | {"worst_case": True}:
+            what = "this comparison with --worst-case"
 
     def refusal(name: str) -> str:
-        what = "another comparison" if (folder / MANIFEST).exists() else name
-        return f"{folder} holds {what}, which is never overwritten. Choose another --out."
+        return f"{folder} holds {what or name}, which is never overwritten. Choose another --out."
 
     require_free_folder(folder, refusal)
 

@@ -10,8 +10,9 @@ import pandas as pd
 from pylatexenc.latexencode import unicode_to_latex
 
 from ...model.settings.declaration import ROLES
+from ..sweeps.worst_cases import AT_LEAST
 
-LOWER_BOUND = "Lower bound"
+LOWER_BOUND, WORST_CASE = "Lower bound", "Worst case"
 _ENOUGH_SEEDS = 5
 
 
@@ -20,24 +21,26 @@ class Results(Protocol):
     differences: pd.DataFrame
     rivals: str
     settings: Any
+    bounded_teams: list[str]
 
 
 class Entry(NamedTuple):
     mean: float
     margin: float = math.nan
     bold: bool = False
+    is_bound: bool = False
 
     def __str__(self) -> str:
-        mean = "" if math.isnan(self.mean) else f"{self.mean:,.2f}"
+        mean = "" if math.isnan(self.mean) else f"{AT_LEAST * self.is_bound}{self.mean:,.2f}"
         return mean if math.isnan(self.margin) else f"{mean} ± {self.margin:,.2f}"
 
 
 class Table(NamedTuple):
     columns: list[tuple[str, str]]
-    """The map and the evader of each."""
+    """The map and the evader of each. A map's worst cases follow its evaders."""
     rows: dict[str, list[Entry]]
     bounds: list[Entry]
-    """The lower bound for one pursuer in each column, or an empty list if none is known."""
+    """The least lower bound in each column, or an empty list if none is known."""
 
     def all_rows(self) -> list[tuple[str, list[Entry]]]:
         return [*self.rows.items(), *([(LOWER_BOUND, self.bounds)] if self.bounds else [])]
@@ -53,16 +56,35 @@ class Table(NamedTuple):
 
 
 def table_of(comparison: Results) -> Table:
-    rows, bounds, contested = {}, {}, len(comparison.differences) > 0
-    for row in comparison.results.to_dict("records"):
-        mean, column = row["mean_steps"], (row["map"], row["evader"])
-        margin = max(row["mean_steps_high"] - mean, mean - row["mean_steps_low"])
-        bold = contested and row["among_best"]
-        rows.setdefault(row["pursuer"], []).append(Entry(mean, margin, bold))
-        if math.isnan(bounds.setdefault(column, math.nan)):
-            bounds[column] = row["lower_bound"]
-    known = not all(map(math.isnan, bounds.values()))
-    return Table([*bounds], rows, [*map(Entry, bounds.values())] if known else [])
+    columns, rows, bounds, contested = [], {}, [], len(comparison.differences) > 0
+    for name, on_map in _by(comparison.results.to_dict("records"), "map").items():
+        for evader, cells in _by(on_map, "evader").items():
+            columns.append((name, evader))
+            known = [cell["lower_bound"] for cell in cells if not math.isnan(cell["lower_bound"])]
+            bounds.append(min(known, default=math.nan))
+            for cell in cells:
+                entry = _entry(cell, "mean_steps")._replace(bold=contested and cell["among_best"])
+                rows.setdefault(cell["pursuer"], []).append(entry)
+        worst = _by([cell for cell in on_map if cell.get("worst_like") == cell["evader"]], "evader")
+        for evader, cells in worst.items():
+            columns.append((name, f"{WORST_CASE} like {evader}" if len(worst) > 1 else WORST_CASE))
+            bounds.append(math.nan)
+            for cell in cells:
+                entry = _entry(cell, "worst_steps")._replace(is_bound=not cell["worst_exact"])
+                rows[cell["pursuer"]].append(entry)
+    return Table(columns, rows, [] if all(map(math.isnan, bounds)) else [*map(Entry, bounds)])
+
+
+def _by(cells: list[dict[Any, Any]], column: str) -> dict[str, list[dict[Any, Any]]]:
+    groups: dict[str, list[dict[Any, Any]]] = {}
+    for cell in cells:
+        groups.setdefault(cell[column], []).append(cell)
+    return groups
+
+
+def _entry(cell: dict[Any, Any], name: str) -> Entry:
+    mean = cell[name]
+    return Entry(mean, max(cell[f"{name}_high"] - mean, mean - cell[f"{name}_low"]))
 
 
 def caption(comparison: Results, marked: str = "In bold") -> list[str]:
@@ -94,6 +116,24 @@ def caption(comparison: Results, marked: str = "In bold") -> list[str]:
         )
     if table_of(comparison).bounds:
         sentences.append("No single pursuer can do better on average than the lower bound.")
+    if teams := comparison.bounded_teams:
+        sentences.append(
+            f"Against {_in_words(teams)} it is the value of the game for two pursuers."
+        )
+    return sentences + (_about_worst_cases(results) if "worst_steps" in results else [])
+
+
+def _about_worst_cases(results: pd.DataFrame) -> list[str]:
+    sentences = ["The worst case is the mean against the pursuer's best answer, over all starts."]
+    if len({*results["worst_like"]}) > 1:
+        sentences.append(
+            "That answer has the number and the speeds of the evaders that it is like."
+        )
+    inexact = [cell for cell in results.to_dict("records") if not cell["worst_exact"]]
+    if inexact:
+        sentences.append(f"{AT_LEAST}marks a bound: the true worst case is at least as bad.")
+    for why, cells in _by(inexact, "why_not_exact").items():
+        sentences.append(f"For {_in_words([*_by(cells, 'pursuer')])}, that is because {why}.")
     return sentences
 
 

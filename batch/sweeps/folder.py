@@ -16,7 +16,7 @@ from ..files import check_version, require_free_folder, save_csv, write_bytes
 from ..runs import format_1
 from ..runs.folder import CHECKPOINT, FROZEN, SWEEP_MANIFEST
 from ..runs.gate import open_run
-from ..statistics import summary_over_seeds
+from ..statistics import interval, summary_over_seeds
 from .identity import Entry, Experiment, Labels, digest
 from .job import Job, Outcome
 from .parquet import checksum_of, read_checksum, read_episodes, read_frozen_curve, read_metrics
@@ -36,6 +36,7 @@ class SweepFolder:
         self.combinations: dict[str, Entry] = {}
         self.is_grid = True  # and not a list of points
         self.scores_escapes = True  # as the step limit, and not by their length
+        self.has_worst_cases = False
         manifest = path / SWEEP_MANIFEST
         if manifest.exists():
             try:
@@ -52,6 +53,7 @@ class SweepFolder:
         self.frozen = FrozenPlay(**format_1.frozen_play(contents, version))
         self.is_grid = contents.get("grid", True)
         self.scores_escapes = contents.get("scores_escapes", False)
+        self.has_worst_cases = contents.get("worst_case", False)
         self.combinations = {
             key: Entry.read(entry) for key, entry in contents["combinations"].items()
         }
@@ -66,7 +68,7 @@ class SweepFolder:
     def varied(self) -> list[str]:
         return list(next(iter(self.labels.values()), {}))
 
-    def adopt(self, plan: Plan) -> list[str]:
+    def adopt(self, plan: Plan, worst_case: bool = False) -> list[str]:
         """Add a plan's combinations and give their keys, unless this is a different experiment.
 
         Only finished runs bind a folder, so an extension that has always failed may be mended.
@@ -80,10 +82,17 @@ class SweepFolder:
             self._update_digests(plan)
             self._require_same_experiment(plan)
             self._require_same_scores(plan)
+            if worst_case and not self.has_worst_cases:
+                raise InputError(
+                    f"{self.path} holds runs that were finished without it. Choose another --out. "
+                    f"If it has kept its runs, compare finds their worst cases as run:{self.path}.",
+                    about="worst_case",
+                )
             self.is_grid &= plan.points is None
         else:
             self.combinations, self.frozen = {}, plan.frozen.for_new_sweep(plan.own_limit)
             self.is_grid, self.scores_escapes = plan.points is None, True
+            self.has_worst_cases = worst_case
         known, keys = {_sorted(labels): key for key, labels in self.labels.items()}, []
         for entry in (combination.entry for combination in plan.combinations):
             keys.append(key := known.get(_sorted(entry.labels)) or digest(_sorted(entry).encode()))
@@ -94,6 +103,7 @@ class SweepFolder:
             "frozen": self.frozen.as_dict(),
             "grid": self.is_grid,
             "scores_escapes": self.scores_escapes,
+            **({"worst_case": True} if self.has_worst_cases else {}),
             "combinations": {key: entry._asdict() for key, entry in self.combinations.items()},
         }
         write_bytes(self.path / SWEEP_MANIFEST, json.dumps(contents, indent=1).encode())
@@ -224,8 +234,12 @@ class SweepFolder:
         labels, rows, start = self.labels, [], 0
         for key, seeds in self.finished.items():
             row = labels[key] | {"seeds": len(seeds)}
-            for name, mean in summary_over_seeds(runs.iloc[start : start + len(seeds)]).items():
+            own = runs.iloc[start : start + len(seeds)]
+            for name, mean in summary_over_seeds(own).items():
                 row |= mean.columns(name)
+            if self.has_worst_cases:
+                row |= interval(own["worst_steps"]).columns("worst_steps")
+                row["worst_exact"] = all(own["worst_exact"])
             rows.append(row)
             start += len(seeds)
         return pd.DataFrame(rows)

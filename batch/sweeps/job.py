@@ -19,6 +19,7 @@ from ..frozen_curves import train_and_evaluate
 from ..runs.checkpoint import require_savable, write_checkpoint
 from ..runs.folder import CHECKPOINT, CONFIG, config_of
 from .parquet import checksum_of, to_parquet
+from .worst_cases import worst_case_of
 
 
 class _Pickler(cloudpickle.Pickler):
@@ -75,6 +76,7 @@ class Job(NamedTuple):
     frozen: FrozenPlay
     release: str
     keep: bool = False
+    worst_case: bool = False
 
     def run(self) -> "Outcome":
         return _outcome(self)
@@ -116,6 +118,9 @@ def _parquet(job: Job, model: PursuitModel) -> bytes:
         "frozen_steps": frozen["mean_steps"],
         "frozen_capture_rate": frozen["capture_rate"],
     }
+    if job.worst_case:
+        steps, _, why = worst_case_of(model, play.seed_for(job.seed), play.step_limit)
+        metrics |= {"worst_steps": steps, "worst_exact": not why, "why_not_exact": why}
     labels = job.labels | {"seed": job.seed}
     columns = {name: pa.repeat(value, len(episodes)) for name, value in labels.items()}
     columns |= {name: episodes[name].to_numpy() for name in episodes}

@@ -32,6 +32,7 @@ from ..runs import format_1
 from ..runs.trained import self_contained
 from .identity import Entry, Labels, Names, code_name, digest, digests_of, identity_of, label_of
 from .job import PickledSettings, pickled_with_code
+from .worst_cases import most_bytes
 
 MOST_COMBINATIONS = 10_000
 MOST_RUNS = 100_000
@@ -63,6 +64,8 @@ class Combination:
     """The settings, pickled with any code of the user's, so that a worker needs no files."""
     most_at_once: int
     """How many such runs fit in `max_memory` together."""
+    most_worst_cases_at_once: int
+    """The same, if each goes on to find its worst case."""
     renamed: dict[str, str]
     """For each digest of its code that an earlier format would have stored, the present one."""
     may_escape: bool
@@ -238,6 +241,7 @@ def _combine(
         Entry(labels, identity_of(named, names, keywords, varied, present)),
         pickled_with_code(settings.keywords() | kinds | {"game": game}, modules),
         int(settings.max_memory * GIB // needed),
+        max(1, int(settings.max_memory * GIB) // (needed + most_bytes(settings))),
         renamed,
         game.is_terminal is not game_class(None).is_terminal,
     )

@@ -47,13 +47,15 @@ def sweep(
     frozen_step_limit: int | None = None,
     evaluate_every: int | None = None,
     keep_runs: bool = False,
+    worst_case: bool = False,
     figures: str | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """Train every combination in `vary` with the seeds 0 to `seeds` − 1, and evaluate it frozen.
 
     `vary` has a list of values for each setting or, as a DataFrame or a list of dicts, the points
-    themselves. Like a setting, `game` may be fixed or varied.
+    themselves. Like a setting, `game` may be fixed or varied. With `worst_case`, each run also
+    gets its pursuers' `worst_steps`, which is only a bound unless `worst_exact` is true.
 
     Returns a row for each run in the folder `out`. Without `out`, nothing is kept on disk.
     A run that fails has no row: it gets a warning, and is listed in `frame.attrs["failures"]`.
@@ -70,7 +72,9 @@ def sweep(
     plots = (checked_format(figures) or "png") if out else None
     with TemporaryDirectory() as scratch:
         folder = Path(out or scratch)
-        tally, runs, _ = run_sweep(plan, folder, workers, scheduler, progress, plots, keep_runs)
+        tally, runs, _ = run_sweep(
+            plan, folder, workers, scheduler, progress, plots, keep_runs, worst_case
+        )
     runs = runs if plan.points is None else by_point(runs, plan.points)
     for failure in tally.failures:
         warnings.warn(failure, PursuitWarning, stacklevel=2)
@@ -98,6 +102,7 @@ def run_sweep(
     progress: bool = True,
     plots: str | None = "png",
     keep_runs: bool = False,
+    worst_case: bool = False,
 ) -> tuple[Tally, pd.DataFrame, pd.DataFrame]:
     """Bring a folder up to a plan. Returns the tally, and the tables of runs and combinations.
 
@@ -107,7 +112,7 @@ def run_sweep(
     with locked(out):
         folder = SweepFolder(out)
         folder.verify()  # a damaged file is refused now, not after the runs
-        keys = folder.adopt(plan)
+        keys = folder.adopt(plan, bool(worst_case))
         if note := _frozen_note(plan, folder.frozen):
             warnings.warn(note, PursuitWarning, stacklevel=3)
         with progress_bar("Runs", plan.runs, shown=progress) as advance:
@@ -141,16 +146,20 @@ def _run_missing(
     advance: Callable[[int], object],
     keep: bool,
 ) -> Tally:
-    release = source_digest()
+    alike = folder.frozen, source_digest(), keep, folder.has_worst_cases
     jobs = [
-        Job(key, combination.entry.labels, combination.settings, seed, folder.frozen, release, keep)
+        Job(key, combination.entry.labels, combination.settings, seed, *alike)
         for key, combination in zip(keys, plan.combinations, strict=True)
         for seed in range(plan.seeds)
         if not folder.file(key, seed).exists() or (keep and not folder.is_kept(key, seed))
     ]
     tally, said = Tally(plan.runs, plan.runs - len(jobs), folder.frozen), set()
     advance(tally.skipped)
-    most = min(len(jobs), *(combination.most_at_once for combination in plan.combinations))
+    fitting = (
+        each.most_worst_cases_at_once if folder.has_worst_cases else each.most_at_once
+        for each in plan.combinations
+    )
+    most = min(len(jobs), *fitting)
     results = run_jobs(jobs, most, workers, scheduler if jobs else None, plan.has_own_code)
     with closing(results):
         for done, (job, outcome) in enumerate(results, start=tally.skipped + 1):

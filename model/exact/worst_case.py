@@ -48,8 +48,12 @@ def answered(
     seed: int = 0,
     progress: Progress | None = None,
     keep: bool = True,
+    with_value: bool = True,
 ) -> Iterator[dict[str, Any]]:
-    """Gives `worst_case`. In the block the model is frozen, and the answer is the other side."""
+    """Gives `worst_case`. In the block the model is frozen, and the answer is the other side.
+
+    Without `with_value`, the game is solved only if a perfect player takes part.
+    """
     if side not in ROLES:
         raise InputError(f"expected pursuer or evader, not {side!r}.", about="side")
     episodes = episodes if episodes is None else checked_as("episodes", "episodes", episodes)
@@ -58,11 +62,13 @@ def answered(
         stack.enter_context(frozen(model, seed, step_limit))
         team = getattr(model, f"{side}s")
         with on_solve(progress) if progress else nullcontext():
-            value, why, error = _value_if_quick(model), None, 0.0
+            value = _value_if_quick(model) if with_value or _is_perfect(team) else None
+            why, error = None, 0.0
             try:
                 steps = _exactly(model, team, value, keep, show)
             except NotExact as reason:
-                finding = best_exploiter(model, team, value is not None, episodes, seed, show)
+                may_be_perfect = value is not None or _is_quick(model)
+                finding = best_exploiter(model, team, may_be_perfect, episodes, seed, show)
                 why, (steps, error) = str(reason), stack.enter_context(finding)
         yield {
             "worst_steps": steps,
@@ -84,6 +90,16 @@ def _value_if_quick(model: PursuitModel) -> GameValue | None:
     return None
 
 
+def _is_quick(model: PursuitModel) -> bool:
+    with suppress(InputError):
+        return model._setup.bytes_to_solve(model._sides) < _QUICK and has_built_in_rules(model)
+    return False
+
+
+def _is_perfect(team: list[Any]) -> bool:
+    return all(isinstance(agent.strategy, Perfect) and is_told(agent) for agent in team)
+
+
 def _exactly(
     model: PursuitModel, team: list[Any], value: GameValue | None, keep: bool, progress: Progress
 ) -> float:
@@ -92,7 +108,7 @@ def _exactly(
     if len(model.evaders) > 1:
         raise NotExact("there are several evaders")
     others, limit = other_side(team[0]), model.settings.step_limit
-    if value and all(isinstance(agent.strategy, Perfect) and is_told(agent) for agent in team):
+    if value and _is_perfect(team):
         answer_with(others if keep else [], "perfect")
         return value.pursuer_worst_steps if team[0].role == "pursuer" else value.evader_worst_steps
     for agent in team:

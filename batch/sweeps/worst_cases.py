@@ -1,0 +1,35 @@
+"""The pursuers' worst case, as sweeps and comparisons report it."""
+
+import warnings
+from typing import NamedTuple
+
+from ...agents.errors import PursuitWarning
+from ...model.exact.situations import _BYTES_A_MOVE, _BYTES_A_SITUATION
+from ...model.exact.worst_case import answered
+from ...model.pursuit_model import PursuitModel
+from ...model.settings.declaration import Settings
+
+AT_LEAST = "≥ "
+"""What stands before a worst case that is only a bound."""
+
+
+class WorstCase(NamedTuple):
+    steps: float
+    standard_error: float
+    why_not_exact: str
+    """Empty if it is exact."""
+
+
+def worst_case_of(model: PursuitModel, seed: int, step_limit: int | None = None) -> WorstCase:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", PursuitWarning)  # they would be about an exploiter's games
+        with answered(model, "pursuer", step_limit, seed=seed, keep=False, with_value=False) as got:
+            return WorstCase(got["worst_steps"], got["standard_error"], got["why_not_exact"] or "")
+
+
+def most_bytes(settings: Settings) -> int:
+    """What a worst case may need: everyone anywhere, with any last sightings and any moves."""
+    players = settings.n_pursuers + settings.n_evaders
+    situations = settings.map.free_cells ** (players + settings.n_pursuers * settings.n_evaders)
+    moves = ((8 if settings.diagonal else 4) + settings.stay + 1) ** players
+    return situations * (_BYTES_A_SITUATION + _BYTES_A_MOVE * moves)
