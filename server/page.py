@@ -21,6 +21,7 @@ from .views import panels
 from .views.board import COLOURS, frame_of, terrain_of
 from .views.chart import chart_of, runs_of
 from .views.form import form_of
+from .views.header import header_of, preview_of, unused_starts_of
 from .views.policy import policy_of, q_values_of
 from .widgets import Connector, Data
 
@@ -49,7 +50,8 @@ def SessionPage(session: Session, is_ours: Callable[[], bool] = lambda: True) ->
         terrain = solara.use_memo(lambda: terrain_of(game_map), [game_map])
         welcome = solara.use_memo(lambda: panels.welcome_of(experiment), [experiment])
         form = solara.use_memo(
-            lambda: form_of(session), [session.form_version, session.faults, session.draft]
+            lambda: form_of(session),
+            [session.form_version, session.faults, session.draft, session.respelt],
         )
         curves = [experiment, experiment.episodes, [earlier.hidden for earlier in session.earlier]]
         chart = solara.use_memo(
@@ -62,7 +64,7 @@ def SessionPage(session: Session, is_ours: Callable[[], bool] = lambda: True) ->
 
         solara.Style(_CSS)
         with solara.Div(classes=["lab"]):
-            widgets.Header(state=panels.header_of(session), event_command=send)
+            widgets.Header(state=header_of(session), event_command=send)
             widgets.Welcome(state=welcome, event_command=send)
             with solara.Div(classes=["card", "watch"]):
                 widgets.Clock(clock=panels.clock_of(session), event_command=send)
@@ -80,6 +82,8 @@ def SessionPage(session: Session, is_ours: Callable[[], bool] = lambda: True) ->
                     )
                 else:
                     widgets.Tools(state=panels.tools_of(session), event_command=send)
+                if sides := unused_starts_of(session):
+                    widgets.UnusedStarts(sides=sides, event_command=send)
             with solara.Div(classes=["card", "learn"]):
                 widgets.Trainer(status=panels.status_of(session), event_command=send)
                 widgets.CurveView(colours=COLOURS, curve=chart)
@@ -88,6 +92,8 @@ def SessionPage(session: Session, is_ours: Callable[[], bool] = lambda: True) ->
                 widgets.QValues(q_values=q_values_of(experiment), event_command=send)
             with solara.Div(classes=["card", "change"]):
                 widgets.SettingsForm(form=form, event_command=send)
+            if preview := preview_of(session):
+                widgets.MapPreview(preview=preview, event_command=send)
 
 
 def _use_policy(session: Session) -> Data | None:

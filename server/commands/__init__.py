@@ -7,7 +7,8 @@ from typing import Any
 
 from ...agents.errors import InputError
 from ..session.session import Session
-from . import changing, downloading, playing, scenes, training, uploading
+from ..session.words import in_plain_words
+from . import changing, downloading, painting, playing, previewing, scenes, training, uploading
 
 _log = logging.getLogger(__name__)
 
@@ -39,7 +40,7 @@ def reporting(session: Session, preface: str = "") -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        session.message = "error", f"{preface}{error}"
+        session.message = "error", preface + in_plain_words(session.experiment.settings, error)
     except (Exception, SystemExit) as error:  # most likely in an extension
         _log.exception("The page met an error")
         session.message = "error", f"{preface}{type(error).__name__}: {error}"
@@ -72,8 +73,8 @@ def tick(session: Session, number: int, steps: int = 1) -> None:
 def stop(session: Session) -> None:
     """Stop the work that the busy sign names."""
     if session.upload:
-        session.upload = None
-    elif session.side_job:
+        return session.stop_upload()
+    if session.side_job:
         session.stop_side_job()
     else:
         session.halt()
@@ -96,7 +97,7 @@ def click(session: Session, x: int, y: int) -> None:
         case ["wall"]:
             changing.wall(session, x, y)
         case ["start", role]:
-            changing.start(session, role, x, y)
+            painting.start(session, role, x, y)
         case ["place", agent]:
             playing.place(session, int(agent), x, y)
         case _:
@@ -107,10 +108,10 @@ def apply(session: Session) -> None:
     changing.apply(session)
 
 
-_MODULES = changing, downloading, playing, scenes, training, uploading
+_MODULES = changing, downloading, painting, playing, previewing, scenes, training, uploading
 _COMMANDS: dict[str, Callable[..., None]] = {
     command.__name__: command
     for commands in ((tick, stop, dismiss, tool, click, apply), *(m.COMMANDS for m in _MODULES))
     for command in commands
 }
-_IN_PASSING = ("tick", "draft")  # these leave the message standing
+_IN_PASSING = ("tick", "draft", "upload_part")  # these leave the message standing

@@ -14,12 +14,23 @@ from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import Settings
 from ...model.settings.setup import Setup, TooMuchMemory
 from ..session.background import in_background
-from ..session.fields import as_shown, check_form, choices_for, offered, shown, with_changes
+from ..session.fields import (
+    as_shown,
+    check_form,
+    choices_for,
+    is_respelt,
+    offered,
+    shown,
+    with_changes,
+    with_remembered,
+)
 from ..session.own_fields import own_name, past_parameters, value_in_force
 from ..session.session import Job, Session, Work
+from ..session.starts import missing_starts
+from ..session.words import in_plain_words, label_for
 
 _MOST_MAPS = 30
-_MARKS = {"pursuer": "P", "evader": "E"}
+_MANY_SQUARES = 10_000
 Then = Callable[[], None] | None
 
 
@@ -28,6 +39,7 @@ def draft(session: Session, changes: dict[str, Any]) -> None:
     settings = session.experiment.settings
     check_form(settings, changes, choices_for(session.options, settings, session.maps))
     typed = {name: value for name, value in changes.items() if value != shown(settings, name)}
+    session.respelt = {n: typed.pop(n) for n in [*typed] if is_respelt(settings, n, typed[n])}
     session.faults = {
         name: text
         for name, text in session.faults.items()
@@ -48,24 +60,30 @@ def add_own(session: Session, who: str, name: str) -> None:
 
 
 def undo(session: Session) -> None:
-    session.draft, session.faults = {}, {}
+    session.draft, session.respelt, session.faults = {}, {}, {}
     session.form_version += 1
 
 
 def apply(session: Session, then: Then = None) -> None:
     """Start a model with the form's settings. If they are refused, mark the field at fault."""
     try:
-        settings = _drafted(session, session.draft)
+        settings = drafted(session, session.draft)
     except InputError as error:
         session.faults = _fields_at_fault(session, error)
-        raise InputError(next(iter(session.faults.values()), str(error))) from None
+        if session.faults:
+            raise InputError(next(iter(session.faults.values()))) from None
+        raise
 
     def applied() -> None:
         undo(session)
         if then:
             then()
 
-    propose(session, "Applying the changed settings", settings, applied)
+    change, sketch = "Applying the changed settings", session.experiment.sketch
+    if sketch and "map" not in session.draft and not missing_starts(sketch, settings):
+        play_on(session, change, settings, _as_drawing(session, sketch), applied)  # now enough
+    else:
+        propose(session, change, settings, applied)
 
 
 def reset(session: Session) -> None:
@@ -76,7 +94,7 @@ def wall(session: Session, x: int, y: int) -> None:
     """Add a wall or remove one. Agents that the visitor has placed stay where they are."""
     old = session.experiment
     if old.sketch:
-        raise InputError("Finish painting the start cells first.")
+        raise InputError("Finish painting the start cells first, or remove them.")
     placed = [old.model.board.positions[agent.cell] for agent in old.recorder.model.players]
 
     def put_back() -> None:
@@ -88,43 +106,18 @@ def wall(session: Session, x: int, y: int) -> None:
         new.placed = True
 
     keep = old.placed and not old.recorder.model.episode.steps
-    _redraw(session, "Editing a wall", old.settings.map.toggled(x, y), put_back if keep else None)
+    redraw(session, "Editing a wall", old.settings.map.toggled(x, y), put_back if keep else None)
 
 
-def start(session: Session, role: str, x: int, y: int) -> None:
-    """Mark a cell as one on which a side starts, or take the mark away."""
-    experiment, mark = session.experiment, _MARKS[role]
-    settings = experiment.settings
-    if (x, y) not in experiment.model.board.cell_at:
-        raise InputError("An agent cannot start on a wall, or on floor that is cut off.")
-    rows = list((experiment.sketch or settings.map).rows)
-    row = rows[-1 - y]
-    rows[-1 - y] = row[:x] + ("." if row[x] == mark else mark) + row[x + 1 :]
-    painted = Map(tuple(rows), settings.map.name.removesuffix(" (edited)") + " (edited)")
-    for side, its_mark in _MARKS.items():
-        marked, needed = painted.text().count(its_mark), len(settings.team(side))
-        if 0 < marked < needed:
-            experiment.sketch = painted
-            session.note(f"Not in use yet: {needed} {side}s need as many start cells, or none.")
-            return
-    if painted == settings.map:
-        experiment.sketch = None
-    else:
-        _redraw(session, "Painting a start cell", painted)
+def redraw(session: Session, change: str, drawing: Map, then: Then = None) -> None:
+    play_on(session, change, session.experiment.settings, _as_drawing(session, drawing), then)
 
 
-def _redraw(session: Session, change: str, drawing: Map, then: Then = None) -> None:
-    """Play on an edited map. Further edits go into the same drawing, and never into another."""
+def _as_drawing(session: Session, drawing: Map) -> Map:
+    """An edited map. Further edits go into the same drawing, and never into another."""
     current = session.experiment.settings.map.name
     in_progress = current in session.maps and "(edited)" in current
-    name = current if in_progress else _unused_name(session, drawing)
-    _play_on(session, change, dataclasses.replace(drawing, name=name), then)
-
-
-def use_map(session: Session, game_map: Map) -> None:
-    _play_on(
-        session, "Another map", dataclasses.replace(game_map, name=_unused_name(session, game_map))
-    )
+    return dataclasses.replace(drawing, name=current) if in_progress else renamed(session, drawing)
 
 
 def confirm(session: Session, yes: bool) -> None:
@@ -136,7 +129,7 @@ def confirm(session: Session, yes: bool) -> None:
 def propose(session: Session, change: str, settings: Settings, then: Then = None) -> None:
     """Start a new model, after asking if need be. An impossible one is refused without asking."""
     setup = Setup(settings)
-    needed, is_slow = setup.bytes, _must_solve(setup)
+    needed, is_slow = setup.bytes, _must_solve(setup) or _is_new_and_large(session, settings.map)
 
     def make() -> PursuitModel:
         return session.options.game(**settings.keywords())
@@ -148,7 +141,7 @@ def propose(session: Session, change: str, settings: Settings, then: Then = None
         if then:
             then()
 
-    slowly = partial(make_slowly, session, "Solving the game", needed, make, then)
+    slowly = partial(make_slowly, session, "Setting up the game", needed, make, then)
     session.ask(change, slowly if is_slow else at_once)
 
 
@@ -163,6 +156,12 @@ def make_slowly(
 
     session.halt()
     session.job = Job(label, work(), then=then)
+
+
+def _is_new_and_large(session: Session, game_map: Map) -> bool:
+    old = session.experiment.settings.map
+    is_new = (game_map.width, game_map.height) != (old.width, old.height)  # and so is no edit
+    return is_new and game_map.width * game_map.height > _MANY_SQUARES
 
 
 def _must_solve(setup: Setup) -> bool:
@@ -180,7 +179,11 @@ def _switch_to(session: Session, model: PursuitModel) -> None:
     session.form_version += 1
 
 
-def _play_on(session: Session, change: str, game_map: Map, then: Then = None) -> None:
+def play_on(
+    session: Session, change: str, settings: Settings, game_map: Map, then: Then = None
+) -> None:
+    """`propose`, with a map that then joins the list of maps."""
+
     def keep() -> None:
         session.maps.pop(game_map.name, None)
         session.maps = dict([*session.maps.items(), (game_map.name, game_map)][-_MOST_MAPS:])
@@ -188,41 +191,46 @@ def _play_on(session: Session, change: str, game_map: Map, then: Then = None) ->
         if then:
             then()
 
-    propose(session, change, session.experiment.settings.replace(map=game_map), keep)
+    propose(session, change, settings.replace(map=game_map), keep)
 
 
-def _unused_name(session: Session, game_map: Map) -> str:
-    """A name under which the map hides no other."""
+def renamed(session: Session, game_map: Map) -> Map:
+    """The map, under a name with which it hides no other."""
     taken = session.maps | {(opening := session.options.settings.map).name: opening}
     names = (game_map.name + (f" {n}" if n > 1 else "") for n in count(1))
-    return next(n for n in names if n not in BUILT_IN and taken.get(n, game_map) == game_map)
+    name = next(n for n in names if n not in BUILT_IN and taken.get(n, game_map) == game_map)
+    return dataclasses.replace(game_map, name=name)
 
 
-def _drafted(session: Session, changes: dict[str, Any]) -> Settings:
+def drafted(session: Session, changes: dict[str, Any], game_map: Map | None = None) -> Settings:
+    """The settings after some changes in the form, and perhaps on another map. They are checked."""
     current = session.experiment.settings
     settings = with_changes(current, changes, choices_for(session.options, current, session.maps))
+    settings = with_remembered(current, settings, session.remembered)
     settings = session.options.with_own_functions(settings)
+    settings = settings.replace(map=game_map) if game_map else settings
     Setup(settings)
     return settings
 
 
 def _fields_at_fault(session: Session, error: InputError) -> dict[str, str]:
     """The field that a refusal names or, failing that, those without which it would not be."""
-    named, message = str(error.about), str(error)
-    parameters = (name for name in session.draft if not own_name(session.experiment.settings, name))
+    settings = session.experiment.settings
+    named, message = str(error.about), in_plain_words(settings, error)
+    parameters = (name for name in session.draft if not own_name(settings, name))
     if named in session.draft and not any(name.startswith(f"{named}.") for name in parameters):
         return {named: message}
     faults = {}
     for name in session.draft:
         try:
-            _drafted(
+            drafted(
                 session, {other: value for other, value in session.draft.items() if other != name}
             )
         except InputError:
             continue
         faults[name] = message
         if isinstance(error, TooMuchMemory) and name != "map":  # whose advice is about the map
-            faults[name] = f"{name}: with this value, {error.shortfall}"
+            faults[name] = f"{label_for(settings, name)}: with this value, {error.shortfall}"
     return faults
 
 

@@ -6,14 +6,29 @@ import secrets
 import zipfile
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
+from functools import partial
 from queue import Empty, Queue
 from threading import Thread
 from typing import Any
 
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ...batch.figures.curves import curve_figure, frozen_curve, matchup
 from ...batch.figures.style import styled
+from ...batch.files import write_csv
 from ...batch.runs.checkpoint import require_savable, write_checkpoint
-from ...batch.runs.folder import CHECKPOINT, CONFIG, CURVE, EPISODES, config_of
-from ...batch.runs.save import curve_figure, write_episodes
+from ...batch.runs.folder import (
+    AGENTS,
+    CHECKPOINT,
+    CONFIG,
+    CURVE,
+    EPISODES,
+    FROZEN,
+    FROZEN_CURVE,
+    config_of,
+)
+from ...batch.runs.save import write_episodes
 from ..session.experiment import Experiment
 from ..session.session import Job, Session, Work
 
@@ -29,17 +44,32 @@ def _write_episodes(experiment: Experiment, file: Any) -> None:
     write_episodes(experiment.model, file)
 
 
+@styled
+def _write_figure(figure: Figure, file: Any) -> None:
+    figure.savefig(file, format="png")
+
+
 def _write_run(experiment: Experiment, file: Any) -> None:
     model = experiment.model
     require_savable(model)
     config = config_of(model, model.episodes_done or model.settings.episodes)
-    figure = curve_figure(model, experiment.lower_bound)
     writers: dict[str, Callable[[Any], object]] = {
         CONFIG: lambda entry: entry.write(config),
         CHECKPOINT: lambda entry: write_checkpoint(model, entry),
         EPISODES: lambda entry: write_episodes(model, entry),
-        CURVE: styled(lambda entry: figure.savefig(entry, format="png")),
+        CURVE: partial(_write_figure, curve_figure(model, experiment.lower_bound)),
     }
+    if model.datacollector.agent_reporters:
+        agents = model.datacollector.get_agent_vars_dataframe().reset_index()
+        writers[AGENTS] = partial(write_csv, agents)
+    if model.history.frozen_curve:
+        points = pd.DataFrame(model.history.frozen_curve)
+        title = f"{matchup(model)}, seed {model.settings.seed}"
+        figure = frozen_curve(points, title, experiment.lower_bound)
+        writers |= {
+            FROZEN: partial(write_csv, points),
+            FROZEN_CURVE: partial(_write_figure, figure),
+        }
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, write in writers.items():
             with archive.open(f"pursuit-run/{name}", "w", force_zip64=True) as entry:
@@ -71,6 +101,8 @@ def download(session: Session, what: str) -> None:
                         parts += 1
                     yield
             session.chunk = label | {"part": parts, "last": True}
+            if what == "run":
+                session.saved = experiment.episodes
             yield
         finally:
             session.chunk = None

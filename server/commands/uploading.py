@@ -11,24 +11,27 @@ from ...agents.pool import for_each_member
 from ...batch.runs.checkpoint import Checkpoint
 from ...batch.runs.gate import as_the_user_names, class_name, naming_code, open_run
 from ...batch.runs.loader import load_run
-from ...model.maps.reading import MAX_FILE_BYTES, map_from_bytes
+from ...model.maps.reading import MAX_FILE_BYTES
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import Settings, registry_for
 from ...model.settings.kinds import all_in, names_code, read_pool
-from ...model.settings.setup import Setup
+from ...model.settings.setup import GIB, Setup, too_much_memory
 from ...model.settings.trained import names_run
 from ..session.options import ServerOptions
 from ..session.own_fields import own_name
 from ..session.pool_fields import member_choices
 from ..session.session import Session, Upload
-from . import changing
+from . import changing, previewing
 
 
-def upload(session: Session, name: str, size: int, offset: int, data: str) -> None:
+def upload(session: Session, name: str, size: int) -> None:
+    """Get ready for a file. The browser then sends each part when it is asked for."""
+    session.stop_upload()
+    session.upload = _announced(session.options, str(name)[-80:], int(size))
+
+
+def upload_part(session: Session, offset: int, data: str) -> None:
     """Take the next part of a file, and open the file once it is whole."""
-    if offset == 0:
-        session.upload = None
-        session.upload = _announced(session.options, str(name)[-80:], int(size))
     file = session.upload
     if file is None or offset != file.received:
         return  # a part that was sent again, or one of an upload that was stopped
@@ -36,11 +39,16 @@ def upload(session: Session, name: str, size: int, offset: int, data: str) -> No
         file.received += stored.write(base64.b64decode(data)[: file.size - offset])
     if file.received == file.size:
         session.upload = None
-        session.options.memory.release(file)
+        session.options.files.release(file)
         if _is_run(file.name):
             _open_run(session, file)
         else:
-            changing.use_map(session, map_from_bytes(file.path.read_bytes(), file.name))
+            previewing.open_map(session, file.name, file.path.read_bytes())
+
+
+def upload_failed(session: Session) -> None:
+    """The browser cannot read the file, which may have been moved or changed."""
+    session.stop_upload()
 
 
 def _is_run(name: str) -> bool:
@@ -50,8 +58,12 @@ def _is_run(name: str) -> bool:
 def _announced(options: ServerOptions, name: str, size: int) -> Upload:
     if size > MAX_FILE_BYTES and not _is_run(name):
         raise InputError(f"a map's file has at most {MAX_FILE_BYTES // 2**20} MiB.", about=name)
-    file = Upload(name, max(0, size), TemporaryDirectory())
-    options.memory.reserve(file, file.size)
+    if size <= 0:
+        raise InputError("this file is empty.", about=name)
+    if size > options.files.max_memory * GIB:
+        raise too_much_memory(name, size, options.settings.max_memory, "Use a smaller run")
+    file = Upload(name, size, TemporaryDirectory())
+    options.files.reserve(file, size)
     return file
 
 
@@ -126,7 +138,7 @@ def _servers_texts(options: ServerOptions, settings: Settings, name: str) -> dic
     texts = {
         key: value
         for key, value in settings.parameters.items()
-        if not (isinstance(value, int | float) or own_name(settings, key))
+        if not (isinstance(value, int | float | None) or own_name(settings, key))
     }
     for key, value in texts.items():
         if key not in ours or value != ours[key]:
@@ -145,4 +157,4 @@ def _named(file: Upload) -> Iterator[None]:
         raise InputError(error.reason.replace(str(file.path), file.name), about) from None
 
 
-COMMANDS = (upload,)
+COMMANDS = (upload, upload_part, upload_failed)

@@ -44,13 +44,16 @@ def in_background(task: Callable[[Progress], T]) -> Generator[Stage, None, T]:
             raise _Stopped
         stage = Stage(what, done / total if total else None)
 
+    def solving(_: str, done: int, total: int) -> None:
+        progress("Solving this game, once only", done, total)
+
     def compiling(_: str) -> None:  # it is left to finish, so that the next try need not wait
         nonlocal stage
         stage = Stage("Compiling this set-up, once only")
 
     def run() -> None:
         try:
-            with on_solve(progress), on_compile(compiling):
+            with on_solve(solving), on_compile(compiling):
                 outcome.set_result(task(progress))
         except BaseException as error:
             outcome.set_exception(error)

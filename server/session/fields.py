@@ -1,6 +1,7 @@
 """Which settings a visitor may change, and what comes of changes that are trusted in nothing."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any, Literal, get_args, get_origin
 
 from ...agents.errors import InputError
@@ -8,20 +9,26 @@ from ...agents.pool import Pool
 from ...model.maps.reading import Map
 from ...model.settings.declaration import (
     ROLES,
+    SET_BY_PRESETS,
     SETTINGS,
     UNLIMITED,
     Settings,
     checked_own,
     is_of_use,
+    parts_of,
+    preset_values,
 )
 from ...model.settings.kinds import kinds_label
 from ...model.settings.own import as_text
 from ...model.text_input import read_number
 from .options import ServerOptions, label_of
 from .own_fields import declared_type, own_name, owner_of, past_parameters
+from .parameters import optional_type, parameter_keys, read_optional
 from .pool_fields import are_rows, member_choices, pool_from, rows_of
 
 Choices = dict[str, dict[str, Any]]
+Remembered = dict[tuple[str, Any], dict[str, Any]]
+"""Classes' parameters, by the field that names the kind and by the kind's label."""
 _NOT_OFFERED = ("max_memory", "episodes")
 
 
@@ -50,7 +57,7 @@ def offered(settings: Settings, choices: Choices, added: Iterable[str] = ()) -> 
     for name in dict.fromkeys([*values, *added]):
         own = own_name(settings, name)
         declared = SETTINGS[name].annotation if name in SETTINGS else type(values.get(name))
-        declared = declared_type(own) if own else declared
+        declared = declared_type(own) if own else optional_type(settings, name) or declared
         found = [kind for kind in (bool, float, int) if kind in (declared, *get_args(declared))]
         if choices_of(settings, name, choices):
             kinds[name] = str
@@ -79,6 +86,46 @@ def as_typed(value: Any, kind: type) -> Any:
     if kind is int and isinstance(value, str):
         return read_number(value, whole=True, decimal="," if "." in value else ".")
     return value
+
+
+def is_respelt(settings: Settings, name: str, typed: Any) -> bool:
+    """Whether a field has the number that is in use, written in another way."""
+    now: Any = settings.keywords().get(name)
+    if (kind := type(now)) in (int, float) and isinstance(typed, str):
+        with suppress(ValueError):  # it is no number, or could be either of two
+            return kind(read_number(as_typed(typed, kind))) == now
+    return False
+
+
+def preset_changes(preset: str) -> dict[str, Any]:
+    """What the form holds once a preset is chosen."""
+    settings = Settings.create(preset=preset)
+    return {name: shown(settings, name) for name in (*SET_BY_PRESETS, *preset_values(preset, {}))}
+
+
+def parameters_by_kind(settings: Settings) -> Remembered:
+    found: Remembered = {}
+    for key in parameter_keys(settings):
+        owner = owner_of(settings, key)
+        found.setdefault((owner, shown(settings, owner)), {})[key] = settings.parameters[key]
+    return found
+
+
+def with_remembered(old: Settings, new: Settings, remembered: Remembered) -> Settings:
+    """A kind that is chosen again has the parameters that it last had."""
+
+    def is_present(key: str) -> bool:
+        role, number, _, _ = parts_of(key)
+        return number is None or number <= len(new.team(role))
+
+    back = {
+        key: value
+        for (owner, label), parameters in remembered.items()
+        if shown(new, owner) == label != shown(old, owner)
+        for key, value in parameters.items()
+        if is_present(key) and value is not None
+    }
+    return new.replace(**back | new.parameters) if back else new
 
 
 def check_form(settings: Settings, changes: Mapping[str, Any], choices: Choices) -> None:
@@ -132,6 +179,9 @@ def with_changes(settings: Settings, changes: Mapping[str, Any], choices: Choice
         for name, value in changes.items()
         if name not in gone
     }
+    unset = (key for key in parameter_keys(settings) if optional_type(settings, key))
+    gone |= {key for key in unset if checked.get(key, settings.parameters[key]) is None}
+    checked = {name: value for name, value in checked.items() if name not in gone}
     kept: dict[str, Any] = {
         role: checked[role]
         for role in ROLES
@@ -155,6 +205,8 @@ def _read(settings: Settings, name: str, value: Any, kind: type, choices: Choice
         if value not in listed:
             raise InputError("pick one of the choices.", about=name)
         return listed[value]
+    if optional_type(settings, name):
+        return read_optional(name, value)
     plain = (own := own_name(settings, name)) or name
     optional = plain in SETTINGS and SETTINGS[plain].default is None
     value = None if value == "" and optional else as_typed(value, kind)

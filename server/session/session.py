@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,6 +18,7 @@ from ...model.maps.reading import Map
 from ...model.pursuit_model import PursuitModel
 from .background import Stage
 from .experiment import EarlierRun, Experiment
+from .fields import Remembered, parameters_by_kind
 from .options import ServerOptions
 
 Work = Generator[Stage | float | None, None, None]
@@ -71,10 +73,31 @@ class Upload:
     size: int
     folder: TemporaryDirectory[str]
     received: int = 0
+    number: int = field(default_factory=count().__next__)
+    """It tells this file from the one before."""
 
     @property
     def path(self) -> Path:
         return Path(self.folder.name, "upload.zip")
+
+
+@dataclass(eq=False)
+class Preview:
+    """An uploaded map that may not be what was meant, or that the settings do not suit.
+
+    Attributes:
+        walls: the marks that are wall, if the visitor has to name them.
+        map, fault: what the file gives with those marks, or why it gives nothing.
+        preset, step_limit: those that would suit the map, where the form's do not.
+    """
+
+    name: str
+    data: bytes
+    walls: str | None = None
+    map: Map | None = None
+    fault: str = ""
+    preset: str | None = None
+    step_limit: int | None = None
 
 
 class Session:
@@ -84,7 +107,11 @@ class Session:
         earlier: the curves of the models that this tab had before.
         maps: the maps that the visitor has drawn or uploaded, by name.
         draft: what has been typed into the form, and not yet applied.
+        respelt: what has been typed, and is only another way to write the value in use.
+        remembered: the parameters that each kind had when it last played.
         faults: why the draft was refused, by the field at fault.
+        preview: an uploaded map that waits to be looked at.
+        saved: how many of the model's episodes are also in a file of the visitor's.
         job, side_job: long work, and other long work for which it has been set aside.
         chunk: the latest part of a file on its way to the browser.
         revision, ticked: how many commands there have been, and the number of the last tick.
@@ -96,6 +123,8 @@ class Session:
         self.earlier: list[EarlierRun] = []
         self.maps: dict[str, Map] = {}
         self.draft: dict[str, Any] = {}
+        self.respelt: dict[str, str] = {}
+        self.remembered: Remembered = {}
         self.faults: dict[str, str] = {}
         self.form_version = 0
         self.tool = "pick"
@@ -104,6 +133,7 @@ class Session:
         self.side_job: Job | None = None
         self.chunk: dict[str, Any] | None = None
         self.upload: Upload | None = None
+        self.preview: Preview | None = None
         self.message: tuple[str, str] | None = None  # its kind, and its text
         self.question: Question | None = None
         self.revision = self.ticked = 0
@@ -135,14 +165,21 @@ class Session:
 
     def start_side_job(self, job: Job) -> None:
         """Start work that only reads the model. Anything else waits for it, and then goes on."""
-        self.stop_side_job()
-        self.side_job = job
+        if not (self.side_job and self.side_job.label == job.label):  # as after a double click
+            self.stop_side_job()
+            self.side_job = job
 
     def stop_side_job(self) -> None:
         if job := self.side_job:
             self.side_job = None
             job.work.close()
             self.note(f"{job.label} was stopped.")
+
+    def stop_upload(self) -> None:
+        if upload := self.upload:
+            self.upload = None
+            self.options.files.release(upload)
+            self.note(f"The upload of {upload.name} was interrupted. Your model is as it was.")
 
     def ask(self, change: str, if_yes: Callable[[], None]) -> None:
         """Make a change that replaces the model: at once, if there is no training to lose."""
@@ -172,18 +209,22 @@ class Session:
             kept = EarlierRun(number, old.settings, old.curve, old.evaluation)
             self.earlier = [*self.earlier, kept][-MOST_EARLIER:]
         self._begin(model)
+        if self.experiment.settings.map == old.settings.map:
+            self.experiment.sketch = old.sketch
         if self.tool.startswith("place") and len(model.players) != len(old.model.players):
             self.tool = "pick"
         self._let_go(old)
 
     def close(self) -> None:
         self.halt()
-        self.upload = self.question = None
+        self.upload = self.preview = self.question = None
         self._let_go(self.experiment)
         self.options.memory.release(self)
 
     def _begin(self, model: PursuitModel) -> None:
         self.experiment, self.question = Experiment(model), None
+        self.saved = self.experiment.episodes
+        self.remembered |= parameters_by_kind(self.experiment.settings)
         self.message = next((("note", note) for note in model.notes()), None)
 
     def _let_go(self, experiment: Experiment) -> None:

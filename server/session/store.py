@@ -35,7 +35,7 @@ class SessionStore:
         if connection := self._return_to(key):
             with connection.session.lock:  # a file on its way has lost its other end
                 connection.session.stop_side_job()
-                connection.session.upload = None
+                connection.session.stop_upload()
             return connection
         connection = Connection(secrets.token_urlsafe(24), Session(self._options))
         self._connections[connection.key] = connection

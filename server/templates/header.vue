@@ -5,7 +5,7 @@
     <input ref="file" type="file" hidden @change="upload">
     <div class="row-of downloads">
       Download
-      <button v-for="what in ['Map', 'Episodes', 'Run']" :key="what" @click="command({ do: 'download', what: what.toLowerCase() })">{{ what }}</button>
+      <button v-for="what in ['Map', 'Episodes', 'Run']" :key="what" @click="$event.detail > 1 || command({ do: 'download', what: what.toLowerCase() })">{{ what }}</button>
     </div>
     <div v-if="state.message" ref="message" popover="manual" class="message" :class="'is-' + state.message[0]" role="alert">
       <span>{{ state.message[1] }}</span>
@@ -24,17 +24,24 @@
 
 <script>
 const PART_BYTES = 2 ** 20;
+const SEND_AGAIN_MS = 10000; // a part can be lost with the connection
 const DOUBLE_CLICK_MS = 600;
 
 module.exports = {
   data: () => ({ armed: false }),
   watch: {
     "state.question": "ask",
-    "state.received"(offset) {
-      if (offset && this.file) this.sendPart(offset);
+    wanted: "sendPart",
+  },
+  computed: {
+    // Which upload the server is taking, and how much of it has arrived.
+    wanted() {
+      return String(this.state.wanted);
     },
   },
   mounted() {
+    addEventListener("beforeunload", this.warn, true);
+    addEventListener("pagehide", this.leave);
     this.$nextTick(() => {
       this.ask();
       this.tell();
@@ -43,7 +50,22 @@ module.exports = {
   updated() {
     this.tell();
   },
+  beforeDestroy() {
+    removeEventListener("beforeunload", this.warn, true);
+    removeEventListener("pagehide", this.leave);
+    clearTimeout(this.resending);
+  },
   methods: {
+    // Solara's listener closes the connection before the visitor has answered, so it is held back
+    // until the page really goes. One that has lost its connection reloads itself, and does not ask.
+    warn(event) {
+      if (!this.state.unsaved || !event.isTrusted || solara.debug.connectionStatus !== "connected") return;
+      event.stopImmediatePropagation();
+      event.preventDefault();
+    },
+    leave() {
+      if (this.state.unsaved) dispatchEvent(new Event("beforeunload"));
+    },
     // As a popover, the message is in view wherever the page is, even in a notebook's cell.
     tell() {
       const { message } = this.$refs;
@@ -65,13 +87,21 @@ module.exports = {
     upload({ target }) {
       [this.file] = target.files;
       target.value = "";
-      if (this.file) this.sendPart(0);
+      if (this.file) this.command({ do: "upload", name: this.file.name, size: this.file.size });
     },
-    sendPart(offset) {
-      const { name, size } = this.file;
+    sendPart() {
+      clearTimeout(this.resending);
+      if (!this.state.wanted || !this.file) return;
+      const { wanted, file } = this;
+      const [, offset] = this.state.wanted;
       const reader = new FileReader();
-      reader.onload = () => this.command({ do: "upload", name, size, offset, data: reader.result.split(",")[1] || "" });
-      reader.readAsDataURL(this.file.slice(offset, offset + PART_BYTES));
+      reader.onerror = () => this.command({ do: "upload_failed" });
+      reader.onload = () => {
+        if (this.wanted !== wanted || this.file !== file) return;
+        this.command({ do: "upload_part", offset, data: reader.result.split(",")[1] });
+        this.resending = setTimeout(this.sendPart, SEND_AGAIN_MS);
+      };
+      reader.readAsDataURL(file.slice(offset, offset + PART_BYTES));
     },
   },
 };

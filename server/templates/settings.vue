@@ -7,18 +7,21 @@
     </div>
     <p v-if="changed" class="unapplied">The marked settings are not in use yet.</p>
     <div class="fields">
-      <label class="field">
-        <span>Start from</span>
-        <select name="preset" @change="set(form.presets[$event.target.value])">
-          <option v-for="(_, name) in form.presets" :key="name" :selected="name === preset">{{ name }}</option>
-          <option disabled :selected="!preset">custom</option>
-        </select>
-      </label>
-      <details v-for="group in form.groups" :key="group.title" :ref="group.title">
+      <div class="field">
+        <label>
+          <span>Preset</span>
+          <select name="preset" @change="choosePreset($event.target.value)">
+            <option v-for="(_, name) in form.presets" :key="name" :selected="name === preset">{{ name }}</option>
+            <option disabled :selected="!preset">custom</option>
+          </select>
+        </label>
+        <small>{{ form.preset_help[preset] || "Your own choice of learner and rates." }}</small>
+      </div>
+      <details v-for="group in form.groups" :key="group.title">
         <summary>{{ group.title }}<b v-if="group.fields.some(isChanged)"> •</b></summary>
         <div v-for="field in group.fields.filter(isListed)" :key="field.name" class="field" :class="{ changed: isChanged(field), refused: field.fault, parameter: field.parameter, removable: field.removable }">
           <label>
-            <span :title="field.name">{{ field.label }}</span>
+            <span>{{ field.label }}</span>
             <select v-if="field.choices.length" :name="field.name" :disabled="!!field.belongs_to" :aria-invalid="!!field.fault" @change="set({ [field.name]: $event.target.value })">
               <option v-for="choice in field.choices" :key="choice" :value="choice" :selected="choice === values[field.name]">{{ choice }}</option>
               <option v-if="Array.isArray(values[field.name])" key="a new pool" disabled :selected="true">a pool</option>
@@ -66,9 +69,6 @@ module.exports = {
   created() {
     this.typed = this.form.draft;
   },
-  mounted() {
-    for (const { title, open } of this.form.groups) this.$refs[title][0].open = open;
-  },
   watch: {
     "form.version"() {
       this.typed = this.form.draft;
@@ -92,6 +92,11 @@ module.exports = {
     values() {
       return { ...this.current, ...this.typed };
     },
+    // Without what only spells the value in use in another way, as 1 does 1.0.
+    meant() {
+      const typed = Object.entries(this.typed).filter(([name, value]) => this.form.respelt[name] !== value);
+      return { ...this.current, ...Object.fromEntries(typed) };
+    },
     changed() {
       return this.fields.some(this.isChanged);
     },
@@ -107,7 +112,7 @@ module.exports = {
       return names.includes(this.chosen.name) ? this.chosen.name : names[0];
     },
     preset() {
-      const matches = (preset) => Object.entries(preset).every(([name, value]) => this.values[name] === value);
+      const matches = (preset) => Object.entries(preset).every(([name, value]) => this.meant[name] === value);
       return Object.keys(this.form.presets).find((name) => matches(this.form.presets[name]));
     },
   },
@@ -116,8 +121,15 @@ module.exports = {
       this.typed = { ...this.typed, ...changes };
       this.command({ do: "draft", changes: this.typed });
     },
+    // A preset may name more than the others do. What the last one typed goes with it.
+    choosePreset(name) {
+      const last = this.form.presets[this.lastPreset] || {};
+      this.typed = Object.fromEntries(Object.entries(this.typed).filter(([key, value]) => last[key] !== value));
+      this.lastPreset = name;
+      this.set(this.form.presets[name]);
+    },
     isChanged({ name, value }) {
-      return this.values[name] !== value;
+      return this.meant[name] !== value;
     },
     isListed({ name }) {
       return this.values[name] !== null;

@@ -18,16 +18,6 @@ from .board import actions_of
 Data = dict[str, Any]
 
 
-def header_of(session: Session) -> Data:
-    question, upload = session.question, session.upload
-    return {
-        "message": session.message,
-        "question": question and question.change,
-        "trained": question and counted(session.experiment.episodes, "episode"),
-        "received": upload and upload.received,
-    }
-
-
 def welcome_of(experiment: Experiment) -> Data:
     """Who chases whom, and the scenes."""
     settings, model = experiment.settings, experiment.model

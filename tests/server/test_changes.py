@@ -29,6 +29,7 @@ from pursuit.server.session.options import ServerOptions
 from pursuit.server.session.session import Session
 from pursuit.server.session.store import SessionStore
 from pursuit.server.views.form import form_of
+from pursuit.server.views.header import unused_starts_of
 from pursuit.server.views.panels import welcome_of
 
 
@@ -89,7 +90,10 @@ def test_start_cells_can_be_painted_and_taken_away_again():
     session = open_session(n_pursuers=2)
     assert "wall" in click(session, "start pursuer", 0, 6)[1]
     for expected in (((0, 0), (1, 0)), ()):
-        assert "Not in use yet" in click(session, "start pursuer", 0, 0)[1]
+        click(session, "start pursuer", 0, 0)
+        assert unused_starts_of(session) == [
+            {"role": "pursuer", "agents": 2, "more": "1 more cell"}
+        ]
         assert click(session, "wall", 5, 5)[0] == "error"
         assert click(session, "start pursuer", 1, 0) is None
         assert session.experiment.settings.map.pursuer_starts == expected
@@ -137,7 +141,7 @@ def test_a_download_that_is_stopped_leaves_nothing_running():
         ({"map": "secret.txt"}, "cannot name a file"),
         ({"evader": "run:secret#1"}, "cannot name a file"),
         ({"evader.log": "secret.txt"}, "text parameter"),
-        ({"n_pursuers": 80, "max_memory": 999}, "max_memory"),
+        ({"n_pursuers": 80, "max_memory": 999}, "memory limit"),
         ({"map": "open"}, "shape"),
     ],
 )
@@ -157,7 +161,7 @@ def test_an_upload_runs_no_code_and_keeps_to_the_limits(changes, cause):
 @pytest.mark.parametrize("name", ["run.zip", "map.txt"])
 def test_an_upload_that_is_too_large_is_refused_before_it_is_sent(name):
     session = open_session(max_memory=0.01)
-    assert do(session, "upload", name=name, size=20_000_000, offset=0, data="")[0] == "error"
+    assert do(session, "upload", name=name, size=20_000_000)[0] == "error"
     assert session.upload is None
 
 
@@ -202,7 +206,7 @@ def test_idle_sessions_are_freed_only_for_room_and_the_untrained_first():
     do(trained.session, "train", episodes=5)
     with pytest.raises(InputError, match="other tabs"):
         store.connect("")
-    assert "max_memory" in do(present.session, "train", episodes=30_000)[1]
+    assert "memory limit" in do(present.session, "train", episodes=30_000)[1]
     store.disconnect(trained)
     store.disconnect(untrained)
     newcomer = store.connect("")

@@ -28,6 +28,7 @@ def test_an_agent_is_given_a_setting_and_loses_it_again(page):
 
 
 def test_a_pool_is_built_and_the_member_that_plays_is_named(page):
+    page.get_by_text("Players and map").click()
     press(page, "Make a pool of evaders")
     page.get_by_label("Member 2", exact=True).select_option("q_learning")
     page.get_by_label("Weight of member 1").fill("few")

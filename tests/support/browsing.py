@@ -82,7 +82,10 @@ def count(page, name):
 
 
 def field(page, name):
-    return page.locator(f"[name='{name}']")
+    """A field of the form, whose group is opened."""
+    box = page.locator(f"[name='{name}']")
+    box.evaluate_all("all => all.forEach((box) => { (box.closest('details') || {}).open = true })")
+    return box
 
 
 def cell(page, x, y):

@@ -63,7 +63,9 @@ def downloaded(session, what):
 
 def uploaded(session, name, data):
     text = base64.b64encode(data).decode()
-    return do(session, "upload", name=name, size=len(data), offset=0, data=text)
+    return do(session, "upload", name=name, size=len(data)) or do(
+        session, "upload_part", offset=0, data=text
+    )
 
 
 def with_settings(run, own_keys=(), **changes):

@@ -1,0 +1,116 @@
+"""An uploaded map. It is shown first, unless it is plainly a map and the settings suit it."""
+
+import re
+from typing import Any
+
+from PIL import Image
+
+from ...agents.errors import InputError
+from ...model.maps.reading import Map, map_from_bytes
+from ...model.settings.declaration import Settings
+from ...model.settings.factory import plain_encoding
+from ...model.settings.kinds import learns
+from ...model.settings.setup import Setup, TooMuchMemory
+from ..session.fields import preset_changes
+from ..session.session import Preview, Session
+from ..session.words import in_plain_words
+from . import changing
+
+_STEPS_A_SIDE = 4
+"""A limit that suits a map has so many steps for each cell of its width and of its height."""
+_USUAL_LIMIT = Settings.model_fields["step_limit"].default
+_MOST_MARKS = 100  # characters
+
+
+def open_map(session: Session, name: str, data: bytes) -> None:
+    preview = Preview(name, data)
+    try:
+        preview.map = map_from_bytes(data, name)
+    except InputError:
+        if is_image(preview):
+            raise
+        # If its marks were the trouble, any of them as the wall gives a map. If not, this says why.
+        preview.walls = _a_mark_in(data)
+        preview.map = map_from_bytes(data, name, walls=preview.walls)
+    _advise(session, preview, preview.map)
+    if is_image(preview) or preview.walls or preview.preset or preview.step_limit:
+        session.preview = preview
+    else:
+        game_map = changing.renamed(session, preview.map)
+        changing.play_on(session, "Another map", session.experiment.settings, game_map)
+
+
+def is_image(preview: Preview) -> bool:
+    """Any picture can be read as a map, so only the visitor can tell whether it is one."""
+    return preview.name.lower().endswith(tuple(Image.registered_extensions()))
+
+
+def name_walls(session: Session, walls: str) -> None:
+    """Read the file again, with these marks as its walls."""
+    if (preview := session.preview) and preview.walls is not None:
+        preview.walls, preview.map, preview.fault = str(walls)[:_MOST_MARKS], None, ""
+        if not preview.walls:
+            preview.fault = "Type at least one mark."
+            return
+        try:
+            preview.map = map_from_bytes(preview.data, preview.name, walls=preview.walls)
+        except InputError as error:
+            preview.fault = str(error)
+        else:
+            _advise(session, preview, preview.map)
+
+
+def take_map(session: Session, as_advised: bool) -> None:
+    """Play on the map that is on show, with what stands in the form and what was advised."""
+    if not ((preview := session.preview) and preview.map):
+        return
+    changes = _form(session)
+    if as_advised:
+        changes |= preset_changes(preview.preset) if preview.preset else {}
+        changes |= {"step_limit": preview.step_limit} if preview.step_limit else {}
+    game_map = changing.renamed(session, preview.map)
+    try:
+        settings = changing.drafted(session, changes, game_map)
+    except InputError as error:
+        preview.fault = in_plain_words(session.experiment.settings, error)
+    else:
+        session.preview = None
+        changing.play_on(session, "Another map", settings, game_map, lambda: changing.undo(session))
+
+
+def leave_map(session: Session) -> None:
+    session.preview = None
+
+
+def _a_mark_in(data: bytes) -> str | None:
+    """The last cell of a table, or the last character of a drawing. A border makes that a wall."""
+    line = data[-200:].decode(errors="ignore").strip(' \t\r\n,;"').rpartition("\n")[2]
+    *others, last = re.split(r"[,;\t]", line)
+    return (last.strip(' "') if others else line[-1:]) or None
+
+
+def _form(session: Session) -> dict[str, Any]:
+    return {name: value for name, value in session.draft.items() if name != "map"}
+
+
+def _advise(session: Session, preview: Preview, game_map: Map) -> None:
+    """On a large map, a table over the cells learns too slowly, and a chase takes longer."""
+    settings, sides = session.experiment.settings, game_map.width + game_map.height
+    limit = round(_STEPS_A_SIDE * sides, -2)
+    is_large = limit > 2 * _USUAL_LIMIT
+    has_table = any(learns("pursuer", kind) for kind in settings.team("pursuer"))
+    has_table &= not plain_encoding(settings, "pursuer").portable
+    needs_portable = has_table and (is_large or not _fits(settings.replace(map=game_map)))
+    preview.preset = "portable" if needs_portable else None
+    preview.step_limit = limit if is_large and 2 * settings.step_limit < limit else None
+
+
+def _fits(settings: Settings) -> bool:
+    try:
+        Setup(settings)
+    except InputError as error:
+        return not isinstance(error, TooMuchMemory)  # another preset would cure nothing else
+    return True
+
+
+COMMANDS = (name_walls, take_map, leave_map)
