@@ -43,25 +43,26 @@ class LinearSarsa(Learner):
 
     def action_values(self, q: QTable, state: State, knowledge: Knowledge) -> list[float]:
         return [
-            self.guess(state, knowledge, action) + _sum(q, self.features(state, knowledge, action))
+            self.guess(state, knowledge, action)
+            + weight_of(q, self.features(state, knowledge, action))
             for action in knowledge.board.actions
         ]
 
     def update(self, q: QTable, step: Transition) -> None:
         onward = 0.0
         if not step.terminal:
-            learned = _sum(q, self.features(step.next_state, step.after, step.next_action))
+            learned = weight_of(q, self.features(step.next_state, step.after, step.next_action))
             onward = (
                 self.guess(step.next_state, step.after, step.next_action) + step.gamma * learned
             )
         features = self.features(step.state, step.before, step.action)
-        value = self.guess(step.state, step.before, step.action) + _sum(q, features)
+        value = self.guess(step.state, step.before, step.action) + weight_of(q, features)
         change = step.alpha * (step.reward + onward - value)
         for row, feature in enumerate(features):
             q[row, feature] += change - step.alpha * self.shrink * q[row, feature]
 
 
-def _sum(weights: QTable, features: Sequence[int]) -> float:
+def weight_of(weights: QTable, features: Sequence[int]) -> float:
     total = 0.0
     for row, feature in enumerate(features):
         if feature < 0:

@@ -2,7 +2,8 @@
 
 Each feature combines a few small measures of the cell that an action leads to. Directions are taken
 from the pursuer's line to its goal, so what is learned on one side of a target holds on the others.
-No feature looks at the shapes of walls: those that did learned the map, and failed on the next one.
+No feature looks at the shapes of walls, which would learn the map and fail on the next one. But a
+goal in a corridor has weights of its own, since what works in the open fails there.
 """
 
 from collections.abc import Sequence
@@ -11,18 +12,25 @@ from math import prod
 
 import numpy as np
 
-from ..board import Board
+from ..board import ACTIONS, Board
 from ..knowledge import Knowledge
 from ..states.encoding import State
 from ..states.search import Search, least_moves
 from ..support.overrides import built_in
 from ..task import Task
-from .equations import epsilon_greedy, flat_index
-from .linear import LinearSarsa
+from .equations import best_value, epsilon_greedy, flat_index
+from .learner import QTable, Transition
+from .linear import LinearSarsa, weight_of
 
 _BANDS = (0, 1, 2, 3, 4, 5, 6, 6, 7, 7, 7, 7, 8, 8, 8, 8, 8, 8, 8, 8, 9)  # of distances
 _NEAR = 30  # moves from the goal. What would take a long search to measure counts only within it.
 _NOBODY = -1
+
+# Unless `shrink` is on, the table is four blocks of rows: u and v, and the same for corridors.
+_ADVANTAGES, _VALUES, _CORRIDOR, _BLOCKS = 0, 1, 2, 4
+_PULL = 0.5  # towards 0, so that an advantage that is seldom confirmed fades
+_REMEMBERED = 12  # positions
+_PRIME = 2**31 - 1  # which keeps a position's number within 64 bits
 
 # How many values each measure in a feature takes. `_alone` and `_paired` list the measures.
 _APPROACH, _OFFSET, _ANGLE, _REPLIES = (4, 3, 10, 2), (6, 4, 2, 2), (4, 3, 3, 10), (4, 5, 2, 10)
@@ -37,26 +45,53 @@ _PAIRED = _PLACES, _PINCER, _PARTING, _TIMING, _ROOM
 class PortableSarsa(LinearSarsa):
     """Untrained, it takes a shortest path to its goal, which the state `search` gives it.
 
+    It learns a state's value apart from its actions' advantages, as a dueling network does (Wang
+    and others, 2016), and acts on the advantages alone. One set of weights for both would put the
+    cost of a long chase on the actions that are taken most, and so favour the others.
+
+    P(S, A) = guess(S, A) + Σᵢ uᵢ[featureᵢ(S, A)] is what it chooses by
+    V(S) = maxₐ guess(S, a) + Σᵢ vᵢ[featureᵢ(S, standing still)]
+    Q(S, A) = V(S) + P(S, A) − the mean of P(S, a) over the actions within `slack` / 2 of the best
+    δ = R + V(S′) − Q(S, A), where γ discounts only the weights in V(S′)
+
+    While it searches, it follows the guess alone. The goal is then only a place to look, and the
+    advantages would learn to put off the news that the target is further away. It also follows the
+    guess in a position that it has met lately, so that no weights can keep it waiting for ever.
+
     Attributes:
         slack: values closer than this may be taken in either order, even in frozen play. Without
-            it, a pursuer and an evader that both act by rule can circle for ever.
-        shrink: it keeps weights near 0, so that one that was never learned does no harm elsewhere.
+            it, a pursuer and an evader that both act by rule can circle for ever, and the noise in
+            the weights decides between equal ways. It should be less than the cost of a step.
+        shrink: if it is 0 or more, there is one set of weights for every state, which is learned
+            by the equation of `LinearSarsa`.
     """
 
-    slack: float = 0.3
-    shrink: float = 0.1
+    slack: float = 0.9
+    shrink: float = -1.0
     compiled = True
 
     def prepare(self, task: Task) -> None:
         self.searches = isinstance(task.encoding, Search)
         self.step_reward = task.settings.step_reward * (1 if task.role == "pursuer" else -1)
+        self.recent = np.full(_REMEMBERED, -1, np.int64)  # positions, with the latest first
+        self.position = -1
+
+    def reset(self) -> None:
+        self.recent[:] = self.position = -1
 
     def sizes(self) -> Sequence[int]:
         return [prod(shape) for shape in _ALONE] + [prod(shape) + 1 for shape in _PAIRED]
 
+    def table_shape(self, states: tuple[int, ...], actions: int) -> tuple[int, ...]:
+        rows, columns = super().table_shape(states, actions)
+        return rows * (1 if self.shrink >= 0 else _BLOCKS), columns
+
     def choose(
         self, values: list[float], epsilon: float, rng: np.random.Generator
     ) -> tuple[int, bool]:
+        for place in range(_REMEMBERED - 1, 0, -1):
+            self.recent[place] = self.recent[place - 1]
+        self.recent[0] = self.position
         blurred = [value + self.slack * rng.random() for value in values]
         return epsilon_greedy(blurred, epsilon, rng.random())
 
@@ -69,11 +104,95 @@ class PortableSarsa(LinearSarsa):
         return state[0] if self.searches else knowledge.target.cell
 
     def features(self, state: State, knowledge: Knowledge, action: int) -> Sequence[int]:
-        board, goal = knowledge.board, self.goal(state, knowledge)
-        after, mate = board.moves[knowledge.cell, action], _nearest_mate(knowledge, goal)
-        if mate == _NOBODY or board.distances[knowledge.cell, goal] > _NEAR:
-            return (*_alone(knowledge, after, goal, mate), 0, 0, 0, 0, 0)
-        return (*_alone(knowledge, after, goal, mate), *_paired(knowledge, after, goal, mate))
+        after = knowledge.board.moves[knowledge.cell, action]
+        return _features(knowledge, after, self.goal(state, knowledge))
+
+    def action_values(self, q: QTable, state: State, knowledge: Knowledge) -> list[float]:
+        if self.shrink >= 0:
+            return super().action_values(q, state, knowledge)
+        goal = self.goal(state, knowledge)
+        self.position = _position(knowledge, goal)  # which counts as met only if `choose` follows
+        # The latest is left out, so that to ask again after a choice gives the same values.
+        if self._is_searching(knowledge) or (self.searches and self.position in self.recent[1:]):
+            return self._guesses(state, knowledge)
+        weights = _block(q, _ADVANTAGES, knowledge.board, goal)
+        return super().action_values(weights, state, knowledge)
+
+    def update(self, q: QTable, step: Transition) -> None:
+        if self.shrink >= 0:
+            super().update(q, step)
+            return
+        state, known, goal = step.state, step.before, self.goal(step.state, step.before)
+        u, v = _block(q, _ADVANTAGES, known.board, goal), _block(q, _VALUES, known.board, goal)
+        here, values = _features(known, known.cell, goal), self._guesses(state, known)
+        error = step.reward + self._onward(q, step) - best_value(values) - weight_of(v, here)
+
+        learned = 0 if self._is_searching(known) else len(values)  # actions whose u counts
+        features = [self.features(state, known, action) for action in range(learned)]
+        for action in range(learned):
+            values[action] += weight_of(u, features[action])
+        shares = _shares(values, step.action, self.slack / 2)
+        for action, share in enumerate(shares):
+            error -= share * values[action]
+
+        for row, feature in enumerate(here):
+            v[row, feature] += step.alpha * error
+        for action in range(learned):
+            change, pull = shares[action] * error, abs(shares[action]) * _PULL
+            for row, feature in enumerate(features[action]):
+                u[row, feature] += step.alpha * (change - pull * u[row, feature])
+
+    def _onward(self, q: QTable, step: Transition) -> float:
+        if step.terminal:
+            return 0.0
+        known, goal = step.after, self.goal(step.next_state, step.after)
+        v, there = _block(q, _VALUES, known.board, goal), _features(known, known.cell, goal)
+        return best_value(self._guesses(step.next_state, known)) + step.gamma * weight_of(v, there)
+
+    def _guesses(self, state: State, known: Knowledge) -> list[float]:
+        return [self.guess(state, known, action) for action in known.board.actions]
+
+    def _is_searching(self, known: Knowledge) -> bool:
+        return self.searches and not known.target.in_sight
+
+
+def _shares(values: list[float], taken: int, margin: float) -> list[float]:
+    """How much each action's value counts in the advantage of the one that was taken."""
+    least, likely = best_value(values) - max(margin, 0.0), 0
+    for value in values:
+        likely += int(value >= least)
+    return [(action == taken) - (values[action] >= least) / likely for action in range(len(values))]
+
+
+def _block(q: QTable, kind: int, board: Board, goal: int) -> QTable:
+    rows, block = len(q) // _BLOCKS, kind + _CORRIDOR * _is_corridor(board, goal)
+    return q[block * rows : (block + 1) * rows]
+
+
+def _is_corridor(board: Board, cell: int) -> bool:
+    """Whether a cell is in no square of 2 × 2 floor cells."""
+    for way in ACTIONS:
+        turn = (way + 1) % len(ACTIONS)
+        ahead = board.moves[cell, way]
+        if ahead != cell and board.moves[cell, turn] != cell and board.moves[ahead, turn] != ahead:
+            return False
+    return True
+
+
+def _position(known: Knowledge, goal: int) -> int:
+    """A number for where everyone is. In a corridor, a teammate is not worth waiting for."""
+    position = known.cell * known.board.cells + goal
+    if not _is_corridor(known.board, goal):
+        for mate in known.teammates:
+            position = position % _PRIME * known.board.cells + mate
+    return position
+
+
+def _features(known: Knowledge, after: int, goal: int) -> tuple[int, ...]:
+    mate = _nearest_mate(known, goal)
+    if mate == _NOBODY or known.board.distances[known.cell, goal] > _NEAR:
+        return (*_alone(known, after, goal, mate), 0, 0, 0, 0, 0)
+    return (*_alone(known, after, goal, mate), *_paired(known, after, goal, mate))
 
 
 def _alone(known: Knowledge, after: int, goal: int, mate: int) -> tuple[int, ...]:

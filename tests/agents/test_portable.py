@@ -8,6 +8,7 @@ from games import Always, game, on_both
 from pursuit.agents import EAST, NORTH, InputError, LinearSarsa
 from pursuit.agents.states.search import MOST_CELLS, least_moves
 from pursuit.model import PursuitModel, evaluate
+from pursuit.server.commands.scenes import SCENES
 
 
 class Heading(LinearSarsa):
@@ -92,6 +93,92 @@ def test_what_two_learn_on_one_map_carries_to_another():
     carried = result_of("evaluate run --map rooms:40x40:1 --episodes 500")
     chase = PursuitModel(map="rooms:40x40:1", pursuer="chase+chase", evader="dodge")
     assert carried["mean_steps"] < 0.6 * evaluate(chase, 500)["mean_steps"]
+
+
+def blocks_of(model):
+    """The advantages and the values, in the open and then in corridors."""
+    return np.split(model.pursuers[0].q_table, 4)
+
+
+def in_a_corridor(**given):
+    """The evader stands still at the dead end, two cells east of the pursuer."""
+    still = {"evader_speed": 0, "epsilon": 0, "engine": "mesa"}
+    return game((1, 0), (3, 0), map="....", preset="portable", **still | given)
+
+
+def test_the_cost_of_a_chase_goes_to_the_states_values_and_not_to_the_move():
+    model = in_a_corridor(alpha=0.1, gamma=0.5, step_reward=-1)
+    *in_the_open, advantages, values = blocks_of(model)
+    values[0] = -4
+    model.step()
+    error = -1 + (0 + 0.5 * -4) - (-1 + -4)
+    assert values.sum(axis=1) - [-4 * values.shape[1], *[0] * 8] == pytest.approx([0.1 * error] * 9)
+    assert not advantages.any() and not np.any(in_the_open)
+
+
+def test_another_move_is_judged_against_the_best():
+    model = in_a_corridor(alpha=0.1, gamma=0.5, epsilon=1, seed=0)
+    *_, advantages, values = blocks_of(model)
+    values[0] = -4
+    model.step()
+    moves = 3 - model.pursuers[0].pos[0]
+    assert moves > 1
+    error = -1 + (1 - moves + 0.5 * -4) - (-1 + -4 + (1 - moves))
+    assert sorted(advantages[0][advantages[0] != 0]) == pytest.approx([-0.1 * error, 0.1 * error])
+
+
+def test_no_weights_can_keep_it_waiting():
+    model = in_a_corridor(alpha=0)
+    pursuer = model.pursuers[0]
+    blocks_of(model)[2][0, :240].reshape(4, 3, 10, 2)[:, 1] = 100  # for getting no nearer
+    assert np.argmax(pursuer.action_values()) != EAST
+    assert model.run_episode().steps == 6
+
+
+def test_it_follows_the_search_whatever_its_weights():
+    model = in_a_corridor(sight_range=1)
+    pursuer = model.pursuers[0]
+    pursuer.q_table[:] = np.random.default_rng(0).normal(size=pursuer.q_table.shape)
+    hidden = pursuer.knowledge._replace(target=pursuer.knowledge.target._replace(in_sight=False))
+    assert pursuer.strategy.action_values(pursuer.q_table, (3,), hidden) == [-2, -1, -2, -3]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("given", [{}, {"pursuer.shrink": 0.1}, {"diagonal": True, "stay": True}])
+def test_a_team_learns_the_same_on_both_engines(given):
+    team = {"map": "scatter:12x12:1", "n_pursuers": 2, "evader": "dodge", "step_limit": 40}
+    on_both(lambda model: model.train(15), preset="portable", seed=0, **team, **given)
+
+
+@pytest.mark.slow
+def test_training_does_no_harm_in_the_town():
+    models = [PursuitModel(**SCENES["town"].settings, seed=seed) for seed in range(3)]
+    steps = []
+    for more in (0, 100, 200, 700):
+        for model in models:
+            model.train(more)
+        steps.append(np.mean([evaluate(model, 1000)["mean_steps"] for model in models]))
+    assert max(steps[1:]) < 1.04 * steps[0]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("episodes", [100, 1000])
+def test_a_team_from_an_empty_room_does_no_harm_among_walls(episodes):
+    team = {"preset": "portable", "n_pursuers": 2, "evader": "dodge", "seed": 0}
+    source = PursuitModel(map="\n".join(["." * 20] * 20), **team)
+    source.train(episodes)
+    for recipe, most in (("scatter:24x24:1", 0.7), ("maze:21x21:1", 1.0)):
+        model = PursuitModel(map=recipe, **team)
+        untrained = evaluate(model, 500)["mean_steps"]
+        model.pursuers[0].q_table[:] = source.pursuers[0].q_table
+        assert evaluate(model, 500)["mean_steps"] <= most * untrained
+
+
+@pytest.mark.slow
+def test_training_does_not_make_it_lose_the_evader_on_a_large_map():
+    model = PursuitModel(preset="portable", map="rooms:230x230:1", step_limit=2000, seed=0)
+    model.train(100)
+    assert evaluate(model, 100)["capture_rate"] >= 0.95
 
 
 def test_the_summary_says_when_a_table_is_too_large_to_learn():
