@@ -4,7 +4,7 @@ import warnings
 from typing import NamedTuple
 
 from ...agents.errors import PursuitWarning
-from ...model.exact.situations import _BYTES_A_MOVE, _BYTES_A_SITUATION
+from ...model.exact.situations import BYTES_A_MOVE, BYTES_A_SITUATION
 from ...model.exact.worst_case import answered
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import Settings
@@ -32,4 +32,4 @@ def most_bytes(settings: Settings) -> int:
     players = settings.n_pursuers + settings.n_evaders
     situations = settings.map.free_cells ** (players + settings.n_pursuers * settings.n_evaders)
     moves = ((8 if settings.diagonal else 4) + settings.stay + 1) ** players
-    return situations * (_BYTES_A_SITUATION + _BYTES_A_MOVE * moves)
+    return situations * (BYTES_A_SITUATION + BYTES_A_MOVE * moves)

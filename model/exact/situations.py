@@ -28,7 +28,7 @@ from .successors import (
 trust(__name__)
 
 _MOVES_AT_ONCE = 2**21
-_BYTES_A_SITUATION, _BYTES_A_MOVE = 120, 24
+BYTES_A_SITUATION, BYTES_A_MOVE = 120, 24
 
 
 class Graph(NamedTuple):
@@ -98,7 +98,7 @@ class _Lister:
 
     def require_room(self, situations: int, moves: int) -> None:
         limit = self.model.settings.max_memory
-        if _BYTES_A_SITUATION * situations + _BYTES_A_MOVE * moves > limit * GIB:
+        if BYTES_A_SITUATION * situations + BYTES_A_MOVE * moves > limit * GIB:
             raise NotExact(f"it has too many situations for a max_memory of {limit:g} GiB")
 
     def starts(self) -> Numbers:

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import asdict
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +16,7 @@ import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from ...agents.support.digest import digest_of
-from ..compiled.rules import Rules
+from ...agents.support.digest import digest_of, source_digest
 from ..settings.setup import GIB
 from .equilibrium import (
     Equilibrium,
@@ -109,12 +107,9 @@ class Solver:
         ]
         rules = [getattr(settings, n) for n in ("swap_captures", "blocking", "captors", "surround")]
         board = model.board.moves, model.board.xy, *model.start_cells.values()
-        return digest_of(_code(), *board, model._rules.speeds, reach, rules, settings.step_limit)
-
-
-@cache
-def _code() -> str:
-    return digest_of(solve_game, game_of, Rules)
+        return digest_of(
+            source_digest(), *board, model._rules.speeds, reach, rules, settings.step_limit
+        )
 
 
 def _file_for(key: str) -> Path:

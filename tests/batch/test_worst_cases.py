@@ -157,5 +157,4 @@ def test_the_workers_of_a_sweep_solve_the_game_once_and_the_folder_resumes(monke
     again = result_of(line, "--seeds=2")
     assert (again["runs"], again["skipped"], again["failed"]) == (8, 4, 0)
     assert load_sweep("out").finished == {key: [0, 1] for key in keys}
-    if Path("solved").read_text() != "x":
-        pytest.xfail("the key of a solved game differs from one process to the next")
+    assert Path("solved").read_text() == "x"
