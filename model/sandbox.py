@@ -27,6 +27,8 @@ from .mesa_compat import start_without_events
 from .pursuit_model import PursuitModel
 from .subclasses import emptied
 
+_SMALL = 4096  # bytes
+
 
 @contextmanager
 def sandbox(model: PursuitModel) -> Iterator[None]:
@@ -88,7 +90,10 @@ def _shared(model: PursuitModel, attributes: list[dict[str, Any]]) -> Iterator[A
         if not isinstance(value, Strategy | Learner | StateEncoding):
             yield from [value] if package_of(type(value)) in (OUR_PACKAGE, "mesa") else ()
         elif isinstance(value, Learner) and is_ours(type(value)):
-            yield from vars(value).values()  # its arrays are large, and only learning changes them
+            # Only learning changes its large arrays.
+            yield from (
+                each for each in vars(value).values() if getattr(each, "nbytes", 0) > _SMALL
+            )
     for agent in holders(model.players):
         yield from (agent.q_table, agent.visits)
 

@@ -51,6 +51,14 @@ def test_a_run_goes_on_as_if_it_had_not_been_evaluated(settings, engine):
     assert_same_run(*models)
 
 
+def test_frozen_play_leaves_the_positions_that_portable_remembers():
+    model = PursuitModel(preset="portable", seed=0, engine="mesa")
+    model.step()
+    recent = model.pursuers[0].strategy.recent.tolist()
+    evaluate(model, 1)
+    assert model.pursuers[0].strategy.recent.tolist() == recent
+
+
 class Numbering(StateEncoding):
     def __init__(self):
         self.numbers = {}
