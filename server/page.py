@@ -23,10 +23,12 @@ from .views.chart import chart_of, runs_of
 from .views.form import form_of
 from .views.header import header_of, preview_of, unused_starts_of
 from .views.policy import policy_of, q_values_of
-from .widgets import Connector, Data
+from .views.probes import heat_of, probes_of
+from .widgets import Connector, Data, Drawer, Handler
 
 _CSS = (Path(__file__).parent / "templates/page.css").read_text(encoding="utf-8")
-_OWN_KEYS = {"data-lm-suppress-shortcuts": "true"}  # JupyterLab leaves our keys to us
+# A click anywhere in the page brings it the keys, and JupyterLab leaves those to us.
+_OWN_KEYS = {"tabindex": "-1", "data-lm-suppress-shortcuts": "true"}
 _QUICK_SECONDS = 0.1
 store: SessionStore | None = None  # the server sets it before any page is made
 
@@ -48,7 +50,12 @@ def SessionPage(session: Session, is_ours: Callable[[], bool] = lambda: True) ->
         policy = _use_policy(session)
         game_map = experiment.sketch or experiment.settings.map
         terrain = solara.use_memo(lambda: terrain_of(game_map), [game_map])
-        welcome = solara.use_memo(lambda: panels.welcome_of(experiment), [experiment])
+        heat = solara.use_memo(
+            lambda: heat_of(experiment), [experiment.heat_maps, experiment.heat_shown]
+        )
+        welcome = solara.use_memo(
+            lambda: panels.welcome_of(experiment), [experiment, experiment.story]
+        )
         form = solara.use_memo(
             lambda: form_of(session),
             [session.form_version, session.faults, session.draft, session.respelt],
@@ -73,6 +80,8 @@ def SessionPage(session: Session, is_ours: Callable[[], bool] = lambda: True) ->
                     terrain=terrain,
                     frame=frame_of(board, recorder.frame, panels.seen_label(recorder)),
                     policy=policy,
+                    heat=heat,
+                    hint=panels.hint_of(session),
                     event_command=send,
                     interactive=True,
                 )
@@ -80,20 +89,31 @@ def SessionPage(session: Session, is_ours: Callable[[], bool] = lambda: True) ->
                     widgets.DuelPanel(
                         duel=panels.duel_of(session, experiment.duel), event_command=send
                     )
-                else:
-                    widgets.Tools(state=panels.tools_of(session), event_command=send)
                 if sides := unused_starts_of(session):
                     widgets.UnusedStarts(sides=sides, event_command=send)
             with solara.Div(classes=["card", "learn"]):
                 widgets.Trainer(status=panels.status_of(session), event_command=send)
                 widgets.CurveView(colours=COLOURS, curve=chart)
                 widgets.Runs(runs=runs, event_command=send)
-            with solara.Div(classes=["card", "understand"]):
-                widgets.QValues(q_values=q_values_of(experiment), event_command=send)
-            with solara.Div(classes=["card", "change"]):
-                widgets.SettingsForm(form=form, event_command=send)
+            with solara.Div(classes=["drawers"]):
+                _drawers(session, form, send)
             if preview := preview_of(session):
                 widgets.MapPreview(preview=preview, event_command=send)
+
+
+def _drawers(session: Session, form: Data, send: Handler) -> None:
+    """All that is not on the first screen, by job."""
+    with Drawer(title="See why it moves", about="Its Q-values, and its whole policy"):
+        widgets.QValues(q_values=q_values_of(session.experiment), event_command=send)
+    with Drawer(title="Test it", about="Frozen play, its worst case, and heat maps"):
+        widgets.Probes(probes=probes_of(session.experiment), event_command=send)
+    with Drawer(title="Play yourself", about="Take the place of either side"):
+        widgets.Sides(event_command=send)
+    with Drawer(title="Draw on the map", about="Walls, start cells, and who stands where"):
+        widgets.Tools(state=panels.tools_of(session), event_command=send)
+    wanted = list(session.faults or session.draft)
+    with Drawer(title="Settings", about="Players, pools, learning and rules", wanted=wanted):
+        widgets.SettingsForm(form=form, event_command=send)
 
 
 def _use_policy(session: Session) -> Data | None:

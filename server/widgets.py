@@ -15,6 +15,8 @@ def BoardView(
     terrain: Data,
     frame: Data,
     policy: Data | None = None,
+    heat: Data | None = None,
+    hint: str = "",
     interactive: bool = False,
     event_command: Handler | None = None,
 ) -> None: ...
@@ -34,6 +36,18 @@ def Welcome(state: Data, event_command: Handler | None = None) -> None: ...
 
 @solara.component_vue("templates/clock.vue")
 def Clock(clock: Data, event_command: Handler | None = None) -> None: ...
+
+
+@solara.component_vue("templates/drawer.vue")
+def Drawer(title: str, about: str, wanted: Any = (), children: Any = ()) -> None: ...
+
+
+@solara.component_vue("templates/probes.vue")
+def Probes(probes: Data, event_command: Handler | None = None) -> None: ...
+
+
+@solara.component_vue("templates/sides.vue")
+def Sides(event_command: Handler | None = None) -> None: ...
 
 
 @solara.component_vue("templates/tools.vue")

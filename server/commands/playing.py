@@ -6,10 +6,12 @@ from typing import Any
 
 from ...agents.errors import InputError
 from ...model.settings.declaration import ROLES, Settings
-from ..session.duel import Duel
+from ..session.background import in_background
+from ..session.duel import PERFECT, Duel
 from ..session.fields import as_typed
 from ..session.recorder import Recorder, frozen_copy, has_tables
 from ..session.session import Job, Session, Work, in_slices
+from . import probing
 
 _MOST_STEPS_A_FRAME = 50
 
@@ -80,15 +82,24 @@ def replay(session: Session, seed: Any) -> None:
 
 def pick(session: Session, x: int, y: int) -> None:
     """Show the policy for an opponent on this cell. A second click closes it."""
+    cell = session.experiment.model.board.cell_at.get((x, y))
+    _show_policy_for(session, None if cell == session.experiment.picked else cell)
+
+
+def show_policy(session: Session) -> None:
+    """Show the policy for the cell on which the first opponent stands."""
     experiment = session.experiment
-    cell = experiment.model.board.cell_at.get((x, y))
-    if not has_tables(agent := experiment.model.players[experiment.inspected]):
-        raise InputError(f"This {agent.role} does not learn, so it has no policy to show.")
-    experiment.picked = None if cell == experiment.picked else cell
+    if experiment.duel:
+        raise InputError("Leave your own game first, to see the policy.")
+    role = experiment.model.players[experiment.inspected].role
+    opponent = next(pose for pose in experiment.recorder.frame.poses if pose.role != role)
+    _show_policy_for(session, opponent.trail[-1])
+    session.tool = "pick"
 
 
 def unpick(session: Session) -> None:
-    session.experiment.picked = None
+    """Take the policy or the heat map off the board."""
+    session.experiment.picked = session.experiment.heat_shown = None
 
 
 def inspect(session: Session, player: int, as_hidden: bool) -> None:
@@ -121,24 +132,31 @@ def take_over(session: Session, role: str) -> None:
     session.halt()
     experiment = session.experiment
     experiment.duel = Duel(experiment.model, role, secrets.randbits(32))
-    experiment.picked = None
+    unpick(session)
 
 
 def move(session: Session, action: int) -> None:
     duel = session.experiment.duel
-    if not duel or session.job or duel.recorder.model.episode.over or duel.you.caught:
+    if not duel or session.job or duel.is_over:
         return  # a key that was held a moment too long
     duel.move(range(duel.recorder.model.board.moves.shape[1])[action])
 
     def work() -> Work:
-        yield from in_slices(duel.finish())
+        try:
+            yield from in_slices(duel.finish())
+        finally:
+            duel.scoring = False
+        duel.add(PERFECT, (yield from in_background(duel.perfect_play())))
 
-    if duel.recorder.model.episode.over or duel.you.caught:
+    if duel.is_over:
         session.job = Job("Scoring the round", work())
 
 
 def next_round(session: Session) -> None:
     if duel := session.experiment.duel:
+        if session.job and not duel.scoring:  # the perfect player catches up after a later round
+            session.job.work.close()
+            session.job = None
         session.halt()
         duel.next_round()
 
@@ -146,6 +164,13 @@ def next_round(session: Session) -> None:
 def hand_back(session: Session) -> None:
     session.halt()
     session.experiment.duel = None
+
+
+def _show_policy_for(session: Session, cell: int | None) -> None:
+    experiment = session.experiment
+    if not has_tables(agent := experiment.model.players[experiment.inspected]):
+        raise InputError(f"This {agent.role} does not learn, so it has no policy to show.")
+    experiment.picked, experiment.heat_shown = cell, None
 
 
 def _frozen_recorder(session: Session, seed: int) -> Recorder:
@@ -162,6 +187,7 @@ def _watched(session: Session) -> Recorder:
 
 
 COMMANDS = (
-    *(step, play, pause, next_episode, rewind, learning, replay, inspect, unpick),
+    *(step, play, pause, next_episode, rewind, learning, replay, inspect, show_policy, unpick),
     *(take_over, move, next_round, hand_back),
+    *probing.COMMANDS,
 )

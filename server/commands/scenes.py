@@ -1,12 +1,13 @@
-"""Set-ups that show what the laboratory is for, each in one click."""
+"""Set-ups that show what the laboratory is for, or mend a run, each in one click."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...agents.player import PlayerAgent
 from ...model.maps.reading import Map
-from ...model.settings.declaration import Settings
+from ...model.settings.declaration import SETTINGS, Settings
 from ..session.session import Session
 from . import changing, playing, training
 
@@ -57,6 +58,13 @@ SCENES = {
         2_000,
         lambda session: playing.take_over(session, "evader"),
     ),
+    "perfect": Scene(
+        "The perfect evader",
+        "No evader can last longer. Minimax-Q trains against it, and then you try.",
+        {"preset": "minimax", "evader": "perfect", "evader_speed": 0.75, "map": "ring"},
+        50_000,
+        lambda session: playing.take_over(session, "pursuer"),
+    ),
 }
 
 
@@ -66,9 +74,26 @@ def scene(session: Session, name: str) -> None:
 
     def begin() -> None:
         changing.undo(session)
+        session.experiment.story = chosen.summary
         training.start_training(session, chosen.episodes, lambda: chosen.then(session))
 
     changing.propose(session, f"The scene “{chosen.title}”", settings, begin)
 
 
-COMMANDS = (scene,)
+def lowest_alpha_for(agent: PlayerAgent) -> float:
+    """A floor under α with which this learner would go on learning."""
+    return min(SETTINGS["alpha_min"].default, agent._own.alpha / 4)
+
+
+def keep_learning(session: Session) -> None:
+    """Train as long again from the start, with a floor under the α that has decayed to nothing."""
+    old = session.experiment
+    if agent := old.stalled:
+        name = f"{agent.role}.{agent.number}.alpha_min" if "alpha" in agent._rates else "alpha_min"
+        settings, count = old.settings.replace(**{name: lowest_alpha_for(agent)}), old.episodes
+        changing.propose(
+            session, "Training again", settings, lambda: training.start_training(session, count)
+        )
+
+
+COMMANDS = (scene, keep_learning)

@@ -1,12 +1,16 @@
 """A person in one agent's place, against the trained side, and how others do in that place."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...agents import InputError, Knowledge, Strategy
+from ...agents.board import Position
 from ...agents.registry import REGISTRIES
 from ...model.collector import scored_steps
+from ...model.exact.equilibrium import Progress
+from ...model.exact.lower_bound import has_built_in_rules
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.kinds import kinds_label
 from .recorder import Recorder, frozen_copy, has_tables
@@ -14,6 +18,8 @@ from .recorder import Recorder, frozen_copy, has_tables
 YOU = "You"
 TRIES = 10
 """How many times each rival plays from each of the person's starts."""
+PERFECT = "perfect"
+_QUICKLY_SOLVED = 5e7  # bytes, such as one against one on 400 cells
 
 
 class Keys(Strategy):
@@ -37,19 +43,39 @@ class Score:
         self.caught += caught
 
 
+class Round(NamedTuple):
+    """What the person met, for a rival to meet again."""
+
+    seed: int
+    start: list[Position]
+    members: list[int]
+    """For each player, the member of its pool that played."""
+
+
 class Duel:
-    """Rounds played on a frozen copy, with the person as the first agent of `role`."""
+    """Rounds played on a frozen copy, with the person as the first agent of `role`.
+
+    Attributes:
+        reward: what the person's own agent has been paid in this round.
+        scoring: whether a finished round is still to be added to the scores.
+    """
 
     def __init__(self, trained: PursuitModel, role: str, seed: int) -> None:
         self._trained, self.role, self._seed = trained, role, seed
         self.scores = {YOU: Score()}
+        self._rounds: list[Round] = []
         model = frozen_copy(trained, seed)
         self._index = [agent.role for agent in model.players].index(role)
+        self._usual = kinds_label(model.current_settings().team(role)[0])
         self.you = model.players[self._index]
         self.you.strategy = self._keys = Keys()
         model.start_episode()
         self.recorder = Recorder(model, self.you)
         self._note_start()
+
+    @property
+    def is_over(self) -> bool:
+        return self.recorder.model.episode.over or self.you.caught
 
     def next_round(self) -> None:
         self.recorder.start_episode()
@@ -58,36 +84,66 @@ class Duel:
     def move(self, action: int) -> None:
         self._keys.action = action
         self.recorder.step()
+        self.reward += self.recorder.model.reward_for(self.you)
+        self.scoring = self.is_over
 
     def finish(self) -> Iterator[None]:
         """Let the others play a finished round, a step at a time. Then add it to every score."""
-        model, episode = self.recorder.model, self.recorder.model.episode
-        while not episode.over:  # you are caught, and your teammates play on
+        model = self.recorder.model
+        while not model.episode.over:  # you are caught, and your teammates play on
             self.recorder.step()
             yield
+        members = [agent._member for agent in model.players]
+        played = Round(self._seed + model.episodes_done, self._start, members)
         scores = {YOU: Score(1, *self._result(model))}
-        copy = frozen_copy(self._trained, self._seed + model.episodes_done)
-        for agent, played in zip(copy.players, model.players, strict=True):
-            for member in agent._members if played._members else ():  # as the person met them
-                member.weight = float(member.place == played._member)
+        copy = frozen_copy(self._trained, played.seed)
         for name in self._put_in_rivals(copy):
-            scores[name] = Score()
-            for _ in range(TRIES):
-                copy.start_episode(self._start)
-                while not (copy.episode.over or copy.players[self._index].caught):
-                    copy.step()
-                    yield
-                scores[name].add(*self._result(copy))
+            yield from self._play(copy, played, scores.setdefault(name, Score()))
+        self._rounds.append(played)
+        self.scoring = False
         for name, score in scores.items():
-            self.scores.setdefault(name, Score()).add(score.steps, score.caught, score.episodes)
+            self.add(name, score)
+
+    def add(self, name: str, score: Score) -> None:
+        self.scores.setdefault(name, Score()).add(score.steps, score.caught, score.episodes)
+
+    def perfect_play(self) -> Callable[[Progress], Score]:
+        """A task for another thread: the perfect player's score in the rounds that it has missed.
+
+        It must have the game solved, for which nobody should wait. It plays none if that is slow.
+        """
+        copy = frozen_copy(self._trained, self._seed + len(self._rounds))
+        missed = self._rounds[self.scores.get(PERFECT, Score()).episodes // TRIES :]
+
+        def play(progress: Progress) -> Score:
+            score = Score()
+            with suppress(InputError):  # the game is too large, or has too many players
+                if self._usual != PERFECT and _is_quickly_solved(copy):
+                    copy.players[self._index].strategy = PERFECT
+                    for played in missed:
+                        for _ in self._play(copy, played, score):
+                            progress("", 0, 0)
+            return score
+
+        return play
+
+    def _play(self, copy: PursuitModel, played: Round, score: Score) -> Iterator[None]:
+        for agent, place in zip(copy.players, played.members, strict=True):
+            for member in agent._members if agent is not copy.players[self._index] else ():
+                member.weight = float(member.place == place)
+        for _ in range(TRIES):
+            copy.start_episode(played.start)
+            while not (copy.episode.over or copy.players[self._index].caught):
+                copy.step()
+                yield
+            score.add(*self._result(copy))
 
     def _put_in_rivals(self, copy: PursuitModel) -> Iterator[str]:
-        """Put each rival in the person's place in turn: its usual player, then the built-in."""
+        """Put each rival in the person's place in turn: its usual player, then the scripts."""
         agent, registry = copy.players[self._index], REGISTRIES[self.role]
-        usual = kinds_label(copy.current_settings().team(self.role)[0])
-        yield f"{usual}, as trained" if has_tables(agent) else usual
+        yield f"{self._usual}, as trained" if has_tables(agent) else self._usual
         for name in registry.built_in:
-            if name != usual and issubclass(registry.load(name), Strategy):
+            if name not in (self._usual, PERFECT) and issubclass(registry.load(name), Strategy):
                 with suppress(InputError):  # its tables do not fit in the memory
                     agent.strategy = name
                     yield name
@@ -102,3 +158,9 @@ class Duel:
     def _note_start(self) -> None:
         model = self.recorder.model
         self._start = [model.board.positions[agent.cell] for agent in model.players]
+        self.reward, self.scoring = 0.0, False
+
+
+def _is_quickly_solved(model: PursuitModel) -> bool:
+    is_small = model._setup.bytes_to_solve(model._sides) < _QUICKLY_SOLVED
+    return has_built_in_rules(model) and (is_small or model._solver.known_value() is not None)

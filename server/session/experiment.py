@@ -8,16 +8,24 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ...agents.player import PlayerAgent
 from ...batch.statistics import BINS, binned
 from ...model.collector import EpisodeCollector, summarise
 from ...model.exact.lower_bound import known_lower_bound
 from ...model.maps.reading import Map
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import Settings
+from ...model.whereabouts import CellCounts
 from .duel import Duel
 from .recorder import Recorder, has_tables
 
+HEAT_MAPS = {
+    "pursuers": "How often a pursuer stood here",
+    "evaders": "How often an evader stood here",
+    "captures": "How many evaders were caught here",
+}
 _DOTS = 500
+_SPENT = 0.01  # the share of its first α with which a learner has as good as stopped
 _WORTH_COLLECTING = 20 * 2**20  # bytes
 
 
@@ -55,6 +63,21 @@ class Evaluation:
 
 
 @dataclass
+class WorstCase:
+    """The result of `worst_case`, and a frozen game against the best answer."""
+
+    trained: int
+    result: dict[str, Any]
+    game: PursuitModel
+
+
+@dataclass(eq=False)
+class HeatMaps:
+    trained: int
+    counts: CellCounts
+
+
+@dataclass
 class EarlierRun:
     """What is left of a model that was replaced."""
 
@@ -77,6 +100,8 @@ class Experiment:
         picked: the opponent's cell for which the policy is shown, if it is.
         inspected: the place, among the players, of the one whose values and rates are shown.
         as_hidden: whether its policy is shown for an opponent that is out of sight.
+        heat_shown: which of `HEAT_MAPS` is on the board, if any.
+        story: what the scene that made this model is about, if one did.
     """
 
     def __init__(self, model: PursuitModel) -> None:
@@ -90,6 +115,10 @@ class Experiment:
         self.picked: int | None = None
         self.inspected = next((n for n, a in enumerate(model.players) if has_tables(a)), 0)
         self.evaluation: Evaluation | None = None
+        self.worst_case: WorstCase | None = None
+        self.heat_maps: HeatMaps | None = None
+        self.heat_shown: str | None = None
+        self.story = ""
         self.lower_bound: float | None = None
         self._bound_sought = False
         self._curve = BinnedCurve.of(model.datacollector)
@@ -109,10 +138,21 @@ class Experiment:
             self._curve = BinnedCurve.of(self.model.datacollector)
         return self._curve
 
+    @property
+    def faces_answer(self) -> bool:
+        """Whether the game on show is the one against the best answer."""
+        return bool(self.worst_case and self.recorder.model is self.worst_case.game)
+
+    @property
+    def stalled(self) -> PlayerAgent | None:
+        """A learner whose α has decayed to almost nothing, if there is one."""
+        learners = (agent for agent in self.model.players if has_tables(agent) and not agent.frozen)
+        return next((agent for agent in learners if agent.alpha < _SPENT * agent._own.alpha), None)
+
     def release(self) -> None:
         """Free the tables now. The model is spent."""
         is_large = self.model.check_memory() > _WORTH_COLLECTING
-        self.frozen = self.duel = None
+        self.frozen = self.duel = self.worst_case = None
         self.model.release()
         if is_large:
             gc.collect()  # its copies refer to themselves, and to its tables

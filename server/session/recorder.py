@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 from ...agents.board import Board, Position
+from ...agents.learners.mixed import MixedLearner
 from ...agents.player import PlayerAgent
 from ...agents.pool import holders, label_of_members
 from ...agents.support.cloning import clone
@@ -12,6 +13,7 @@ from ...agents.wall import WallAgent
 from ...model.evaluation import frozen
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import ROLES
+from .settling import is_settled, visits_to
 
 _MOST_POSES = 4000  # which is 2,000 steps of one against one
 
@@ -35,6 +37,9 @@ class Decision(NamedTuple):
     plan: tuple[int, bool] | None
     knowledge: Any
     """None once the learner has no opponent left, or is caught."""
+    settled: bool = False
+    chances: list[float] | None = None
+    """The policy, if it is mixed."""
 
 
 class Frame(NamedTuple):
@@ -120,8 +125,11 @@ def _decision(agent: PlayerAgent) -> Decision | None:
     last = None if agent.action is None else (agent.action, agent.exploring)
     if agent.caught or not agent.opponents:
         return Decision([], 0, last, None, None)
-    visits = None if agent.visits is None else int(agent.visits[agent.state])
-    return Decision([*map(float, agent.action_values())], visits, last, agent.plan, agent.knowledge)
+    values, visits = [*map(float, agent.action_values())], visits_to(agent, agent.state)
+    is_mixed = isinstance(agent._strategy, MixedLearner)
+    chances = [*map(float, agent.action_chances())] if is_mixed else None
+    settled = is_settled(agent, values, visits)
+    return Decision(values, visits, last, agent.plan, agent.knowledge, settled, chances)
 
 
 class Recorder:

@@ -6,11 +6,13 @@
         @pointerdown="down" @pointermove="moved" @pointerup="up" @pointercancel="fingers.clear()" @wheel="wheeled" @keydown="pressed">
         <svg ref="svg" :viewBox="view.join(' ')">
           <pattern id="pursuit-hatching" width=".25" height=".25" patternUnits="userSpaceOnUse"><path class="hatching" d="M0 .25L.25 0" /></pattern>
-          <rect :width="terrain.width" :height="terrain.height" :fill="policy ? 'var(--unvisited)' : 'var(--floor)'" />
-          <g v-if="policy" class="policy">
-            <path v-for="layer in policy.layers" :key="layer.colour" :d="layer.cells" :fill="layer.colour" />
-            <path v-for="layer in policy.layers" :key="'arrows' + layer.colour" class="arrows" :d="layer.arrows" :stroke="layer.ink" />
-            <path class="arrows barely" :d="policy.barely" />
+          <rect :width="terrain.width" :height="terrain.height" :fill="overlay ? 'var(--unvisited)' : 'var(--floor)'" />
+          <g v-if="overlay" :class="policy ? 'policy' : 'heat'">
+            <path v-for="layer in overlay.layers" :key="layer.colour" class="shade" :d="layer.cells" :fill="layer.colour" />
+            <template v-for="layer in overlay.layers">
+              <path v-for="[chance, path] in layer.arrows" :key="layer.colour + chance" class="arrows" :d="path" :stroke="layer.ink" :stroke-width="weight(chance)" />
+            </template>
+            <path v-for="[chance, path] in overlay.unsettled" :key="chance" class="arrows unsettled" :d="path" :stroke-width="weight(chance) / 2" />
           </g>
           <path v-else class="lit" :d="frame.lit" />
           <template v-if="terrain.cut_off">
@@ -21,7 +23,7 @@
           <path v-if="side / zoom < 90" class="lines" :d="lines" />
           <path class="walls" :d="terrain.walls" />
           <g transform="translate(.5 .5)" :class="{ gliding }">
-            <g :opacity="policy ? 0.45 : 1">
+            <g :opacity="overlay ? 0.45 : 1">
               <polyline v-for="token in frame.tokens" :key="'trail' + token.id" class="trail" :class="token.role" :points="token.trail" :style="{ strokeWidth: 0.15 * scale }" />
               <path v-for="at in frame.seen" :key="'seen' + at" class="seen" :class="sought" :d="diamond" :style="placed(at)" />
               <g v-for="token in frame.tokens" :key="token.id" class="token" :class="token.role" :data-at="token.at.join()" :style="placed(token.at)">
@@ -41,18 +43,20 @@
         </svg>
       </div>
       <div v-if="side > 15 || zoom > 1" class="zoom">
-        <button aria-label="Zoom in" title="Zoom in" @click="zoomBy(2)">+</button>
-        <button aria-label="Zoom out" title="Zoom out" :disabled="zoom === 1" @click="zoomBy(1 / 2)">−</button>
-        <button v-if="zoom > 1 && !you" aria-label="Follow the pursuer" title="Follow the pursuer" :aria-pressed="String(following)" @click="follow">◎</button>
+        <button aria-label="Zoom in" @click="zoomBy(2)">+</button>
+        <button aria-label="Zoom out" :aria-disabled="zoom === 1" @click="zoomBy(1 / 2)">−</button>
+        <button v-if="zoom > 1 && !you" aria-label="Follow the pursuer" :aria-pressed="String(following)" @click="follow">◎</button>
       </div>
       <span v-if="choosing" class="unseen" aria-live="polite">Cell {{ cursor[0] }}, {{ terrain.height - 1 - cursor[1] }}</span>
     </div>
-    <div v-if="policy" class="key">
-      <span><i class="mark" :class="policy.opponent"></i>If the {{ policy.opponent }} were here:</span>
-      <span>→ the greedy move</span>
-      <span v-if="policy.range">its value, {{ policy.range[0] }} <i class="scale" :style="{ background: `linear-gradient(90deg, ${policy.scale})` }"></i>{{ policy.range[1] }}</span>
-      <span><i style="background: var(--unvisited)"></i>{{ policy.partial ? "Too far to show, or met" : "Met" }} under {{ policy.well_tried }} times, so not learned yet</span>
-      <button title="Escape" @click="command({ do: 'unpick' })">Close the policy</button>
+    <div v-if="overlay" class="key">
+      <template v-if="policy">
+        <span><i class="mark" :class="policy.opponent"></i>If the {{ policy.opponent }} were here:</span>
+        <span>→ {{ policy.mixed ? "a move, heavier if likelier" : "the greedy move" }}</span>
+      </template>
+      <span v-else>{{ heat.title }}, after {{ heat.trained }} of training:</span>
+      <span v-if="overlay.range">{{ policy ? "Settled, and worth" : "" }} {{ overlay.range[0] }} <i class="scale" :style="{ background: `linear-gradient(90deg, ${overlay.scale})` }"></i>{{ overlay.range[1] }}</span>
+      <span><i style="background: var(--unvisited)"></i>{{ !policy ? "Never" : policy.partial ? "Not settled yet, or too far to show" : "Not settled yet" }}</span>
     </div>
     <div v-else class="key">
       <span><i class="mark pursuer"></i>Pursuer</span>
@@ -65,6 +69,10 @@
       <span><i class="mark trail"></i>Trail</span>
       <span><i class="mark capture"></i>Capture</span>
     </div>
+    <div v-if="choosing" class="hint">
+      <span>{{ hint }}</span>
+      <button v-if="overlay" @click="uncover">Close the {{ policy ? "policy" : "heat map" }}</button>
+    </div>
   </div>
 </template>
 
@@ -76,9 +84,12 @@ const ARROWS = { ArrowUp: [0, -1], ArrowRight: [1, 0], ArrowDown: [0, 1], ArrowL
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 module.exports = {
-  data: () => ({ zoom: 1, centre: [0, 0], cursor: [0, 0], following: false, gliding: false, fingers: new Map() }),
+  data: () => ({ zoom: 1, centre: [0, 0], cursor: [0, 0], following: true, gliding: false, fingers: new Map() }),
   computed: {
     diamond: () => "M0 -.42L.42 0L0 .42L-.42 0z",
+    overlay() {
+      return this.policy || this.heat;
+    },
     size() {
       return `${this.terrain.width} ${this.terrain.height}`;
     },
@@ -120,10 +131,16 @@ module.exports = {
       const single = time[0] === before.time[0] && Math.abs(time[1] - before.time[1]) === 1;
       this.gliding = single && !over && performance.now() - (this.drawn || 0) > GLIDE_MS;
       this.drawn = performance.now();
-      if (this.you || this.following) this.reveal((this.you || this.frame.tokens[0]).at);
+      const isNewModel = String(time) === "1,0"; // as after each wall, which must not move the view
+      if (this.you || (this.following && !isNewModel)) this.reveal((this.you || this.frame.tokens[0]).at);
     },
   },
   methods: {
+    weight: (chance) => 0.015 + 0.075 * chance,
+    uncover() {
+      this.$el.querySelector(".surface").focus({ preventScroll: true });
+      this.command({ do: "unpick" });
+    },
     placed([x, y]) {
       return { transform: `translate(${x}px, ${y}px) scale(${this.scale})` };
     },
@@ -137,6 +154,7 @@ module.exports = {
     },
     zoomBy(factor, fixed = this.middle()) {
       const [before, middle] = [this.zoom, this.middle()];
+      if (before === 1) this.following = true;
       this.zoom = clamp(before * factor, 1, Math.max(1, this.side / FEWEST_CELLS));
       this.centre = middle.map((value, i) => fixed[i] + ((value - fixed[i]) * before) / this.zoom);
     },
@@ -209,7 +227,7 @@ module.exports = {
 .pursuit-board .surface { position: absolute; inset: 0; cursor: pointer; touch-action: pan-x pan-y; user-select: none; }
 .pursuit-board .surface.zoomed { overflow: hidden; touch-action: none; }
 .pursuit-board .zoom { position: absolute; top: 4px; right: 4px; display: flex; flex-direction: column; gap: 3px; }
-.pursuit-board .zoom button { width: 2rem; height: 2rem; padding: 0; border: 1px solid #BCC3CE; border-radius: .4rem; background: white; }
+.pursuit-board .zoom button { width: 2rem; height: 2rem; padding: 0; border: 1px solid #BCC3CE; border-radius: .4rem; background: white; color: var(--ink); }
 .pursuit-board .zoom button[aria-pressed="true"] { background: var(--blue); color: white; }
 .pursuit-board .unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
 .pursuit-board .cursor { display: none; fill: none; stroke: var(--ink); stroke-width: 3px; vector-effect: non-scaling-stroke; }
@@ -224,17 +242,17 @@ module.exports = {
 .pursuit-board .starts { background: var(--side); fill: var(--side); opacity: .28; }
 .pursuit-board .hatching { stroke: var(--muted); stroke-width: .04; }
 .pursuit-board .key i.hatched { background: repeating-linear-gradient(135deg, var(--muted) 0 1px, var(--unvisited) 1px 4px); }
-.pursuit-board .arrows.barely { stroke: var(--muted); stroke-width: .035; }
+.pursuit-board .arrows.unsettled { stroke: var(--muted); }
 .pursuit-board circle.you { fill: none; stroke: var(--ink); stroke-width: .07; }
-.pursuit-board .key button { height: 1.4rem; }
-.pursuit-board .arrows, .pursuit-board polyline { fill: none; stroke-width: .08; stroke-linecap: round; stroke-linejoin: round; }
+.pursuit-board .hint { display: flex; align-items: center; justify-content: center; gap: 8px; min-height: 2rem; margin-top: -6px; color: var(--muted); }
+.pursuit-board .arrows, .pursuit-board polyline { fill: none; stroke-linecap: round; stroke-linejoin: round; }
 .pursuit-board polyline { stroke: var(--side); stroke-width: .15; opacity: .3; }
 .pursuit-board .gliding .token { transition: transform 70ms linear; }
 .pursuit-board .body { fill: var(--side); stroke: white; stroke-width: .06; }
 .pursuit-board path.seen { fill: none; stroke: var(--side); stroke-width: .06; stroke-dasharray: .13 .08; }
 .pursuit-board circle.capture { fill: none; stroke: var(--capture); stroke-width: .14; }
 .pursuit-board text { fill: white; font-size: .38px; font-weight: 700; text-anchor: middle; }
-.pursuit-board .key { display: flex; flex-wrap: wrap; justify-content: center; gap: 2px 11px; font-size: .75rem; }
+.pursuit-board .key { display: flex; flex-wrap: wrap; justify-content: center; align-items: center; gap: 2px 10px; font-size: .82rem; }
 .pursuit-board .key span { display: flex; align-items: center; gap: 5px; }
 .pursuit-board .key i { width: 11px; height: 11px; }
 .pursuit-board .key i.scale { width: 80px; }

@@ -1,23 +1,16 @@
 <template>
   <div class="transport" :data-revision="clock.revision">
     <div v-if="!clock.dueling" class="row-of">
-      <button @click="command({ do: 'step' })">Step</button>
       <button class="main" style="width: 4.4rem" @click="command({ do: clock.playing ? 'pause' : 'play' })">{{ clock.playing ? "Pause" : "Play" }}</button>
+      <button @click="command({ do: 'step' })">Step</button>
       <button @click="command({ do: 'next_episode' })">Next episode</button>
-      <button title="Start again, untrained" @click="command({ do: 'reset' })">Reset</button>
       <label class="speed">Speed <input v-model.number="speed" type="range" min="0" max="8" @input="pace"></label>
     </div>
-    <div v-if="clock.busy" class="row-of strip busy">
-      <span>{{ clock.busy.label }}</span>
-      <progress v-if="clock.busy.done === null" key="unknown" :aria-label="clock.busy.label"></progress>
-      <progress v-else key="known" :value="clock.busy.done" :aria-label="clock.busy.label"></progress>
-      <button @click="command({ do: 'stop' })">Stop</button>
-    </div>
-    <div v-else class="row-of strip">
+    <div class="row-of strip">
       <template v-if="!clock.dueling">
-        <button aria-label="One step back" title="One step back" :disabled="clock.back === clock.recorded" @click="command({ do: 'rewind', by: 1 })">◂</button>
-        <input type="range" aria-label="Rewind" title="Rewind" min="0" :max="clock.recorded" ref="rewind" :disabled="!clock.recorded" @input="command({ do: 'rewind', back: clock.recorded - $event.target.value })" @pointerdown="dragging = true" @lostpointercapture="dragging = false" @pointerup="dragging = false">
-        <button aria-label="One step forward" title="One step forward" :disabled="!clock.back" @click="command({ do: 'rewind', by: -1 })">▸</button>
+        <button aria-label="One step back" :aria-disabled="clock.back === clock.recorded" @click="command({ do: 'rewind', by: 1 })">◂</button>
+        <input type="range" aria-label="Rewind" min="0" :max="clock.recorded" ref="rewind" :disabled="!clock.recorded" @input="command({ do: 'rewind', back: clock.recorded - $event.target.value })" @pointerdown="dragging = true" @lostpointercapture="dragging = false" @pointerup="dragging = false">
+        <button aria-label="One step forward" :aria-disabled="!clock.back" @click="command({ do: 'rewind', by: -1 })">▸</button>
       </template>
       <span class="caption" role="status"><span v-if="clock.caption">{{ clock.caption }}</span></span>
     </div>

@@ -4,7 +4,7 @@
       <b>Reward</b>
       <span><i class="dot"></i>An episode</span>
       <span><i class="line"></i>Mean of {{ curve.bin.toLocaleString("en") }}</span>
-      <span v-if="curve.bound" :title="`No pursuer can take fewer than ${curve.bound.steps} steps on average`"><i class="bound"></i>Best possible</span>
+      <span v-if="curve.bound"><i class="bound"></i>Best possible: {{ curve.bound.steps }} steps</span>
     </div>
     <div class="plot" style="flex: 2.4">
       <svg viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="Reward by episode">
@@ -25,12 +25,12 @@
       <span v-for="y in [0, 100]" :key="'y' + y" class="y" :style="{ top: y + '%' }">{{ 100 - y }}%</span>
       <span v-for="[x, label] in curve.x_ticks" :key="x" class="x" :style="{ left: x + '%' }">{{ label }}</span>
     </div>
-    <div class="axis">Episodes trained</div>
+    <div class="axis">Episodes trained{{ curve.log ? ", on a log scale" : "" }}</div>
   </div>
 </template>
 
 <style id="pursuit-curve">
-.pursuit-curve { display: flex; flex-direction: column; height: 100%; min-height: 0; font-size: .75rem; color: var(--muted); }
+.pursuit-curve { display: flex; flex-direction: column; height: 100%; min-height: 0; font-size: .82rem; color: var(--muted); }
 .pursuit-curve .key { display: flex; flex-wrap: wrap; gap: 0 12px; margin: 2px 0 8px; }
 .pursuit-curve .key b { color: var(--ink); margin-right: auto; }
 .pursuit-curve .key span { display: flex; align-items: center; gap: 5px; }
@@ -39,7 +39,7 @@
 .pursuit-curve i.bound { width: 14px; border-top: 2px dashed var(--muted); }
 .pursuit-curve .plot { position: relative; margin: 0 24px 8px 50px; }
 .pursuit-curve .plot p { position: absolute; top: 40%; width: 100%; text-align: center; }
-.pursuit-curve svg { position: absolute; width: 100%; height: 100%; overflow: visible; }
+.pursuit-curve svg { position: absolute; width: 100%; height: 100%; overflow: visible; clip-path: inset(-3px); }
 .pursuit-curve svg * { fill: none; vector-effect: non-scaling-stroke; stroke-linejoin: round; }
 .pursuit-curve .rule { stroke: var(--rule); }
 .pursuit-curve .dots { stroke: var(--sky); stroke-width: 3; stroke-linecap: round; opacity: .55; }
@@ -47,5 +47,5 @@
 .pursuit-curve polyline { stroke-width: 2; }
 .pursuit-curve .y { position: absolute; right: 100%; transform: translate(-6px, -50%); white-space: nowrap; }
 .pursuit-curve .x { position: absolute; top: 100%; transform: translate(-50%, 3px); }
-.pursuit-curve .axis { margin-top: 11px; text-align: center; }
+.pursuit-curve .axis { margin-top: 13px; text-align: center; }
 </style>

@@ -2,20 +2,23 @@
   <div class="duel">
     <div>
       <div class="pad">
-        <button v-for="(action, i) in duel.actions" :key="action.name" :aria-label="action.name" :title="action.name" :disabled="duel.over" :style="{ gridArea: `${2 - action.dy} / ${2 + action.dx}` }" @click="move(i)">{{ "↙←↖↓·↑↘→↗"[3 * action.dx + action.dy + 4] }}</button>
+        <button v-for="(action, i) in duel.actions" :key="action.name" :aria-label="action.name" :aria-disabled="duel.over" :style="{ gridArea: `${2 - action.dy} / ${2 + action.dx}` }" @click="move(i)">{{ "↙←↖↓·↑↘→↗"[3 * action.dx + action.dy + 4] }}</button>
       </div>
     </div>
     <div class="score">
       <div class="row-of">
         <b>You are the {{ duel.role }}</b>
-        <button class="end" :class="{ main: duel.over }" :disabled="duel.scoring" title="Enter" @click="command({ do: 'next_round' })">Next round</button>
-        <button title="Escape" @click="command({ do: 'hand_back' })">Leave</button>
+        <button class="end" :class="{ main: duel.over }" :aria-disabled="duel.scoring" @click="nextRound">Next round</button>
+        <button @click="leave">Leave</button>
       </div>
-      <table v-if="duel.scores.length" :title="`Each of the others plays ${duel.tries} times from each of your starts`">
-        <tr><th></th><th v-for="score in duel.scores" :key="score.name">{{ score.name }}</th></tr>
-        <tr><th>Mean steps</th><td v-for="score in duel.scores" :key="score.name">{{ score.steps }}</td></tr>
-        <tr><th>Caught</th><td v-for="score in duel.scores" :key="score.name">{{ score.caught }}</td></tr>
-      </table>
+      <template v-if="duel.scores.length">
+        <table>
+          <tr><th></th><th v-for="score in duel.scores" :key="score.name">{{ score.name }}</th></tr>
+          <tr><th>Mean steps</th><td v-for="score in duel.scores" :key="score.name">{{ score.steps }}</td></tr>
+          <tr><th>Caught</th><td v-for="score in duel.scores" :key="score.name">{{ score.caught }}</td></tr>
+        </table>
+        <p class="help">The others play {{ duel.tries }} times from each of your starts.</p>
+      </template>
       <p v-else>
         {{ duel.role === "evader" ? "Stay free for as long as you can." : "Catch the evader in as few steps as you can." }}
         Each arrow key or button makes one move for everyone. You see only what is lit.
@@ -33,15 +36,16 @@ const KEYS = {
 
 module.exports = {
   mounted() {
-    // The keys are heard in our page alone, so that in a notebook the other cells keep theirs.
     this.$nextTick(() => {
       this.page = this.$el.closest(".pursuit-page");
       this.page.addEventListener("keydown", this.pressed);
+      document.addEventListener("keydown", this.strayed);
       this.takeFocus();
     });
   },
   beforeDestroy() {
     if (this.page) this.page.removeEventListener("keydown", this.pressed);
+    document.removeEventListener("keydown", this.strayed);
   },
   watch: {
     "duel.over": "takeFocus",
@@ -54,14 +58,25 @@ module.exports = {
     move(action) {
       this.command({ do: "move", action });
     },
+    nextRound() {
+      if (!this.duel.scoring) this.command({ do: "next_round" });
+    },
+    leave() {
+      this.takeFocus();
+      this.command({ do: "hand_back" });
+    },
+    // Outside our page we take only keys that nothing has the focus for, so a notebook's cells keep theirs.
+    strayed(event) {
+      if (event.target === document.body) this.pressed(event);
+    },
     pressed(event) {
       const { key, target } = event;
-      if (target.closest("input, select, dialog") || event.altKey || event.ctrlKey || event.metaKey) return;
-      if (target.closest("button, summary") && (key === " " || key === "Enter")) return;
+      if (target.closest("input:not([type=checkbox]), select, dialog") || event.altKey || event.ctrlKey || event.metaKey) return;
+      if (target.closest("button, summary, input") && (key === " " || key === "Enter")) return;
       const action = this.duel.actions.findIndex(({ name }) => name === KEYS[key]);
       if (action >= 0) this.move(action);
-      else if (key === "Enter" && this.duel.over && !this.duel.scoring) this.command({ do: "next_round" });
-      else if (key === "Escape") this.command({ do: "hand_back" });
+      else if (key === "Enter" && this.duel.over) this.nextRound();
+      else if (key === "Escape") this.leave();
       else return;
       event.preventDefault();
       event.stopPropagation();

@@ -1,18 +1,20 @@
 <template>
   <div class="q-values">
     <div class="row-of">
-      <h2>Q-values</h2>
+      <button :aria-pressed="String(q_values.policy_shown)" data-for-board @click="command({ do: q_values.policy_shown ? 'unpick' : 'show_policy' })">Show policy</button>
       <select v-if="q_values.players.length > 1" aria-label="Whose values" @change="inspect({ player: Number($event.target.value) })">
         <option v-for="{ place, label } in q_values.players" :key="place" :value="place" :selected="place === q_values.inspected">{{ label }}</option>
       </select>
-      <label class="end" title="Show the policy for an opponent that was last seen on the picked cell, and is out of sight now">
-        <input type="checkbox" :checked="q_values.as_hidden" @change="inspect({ as_hidden: $event.target.checked })"> Policy out of sight
-      </label>
     </div>
-    <div class="values" :class="{ untried: !q_values.tried, many: q_values.values.length > 5 }">
+    <label class="choice">
+      <input type="checkbox" :checked="q_values.as_hidden" @change="inspect({ as_hidden: $event.target.checked })"> For an opponent that is out of sight
+    </label>
+    <h3 v-if="q_values.values.length">{{ q_values.mixed ? "Each move's chance, and its Q-value" : "Each move's Q-value" }}</h3>
+    <div class="values" :class="{ unsettled: !q_values.settled, mixed: q_values.mixed }">
       <div v-for="value in q_values.values" :key="value.action" class="value" :class="{ best: value.best }">
         <span>{{ value.action }}</span>
         <div><i :style="{ width: value.share + '%' }"></i></div>
+        <span v-if="q_values.mixed" class="chance">{{ value.chance }}</span>
         <span>{{ value.text }}</span>
       </div>
     </div>

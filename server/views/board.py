@@ -1,11 +1,16 @@
 """The board: its terrain, which stays, its actions, and each frame. SVG's y runs downwards."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
 from numpy.typing import NDArray
 
 from ...agents.board import Board, Position
+from ...batch.figures.style import HEAT
 from ...model.drawing import palette
 from ...model.maps.reading import Map
 from ..session.recorder import Frame
@@ -16,6 +21,9 @@ COLOURS = {
 }  # fmt: skip
 """The palette as CSS variables."""
 _SHOWN_TRAIL = 14
+# The scale leaves out its darkest third, which would be taken for wall.
+_SHADES = [to_hex(colormaps[HEAT](share)) for share in np.linspace(0.35, 1, 24).tolist()]
+SCALE = ",".join(_SHADES)
 
 
 class Action(NamedTuple):
@@ -38,6 +46,17 @@ def squares(board: Board, cells: Any) -> str:
     covered = np.zeros((board.width, board.height), dtype=bool)
     covered[tuple(board.xy[cells].T)] = True
     return _path(covered)
+
+
+def shaded(board: Board, values: Mapping[int, float]) -> Iterator[tuple[dict[str, Any], list[int]]]:
+    """A layer for each shade that these cells' values take, and the cells in it."""
+    low, high = min(values.values(), default=0.0), max(values.values(), default=0.0)
+    by_shade = defaultdict(list)
+    for cell, value in values.items():
+        by_shade[round((value - low) / ((high - low) or 1) * (len(_SHADES) - 1))].append(cell)
+    for shade, cells in by_shade.items():
+        ink = "white" if shade < len(_SHADES) / 3 else palette.INK
+        yield {"colour": _SHADES[shade], "ink": ink, "cells": squares(board, cells)}, cells
 
 
 def _path(covered: NDArray[np.bool_]) -> str:

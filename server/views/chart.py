@@ -4,20 +4,22 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from ...batch.figures.curves import best_reward
 from ...model.drawing import palette
-from ...model.settings.declaration import PRACTICAL, PRESETS, SET_BY_PRESETS, SETTINGS, Settings
+from ...model.settings.declaration import Settings
 from ..session.experiment import BinnedCurve, EarlierRun, Evaluation
-from ..session.fields import shown
-from ..session.own_fields import own_name
 from ..session.session import Session
 from . import number
+from .differences import differences_of
 
 _COLOURS = [colour for colour in palette.SERIES if colour != palette.BLUE]
 _DASHES = ("7 3", "2 3")
+_MOST_SQUASHED = 5  # how many times as long as this run an earlier one may be, on a plain axis
+_MOST_FLATTENED = 10  # and how many times as low it may go, before it is cut off
 
 
 def chart_of(
@@ -27,7 +29,10 @@ def chart_of(
     bound: float | None = None,
     settings: Settings | None = None,
 ) -> dict[str, Any]:
-    """Both axes run from 0 to 100. During a long run, the span grows tenfold at a time."""
+    """Both axes run from 0 to 100. During a long run, the span grows tenfold at a time.
+
+    Earlier runs may not crowd this one out. Beside a much longer one, episodes are on a log scale.
+    """
     others = [run for run in earlier if not run.hidden]
     ahead = min(goal, 10 ** math.ceil(math.log10(max(10, curve.episodes))))
     span = max(10, ahead, curve.episodes, *(run.curve.episodes for run in others))
@@ -35,23 +40,32 @@ def chart_of(
     best = None if bound is None else best_reward(bound, settings)
     low = min(values.min(initial=-10) for values in drawn)
     high = max(best or 0, *(values.max(initial=10) for values in drawn))
+    is_log = bool(curve.episodes) and span > _MOST_SQUASHED * max(10, ahead, curve.episodes)
+    if curve.episodes:
+        low = max(low, _MOST_FLATTENED * curve.sampled_reward.min(initial=-10))
+
+    def across(episodes: Any) -> Any:
+        return 100 * (np.log(episodes) / math.log(span) if is_log else episodes / span)
 
     def height(values: Any) -> Any:
         return 100 * (high - values) / (high - low)
 
     def line(of: BinnedCurve, style: dict[str, str]) -> dict[str, str]:
-        xs = 100 * of.middles / span
+        xs = across(of.middles)
         reward, caught = _points(xs, height(of.reward)), _points(xs, 100 - 100 * of.caught)
         return style | {"reward": " ".join(reward), "caught": " ".join(caught)}
 
-    dots = _points(100 * curve.sampled / span, height(curve.sampled_reward))
+    dots = _points(across(curve.sampled), height(curve.sampled_reward))
+    powers = [10**power for power in range(int(math.log10(span)) + 1)]
+    x_ticks = [(t, _short(t, t)) for t in powers] if is_log else _labelled(0, span, span)
     return {
+        "log": is_log,
         "empty": not (curve.episodes or others),
         "bin": curve.width,
         "dots": "".join(f"M{point}h0" for point in dots),
         "lines": [*(line(run.curve, _style(run)) for run in others), line(curve, _style(None))],
-        "x_ticks": [(100 * tick / span, _short(tick, span)) for tick in _ticks(0, span)],
-        "y_ticks": [(float(height(tick)), _short(tick, -low)) for tick in _ticks(low, high)],
+        "x_ticks": [(float(across(tick)), label) for tick, label in x_ticks],
+        "y_ticks": [(float(height(tick)), label) for tick, label in _labelled(low, high, -low)],
         "bound": None if best is None else {"y": height(best), "steps": number(bound or 0, 1)},
     }
 
@@ -59,7 +73,7 @@ def chart_of(
 def runs_of(session: Session) -> list[dict[str, Any]]:
     """A row for this run, and one for each earlier one, newest first."""
     now = session.experiment
-    labels = labels_of([now.settings, *(run.settings for run in reversed(session.earlier))])
+    labels = differences_of([now.settings, *(run.settings for run in reversed(session.earlier))])
     name = f"Now: {labels[0]}" if labels[0] else "This run"
     unnamed = "no settings of their own" if any(labels) else "the same settings"
     rows = [_style(None) | {"label": name} | _metrics(now.curve, now.evaluation)]
@@ -70,52 +84,8 @@ def runs_of(session: Session) -> list[dict[str, Any]]:
     return rows
 
 
-def labels_of(runs: Sequence[Settings]) -> list[str]:
-    """For each run, its values of the settings in which the runs differ."""
-    values = [run.keywords() for run in runs]
-    of_agents = {key for run in runs for key in run.parameters if own_name(run, key)}
-    names = [
-        name
-        for name in dict.fromkeys(name for run in values for name in run)
-        if name not in PRACTICAL
-        and _varies([run.get(name) for run in values if name in run or name in of_agents])
-    ]
-    presets = [_nearest_preset(run) for run in runs]
-    labels = []
-    for run, own, preset in zip(runs, values, presets, strict=True):
-        parts = [f"{name} {_worded(run, name)}" for name in names if name in own]
-        if _varies(presets):  # then the preset's name stands for all that it sets
-            listed = [n for n in names if n in own and n not in SET_BY_PRESETS]
-            listed += _departures(run, preset)
-            parts = [f"preset {preset}", *(f"{name} {_worded(run, name)}" for name in listed)]
-        labels.append(", ".join(parts))
-    maps = {(run.map.name, run.map) for run in runs}
-    if len(maps) > len({name for name, _ in maps}):  # one drawing, in several versions
-        walls = ["".join(run.map.rows).count("#") for run in runs]
-        labels = [f"{label}, {count:,} walls" for label, count in zip(labels, walls, strict=True)]
-    return labels
-
-
-def _varies(values: list[Any]) -> bool:
-    return any(value != values[0] for value in values)
-
-
-def _worded(settings: Settings, name: str) -> str:
-    value = shown(settings, name)
-    return ("on" if value else "off") if isinstance(value, bool) else value or "unlimited"
-
-
-def _nearest_preset(settings: Settings) -> str:
-    return min(PRESETS, key=lambda preset: len(_departures(settings, preset)))
-
-
-def _departures(settings: Settings, preset: str) -> list[str]:
-    values = {name: field.default for name, field in SETTINGS.items()} | PRESETS[preset]
-    return [name for name in SET_BY_PRESETS if getattr(settings, name) != values[name]]
-
-
 def _metrics(curve: BinnedCurve, evaluation: Evaluation | None) -> dict[str, str]:
-    metrics = {"learning": "", "frozen": "", "frozen_after": ""}
+    metrics = {"episodes": number(curve.episodes), "learning": "", "frozen": "", "frozen_after": ""}
     if curve.recent:
         reward, caught = curve.recent["mean_reward"], curve.recent["capture_rate"]
         metrics["learning"] = f"{number(reward, 1)} · {caught:.1%}"
@@ -138,9 +108,9 @@ def _points(xs: NDArray[Any], ys: NDArray[Any]) -> list[str]:
     return [f"{x:.2f},{y:.1f}" for x, y in zip(xs.tolist(), ys.tolist(), strict=True)]
 
 
-def _ticks(low: float, high: float) -> list[float]:
+def _labelled(low: float, high: float, largest: float) -> list[tuple[float, str]]:
     ticks = MaxNLocator(5, integer=True, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high)
-    return [float(tick) for tick in ticks if low <= tick <= high]
+    return [(tick, _short(tick, largest)) for tick in map(float, ticks) if low <= tick <= high]
 
 
 def _short(tick: float, largest: float) -> str:

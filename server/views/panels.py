@@ -3,11 +3,10 @@
 from typing import Any
 
 from ...agents.player import guesses, is_told
-from ...model.collector import summarise
 from ...model.drawing.images import loop_length
-from ...model.settings.declaration import FROZEN_EPISODES, ROLES
+from ...model.settings.declaration import ROLES
 from ...model.settings.kinds import kinds_label
-from ..commands.scenes import SCENES
+from ..commands.scenes import SCENES, lowest_alpha_for
 from ..session.duel import TRIES, Duel
 from ..session.experiment import Experiment
 from ..session.recorder import Frame, Recorder, has_tables
@@ -33,32 +32,44 @@ def welcome_of(experiment: Experiment) -> Data:
         "sides": sides,
         "verb": verb,
         "map": settings.map.name,
-        "scenes": [{"name": n, "title": s.title, "summary": s.summary} for n, s in SCENES.items()],
+        "scenes": [{"name": name, "title": scene.title} for name, scene in SCENES.items()],
+        "story": experiment.story,
     }
 
 
 def clock_of(session: Session) -> Data:
     """What the clock needs to ask for the next frame, and what its controls show."""
-    experiment, job, upload = session.experiment, session.side_job or session.job, session.upload
-    recorder, busy = experiment.recorder, None
-    if upload:
-        busy = {"label": "Uploading", "done": upload.received / upload.size}
-    elif job:
-        busy = {"label": job.stage.label or job.label, "done": job.stage.done}
+    experiment, job = session.experiment, session.side_job or session.job
+    recorder, duel = experiment.recorder, experiment.duel
     return {
-        "frame": session.revision,
+        "revision": session.revision,
         "ticked": session.ticked,
         "playing": session.playing,
         "working": job is not None,
         "paced": bool(job and job.goal),
-        "busy": busy,
         "chunk": session.chunk,
         "ending": recorder.frame.over and ("capture" if recorder.frame.caught else "miss"),
-        "caption": "" if job else caption(recorder),
+        "caption": _own_result(duel) if duel else "" if job else caption(recorder),
         "recorded": len(recorder.frames) - 1,
         "back": recorder.back,
         "dueling": experiment.duel is not None,
     }
+
+
+def _busy(session: Session) -> Data | None:
+    if upload := session.upload:
+        return {"label": "Uploading", "done": upload.received / upload.size}
+    job = session.side_job or session.job
+    return job and {"label": job.stage.label or job.label, "done": job.stage.done}
+
+
+def _own_result(duel: Duel) -> str:
+    frame = duel.recorder.frame
+    if duel.role == "pursuer" or not duel.is_over:
+        return caption(duel.recorder)
+    if step := duel.recorder.model.episode.caught_step[0] or (frame.caught and frame.step):
+        return f"You were caught in step {step:,}"
+    return f"You got away, after {counted(frame.step, 'step')}"
 
 
 def caption(recorder: Recorder) -> str:
@@ -94,7 +105,7 @@ def seen_label(recorder: Recorder) -> str:
 
 
 def tools_of(session: Session) -> Data:
-    """What a click on the board can do."""
+    """What a click on the board can change."""
     players = session.experiment.model.players
     placing = [
         {
@@ -103,59 +114,70 @@ def tools_of(session: Session) -> Data:
         }
         for place, agent in enumerate(players)
     ]
-    tools = [{"id": "pick", "label": "Show policy"}, {"id": "wall", "label": "Edit walls"}]
+    walls = [{"id": "wall", "label": "Edit walls"}]
     painting = [{"id": f"start {role}", "label": f"{role.title()}s' starts"} for role in ROLES]
     lists = {"Place an agent": placing} if len(players) > 2 else {}
     return {
         "chosen": session.tool,
-        "buttons": tools if lists else tools + placing,
+        "buttons": walls if lists else walls + placing,
         "lists": lists | {"Paint": painting},
     }
 
 
+def hint_of(session: Session) -> str:
+    """What a click on the board will do."""
+    experiment = session.experiment
+    if experiment.duel:
+        return ""
+    match session.tool.split():
+        case ["wall"]:
+            return "Click a cell to add a wall, or to remove one."
+        case ["start", role]:
+            return f"Click the cells on which {role}s may start."
+        case ["place", _]:
+            return "Click the cell on which the agent is to start."
+    if experiment.faces_answer:
+        return "This is a game against the best answer."
+    learns = has_tables(experiment.model.players[experiment.inspected])
+    return "Click a cell to see a policy for it." if learns else ""
+
+
 def status_of(session: Session) -> Data:
     experiment = session.experiment
-    frame, frozen = experiment.recorder.frame, experiment.frozen
-    name = "Round" if experiment.duel else "Frozen episode" if frozen else "Episode"
-    epsilon, alpha = frame.rates[experiment.inspected]
-    players = experiment.model.players
-    agent, differ = players[experiment.inspected], any(player._rates for player in players)
-    whose = f" of {agent.role} {agent.number}" if differ else ""
-    metrics = {
-        name: number(frame.episode),
+    stalled = None if experiment.duel else experiment.stalled
+    return {
+        "metrics": list(_metrics(experiment).items()),
+        "members": experiment.recorder.frame.members,
+        "training": bool(session.job and session.job.goal),
+        "busy": _busy(session),
+        "drafted": bool(session.draft),
+        "episodes": number(session.options.settings.episodes),
+        "stalled": stalled and {"role": stalled.role, "floor": f"{lowest_alpha_for(stalled):g}"},
+    }
+
+
+def _metrics(experiment: Experiment) -> dict[str, str]:
+    frame, players = experiment.recorder.frame, experiment.model.players
+    if duel := experiment.duel:
+        own = {"Round": frame.episode, "Step": frame.step, "Your reward": duel.reward}
+        return {name: number(value) for name, value in own.items()}
+    (epsilon, alpha), agent = frame.rates[experiment.inspected], players[experiment.inspected]
+    whose = f" of {agent.role} {agent.number}" if any(player._rates for player in players) else ""
+    return {
+        "Frozen episode" if experiment.frozen else "Episode": number(frame.episode),
         "Step": number(frame.step),
         "Reward": number(frame.reward),
         f"ε{whose}": f"{epsilon:.3f}",
         f"α{whose}": f"{alpha:.3f}",
     }
-    return {
-        "metrics": list(metrics.items()),
-        "members": frame.members,
-        "learning": not frozen,
-        "training": bool(session.job and session.job.goal),
-        "drafted": bool(session.draft),
-        "episodes": number(session.options.settings.episodes),
-        "frozen_episodes": number(FROZEN_EPISODES),
-        "tally": frozen and _frozen_tally(frozen),
-    }
-
-
-def _frozen_tally(recorder: Recorder) -> str:
-    history, limit = recorder.model.episode_record, recorder.model.settings.step_limit
-    if not len(history):
-        return "Frozen so far: no episode has ended."
-    means = summarise(history.model_vars, last=None, step_limit=limit)
-    steps, caught = means["mean_steps"], means["capture_rate"]
-    played = counted(len(history), "episode")
-    return f"Frozen so far: {played}, {number(steps, 1)} steps, {caught:.0%} caught."
 
 
 def duel_of(session: Session, duel: Duel) -> Data:
     model = duel.recorder.model
     return {
         "role": duel.role,
-        "over": model.episode.over or duel.you.caught,
-        "scoring": session.job is not None,
+        "over": duel.is_over,
+        "scoring": duel.scoring,
         "untrained": not session.experiment.episodes and _faces_a_learner(duel),
         "actions": [action._asdict() for action in actions_of(model.board)],
         "tries": TRIES,

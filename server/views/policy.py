@@ -2,76 +2,70 @@
 
 import math
 from collections import defaultdict
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.colors import to_hex
-from numpy.typing import NDArray
 
 from ...agents.board import Board
 from ...agents.knowledge import sighting_at
 from ...agents.learners.learner import Learner
+from ...agents.learners.mixed import MixedLearner
 from ...agents.player import PlayerAgent, other_side
 from ...agents.support.cloning import clone
-from ...batch.figures.style import HEAT
-from ...model.drawing import palette
 from ..session.experiment import Experiment
 from ..session.recorder import Decision, has_tables
+from ..session.settling import is_settled, visits_to
 from . import counted, number
-from .board import Action, actions_of, corner, squares
+from .board import SCALE, Action, actions_of, corner, shaded
 
-WELL_TRIED = 10
-"""With fewer visits than this, a state's values are mostly those that it started with."""
 _MOST_CELLS = 961  # on a larger map, the policy is shown on the cells round the opponent
-# The scale leaves out its darkest third, which would be taken for wall.
-_SHADES = [to_hex(colormaps[HEAT](share)) for share in np.linspace(0.35, 1, 24).tolist()]
+
+
+class Choice(NamedTuple):
+    """What a learner would do on one cell."""
+
+    chances: Sequence[float]
+    value: float
+    met: bool
+    settled: bool
 
 
 def policy_of(agent: PlayerAgent, opponent: int, as_hidden: bool) -> dict[str, Any] | None:
-    """The greedy action and its value on every cell, were its target at the cell `opponent`.
+    """The agent's moves and their value on every cell, were its target at the cell `opponent`.
 
     All others stay where they are. For a pool, it is the policy of the member that is playing.
     """
     if agent.q_table is None:
         return None
-    board, learned, barely = agent.model.board, {}, []
-    for cell, (values, visits) in _values_by_cell(agent, opponent, as_hidden).items():
-        if visits >= WELL_TRIED:
-            learned[cell] = values
-        elif visits:
-            barely.append(_arrow(board, cell, int(values.argmax()), size=0.5))
-    best = {cell: float(values.max()) for cell, values in learned.items()}
-    low, high = min(best.values(), default=0.0), max(best.values(), default=0.0)
-    by_shade = defaultdict(list)
-    for cell, value in best.items():
-        by_shade[round((value - low) / ((high - low) or 1) * (len(_SHADES) - 1))].append(cell)
-    layers = [
-        {
-            "colour": _SHADES[shade],
-            "ink": "white" if shade < len(_SHADES) / 3 else palette.INK,
-            "cells": squares(board, cells),
-            "arrows": "".join(_arrow(board, cell, int(learned[cell].argmax())) for cell in cells),
-        }
-        for shade, cells in by_shade.items()
-    ]
+    board, choices = agent.model.board, _choices_by_cell(agent, opponent, as_hidden)
+    values = {cell: choice.value for cell, choice in choices.items() if choice.settled}
+    unsettled = [cell for cell, choice in choices.items() if choice.met and not choice.settled]
+
+    def arrows(cells: list[int]) -> list[tuple[float, str]]:
+        """A path for each weight, which is a move's chance to the nearest tenth."""
+        paths = defaultdict(str)
+        for cell in cells:
+            chances = [round(chance, 1) for chance in choices[cell].chances]
+            for action in np.flatnonzero(chances).tolist():
+                paths[chances[action]] += _arrow(board, cell, action, chances[action])
+        return sorted(paths.items())
+
     return {
-        "layers": layers,
-        "barely": "".join(barely),
+        "layers": [layer | {"arrows": arrows(cells)} for layer, cells in shaded(board, values)],
+        "unsettled": arrows(unsettled),
+        "mixed": isinstance(agent._strategy, MixedLearner),
         "partial": board.cells > _MOST_CELLS,
-        "well_tried": WELL_TRIED,
         "at": corner(board, opponent),
         "opponent": other_side(agent)[0].role,
-        "scale": ",".join(_SHADES),
-        "range": [number(low, 1), number(high, 1)] if best else None,
+        "scale": SCALE,
+        "range": [number(end(values.values()), 1) for end in (min, max)] if values else None,
     }
 
 
-def _values_by_cell(
-    agent: PlayerAgent, opponent: int, as_hidden: bool
-) -> dict[int, tuple[NDArray[np.float64], int]]:
-    """The values and the visits of the state that the agent would be in on each cell."""
-    q, visits, learner, known = agent.q_table, agent.visits, agent._strategy, agent.knowledge
+def _choices_by_cell(agent: PlayerAgent, opponent: int, as_hidden: bool) -> dict[int, Choice]:
+    """The choice in the state that the agent would be in on each cell."""
+    q, learner, known = agent.q_table, agent._strategy, agent.knowledge
     # A copy, since the state's memory must not learn of our questions.
     encoding = clone(agent.encoding, [agent.model])
     assert q is not None and encoding and isinstance(learner, Learner)
@@ -86,9 +80,13 @@ def _values_by_cell(
         )
         encoding.reset()
         state = tuple(encoding.encode(view))
-        values = np.array(learner.action_values(q, state, view))
-        # Weights are learned from every state, so no state counts as untried.
-        found[cell] = values, WELL_TRIED if visits is None else int(visits[state])
+        values, visits = learner.action_values(q, state, view), visits_to(agent, state)
+        if isinstance(learner, MixedLearner):
+            chances = [*map(float, learner.probabilities(q, state, view))]
+        else:
+            chances = np.eye(len(values))[np.argmax(values)].tolist()
+        value, settled = float(np.dot(chances, values)), is_settled(agent, values, visits)
+        found[cell] = Choice(chances, value, visits != 0, settled)
     return found
 
 
@@ -97,12 +95,14 @@ def _is_seen_by_mates(agent: PlayerAgent, cell: int) -> bool:
     return shares and any(m.knowledge.board.sees.item(m.cell, cell) for m in agent.teammates)
 
 
-def _arrow(board: Board, cell: int, action: int, size: float = 1) -> str:
+def _arrow(board: Board, cell: int, action: int, chance: float) -> str:
+    """A certain move crosses its cell. Those of a mixture start from the middle."""
     (x, y), (_, dx, dy) = corner(board, cell), actions_of(board)[action]
-    points = ((-0.25, 0), (0.25, 0), (0.04, 0.2), (0.25, 0), (0.04, -0.2))
+    tail, tip, barb = (-0.25, 0.25, 0.2) if chance == 1 else (0, 0.2 + chance / 4, chance / 5)
+    points = ((tail, 0), (tip, 0), (tip - barb, barb), (tip, 0), (tip - barb, -barb))
     if not (dx or dy):  # staying put is a small square
         dx, points = 1, ((-0.1, -0.1), (0.1, -0.1), (0.1, 0.1), (-0.1, 0.1), (-0.1, -0.1))
-    scale = size / math.hypot(dx, dy)
+    scale = 1 / math.hypot(dx, dy)
     return "M" + "L".join(
         f"{x + 0.5 + scale * (ahead * dx + side * dy):g} "
         f"{y + 0.5 + scale * (side * dx - ahead * dy):g}"
@@ -125,6 +125,7 @@ def q_values_of(experiment: Experiment) -> dict[str, Any]:
         ],
         "inspected": experiment.inspected,
         "as_hidden": experiment.as_hidden,
+        "policy_shown": experiment.picked is not None,
         "values": [],
         "move": "",
         "state": f"{who} does not learn, so it has no Q-values.",
@@ -135,47 +136,48 @@ def q_values_of(experiment: Experiment) -> dict[str, Any]:
         return q_values
     moves = []
     if frame.step and decision.last:
-        moves.append(f"Last move: {actions[decision.last[0]].name}, {_why(decision.last[1])}.")
+        action, exploring = decision.last
+        moves.append(f"Last move: {actions[action].name}, {_why(decision, exploring)}.")
     if decision.plan and not frame.over:
         moves.append(_next_move(decision, actions[decision.plan[0]], *decision.plan))
     q_values["move"] = " ".join(moves)
     if decision.knowledge is None:
         return q_values | {"state": "Caught. This state is terminal, and its value is 0."}
     low, high, target = min(decision.values), max(decision.values), decision.knowledge.target
+    chances = decision.chances
     q_values["values"] = [
         {
             "action": action.name,
             "text": number(value, 2),
-            "share": 12 + 88 * (value - low) / ((high - low) or 1),
-            "best": value == high,
+            "chance": f"{chances[n]:.0%}" if chances else "",
+            "share": 100 * chances[n] if chances else 12 + 88 * (value - low) / ((high - low) or 1),
+            "best": chances[n] == max(chances) if chances else value == high,
         }
-        for action, value in zip(actions, decision.values, strict=True)
+        for n, (action, value) in enumerate(zip(actions, decision.values, strict=True))
     ]
     where = "in sight at" if target.in_sight else "hidden, sought at"
-    opponent, tried = other_side(agent)[0].role, _how_tried(decision.visits)
+    opponent, tried = other_side(agent)[0].role, _how_settled(decision)
     state = f"At {decision.knowledge.pos}; {opponent} {where} {target.pos}. {tried}"
-    return q_values | {
-        "state": state,
-        "tried": decision.visits is None or decision.visits >= WELL_TRIED,
-    }
+    return q_values | {"state": state, "settled": decision.settled, "mixed": bool(chances)}
 
 
-def _why(exploring: bool) -> str:
-    return "exploring" if exploring else "greedy"
+def _why(decision: Decision, exploring: bool) -> str:
+    return "exploring" if exploring else "drawn from its policy" if decision.chances else "greedy"
 
 
 def _next_move(decision: Decision, action: Action, index: int, exploring: bool) -> str:
-    if exploring or decision.values[index] == max(decision.values):
-        return f"Next: {action.name}, {_why(exploring)}."
+    if exploring or decision.chances or decision.values[index] == max(decision.values):
+        return f"Next: {action.name}, {_why(decision, exploring)}."
     if decision.visits is None:  # a learner with weights may have a slack
         return f"Next: {action.name}, among the best when it was chosen, before the last update."
     return f"Next: {action.name}, the best before the last update. SARSA chooses A′ first."
 
 
-def _how_tried(visits: int | None) -> str:
-    if visits is None:
-        return "These values are sums of weights that all states share."
-    if not visits:
+def _how_settled(decision: Decision) -> str:
+    if decision.visits == 0:
         return "Never visited: these values are not learned."
-    few = ": too few to trust." if visits < WELL_TRIED else "."
-    return f"{counted(visits, 'visit')}{few}"
+    verdict = f"The choice is {'settled' if decision.settled else 'not settled yet'}."
+    if decision.visits is not None:
+        return f"{counted(decision.visits, 'visit')}. {verdict}"
+    shared = "These values are sums of weights that all states share."
+    return verdict if decision.chances else f"{shared} {verdict}"

@@ -158,7 +158,8 @@ def test_paint_start_cells(page):
 @pytest.mark.slow
 def test_a_cell_can_be_chosen_by_keyboard(page):
     choose_tool(page, "Edit walls")
-    for key in ("Shift+Tab", "Shift+Tab", "ArrowRight", "ArrowDown", "ArrowDown", "Enter"):
+    expect(page.locator(".surface")).to_be_focused()
+    for key in ("ArrowRight", "ArrowDown", "ArrowDown", "Enter"):
         page.keyboard.press(key)
     on_map(page, "thesis (edited)")
     assert covers(page, "walls", 1, 7)
@@ -239,12 +240,12 @@ def test_every_control_is_in_reach(page, pursuers):
         cut_off = page.locator(".lab :is(button, input, select):visible").evaluate_all(
             """(controls) => controls.filter((control) => {
               const box = control.getBoundingClientRect();
-              const panel = control.closest(".card, .top, .welcome").getBoundingClientRect();
+              const panel = control.closest(".card, .drawer, .lab > *").getBoundingClientRect();
               const fitsAcross = box.left >= panel.left && box.right <= panel.right;
               const fitsDown = control.closest(".fields") || box.bottom <= panel.bottom;
               return !fitsAcross || !fitsDown || box.right > innerWidth;
             }).map((control) => control.outerHTML)"""
         )
         assert cut_off == [], (width, height)
-        for part in (".watch", ".learn", ".understand") if width >= 1280 else ():
+        for part in (".watch", ".learn", ".drawers") if width >= 1280 else ():
             expect(page.locator(part)).to_be_in_viewport(ratio=0.99)

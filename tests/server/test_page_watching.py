@@ -113,11 +113,11 @@ def test_train_and_read_the_chart_and_the_policy(page):
     start_training(page, "10,000")
     expect(metric(page, "Episode")).to_have_text("10,000")
     expect(page.locator("polyline.reward")).to_have_attribute("points", re.compile(r"(\S+ ){99}"))
-    expect(page.get_by_text("Best possible")).to_have_attribute("title", re.compile("8.8 steps"))
+    expect(page.get_by_text("Best possible")).to_contain_text("8.8 steps")
     click_cell(page, 4, 4)
     expect(page.locator(".policy .arrows").first).to_be_attached()
-    expect(page.locator(".barely")).to_have_attribute("d", re.compile("M"))
-    expect(page.get_by_text("Met under 10 times, so not learned yet")).to_be_visible()
+    expect(page.locator(".arrows.unsettled")).to_have_attribute("d", re.compile("M"))
+    expect(page.get_by_text("Not settled yet", exact=True)).to_be_visible()
     press(page, "Close the policy")
     expect(page.locator(".policy")).to_have_count(0)
 
@@ -156,10 +156,10 @@ def test_compare_with_an_earlier_run(page):
     evaluated = page.locator(".evaluated").inner_text()
     apply(page, evader="random")
     decide(page, "Discard it")
-    expect(page.locator(".runs label")).to_have_text(["Now: evader random", "1: evader flee"])
+    expect(page.locator(".runs label")).to_have_text(["Now: evader = random", "1: evader = flee"])
     expect(page.locator(".evaluated")).to_have_text(["–", evaluated])
     expect(page.locator("polyline.reward")).to_have_count(2)
-    page.get_by_label("1: evader flee").uncheck()
+    page.get_by_label("1: evader = flee").uncheck()
     expect(page.locator("polyline.reward")).to_have_count(1)
 
 
@@ -168,7 +168,7 @@ def test_frozen_play_has_its_own_tally_and_a_replay_outlasts_a_download(page):
     page.get_by_role("switch").uncheck()
     press(page, "Next episode")
     expect(page.locator(".tally")).to_contain_text("Frozen so far: 1 episode,")
-    expect(page.locator(".runs td").nth(1)).to_have_text("–")
+    expect(page.locator(".runs .recent")).to_have_text("–")
     endings = []
     for interrupted in (False, True):
         page.get_by_label("Speed", exact=True).fill("0")

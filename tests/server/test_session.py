@@ -18,7 +18,7 @@ from pursuit.server.session.session import Session
 from pursuit.server.views.board import actions_of, frame_of
 from pursuit.server.views.chart import chart_of, runs_of
 from pursuit.server.views.panels import caption
-from pursuit.server.views.policy import WELL_TRIED, policy_of, q_values_of
+from pursuit.server.views.policy import policy_of, q_values_of
 
 
 @pytest.mark.parametrize("settings", [{}, {"preset": "tuned"}, {"n_pursuers": 2, "n_evaders": 2}])
@@ -137,21 +137,24 @@ def test_greedy_is_said_only_of_the_highest_value():
     assert explained
 
 
-def test_only_well_tried_states_are_shown_as_learned():
-    experiment = open_session(seed=0).experiment
+def test_a_choice_is_settled_by_its_lead_over_what_an_update_could_change():
+    experiment = open_session(seed=0, alpha=0.5).experiment
     pursuer, cell = experiment.model.pursuers[0], experiment.model.board.cell_at
     assert "Never visited" in q_values_of(experiment)["state"]
     state = cell[0, 0], cell[3, 0], 1
-    pursuer.visits[state], pursuer.q_table[state][EAST] = 1, 4
+    pursuer.visits[state], pursuer.q_table[state] = 1000, [3, 4, 2.1, 0]
     policy = policy_of(pursuer, cell[3, 0], False)
     assert policy["layers"] == []
-    assert policy["barely"].startswith("M0.375 9.5L0.625 9.5")
-    pursuer.visits[state] = WELL_TRIED
+    ((chance, arrow),) = policy["unsettled"]
+    assert (chance, arrow[:18]) == (1, "M0.25 9.5L0.75 9.5")
+    pursuer.visits[state], pursuer.q_table[state] = 1, [3.9, 4, 1.9, 0]
     policy = policy_of(pursuer, cell[3, 0], False)
     (layer,) = policy["layers"]
     assert (layer["cells"], policy["range"]) == ("M0 9H1v1H0z", ["4.0", "4.0"])
-    assert layer["arrows"].startswith("M0.25 9.5L0.75 9.5")
+    assert layer["arrows"] == [(1, arrow)]
     assert policy_of(pursuer, cell[3, 0], True)["layers"] == []
+    pursuer.visits[state] = 0
+    assert policy_of(pursuer, cell[3, 0], False)["layers"] == []
 
 
 class Numbering(StateEncoding):
@@ -246,10 +249,10 @@ def test_curves_are_labelled_by_what_differs():
     thesis = {"alpha_min": "0", "epsilon_min": "0", "gamma_decay": "0.875"}
     assert labels_after(**thesis)[:2] == ["Now: preset thesis", "2: preset standard"]
     assert labels_after(swap_captures=True)[:2] == [
-        "Now: preset thesis, swap_captures on",
-        "3: preset thesis, swap_captures off",
+        "Now: preset thesis, a swap is a capture = on",
+        "3: preset thesis, a swap is a capture = off",
     ]
-    assert labels_after(alpha="0.5")[0] == "Now: preset thesis, swap_captures on, alpha 0.5"
+    assert labels_after(alpha="0.5")[0].endswith("capture = on, learning rate α = 0.5")
 
 
 def test_the_chart_does_not_grow_with_the_episodes_and_has_a_line_early():

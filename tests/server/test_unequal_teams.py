@@ -91,7 +91,7 @@ def test_an_own_setting_is_changed_and_removed_and_names_its_run():
     do(session, "confirm", yes=True)
     assert session.experiment.model.evaders[0].speed == 1
     assert parameters(session) == {"pursuer.sight_range": "unlimited"}
-    assert [row["label"] for row in runs_of(session)] == ["This run", "1: evader.speed 0.5"]
+    assert [row["label"] for row in runs_of(session)] == ["This run", "1: all evaders: Speed = 0.5"]
 
 
 @pytest.mark.parametrize(
@@ -169,7 +169,7 @@ def test_the_policy_uses_the_agents_own_sight_and_leaves_the_others_in_place():
     model.start_episode([(3, 2), (0, 0), (1, 0)])  # the second pursuer is the evader's target
     evader, cell = model.evaders[0], model.board.cell_at
     evader.visits[:, cell[3, 2], cell[2, 0], 1] = 10
-    evader.q_table[:] = 0
+    evader.q_table[:] = [9, 0, 0, 0]
     policy = policy_of(evader, cell[2, 0], False)
     near = [cell[pos] for pos in [(1, 0), (2, 0), (3, 0), (2, 1)]]
     assert [layer["cells"] for layer in policy["layers"]] == [squares(model.board, near)]

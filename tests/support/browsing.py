@@ -9,6 +9,16 @@ PATIENCE_MS = 120_000  # a first training may have to be compiled, on a busy mac
 LAPTOP = {"viewport": {"width": 1280, "height": 720}}
 PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
 KEY = "sessionStorage['sarsa-pursuit key']"
+# Most tests are about what is in the drawers, so each is opened as it appears.
+_OPEN_DRAWERS = """{
+  const opened = new WeakSet();
+  new MutationObserver(() => {
+    for (const drawer of document.getElementsByClassName("drawer")) {
+      if (!opened.has(drawer) && !window.leavesDrawers) drawer.open = true;
+      opened.add(drawer);
+    }
+  }).observe(document, { childList: true, subtree: true });
+}"""
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -23,6 +33,7 @@ class Tab:
     def open(self, shows=".pursuit-board"):
         self.page = page = self.context.new_page()
         page.set_default_timeout(PATIENCE_MS)
+        page.add_init_script(_OPEN_DRAWERS)
         own = (self.address, self.address.replace("http", "ws"), "blob:", "data:")
         for event in ("request", "websocket"):
             page.on(event, lambda sent: sent.url.startswith(own) or self.faults.append(sent.url))
@@ -63,6 +74,14 @@ def _start_a_new_model(page):
     page.wait_for_function("(old) => !old.isConnected", arg=old)
     page.locator(".pursuit-board").wait_for()
     page.locator(".top").scroll_into_view_if_needed()
+
+
+def as_on_a_first_visit(page):
+    """Start again, and leave the drawers as the page gives them."""
+    page.evaluate("window.leavesDrawers = true")
+    _start_a_new_model(page)
+    page.locator(".settings").wait_for(state="attached")
+    page.evaluate("window.leavesDrawers = false")
 
 
 def button(page, name):
