@@ -37,13 +37,20 @@ class BestAnswer(Strategy):
         self.rules = task.rules
         self.steps = self.situation = 0
 
+    def adapt(self, task: Task) -> None:
+        if len(self.game) and self.game[1] != task.rules.fingerprint:
+            raise InputError(
+                "a best answer plays only on its own map, with its own actions and sizes of teams.",
+                about=task.role,
+            )
+
     def reset(self) -> None:
         self.steps = 0
 
     def probabilities(self, knowledge: Knowledge) -> Sequence[float]:
         rules, board = self.rules, knowledge.board
-        if len(self.game) == 0 or self.game[1] != rules.fingerprint:
-            raise InputError("A best answer plays only on its own map, with teams of its own size.")
+        if len(self.game) == 0:
+            raise InputError("A best answer comes from `exploit --out DIR`, and plays as run:DIR.")
         cells, actions = rules.cells_known(knowledge), len(board.actions)
         self.situation = situation_of(rules, self.memory, cells, self.situation, self.steps == 0)
         left, self.steps = max(1, self.game[0] - self.steps), self.steps + 1

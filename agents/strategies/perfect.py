@@ -47,19 +47,21 @@ class PerfectEvader(Perfect):
 
 @built_in
 class PerfectPursuer(Perfect):
-    """Draws one joint action with its teammate. A hidden evader is weighed by where it may be.
+    """Draws a joint action, and plays its part. A hidden evader is weighed by where it may be.
+
+    Teammates draw with one random number, so those that know the same draw the same action.
 
     Attributes:
-        drawn: the step for which the team last drew, and the joint action. The first to ask draws.
-        belief: the chance that the evader is on each cell, as the one that draws has it.
+        drawn: how many numbers the team has drawn, and the last. Whoever has `used` it draws anew.
+        belief: the chance that the evader is on each cell.
     """
 
     role = "pursuer"
     compiled = True
 
     def prepare(self, task: Task) -> None:
-        self.drawn = task.shared.setdefault("perfect", np.zeros(2, np.int64))
-        self.belief, self.last_cells = np.zeros(0), (0, 0)
+        self.drawn = task.shared.setdefault("perfect", np.zeros(2))
+        self.belief, self.last_cells, self.used = np.zeros(0), (0, 0), float(self.drawn[0])
         super().prepare(task)
 
     def adapt(self, task: Task) -> None:
@@ -69,18 +71,19 @@ class PerfectPursuer(Perfect):
         self.knows_start = task.settings.known_start
 
     def reset(self) -> None:
-        self.steps, self.belief, self.drawn[0] = 0, np.zeros(0), 0
+        self.steps, self.belief, self.used = 0, np.zeros(0), float(self.drawn[0])
 
     def probabilities(self, knowledge: Knowledge) -> Sequence[float]:
         cells, actions = self.rules.cells_known(knowledge), len(knowledge.board.actions)
         self.steps += 1
-        if self.drawn[0] != self.steps:
-            self._believe(knowledge, cells)
-            self.last_cells = one, other = int(cells[0]), int(cells[-2])
-            chances = self.equilibrium.team_chances(self.steps - 1, one, other, self.belief)
-            self.drawn[0], self.drawn[1] = self.steps, sample(chances, self.rng.random())
-        is_first_of_two = self.rules.place + 1 < self.rules.n_pursuers
-        own = self.drawn[1] // actions if is_first_of_two else self.drawn[1] % actions
+        if self.used == self.drawn[0]:
+            self.drawn[0], self.drawn[1] = self.used + 1, self.rng.random()
+        self.used = float(self.drawn[0])
+        self._believe(knowledge, cells)
+        self.last_cells = one, other = int(cells[0]), int(cells[-2])
+        chances = self.equilibrium.team_chances(self.steps - 1, one, other, self.belief)
+        joint = sample(chances, self.drawn[1])
+        own = joint // actions if self.rules.place + 1 < self.rules.n_pursuers else joint % actions
         return [float(action == own) for action in knowledge.board.actions]
 
     def _believe(self, knowledge: Knowledge, cells: Any) -> None:

@@ -178,6 +178,7 @@ def _save_heat_maps(model: "PursuitModel", play: "FrozenPlay", path: Path) -> No
 
 def report_training(model: "PursuitModel", out: Path, episodes: int, as_json: bool) -> None:
     """Say how a run did while learning, and how it does over so many frozen episodes."""
+    from ...agents.learners.mixed import MixedLearner
     from ...model import evaluation
     from ...model.collector import RECENT, scored_steps, summarise
     from ...model.exact.lower_bound import known_lower_bound
@@ -211,7 +212,9 @@ def report_training(model: "PursuitModel", out: Path, episodes: int, as_json: bo
     learns = any(
         agent.q_table is not None and not agent.frozen for agent in holders(model.pursuers)
     )
-    if learns and (explanation := too_many_states(model) or explain_difference(recent, frozen)):
+    is_greedy = not any(isinstance(each.strategy, MixedLearner) for each in holders(model.pursuers))
+    explanation = too_many_states(model) or (is_greedy and explain_difference(recent, frozen))
+    if learns and explanation:
         say(click.wrap_text(explanation, 90), "")
 
 

@@ -30,6 +30,7 @@ from ...model.settings.factory import STARTED_WITH, build_team, encoding_for, re
 from ...model.settings.kinds import all_in, as_kinds, kinds_label, spec_of
 from ...model.settings.trained import PREFIX
 from ...model.subclasses import additions, game_class, new_game
+from ...model.tailoring import follow_settings
 from .checkpoint import Checkpoint
 from .folder import warn_about
 from .gate import names_other_classes, naming_code, open_run
@@ -209,6 +210,7 @@ class _Reuse(NamedTuple):
                     fresh.append((agent.strategy, _changed(vars(old), vars(new))))
         for owner, attributes in fresh:
             vars(owner).update(attributes)
+        follow_settings(model)  # what the players remember is of the run's game
         warn_about(self.run, lost_or_edited(self.checkpoint, model, by_place))
 
     def _following_the_settings(self, model: PursuitModel) -> list[tuple[Any, dict[str, Any]]]:

@@ -11,6 +11,7 @@ from ..jit.functions import Table, compiled
 from .induction import Values, induce, on_all_cores
 from .situations import Graph
 
+_FREE = 1e-7  # steps. Without it, a capture in the very last step would be no worse than none.
 _CLEARLY = 1e-9  # steps by which a choice must be better, to take the place of the last one
 
 
@@ -33,7 +34,7 @@ def best_answer(
                 chosen.append(choices[changed])
                 last[:] = choices
 
-        found = induce(step, states, limit, progress)
+        found = induce(step, states, limit, progress, if_free=_FREE)
     order = np.argsort(every_turn := np.concatenate(turns))
     tables = {
         "situations": graph.situations,
@@ -42,7 +43,7 @@ def best_answer(
         "memory": graph.memory,
         "game": np.array([limit, model._rules.fingerprint]),
     }
-    return float(found.at_limit[graph.starts].mean()), tables
+    return min(float(found.at_limit[graph.starts].mean()), float(limit)), tables
 
 
 def _carried_out(agent: Any) -> Any:

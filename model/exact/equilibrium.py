@@ -139,6 +139,7 @@ def solve_game(
     there is room, each step gets its own.
     """
     states, starts = len(game.cells), game.first_state[starts[:, 0], starts[:, -2]] + starts[:, -1]
+    possible = _possible(game, starts)
     with on_all_cores(states) as spread:
 
         def solved(kept: Values | None) -> Any:
@@ -148,7 +149,11 @@ def solve_game(
                 spread(back_up, game, values, into)
 
             return induce(
-                step, states, limit, lambda n: progress("Solving", n, limit), kept is None
+                step,
+                states,
+                limit,
+                lambda n: progress("Solving", n, limit),
+                possible if kept is None else None,
             )
 
         found = solved(None)
@@ -162,6 +167,15 @@ def solve_game(
     return values, GameValue(float(at_start.mean()), upper, lower, hopeless, states, found.steps)
 
 
+def _possible(game: Game, starts: Numbers) -> Any:
+    """Which states can come about. Those in which the evader would have been caught cannot."""
+    possible = np.zeros(len(game.cells) + 1, bool)
+    possible[starts] = True
+    for first in range(0, len(game.cells), _ASKED_AT_ONCE // 64):
+        possible[game.successors[first : first + _ASKED_AT_ONCE // 64]] = True
+    return possible
+
+
 def _worst_cases(
     game: Game, values: Values, starts: Numbers, limit: int, spread: Spread, progress: Progress
 ) -> list[float]:
@@ -169,7 +183,7 @@ def _worst_cases(
     states, room = len(game.cells), step_games.new_room(game)
     mixes = [np.empty((states, len(mix))) for mix in (room.team_mix, room.evader_mix)]
     spread(write_strategies, game, values[0], *mixes)
-    means = []
+    means, possible = [], _possible(game, starts)
     for is_teams, what in (True, "Checking the pursuers"), (False, "Checking the evader"):
 
         def step(steps: int, before: Values, into: Values, is_teams: bool = is_teams) -> None:
@@ -178,7 +192,11 @@ def _worst_cases(
             spread(answer_strategies, game, mixes[not is_teams], is_teams, before, into)
 
         found = induce(
-            step, states, limit, lambda n, what=what: progress(what, n, limit), len(values) == 1
+            step,
+            states,
+            limit,
+            lambda n, what=what: progress(what, n, limit),
+            possible if len(values) == 1 else None,
         )
         means.append(float(found.at_limit[starts].mean()))
     return means

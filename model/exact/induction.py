@@ -48,18 +48,22 @@ def induce(
     states: int,
     limit: int,
     progress: Callable[[int], object],
-    may_settle: bool = True,
+    watched: Any = slice(None),
+    if_free: float = 0.0,
 ) -> Induced:
     """`back_up(steps, values, into)` writes those with `steps` left, from those with one less.
 
-    It stops early once each state's value has either settled, or gains a whole step each time.
+    It stops early once the value of each `watched` state has either settled, or gains a whole step
+    each time. With None, it goes on to the limit. With no steps left, a state is worth `if_free`.
     """
     values, older, gains = np.zeros(states + 1), np.zeros(states + 1), np.full(states + 1, -1.0)
+    values[:-1] = if_free
     for steps in range(1, limit + 1):
         back_up(steps, values, older)
         values, older = older, values
         progress(steps)
         gains, last_gains = values - older, gains
-        if may_settle and np.abs(gains - (whole := last_gains.round())).max() < _SETTLED:
+        whole = last_gains.round()
+        if watched is not None and np.abs(gains - whole)[watched].max() < _SETTLED:
             return Induced(values + (limit - steps) * whole, older, steps)
     return Induced(values, older, limit)

@@ -12,14 +12,18 @@ from ...agents.learners.mixed import MixedLearner
 from ...agents.player import guesses, other_side
 from ...agents.states.encoding import StateEncoding
 from ...agents.strategies.strategy import ExternalStrategy, Strategy
+from ...agents.support.class_records import class_data
+from ...agents.support.contents import attributes_of
 from ...agents.support.digest import digest_of
 from ...agents.support.flags import declared_pure
 from ...agents.support.inspection import is_ours
+from ...agents.task import Task
 from ..compiled.rules import Rules
 from ..compiled.state import may_read_lists
+from ..settings.trained import TRAINED
 from .successors import Numbers, positions_of
 
-_ASKED_TWICE = 200
+_ASKED_TWICE = 10_000  # situations
 
 
 class NotExact(Exception):
@@ -64,7 +68,8 @@ class PolicyTable:
         reads_mates = any(map(may_read_lists, parts)) or isinstance(parts[0], ExternalStrategy)
         self.mates = {mate: players.index(mate) for mate in agent.teammates if reads_mates}
         self.keys, self.answers = np.array([-1]), np.zeros((1, len(agent._board.actions)))
-        self.digest = self._digest()
+        self.digest, self.rng = self._digest(), np.random.default_rng(0)
+        self.asked: list[tuple[list[int], list[float]]] = []
 
     def chances_of_moves(self, digits: Numbers) -> NDArray[np.float64]:
         """For each situation, the chances of its actions and last, if it is slow, of not moving."""
@@ -83,7 +88,12 @@ class PolicyTable:
             return chances
         return np.column_stack([chances * self.speed, np.full(len(keys), 1 - self.speed)])
 
-    def require_unchanged(self) -> None:
+    def require_unchanged(self, times: int = _ASKED_TWICE) -> None:
+        """Look for a memory: in its attributes, and by asking it again in another order."""
+        for row in self.rng.permutation(len(self.asked))[:times]:
+            view, answer = self.asked[row]
+            if (chances := [*self._ask(view)]) != answer[: len(chances)]:
+                raise NotExact(f"{self._title()} gives two answers in one situation")
         if self._digest() != self.digest:
             raise NotExact(f"{self._title()} remembers things, or draws random numbers")
 
@@ -100,11 +110,11 @@ class PolicyTable:
         for row, view in enumerate(views):
             chances = self._ask(view)
             answers[row, : len(chances)] = chances
-        if len(self.keys) == 1:
-            for row, view in enumerate(views[:_ASKED_TWICE]):
-                if (chances := [*self._ask(view)]) != answers[row, : len(chances)].tolist():
-                    raise NotExact(f"{self._title()} gives two answers in one situation")
-            self.require_unchanged()
+        if self._users_parts():
+            rows = self.rng.permutation(len(views))[:_ASKED_TWICE]
+            self.asked += [(views[row], answers[row].tolist()) for row in rows]
+        if len(self.keys) == 1:  # so that most players with a memory are found at once
+            self.require_unchanged(_ASKED_TWICE // 50)
         places = np.searchsorted(self.keys, keys)
         self.keys = np.insert(self.keys, places, keys)
         answers /= answers.sum(axis=1, keepdims=True)
@@ -125,19 +135,21 @@ class PolicyTable:
         return agent.action_chances()
 
     def _users_parts(self) -> list[Any]:
+        """Those that may hide a memory. A `Policy` is ours, but its function is not."""
         parts = self.agent._strategy, self.agent.encoding
-        return [part for part in parts if part and not (is_ours(type(part)) or declared_pure(part))]
+        unknown = (p for p in parts if isinstance(p, ExternalStrategy) or not is_ours(type(p)))
+        return [part for part in unknown if part is not None and not declared_pure(part)]
 
     def _title(self) -> str:
         return " or ".join(type(p).__name__ for p in self._users_parts() or [self.agent._strategy])
 
     def _digest(self) -> str:
-        """Of what a user's classes hold. The game's own objects, and a network, are left out."""
+        """Of a user's classes and what they hold, but for the game's own objects and a network."""
         held = [
             value
             for part in self._users_parts()
-            for name, value in vars(part).items()
-            if name != "function"
-            and not (isinstance(value, Rules | Board) or name.startswith("_trained"))
+            for name, value in attributes_of(part).items()
+            if name not in ("function", TRAINED) and not isinstance(value, Rules | Board | Task)
         ]
-        return digest_of(held, self.agent.model.rng)
+        classes = [class_data(type(part)) for part in self._users_parts()]
+        return digest_of(held, classes, self.agent.model.rng)

@@ -11,7 +11,7 @@ from ...agents.errors import InputError
 from ...agents.player import PlayerAgent
 from ...agents.pool import Pool, holders
 from ...agents.strategies.perfect import Perfect
-from ...agents.strategies.strategy import ExternalStrategy
+from ...agents.strategies.strategy import ExternalStrategy, Strategy
 from ...agents.support.class_records import as_defined, changed_class_data, holder_of
 from ...agents.support.inspection import is_ours
 from ..collector import no_report, widen_agent_rows
@@ -127,7 +127,8 @@ def recall(
     for place, saved in enumerate(players):
         for part, memory in saved.items():
             owner = _parts(by_place[place])[part] if place in by_place else None
-            owner = owner if built_in or not is_ours(type(owner)) else None
+            is_kept = built_in or isinstance(owner, Strategy) or not is_ours(type(owner))
+            owner = owner if is_kept else None
             if attributes := _unpacked(owner, memory, unpacker):
                 _restore(owner, attributes.get(_WHOLE, attributes))
     for place, memory in enumerate(game, start=-1):

@@ -24,6 +24,7 @@ from pursuit.model import (
     solve,
     worst_case,
 )
+from pursuit.model.env import Policy
 from pursuit.model.exact import solver
 from pursuit.model.exact.lower_bound import known_lower_bound
 from pursuit.model.exact.worst_case import answered
@@ -271,6 +272,49 @@ class Counting(Strategy):
         return [0.25] * 4
 
 
+class Recalling(Strategy):
+    goal = [0]  # noqa: RUF012
+
+    def probabilities(self, knowledge):
+        self.goal[0] = knowledge.target.cell if knowledge.target.in_sight else self.goal[0]
+        return np.eye(4)[self.goal[0] % 4]
+
+
+def recalling_policy():
+    last = [0]
+
+    def act(observation):
+        last[0] = int(observation[-4] > observation[0]) if observation[-2] else last[0]
+        return last[0]
+
+    return Policy(act)
+
+
+@pytest.mark.parametrize("pursuer", [Recalling, recalling_policy()], ids=["class", "closure"])
+def test_a_memory_outside_the_object_is_found(pursuer):
+    model = PursuitModel(map=RING, pursuer=pursuer, step_limit=2, engine="mesa")
+    assert not worst_case(model, episodes=1)["exact"]
+
+
+def test_the_best_evader_does_not_give_itself_up_in_the_last_step():
+    with answered(model := PursuitModel(map=parse_map("..."), pursuer="chase")) as found:
+        assert (found["worst_steps"], evaluate(model, 50)["capture_rate"]) == (200, 0)
+
+
+def test_a_game_that_cannot_be_won_is_solved_in_few_sweeps():
+    found = solve(map=RING, evader="perfect", step_limit=1_000_000)
+    assert (found.floor_steps, found.sweeps < 9) == (1_000_000, True)
+
+
+def test_perfect_pursuers_that_know_different_things_do_as_well_in_either_order():
+    given = {"map": RING, "pursuer": "perfect", "evader": "perfect", "sight_range": 0, **TWO}
+    first, second = (
+        evaluate(PursuitModel(**given, **{f"pursuer.{number}.omniscient": True}), 5000)
+        for number in (1, 2)
+    )
+    assert first["mean_steps"] == pytest.approx(second["mean_steps"], rel=0.1)
+
+
 class Doubled(PursuitModel):
     def reward(self):
         return 2 * super().reward()
@@ -283,7 +327,7 @@ class Doubled(PursuitModel):
         (
             {
                 "pursuer": "chase",
-                "max_memory": 0.001,
+                "max_memory": 0.003,
                 "map": parse_map("\n".join(["......"] * 5)),
                 **TWO,
             },
