@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from pathlib import Path
 from typing import Any
 
 from starlette.applications import Starlette
@@ -63,6 +64,7 @@ def _set_up_solara(store: SessionStore) -> None:
 
     settings.telemetry.mixpanel_enable = False
     assets.proxy = True  # scripts come from us, and not from a CDN
+    settings.assets.extra_locations = [str(Path(__file__).with_name("templates"))]  # custom.js
     settings.main.mode = "production"
     settings.main.root_path = ""  # or the first visitor's headers say where all get their scripts
     # A page that falls silent is closed after this. Its session is kept, and it finds that again.

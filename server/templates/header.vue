@@ -1,5 +1,5 @@
 <template>
-  <div class="top">
+  <div class="top" :data-unsaved="state.unsaved">
     <h1>sarsa-pursuit</h1>
     <button class="end" @click="$refs.file.click()">Upload a map or run</button>
     <input ref="file" type="file" hidden @change="upload">
@@ -40,8 +40,6 @@ module.exports = {
     },
   },
   mounted() {
-    addEventListener("beforeunload", this.warn, true);
-    addEventListener("pagehide", this.leave);
     this.$nextTick(() => {
       this.ask();
       this.tell();
@@ -51,21 +49,9 @@ module.exports = {
     this.tell();
   },
   beforeDestroy() {
-    removeEventListener("beforeunload", this.warn, true);
-    removeEventListener("pagehide", this.leave);
     clearTimeout(this.resending);
   },
   methods: {
-    // Solara's listener closes the connection before the visitor has answered, so it is held back
-    // until the page really goes. One that has lost its connection reloads itself, and does not ask.
-    warn(event) {
-      if (!this.state.unsaved || !event.isTrusted || solara.debug.connectionStatus !== "connected") return;
-      event.stopImmediatePropagation();
-      event.preventDefault();
-    },
-    leave() {
-      if (this.state.unsaved) dispatchEvent(new Event("beforeunload"));
-    },
     // As a popover, the message is in view wherever the page is, even in a notebook's cell.
     tell() {
       const { message } = this.$refs;

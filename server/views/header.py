@@ -18,7 +18,7 @@ def header_of(session: Session) -> Data:
         "question": question and question.change,
         "trained": question and counted(episodes, "episode"),
         "wanted": upload and [upload.number, upload.received],
-        "unsaved": session.options.frees_models and episodes > session.saved,
+        "unsaved": episodes > session.saved,
     }
 
 

@@ -42,6 +42,7 @@ def test_the_preset_minimax_names_the_evader_and_its_state(page):
 
 def test_a_finger_can_hit_every_control(phone):
     field(phone, "preset").select_option("minimax")
+    phone.get_by_text("Agents' own settings").tap()
     expect(field(phone, "evader.state")).to_be_visible()
     field(phone, "evader")
     phone.get_by_role("button", name="Make a pool of evaders").tap()

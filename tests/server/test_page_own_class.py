@@ -48,8 +48,8 @@ class Lazy(Strategy):
     patience: "float | None" = None
     log: str | None = None
 
-    def choose(self, knowledge, rng):
-        return min(self.way, NEW)
+    def probabilities(self, knowledge):
+        return (1.0, 0.0, 0.0, 0.0) if self.way < NEW else (0.0, 1.0, 0.0, 0.0)
 """
 CROWD = {"n_pursuers": 2, "evader": "random", "engine": "mesa", "step_limit": 5}
 

@@ -38,7 +38,8 @@ def questions(page):
     page.remove_listener("dialog", stay)
 
 
-def test_leaving_a_trained_model_is_warned_of_and_stay_works(page):
+def test_leaving_a_trained_model_is_warned_of_and_stay_works(visit, url):
+    page = visit(url, may_fail_to_load=True)
     train(page, 3)
     with questions(page) as asked:
         page.evaluate("location.assign('/readyz')")
@@ -51,7 +52,8 @@ def test_leaving_a_trained_model_is_warned_of_and_stay_works(page):
         assert asked == ["beforeunload"]
 
 
-def test_an_interrupted_upload_is_told_of_and_the_model_is_kept(page):
+def test_an_interrupted_upload_is_told_of_and_the_model_is_kept(visit, url):
+    page = visit(url, may_fail_to_load=True)
     press(page, "Step")
     expect(metric(page, "Step")).to_have_text("1")
     page.evaluate("""() => {
@@ -82,7 +84,7 @@ def test_a_double_click_downloads_one_file_and_says_nothing(page):
 
 def test_a_download_has_every_file_of_the_run(page, tmp_path):
     tiny = "--map ring --episodes 4 --step-limit 5 --engine mesa"
-    pursuit(f"train {tiny} --frozen-every 2 --frozen-episodes 2 --out run")
+    pursuit(f"train {tiny} --evaluate-every 2 --frozen-episodes 2 --out run")
     with zipfile.ZipFile(sent := io.BytesIO(), "w") as archive:
         archive.write("run/checkpoint.npz")
     upload(page, "run.zip", sent.getvalue())
