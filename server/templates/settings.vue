@@ -158,3 +158,34 @@ module.exports = {
   },
 };
 </script>
+
+<style id="pursuit-settings">
+.lab .settings { display: flex; flex-direction: column; gap: .5rem; min-height: 0; }
+.lab .settings > .row-of:first-child { position: sticky; top: 0; z-index: 1; padding: .2rem 0; background: white; }
+.lab .unapplied { color: var(--blue); }
+.lab .fields details { border-top: 1px solid var(--rule); }
+.lab .fields summary { margin: 0; padding: .35rem 0; }
+.lab .fields * { scroll-margin-top: 3rem; }
+.lab .field { display: grid; grid-template-columns: 1fr 8rem; align-items: center; margin-bottom: .7rem; white-space: normal; overflow-wrap: anywhere; }
+.lab .field > label { display: grid; grid-column: 1 / 3; grid-template-columns: subgrid; align-items: center; white-space: normal; }
+.lab .field.removable { grid-template-columns: 1fr 6.4rem 1.6rem; }
+.lab .field.parameter { padding-left: .6rem; border-left: 2px solid var(--rule); }
+.lab .field select, .lab .field input:not([type]) { width: 100%; height: 1.7rem; }
+.lab .field [type="checkbox"] { justify-self: start; }
+.lab .field small, .lab .adding small { grid-column: 1 / -1; color: var(--muted); font-size: inherit; }
+.lab .field.changed span { color: var(--blue); font-weight: 700; }
+.lab .field.refused span, .lab .field .fault, .lab .field .orphan { color: #A84400; }
+.lab .field [aria-invalid] { border-color: var(--vermilion); }
+.lab .field .remove { height: 1.7rem; padding: 0; border: none; color: var(--muted); font-size: 1.1rem; }
+.lab .field .link { height: auto; padding: 0; border: none; color: var(--blue); text-decoration: underline; }
+.lab .pool { grid-column: 1 / -1; display: grid; grid-template-columns: minmax(0, 1fr) 3.4rem 1.6rem; gap: 2px .2rem; margin: .2rem 0; padding-left: .6rem; border-left: 2px solid var(--rule); }
+.lab .pool small { grid-column: 1; }
+.lab .pool small + small { grid-column: 2 / -1; }
+.lab .refused .pool { border-color: var(--vermilion); }
+.lab .adding { display: grid; grid-template-columns: minmax(0, 1fr) minmax(0, 1fr) auto; gap: .2rem; margin-bottom: .35rem; }
+.lab .adding select, .lab .adding button { width: 100%; height: 1.7rem; }
+@media (pointer: coarse) {
+  .lab .field.removable { grid-template-columns: 1fr 6.4rem 44px; }
+  .lab .pool { grid-template-columns: minmax(0, 1fr) 3.4rem 44px; }
+}
+</style>

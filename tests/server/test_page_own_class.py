@@ -47,6 +47,7 @@ class Lazy(Strategy):
     way: int = 0
     patience: "float | None" = None
     log: str | None = None
+    compiled = True
 
     def probabilities(self, knowledge):
         return (1.0, 0.0, 0.0, 0.0) if self.way < NEW else (0.0, 1.0, 0.0, 0.0)
