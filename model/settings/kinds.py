@@ -8,11 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ...agents.errors import InputError
-from ...agents.learners.learner import Learner
 from ...agents.pool import Pool, for_each_member, members_of
 from ...agents.registry import REGISTRIES
-from ...agents.states.encoding import StateEncoding
-from ...agents.strategies.strategy import Strategy
 from .trained import IN_A_TEAM, WEIGHT, RunName, Trained, names_run, players_in, trained_kind
 
 ROLES = ("pursuer", "evader")
@@ -128,11 +125,20 @@ def class_of(setting: str, kind: Any) -> type:
         registry, spec = kind.split(":") if _is_borrowed(kind) else (setting, kind)
         kind = REGISTRIES[registry].load(spec)
     cls = kind if isinstance(kind, type) else type(kind)
-    bases = (StateEncoding,) if setting == "state" else (Strategy, Learner)
+    bases = _bases(setting)
     if not issubclass(cls, bases):
         wanted = " or ".join(f"pursuit.agents.{base.__name__}" for base in bases)
         raise InputError(f"{cls.__name__} must be a subclass of {wanted}.", about=setting)
     return cls
+
+
+def _bases(setting: str) -> tuple[type, ...]:
+    """They are imported late, so that a command can start without NumPy."""
+    from ...agents.learners.learner import Learner
+    from ...agents.states.encoding import StateEncoding
+    from ...agents.strategies.strategy import Strategy
+
+    return (StateEncoding,) if setting == "state" else (Strategy, Learner)
 
 
 def parameters_taken(setting: str, kind: Any) -> dict[str, inspect.Parameter]:
@@ -141,8 +147,9 @@ def parameters_taken(setting: str, kind: Any) -> dict[str, inspect.Parameter]:
 
 
 def learns(role: str, kind: Any) -> bool:
+    _, learner = _bases(role)
     untrained = (each for each in members_of(kind) if not is_trained(each))
-    return any(issubclass(class_of(role, each), Learner) for each in untrained)
+    return any(issubclass(class_of(role, each), learner) for each in untrained)
 
 
 def is_trained(kind: Any) -> bool:
