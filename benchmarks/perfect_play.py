@@ -93,6 +93,8 @@ def teams() -> None:
     rows, pair = [], {"n_pursuers": 2}
     contenders = {
         "`chase`": (0, {"pursuer": "chase"}),
+        "`thesis`, trained against `perfect`": (10_000, {"preset": "thesis", "evader": "perfect"}),
+        "`tuned`, trained against `perfect`": (10_000, {"preset": "tuned", "evader": "perfect"}),
         "`standard`, trained against `dodge`": (200_000, {"evader": "dodge"}),
         "`research`, trained against `learner`": (
             200_000,
