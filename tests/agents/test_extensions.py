@@ -54,6 +54,7 @@ def test_mistakes_in_naming_an_extension(timid, flags, message):
     assert not Path("runs").exists()
 
 
+@pytest.mark.slow
 def test_an_entry_point_publishes_a_kind():
     Path("plugin.py").write_text(TIMID)
     info = Path("plugin-1.dist-info")

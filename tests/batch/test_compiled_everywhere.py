@@ -91,6 +91,7 @@ assert rows[-1]["episode"] == 5
 """
 
 
+@pytest.mark.slow
 def test_a_class_without_a_file_is_compiled_in_workers_on_dask_and_in_batch_run():
     script = NOTEBOOK % (1 + int.from_bytes(os.urandom(4)))  # so that it is not in the cache
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

@@ -32,7 +32,7 @@ def with_marks(given, marks):
     return given | {"map": parse_map(text)}
 
 
-@pytest.mark.parametrize("examples", [15, pytest.param(120, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("examples", [6, pytest.param(120, marks=pytest.mark.slow)])
 def test_both_engines_give_one_run(examples):
     marks = st.sampled_from(["", "", "PPP", "EEEPPP"])
     drawn = given(setups(), st.integers(0, 9), marks)
@@ -58,6 +58,7 @@ def all_that_shows(agent):
     return repr(shown).replace("np.int64", "").replace("(", "").replace(")", "")
 
 
+@pytest.mark.slow
 @settings(max_examples=25, phases=[Phase.generate])
 @given(
     SETTINGS.map(without_contradictions),

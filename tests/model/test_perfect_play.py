@@ -110,7 +110,11 @@ def assert_plays_to(model, expected, episodes=20_000):
         SLOW,
         SLOW | {"step_limit": 12},  # for which each step has a strategy of its own
         TWO | {"map": RING},
-        TWO | {"map": RING, "pursuer.1.speed": 0.5, "pursuer.2.capture_range": 1, "diagonal": True},
+        pytest.param(
+            TWO
+            | {"map": RING, "pursuer.1.speed": 0.5, "pursuer.2.capture_range": 1, "diagonal": True},
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_perfect_against_perfect_plays_to_the_value(given):
@@ -133,6 +137,7 @@ def test_where_no_capture_can_be_forced_a_perfect_pursuer_still_closes_in():
     assert evaluate(PursuitModel(pursuer="perfect"))["mean_steps"] < 12
 
 
+@pytest.mark.slow
 def test_perfect_players_are_the_same_on_both_engines_and_in_a_copy():
     given = {"map": RING, "pursuer": "perfect", "evader": "perfect|flee", "seed": 0, **TWO}
     given |= {"detection": 0.7, "known_start": False}
@@ -247,7 +252,11 @@ class Second(Chase):
         ("pursuer", {"pursuer": "wolf_phc+random", "pursuer.2.speed": 0.5, "blocking": True}),
         ("pursuer", {"pursuer": ["chase", Second], "engine": "mesa"}),
         ("evader", {"evader": "dodge", "pursuer.1.speed": 0.5, **TWO}),
-        ("evader", {"evader": "minimax_q", "stay": True, "evader_speed": 0.9}),
+        pytest.param(
+            "evader",
+            {"evader": "minimax_q", "stay": True, "evader_speed": 0.9},
+            marks=pytest.mark.slow,
+        ),
         ("evader", {"evader": "perfect", **TWO}),
     ],
 )

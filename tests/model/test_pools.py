@@ -70,6 +70,7 @@ def test_a_pools_mean_is_the_weighted_mean_of_its_members():
     )
 
 
+@pytest.mark.slow
 def test_all_contenders_meet_the_same_starts_and_members():
     models = [PursuitModel(pursuer=name, evader="flee|hide") for name in ("chase", "sarsa|random")]
     assert frozen_episodes(models[0], 30).evader_member.equals(
@@ -116,6 +117,7 @@ def test_each_members_parameters_are_stated():
     assert alike.current_settings().parameters == {"evader.wander": 0.2}
 
 
+@pytest.mark.slow
 def test_frozen_play_and_reporters_leave_a_run_with_pools_as_it_would_be():
     given = {"pursuer": "sarsa|sarsa_lambda", "evader": "hide|learner", "seed": 2, "step_limit": 9}
     plain, busy, on_mesa = (PursuitModel(**given, engine=e) for e in ("auto", "auto", "mesa"))
@@ -131,6 +133,7 @@ def test_frozen_play_and_reporters_leave_a_run_with_pools_as_it_would_be():
     assert_same_run(plain, on_mesa)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("evader", ["flee|hide", "2*sarsa|dodge|sarsa_lambda"])
 def test_an_environment_draws_a_member_for_each_episode(evader):
     played = []
