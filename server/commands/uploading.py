@@ -69,8 +69,13 @@ def _announced(options: ServerOptions, name: str, size: int) -> Upload:
 
 def _open_run(session: Session, file: Upload) -> None:
     options = session.options
-    given: dict[str, Any] = {"max_memory": options.settings.max_memory}
-    with _named(file), open_run(file.path, options.settings.keywords()) as checkpoint:
+    limit = {"max_memory": options.settings.max_memory}
+    for_the_file = {"max_memory": options.files.max_memory}
+    given: dict[str, Any] = dict(limit)
+    with (
+        _named(file),
+        open_run(file.path, options.settings.keywords() | for_the_file) as checkpoint,
+    ):
         stored = checkpoint.header["settings"]
         _refuse_other_runs(checkpoint, file.name)
         given |= _servers_code(options, stored, file.name)
@@ -82,7 +87,9 @@ def _open_run(session: Session, file: Upload) -> None:
 
     def load() -> PursuitModel:
         with _named(file):
-            return load_run(file.path, game=options.game, **given)
+            model = load_run(file.path, game=options.game, **given | for_the_file)
+        model.settings = model.settings.model_copy(update=limit)
+        return model
 
     def opened() -> None:
         changing.undo(session)

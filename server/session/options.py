@@ -18,7 +18,7 @@ from ...model.settings.setup import GIB, too_much_memory
 from ...model.subclasses import game_class
 from .own_fields import own_name, state_keys
 
-_FOR_FIGURES = 2**-8  # GiB. Only by its figures can a run's zip be larger than its model.
+_BESIDES_THE_MODEL = 2**-8  # GiB, for a run's figures and its checkpoint's header
 _GENERATED = {name: generate(name) for name in ("maze:21x21:1", "rooms:24x24:1", "scatter:32x32:1")}
 
 
@@ -61,7 +61,7 @@ class ServerOptions:
     Attributes:
         open: makes the model for a new tab.
         game, settings, opening_bytes: that model's class, settings and memory.
-        files: the room on disk for uploads that are on their way.
+        files: the room for uploads on their way. A run's file is a little larger than its model.
         frees_models: whether a model that is replaced is spent. A notebook may still hold it.
     """
 
@@ -69,7 +69,7 @@ class ServerOptions:
         self.open, self.game = open_model, type(sample)
         self.settings, self.opening_bytes = sample.current_settings(), sample.check_memory()
         self.memory = MemoryPool(self.settings.max_memory)
-        self.files = MemoryPool(self.settings.max_memory + _FOR_FIGURES)
+        self.files = MemoryPool(self.settings.max_memory + _BESIDES_THE_MODEL)
         self.frees_models = True
 
     @classmethod

@@ -10,5 +10,6 @@
 
 <style id="pursuit-starts">
 .lab .unused-starts { display: flex; align-items: center; justify-content: space-between; gap: .5rem; padding: .3rem .5rem; border-left: .3rem solid var(--vermilion); background: var(--floor); }
+.lab .unused-starts button { flex: none; }
 .lab:has(.of-pursuers) path.starts.pursuer, .lab:has(.of-evaders) path.starts.evader { fill: transparent; stroke: var(--side); stroke-width: .08; stroke-dasharray: .15 .1; opacity: 1; }
 </style>

@@ -23,6 +23,7 @@ from sessions import (
 
 from pursuit.agents import InputError
 from pursuit.model import evaluate
+from pursuit.model.exact.solver import watching
 from pursuit.model.settings.declaration import SETTINGS
 from pursuit.server.commands.scenes import SCENES
 from pursuit.server.session.options import ServerOptions
@@ -120,6 +121,51 @@ def test_a_downloaded_run_opens_everywhere(episodes):
     assert uploaded(other, "run.zip", data)[0] == "note"
     assert_same_run(other.experiment.model, model)
     assert downloaded(session, "episodes") == Path("pursuit-run/episodes.csv").read_bytes()
+
+
+def test_a_run_whose_file_is_larger_than_the_limit_allows_its_model_is_taken_back():
+    tiny = {"map": {"rows": ["...."]}, "episodes": 1}
+    limit = 1.001 * open_session(**tiny).options.opening_bytes / 2**30
+    session = open_session(**tiny, max_memory=limit)
+    assert uploaded(session, "run.zip", downloaded(session, "run"))[0] == "note"
+    assert session.experiment.settings.max_memory == limit
+
+
+def test_solving_is_named_and_stop_ends_it_and_keeps_the_model():
+    session, has_ended = open_session(map="ring"), threading.Event()
+    experiment = session.experiment
+
+    def solve_for_ever(**_):
+        try:
+            while not has_ended.wait(0.01):
+                watching()("Solving", 1, 4)
+        finally:
+            has_ended.set()
+
+    session.options.game = solve_for_ever
+    send(session, "draft", changes={"evader": "perfect"})
+    send(session, "apply")
+    while not session.job.stage.label:
+        tick(session)
+    assert session.job.stage == ("Solving this game, once only", 0.25)
+    send(session, "stop")
+    assert has_ended.wait(180)
+    assert (session.experiment, session.draft) == (experiment, {"evader": "perfect"})
+
+
+def test_too_few_start_cells_come_into_use_when_the_team_shrinks():
+    session = open_session(map="ring", n_pursuers=2)
+    click(session, "start pursuer", 0, 0)
+    assert change(session, n_pursuers="1") is None
+    assert session.experiment.settings.map.pursuer_starts == ((0, 0),)
+
+
+@pytest.mark.parametrize(("text", "walls"), [(b"7;7;7\r\n7;4;7\r\n", "7"), (b"TTT\nT~\nTTT", None)])
+def test_a_map_with_marks_of_its_own_is_never_told_of_a_flag(text, walls):
+    session = open_session(map="ring")
+    message = uploaded(session, "mine.csv", text)
+    assert (session.preview and session.preview.walls) == walls
+    assert "--walls" not in str(message)
 
 
 def test_a_download_that_is_stopped_leaves_nothing_running():
