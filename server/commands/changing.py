@@ -25,6 +25,7 @@ from ..session.fields import (
     with_remembered,
 )
 from ..session.own_fields import own_name, past_parameters, value_in_force
+from ..session.parameters import without_unset
 from ..session.session import Job, Session, Work
 from ..session.starts import missing_starts
 from ..session.words import in_plain_words, label_for
@@ -128,7 +129,7 @@ def confirm(session: Session, yes: bool) -> None:
 
 def propose(session: Session, change: str, settings: Settings, then: Then = None) -> None:
     """Start a new model, after asking if need be. An impossible one is refused without asking."""
-    setup = Setup(settings)
+    setup = Setup(settings := without_unset(settings))
     needed, is_slow = setup.bytes, _must_solve(setup) or _is_new_and_large(session, settings.map)
 
     def make() -> PursuitModel:

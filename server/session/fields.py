@@ -23,7 +23,7 @@ from ...model.settings.own import as_text
 from ...model.text_input import read_number
 from .options import ServerOptions, label_of
 from .own_fields import declared_type, own_name, owner_of, past_parameters
-from .parameters import optional_type, parameter_keys, read_optional
+from .parameters import optional_type, parameter_keys, read_optional, without_unset
 from .pool_fields import are_rows, member_choices, pool_from, rows_of
 
 Choices = dict[str, dict[str, Any]]
@@ -179,9 +179,6 @@ def with_changes(settings: Settings, changes: Mapping[str, Any], choices: Choice
         for name, value in changes.items()
         if name not in gone
     }
-    unset = (key for key in parameter_keys(settings) if optional_type(settings, key))
-    gone |= {key for key in unset if checked.get(key, settings.parameters[key]) is None}
-    checked = {name: value for name, value in checked.items() if name not in gone}
     kept: dict[str, Any] = {
         role: checked[role]
         for role in ROLES
@@ -195,7 +192,7 @@ def with_changes(settings: Settings, changes: Mapping[str, Any], choices: Choice
         sides = Settings.each_checked(**players)
         new = settings.model_copy(update={name: getattr(sides, name) for name in players})
         checked |= {past_parameters(new, key): value for key, value in own.items()}
-    return settings.model_copy(update=kept).replace(**checked)
+    return without_unset(settings.model_copy(update=kept).replace(**checked))
 
 
 def _read(settings: Settings, name: str, value: Any, kind: type, choices: Choices) -> Any:

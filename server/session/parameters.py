@@ -43,6 +43,13 @@ def optional_type(settings: Settings, key: str) -> type | None:
     return None
 
 
+def without_unset(settings: Settings) -> Settings:
+    """Leave a None to the class's default. As a value, its annotation might refuse it."""
+    unset = [k for k, v in settings.parameters.items() if v is None and optional_type(settings, k)]
+    kept = {key: value for key, value in settings.parameters.items() if key not in unset}
+    return settings.model_copy(update={"parameters": kept})
+
+
 def read_optional(key: str, value: Any) -> float | None:
     """A number, a switch or nothing. No text gets through, even to a class that would take it."""
     if not isinstance(value, str):

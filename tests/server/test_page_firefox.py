@@ -8,12 +8,16 @@ from firefox import PROGRAM, firefox
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("page")]
 EPISODE, RIGHT_ARROW = "[data-metric=Episode]", "\ue014"
+IS_STYLED = "getComputedStyle(document.querySelector('.lab')).display === 'grid'"
 
 
 @pytest.mark.skipif(not PROGRAM, reason="Debian's package firefox-esr is not installed")
 def test_train_stay_download_upload_and_play(url, tmp_path):
     with firefox(tmp_path) as page:
         page.open(url)
+        for panel in (".top", ".scenes", ".pursuit-board", ".pursuit-curve", ".settings"):
+            page.wait_for(panel)  # until then, things move about
+        wait_until(lambda: page.evaluate(IS_STYLED)["value"])
         page.click(".trainer input")
         page.type("25")
         page.click("button", "Train")

@@ -5,6 +5,7 @@ import secrets
 import pytest
 from browsing import (
     Tab,
+    answered,
     applied,
     apply,
     decide,
@@ -46,6 +47,7 @@ event.register("numba:run_pass", Hold())
 class Lazy(Strategy):
     way: int = 0
     patience: "float | None" = None
+    haste: float = None
     log: str | None = None
     compiled = True
 
@@ -104,6 +106,8 @@ def test_parameters_are_kept_and_one_that_is_none_can_be_typed(page):
     expect(field(page, "evader.patience")).to_have_value("-0.5")
     applied(page, **{"evader.patience": ""})
     expect(field(page, "evader.patience")).to_have_value("")
+    answered(page, lambda: press(page, "Reset"))
+    assert page.get_by_role("alert").count() == 0
 
 
 def test_a_run_that_only_just_fits_is_taken_back(page):

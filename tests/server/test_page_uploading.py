@@ -47,7 +47,8 @@ def test_leaving_a_trained_model_is_warned_of_and_stay_works(visit, url):
         expect(metric(page, "Episode")).to_have_text("4")
         assert asked == ["beforeunload"]
         download(page, "Run")
-        page.reload()  # nothing can be lost now
+        expect(page.locator("[data-unsaved]")).to_have_count(0)
+        page.reload()
         expect(metric(page, "Episode")).to_have_text("4")
         assert asked == ["beforeunload"]
 

@@ -5,7 +5,7 @@ import shutil
 from contextlib import contextmanager
 from itertools import count
 
-from commands import free_port, listening, running, wait_until
+from commands import free_port, running, wait_until
 from websockets.sync.client import connect
 
 PROGRAM = shutil.which("firefox-esr")
@@ -22,7 +22,7 @@ def firefox(folder):
     (profile / "user.js").write_text("\n".join(lines))
     port = free_port()
     with running([PROGRAM, "--headless", "--profile", profile, "--remote-debugging-port", port]):
-        wait_until(lambda: listening(port))
+        wait_until((profile / "WebDriverBiDiServer.json").exists)
         address = f"ws://127.0.0.1:{port}/session"
         with connect(address, open_timeout=_PATIENCE_SECONDS, max_size=None) as socket:
             yield Firefox(socket)
