@@ -70,7 +70,7 @@ def _announced(options: ServerOptions, name: str, size: int) -> Upload:
 def _open_run(session: Session, file: Upload) -> None:
     options = session.options
     limit = {"max_memory": options.settings.max_memory}
-    for_the_file = {"max_memory": options.files.max_memory}
+    for_the_file: dict[str, Any] = {"max_memory": options.files.max_memory}
     given: dict[str, Any] = dict(limit)
     with (
         _named(file),
