@@ -78,7 +78,7 @@ module.exports = {
         const field = this.$el.querySelector(".refused");
         if (!field) return;
         field.closest("details").open = true;
-        field.scrollIntoView({ block: "nearest" });
+        field.scrollIntoView({ block: "center" }); // and so clear of the message
       });
     },
   },
