@@ -44,6 +44,11 @@ class MemoryPool:
             while self.idle and sum(self._reserved.values()) > self.max_memory * GIB:
                 self.free_first_idle()
 
+    def shrink(self, owner: object, needed: int) -> None:
+        """Take back what an owner has to spare. Unlike a reservation, this is never refused."""
+        with self.lock:
+            self._reserved[owner] = min(needed, self._reserved.get(owner, 0))
+
     def free_first_idle(self) -> None:
         with self.lock:
             owner = next(iter(self.idle))

@@ -161,7 +161,7 @@ class Session:
     def give_back_room(self) -> None:
         """Keep only the memory that the model needs as it is."""
         experiment = self.experiment
-        self.options.memory.reserve(self, experiment.model.check_memory(experiment.episodes))
+        self.options.memory.shrink(self, experiment.model.check_memory(experiment.episodes))
 
     def start_side_job(self, job: Job) -> None:
         """Start work that only reads the model. Anything else waits for it, and then goes on."""
@@ -199,7 +199,7 @@ class Session:
         except BaseException:
             self.give_back_room()
             raise
-        self.options.memory.reserve(self, needed)
+        self.options.memory.shrink(self, needed)
 
     def replace_model(self, model: PursuitModel) -> None:
         """Go on with another model, and keep the old one's curve."""

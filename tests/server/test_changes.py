@@ -273,6 +273,14 @@ def test_training_that_is_stopped_gives_its_room_back():
     assert store.connect("").session is not session
 
 
+def test_a_tab_that_left_in_the_middle_of_training_makes_room():
+    store = store_with_room_for(1)
+    gone = store.connect("")
+    send(gone.session, "train", episodes=5)
+    store.disconnect(gone)
+    assert store.connect("").session is not gone.session
+
+
 def test_a_reserve_that_cannot_be_met_frees_nothing():
     store = store_with_room_for(3)
     idle, first, _ = (store.connect("") for _ in range(3))
