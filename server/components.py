@@ -1,14 +1,20 @@
-"""The board and the curve. Both work in any `SolaraViz`: `components=[Board, Curve]`."""
+"""The board and the curve. Both work in any `SolaraViz`: `components=[Board, Curve]`.
+
+With "Use Threads" the model steps while they are drawn. So they read copies, and ask no learner.
+"""
 
 import solara
 from mesa.visualization.utils import update_counter
 
 from ..model.pursuit_model import PursuitModel
-from .session.experiment import BinnedCurve
+from .session.experiment import COLUMNS, BinnedCurve
 from .session.recorder import Frame
 from .views.board import COLOURS, frame_of, terrain_of
 from .views.chart import chart_of
 from .widgets import BoardView, CurveView
+
+# Their colours are made for white, so they bring it along into a dark theme.
+_SHEET = {"height": "400px", "padding": "8px", "background": "white", "border-radius": "4px"}
 
 
 @solara.component
@@ -16,8 +22,9 @@ def Board(model: PursuitModel) -> None:
     """Walls, agents, their trails, and what the pursuers see and remember."""
     update_counter.get()
     terrain = solara.use_memo(lambda: terrain_of(model.settings.map), [model.board])
-    with solara.Div(style={"height": "400px"}):
-        BoardView(colours=COLOURS, terrain=terrain, frame=frame_of(model.board, Frame.of(model)))
+    frame = frame_of(model.board, Frame.of(model, with_decisions=False))
+    with solara.Div(style=_SHEET):
+        BoardView(colours=COLOURS, terrain=terrain, frame=frame)
 
 
 @solara.component
@@ -25,6 +32,9 @@ def Curve(model: PursuitModel) -> None:
     """The reward and the capture rate, by episode."""
     update_counter.get()
     history = model.datacollector
-    curve = solara.use_memo(lambda: chart_of(BinnedCurve.of(history)), [history, len(history)])
-    with solara.Div(style={"height": "400px"}):
+    curve = solara.use_memo(
+        lambda: chart_of(BinnedCurve.of({name: history.column(name) for name in COLUMNS})),
+        [history, len(history)],
+    )
+    with solara.Div(style=_SHEET):
         CurveView(colours=COLOURS, curve=curve)

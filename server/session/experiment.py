@@ -2,6 +2,7 @@
 
 import gc
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...agents.player import PlayerAgent
 from ...batch.statistics import BINS, binned
-from ...model.collector import EpisodeCollector, summarise
+from ...model.collector import summarise
 from ...model.exact.lower_bound import known_lower_bound
 from ...model.maps.reading import Map
 from ...model.pursuit_model import PursuitModel
@@ -19,6 +20,7 @@ from ...model.whereabouts import CellCounts
 from .duel import Duel
 from .recorder import Recorder, has_tables
 
+COLUMNS = ("reward", "steps", "caught")
 HEAT_MAPS = {
     "pursuers": "How often a pursuer stood here",
     "evaders": "How often an evader stood here",
@@ -44,13 +46,15 @@ class BinnedCurve:
     """The means over the last episodes, if there are any."""
 
     @classmethod
-    def of(cls, history: EpisodeCollector) -> Self:
-        rewards, count = np.asarray(history.model_vars["reward"]), len(history)
-        width = max(1, round(count / BINS))
+    def of(cls, columns: Mapping[str, Any]) -> Self:
+        """From a record's `COLUMNS`. A last row that is only half written is left out."""
+        count = min(len(columns[name]) for name in COLUMNS)
+        rows = {name: np.asarray(columns[name])[:count] for name in COLUMNS}
+        rewards, width = rows["reward"], max(1, round(count / BINS))
         middles, reward = binned(rewards, width)
-        _, caught = binned(history.model_vars["caught"], width)
+        _, caught = binned(rows["caught"], width)
         sampled = np.arange(0, count, max(1, math.ceil(count / _DOTS)))
-        recent = summarise(history.model_vars) if count else None
+        recent = summarise(rows) if count else None
         return cls(count, width, middles, reward, caught, sampled + 1, rewards[sampled], recent)
 
 
@@ -121,7 +125,7 @@ class Experiment:
         self.story = ""
         self.lower_bound: float | None = None
         self._bound_sought = False
-        self._curve = BinnedCurve.of(model.datacollector)
+        self._curve = BinnedCurve.of(model.datacollector.model_vars)
 
     @property
     def recorder(self) -> Recorder:
@@ -135,7 +139,7 @@ class Experiment:
     @property
     def curve(self) -> BinnedCurve:
         if self._curve.episodes != self.episodes:
-            self._curve = BinnedCurve.of(self.model.datacollector)
+            self._curve = BinnedCurve.of(self.model.datacollector.model_vars)
         return self._curve
 
     @property

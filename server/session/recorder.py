@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 from ...agents.board import Board, Position
+from ...agents.learners.minimax_q import MinimaxQ
 from ...agents.learners.mixed import MixedLearner
 from ...agents.player import PlayerAgent
 from ...agents.pool import holders, label_of_members
@@ -63,7 +64,9 @@ class Frame(NamedTuple):
     """For each side that has a pool, who plays. A viewer is told once the episode is over."""
 
     @classmethod
-    def of(cls, model: PursuitModel, viewer: PlayerAgent | None = None) -> Self:
+    def of(
+        cls, model: PursuitModel, viewer: PlayerAgent | None = None, with_decisions: bool = True
+    ) -> Self:
         """The model as it is now. With a `viewer`, it holds only what that agent knows."""
         episode = model.episode
         watchers = [viewer] if viewer else model.pursuers
@@ -76,7 +79,7 @@ class Frame(NamedTuple):
         remembered = {
             sighting.cell
             for agent in watchers
-            for other, sighting in agent.sightings.items()
+            for other, sighting in agent.sightings.copy().items()  # another thread may be stepping
             if not (sighting.in_sight or other.caught or episode.caught)
             and other not in agent.never_noticed
         }
@@ -98,7 +101,10 @@ class Frame(NamedTuple):
             poses=[_pose(agent, viewer) for agent in model.players if agent not in hidden],
             seen_from=seen_from,
             last_seen=sorted(remembered),
-            decisions=[None if viewer else _decision(agent) for agent in model.players],
+            decisions=[
+                _decision(agent) if with_decisions and not viewer else None
+                for agent in model.players
+            ],
             members=members,
         )
 
@@ -197,4 +203,7 @@ def frozen_copy(model: PursuitModel, seed: int = 0) -> PursuitModel:
             for part in (holder.strategy, holder.encoding, holder.q_table, holder.visits)
         ]
         kept += [agent for agent in model.agents if isinstance(agent, WallAgent)]
+        for learner in (part for part in kept if isinstance(part, MinimaxQ)):
+            # It writes to these even when frozen, and the copy may be played in another thread.
+            learner.mixes, learner.room = learner.mixes.copy(), learner.room.copy()
         return clone(model, [*kept, model.settings])

@@ -63,10 +63,9 @@ def _is_default(settings: Settings, key: str) -> bool:
     """Whether this is a class's parameter, at the value that it has if none is given."""
     if key not in parameter_keys(settings):
         return False
-    (setting, kinds), name = takers_of(settings, key), parts_of(key)[3]
-    return all(
-        parameters_taken(setting, k)[name].default == settings.parameters[key] for k in kinds
-    )
+    setting, kinds = takers_of(settings, key)
+    defaults = (parameters_taken(setting, kind)[parts_of(key)[3]].default for kind in kinds)
+    return all(default == settings.parameters[key] for default in defaults)
 
 
 @cache

@@ -6,10 +6,15 @@ import sys
 from pathlib import Path
 
 import pytest
+import solara
 from browsing import apply, decide, download, metric, press, start_training
 from commands import PURSUIT, ROOT
+from games import assert_same_run
 from playwright.sync_api import expect
 from serving import serving
+
+from pursuit.model import PursuitModel
+from pursuit.server import Board, Curve
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("tabs")]
 
@@ -26,6 +31,11 @@ class Wary(Strategy):
         gap = self.margin + int(knowledge.board.distances[knowledge.cell, knowledge.target.cell])
         return [1 / gap, 1 - 1 / gap, 0, 0]
 """
+BEHIND = """(part) => {
+  const colour = () => getComputedStyle(part).backgroundColor;
+  while (colour() === "rgba(0, 0, 0, 0)") part = part.parentElement;
+  return colour();
+}"""
 
 
 def test_an_evader_that_raises_gives_a_message_and_the_page_stays(visit):
@@ -52,4 +62,31 @@ def test_the_components_work_in_a_users_solara_viz(visit):
         press(page, "Step")
         expect(page.locator("polyline.trail").first).to_have_attribute("points", re.compile(" "))
         expect(page.locator(".pursuit-curve")).to_be_visible()
+        page.evaluate("document.querySelector('.v-application').__vue__.$vuetify.theme.dark = true")
+        expect(page.locator(".v-application.theme--dark")).to_be_attached()
+        for part in (".pursuit-board", ".pursuit-curve"):
+            assert page.locator(part).evaluate(BEHIND) == "rgb(255, 255, 255)"
         page.close()
+
+
+def test_the_components_can_be_drawn_at_any_point_of_a_step():
+    """As they are under "Use Threads". Here they are drawn at each call that the steps make."""
+    game = {"map": {"rows": ["..."]}, "pursuer": "minimax_q", "step_limit": 2, "seed": 0}
+    model, plain, drawn = PursuitModel(**game), PursuitModel(**game), []
+    model.run_episode()
+
+    def draw(*_):
+        for component in (Board, Curve):
+            solara.render(component(model), handle_error=False)[1].close()
+        drawn.append(len(model.datacollector))
+
+    tracer = sys.gettrace()
+    sys.settrace(draw)
+    try:
+        model.run_episode()
+    finally:
+        sys.settrace(tracer)
+    assert {*drawn} == {1, 2}
+    for _ in range(2):
+        plain.run_episode()
+    assert_same_run(model, plain)

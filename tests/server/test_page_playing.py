@@ -1,10 +1,13 @@
 """Taking an agent's place, in Chromium."""
 
+import re
+
 import pytest
 from browsing import applied, button, field, metric, press, upload
 from playwright.sync_api import expect
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("page")]
+APART = "P........E"
 
 
 def column(page, role):
@@ -56,3 +59,34 @@ def test_further_actions_have_their_bars_and_their_keys(page):
     page.keyboard.press("Space")
     expect(metric(page, "Step")).to_have_text("1")
     expect(page.locator(".token.evader")).to_have_attribute("data-at", before)
+
+
+def test_the_arrow_keys_move_after_a_click_anywhere(page):
+    upload(page, "apart.txt", APART)
+    expect(page.locator(".matchup")).to_contain_text("apart")
+    press(page, "the evader")
+    expect(page.locator(".surface")).to_be_focused()
+    for step, part in enumerate(("h1", ".pursuit-curve", ".matchup"), 1):
+        page.locator(part).click()
+        page.keyboard.press("ArrowUp")
+        expect(metric(page, "Step")).to_have_text(str(step))
+
+
+def test_as_the_evader_you_see_your_own_result(page):
+    applied(page, step_limit=1)
+    upload(page, "apart.txt", APART)
+    expect(page.locator(".matchup")).to_contain_text("apart")
+    press(page, "the evader")
+    press(page, "north")
+    expect(metric(page, "Step")).to_have_text("1")
+    assert page.locator("[data-metric]").all_inner_texts() == ["1", "1", "1"]
+    expect(metric(page, "Your reward")).to_have_text("1")
+    expect(page.locator(".caption")).to_have_text("You got away, after 1 step")
+
+
+def test_the_perfect_evader_can_be_played_against(page):
+    press(page, "The perfect evader")
+    expect(page.locator(".matchup")).to_contain_text(re.compile(r"\(perfect\).*No evader", re.S))
+    press(page, "the pursuer")  # without waiting for the training
+    expect(metric(page, "Round")).to_have_text("1")
+    expect(page.locator(".score")).to_contain_text("You are the pursuer")

@@ -1,6 +1,7 @@
 """Watching, training and playing, without a browser."""
 
 import gc
+import threading
 import weakref
 from pathlib import Path
 
@@ -10,15 +11,18 @@ from games import assert_same_run
 from sessions import change, click, do, downloaded, open_session, send, tick
 
 from pursuit.agents import EAST, StateEncoding, Strategy
-from pursuit.model import PursuitModel, evaluate
+from pursuit.model import PursuitModel, cell_counts, evaluate, worst_case
 from pursuit.server.session.duel import TRIES
-from pursuit.server.session.experiment import BinnedCurve
+from pursuit.server.session.experiment import BinnedCurve, WorstCase
 from pursuit.server.session.options import ServerOptions
+from pursuit.server.session.recorder import frozen_copy
 from pursuit.server.session.session import Session
 from pursuit.server.views.board import actions_of, frame_of
 from pursuit.server.views.chart import chart_of, runs_of
+from pursuit.server.views.differences import differences_of
 from pursuit.server.views.panels import caption
 from pursuit.server.views.policy import policy_of, q_values_of
+from pursuit.server.views.probes import heat_of, probes_of
 
 
 @pytest.mark.parametrize("settings", [{}, {"preset": "tuned"}, {"n_pursuers": 2, "n_evaders": 2}])
@@ -223,6 +227,97 @@ def test_the_tally_has_the_others_on_your_own_starts():
     assert duel.scores["chase"].steps == TRIES * abs(gap)
 
 
+def finish_a_round(session):
+    while not session.experiment.duel.is_over:
+        send(session, "move", action=EAST)
+
+
+@pytest.mark.parametrize("game", [{"n_pursuers": 3}, {"n_pursuers": 2, "map": "open"}])
+def test_the_perfect_rival_stays_out_of_a_game_that_is_too_large_or_slow_to_solve(game):
+    session = open_session(pursuer="chase", step_limit=2, **game)
+    do(session, "take_over", role="pursuer")
+    finish_a_round(session)
+    assert do(session, "dismiss") is None
+    scores = session.experiment.duel.scores
+    assert [name for name in scores if scores[name].episodes] == ["You", "chase", "random"]
+
+
+def test_nobody_waits_for_the_perfect_rival_and_it_catches_up():
+    session, go = open_session(map={"rows": ["......"]}, pursuer="chase"), threading.Event()
+    do(session, "take_over", role="pursuer")
+    duel = session.experiment.duel
+    duel.perfect_play = lambda: lambda _: go.wait()
+    finish_a_round(session)
+    while duel.scoring:
+        tick(session)
+    assert (send(session, "next_round"), session.job) == (None, None)
+    go.set()
+    del duel.perfect_play
+    finish_a_round(session)
+    do(session, "dismiss")
+    assert duel.scores["perfect"].episodes == duel.scores["chase"].episodes == 2 * TRIES
+
+
+@pytest.mark.slow
+def test_the_worst_case_and_the_heat_maps_are_the_librarys_and_say_when_they_are_old():
+    game = {"map": {"rows": ["....."]}, "seed": 0, "step_limit": 5, "engine": "mesa"}
+    session, plain = open_session(**game), PursuitModel(**game)
+    experiment = session.experiment
+    do(session, "train", episodes=30)
+    for side in ("evader", "pursuer"):
+        assert do(session, "find_worst_case", side=side) is None
+        assert experiment.worst_case.result == worst_case(experiment.model, side)
+    assert do(session, "replay_answer") is None
+    assert type(experiment.recorder.model.evaders[0].strategy).__name__ == "BestAnswer"
+    assert do(session, "show_heat", of="evaders") is None
+    counts = cell_counts(experiment.model).evaders
+    assert heat_of(experiment)["range"] == [f"{counts.min():,}", f"{counts.max():,}"]
+    do(session, "train", episodes=1)
+    assert "after 30 episodes" in probes_of(experiment)["worst_case"]
+    assert do(session, "replay_answer")[0] == "error"
+    plain.train(31)
+    assert_same_run(experiment.model, plain)
+
+
+def test_a_worst_case_that_is_only_a_bound_says_so():
+    experiment = open_session().experiment
+    result = {"worst_steps": 31.0, "standard_error": 0.5, "exact": False, "value": None}
+    for side, bound in (("pursuer", "at least"), ("evader", "at most")):
+        found = result | {"side": side, "why_not_exact": "it has a pool"}
+        experiment.worst_case = WorstCase(0, found, experiment.model)
+        assert probes_of(experiment)["worst_case"].endswith(
+            f"is {bound} 31.0 ± 0.5 steps. This is only a bound, since it has a pool."
+        )
+
+
+def test_a_frozen_copy_does_its_working_apart_from_the_model():
+    model = PursuitModel(map={"rows": ["..."]}, pursuer="minimax_q")
+    learner = model.pursuers[0].strategy
+    learner.mixes[:] = learner.room[:] = 7
+    frozen_copy(model).step()
+    assert {*learner.mixes.flat, *learner.room.flat} == {7}
+
+
+def test_a_preset_stands_for_its_evader_and_a_changed_parameter_or_drawing_is_named():
+    def differences(*runs):
+        small = {"map": {"rows": ["...."]}, "seed": 0}
+        return differences_of([PursuitModel(**small | run).current_settings() for run in runs])
+
+    assert differences({"preset": "minimax"}, {}) == [
+        "preset minimax",
+        "preset standard, evader = flee",
+    ]
+    assert differences({"preset": "tuned", "pursuer.replays": 5}, {}) == [
+        "preset tuned, replays = 5",
+        "preset standard",
+    ]
+    assert differences(*({"map": {"rows": [row]}} for row in (".P..", "P...", "...."))) == [
+        "map = custom, 1 start cell, drawing 3",
+        "map = custom, 1 start cell, drawing 2",
+        "map = custom",
+    ]
+
+
 def test_placing_agents():
     session = open_session(seed=0)
     click(session, "place 0", 0, 0)
@@ -258,7 +353,7 @@ def test_curves_are_labelled_by_what_differs():
 def test_the_chart_does_not_grow_with_the_episodes_and_has_a_line_early():
     model = PursuitModel(preset="research", seed=0)
     model.train(300_000)
-    chart = chart_of(BinnedCurve.of(model.datacollector), goal=100_000_000)
+    chart = chart_of(BinnedCurve.of(model.datacollector.model_vars), goal=100_000_000)
     points = chart["lines"][0]["reward"].split()
     assert len(points) == 100
     assert float(points[-1].split(",")[0]) > 10
