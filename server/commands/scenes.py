@@ -61,8 +61,8 @@ SCENES = {
     "perfect": Scene(
         "The perfect evader",
         "No evader can last longer. Minimax-Q trains against it, and then you try.",
-        {"preset": "minimax", "evader": "perfect", "evader_speed": 0.75, "map": "ring"},
-        50_000,
+        {"preset": "minimax", "evader": "perfect", "evader_speed": 0.75, "epsilon": 0.1},
+        100_000,
         lambda session: playing.take_over(session, "pursuer"),
     ),
 }

@@ -244,6 +244,7 @@ module.exports = {
 .pursuit-board .key i.hatched { background: repeating-linear-gradient(135deg, var(--muted) 0 1px, var(--unvisited) 1px 4px); }
 .pursuit-board .arrows.unsettled { stroke: var(--muted); }
 .pursuit-board circle.you { fill: none; stroke: var(--ink); stroke-width: .07; }
+.pursuit-board .hint button { flex: none; }
 .pursuit-board .hint { display: flex; align-items: center; justify-content: center; gap: 8px; min-height: 2rem; margin-top: -6px; color: var(--muted); }
 .pursuit-board .arrows, .pursuit-board polyline { fill: none; stroke-linecap: round; stroke-linejoin: round; }
 .pursuit-board polyline { stroke: var(--side); stroke-width: .15; opacity: .3; }

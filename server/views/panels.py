@@ -137,9 +137,9 @@ def hint_of(session: Session) -> str:
         case ["place", _]:
             return "Click the cell on which the agent is to start."
     if experiment.faces_answer:
-        return "This is a game against the best answer."
+        return "This is a game against the best answer that was found."
     learns = has_tables(experiment.model.players[experiment.inspected])
-    return "Click a cell to see a policy for it." if learns else ""
+    return "Click any cell to see the policy." if learns else ""
 
 
 def status_of(session: Session) -> Data:

@@ -21,11 +21,12 @@ from playwright.sync_api import expect
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("page")]
 
 
-def play_on(page, rows, **settings):
-    """A small game on the Mesa engine, which needs no compiling."""
+def play_on(page, row, **settings):
+    """A corridor on the Mesa engine, which needs no compiling."""
     applied(page, engine="mesa", **settings)
-    upload(page, "small.txt", rows)
+    upload(page, "small.txt", row)
     expect(page.locator(".matchup")).to_contain_text("small.txt")
+    expect(page.locator(".surface rect")).to_have_attribute("width", str(len(row)))
 
 
 def start_again(page, **settings):
@@ -50,6 +51,7 @@ def test_the_first_screen_has_the_main_things_and_the_rest_opens_when_wanted(pag
         expect(button(page, name)).to_be_in_viewport(ratio=1)
     for part in (".surface", ".pursuit-curve"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    expect(page.locator(".drawer")).to_have_count(5)
     assert page.locator(".card, .drawers").locator("button:visible, select:visible").count() < 10
     expect(page.locator(".lab [title]")).to_have_count(0)
     page.get_by_role("heading", name="Test it").click()
@@ -102,8 +104,8 @@ def test_a_short_run_can_be_read_beside_a_long_one(page):
     train(page, 3000)
     start_again(page, seed=2)
     train(page, 20)
-    current = page.locator("polyline.reward").last.get_attribute("points")
-    assert float(current.split()[-1].split(",")[0]) > 30
+    ends_a_third_across = re.compile(r" 3\d\.\d+,\S+$")
+    expect(page.locator("polyline.reward").last).to_have_attribute("points", ends_a_third_across)
     expect(page.locator(".pursuit-curve")).to_contain_text("on a log scale")
 
 
@@ -116,8 +118,8 @@ def test_each_row_says_how_it_differs(page):
     click_cell(page, 0, 0)
     expect(page.locator(".matchup")).to_contain_text("(edited)")
     train(page, 2)
-    label = page.locator(".runs label").first.inner_text()
-    assert re.fullmatch("Now: preset tuned, .*replays = 1, 1 start cell", label.strip())
+    differences = re.compile("Now: preset tuned, .*replays = 1, 1 start cell")
+    expect(page.locator(".runs label").first).to_contain_text(differences)
     expect(page.locator(".runs .episodes")).to_have_text(["2", "3"])
 
 

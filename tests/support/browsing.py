@@ -63,8 +63,9 @@ class Tab:
         assert faults == []
 
 
-def _start_a_new_model(page):
+def _start_a_new_model(page, leaves_drawers=False):
     """As the button "Start a new one" does. Every panel is then made afresh."""
+    page.evaluate("(leaves) => { window.leavesDrawers = leaves }", leaves_drawers)
     old = page.locator(".pursuit-board").element_handle()
     page.evaluate("""() => {
       const parts = [...document.querySelectorAll("div")].map((div) => div.__vue__);
@@ -78,10 +79,7 @@ def _start_a_new_model(page):
 
 def as_on_a_first_visit(page):
     """Start again, and leave the drawers as the page gives them."""
-    page.evaluate("window.leavesDrawers = true")
-    _start_a_new_model(page)
-    page.locator(".settings").wait_for(state="attached")
-    page.evaluate("window.leavesDrawers = false")
+    _start_a_new_model(page, leaves_drawers=True)
 
 
 def button(page, name):
