@@ -9,8 +9,9 @@
     <label class="choice">
       <input type="checkbox" :checked="q_values.as_hidden" @change="inspect({ as_hidden: $event.target.checked })"> For an opponent that is out of sight
     </label>
-    <h3 v-if="q_values.values.length">{{ q_values.mixed ? "Each move's chance, and its Q-value" : "Each move's Q-value" }}</h3>
-    <div class="values" :class="{ unsettled: !q_values.settled, mixed: q_values.mixed }">
+    <h3 v-if="q_values.rows">{{ q_values.mixed ? "Each move's chance, and its Q-value" : "Each move's Q-value" }}</h3>
+    <!-- It keeps its height at a capture, which has no values, so that nothing below it jumps. -->
+    <div class="values" :style="{ minHeight: q_values.rows + 'lh' }" :class="{ unsettled: !q_values.settled, mixed: q_values.mixed }">
       <div v-for="value in q_values.values" :key="value.action" class="value" :class="{ best: value.best }">
         <span>{{ value.action }}</span>
         <div><i :style="{ width: value.share + '%' }"></i></div>

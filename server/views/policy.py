@@ -126,6 +126,7 @@ def q_values_of(experiment: Experiment) -> dict[str, Any]:
         "inspected": experiment.inspected,
         "as_hidden": experiment.as_hidden,
         "policy_shown": experiment.picked is not None,
+        "rows": len(actions) if has_tables(agent) else 0,
         "values": [],
         "move": "",
         "state": f"{who} does not learn, so it has no Q-values.",

@@ -163,7 +163,7 @@ def test_the_focus_stays_on_train_and_on_stop(page):
 def test_on_a_phone_stop_is_in_view_and_a_finger_has_room(phone):
     applied(phone, engine="mesa")
     start_training(phone, 1_000_000)
-    for part in ("h1", ".pursuit-curve", ".settings"):
+    for part in (".matchup", ".pursuit-curve", ".settings"):
         phone.locator(part).scroll_into_view_if_needed()
         expect(button(phone, "Stop")).to_be_in_viewport(ratio=0.99)
     targets = phone.locator(".lab :is(button, select, summary, input):visible")

@@ -130,7 +130,7 @@ def test_training_goes_on_until_it_is_stopped(page):
     press(page, "Reset")
     decide(page, "Keep it")
     apply(page, alpha=7)
-    expect(page.get_by_role("alert")).to_contain_text("alpha")
+    expect(page.get_by_role("alert")).to_contain_text("Learning rate α")
     expect(metric(page, "Episode")).not_to_have_text(metric(page, "Episode").inner_text())
     expect(page.get_by_role("progressbar", name="Training")).to_be_visible()
     press(page, "Stop")

@@ -74,7 +74,7 @@ def _start_a_new_model(page, leaves_drawers=False):
     }""")
     page.wait_for_function("(old) => !old.isConnected", arg=old)
     page.locator(".pursuit-board").wait_for()
-    page.locator(".top").scroll_into_view_if_needed()
+    page.locator(".welcome").scroll_into_view_if_needed()
 
 
 def as_on_a_first_visit(page):
