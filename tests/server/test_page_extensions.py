@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 import pytest
-import solara
 from browsing import apply, decide, download, metric, press, start_training
 from commands import PURSUIT, ROOT
 from games import assert_same_run
@@ -14,7 +13,6 @@ from playwright.sync_api import expect
 from serving import serving
 
 from pursuit.model import PursuitModel
-from pursuit.server import Board, Curve
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("tabs")]
 
@@ -71,6 +69,10 @@ def test_the_components_work_in_a_users_solara_viz(visit):
 
 def test_the_components_can_be_drawn_at_any_point_of_a_step():
     """As they are under "Use Threads". Here they are drawn at each call that the steps make."""
+    import solara  # here, since these are too slow to import for the quick tests
+
+    from pursuit.server import Board, Curve
+
     game = {"map": {"rows": ["..."]}, "pursuer": "minimax_q", "step_limit": 2, "seed": 0}
     model, plain, drawn = PursuitModel(**game), PursuitModel(**game), []
     model.run_episode()
