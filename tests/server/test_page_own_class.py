@@ -68,7 +68,7 @@ def folder(tmp_path_factory):
 def tab(context, folder):
     just_enough = 1.001 * PursuitModel(**CROWD).check_memory() / 2**30
     flags = ["--evader", "lazy.py:Lazy", "--step-limit", 5, "--max-memory", just_enough]
-    with serving(*PURSUIT, "serve", *flags, cwd=folder) as address:
+    with serving(*PURSUIT, "serve", "--seed", 0, *flags, cwd=folder) as address:
         yield (tab := Tab(context, address))
         tab.close()
 
