@@ -23,9 +23,10 @@ from .equipment import hand_over, play_on, restoring
 from .exact.solver import Solver
 from .grid import WalledGrid
 from .mesa_compat import forget_id_counter
-from .settings.declaration import OWN, ROLES, Settings
+from .settings.declaration import ROLES, Settings
 from .settings.describing import Teams, describe, own_settings
 from .settings.factory import build, build_given
+from .settings.keys import OWN
 from .settings.kinds import as_kinds
 from .settings.setup import Setup
 from .settings.trained import trained_as

@@ -14,18 +14,15 @@ from ...agents.support.inspection import is_ours
 from ...model.maps.map import Map
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import (
-    OF_THE_BODY,
     OF_THE_PLAYERS,
-    OWN,
     PRACTICAL,
     ROLES,
     SETTINGS,
     UNLIMITED,
     Settings,
-    parts_of,
-    plain_name,
 )
 from ...model.settings.factory import encoding_of
+from ...model.settings.keys import OF_THE_BODY, OWN, parts_of, plain_name
 from ...model.settings.own import given_to, resolved
 from ...model.settings.setup import Setup
 from ...model.settings.trained import trained_as

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ...model.settings.declaration import OF_THE_BODY, Settings
+from ...model.settings.declaration import Settings
+from ...model.settings.keys import OF_THE_BODY
 from ...model.settings.own import given_to, resolved
 from ..statistics import Estimate, Interval, estimate
 from ..sweeps.worst_cases import WorstCase

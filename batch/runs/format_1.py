@@ -12,8 +12,9 @@ from ...agents.registry import REGISTRIES, file_of
 from ...agents.support.inspection import is_ours
 from ...model.memory.codec import Packer
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import HANDED_ON, ROLES, SETTINGS, Settings
+from ...model.settings.declaration import ROLES, SETTINGS, Settings
 from ...model.settings.factory import STARTED_WITH, build, build_team
+from ...model.settings.keys import HANDED_ON
 from ...model.settings.kinds import all_in, class_of, parameters_of
 
 # Format 1 named a built-in class by its file if only the other side had a name for it.

@@ -14,10 +14,10 @@ from ...model.settings.declaration import (
     SET_BY_PRESETS,
     Settings,
     laid_over,
-    plain_name,
     preset_values,
 )
 from ...model.settings.describing import in_text
+from ...model.settings.keys import plain_name
 from ...model.subclasses import game_class, subclasses_in
 from . import format_1
 from .checkpoint import Checkpoint, can_compare, edits

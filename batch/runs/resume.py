@@ -12,8 +12,9 @@ from ...model.settings.config import (
     as_stored,
     made_with_subclasses,
 )
-from ...model.settings.declaration import OF_THE_BODY, PRACTICAL, ROLES, plain_name
+from ...model.settings.declaration import PRACTICAL, ROLES
 from ...model.settings.describing import in_text
+from ...model.settings.keys import OF_THE_BODY, plain_name
 from ...model.settings.kinds import names_code
 from ...model.subclasses import game_class
 from . import format_1

@@ -18,15 +18,8 @@ from ...agents.errors import InputError
 from ...agents.player import PlayerAgent
 from ...agents.pool import Pool, members_of
 from ...agents.registry import REGISTRIES, UnnamedCode, only_named_code
-from ...model.settings.declaration import (
-    MEMBER,
-    OF_THE_BODY,
-    PRACTICAL,
-    ROLES,
-    Settings,
-    parts_of,
-    plain_name,
-)
+from ...model.settings.declaration import PRACTICAL, ROLES, Settings
+from ...model.settings.keys import MEMBER, OF_THE_BODY, parts_of, plain_name
 from ...model.settings.kinds import read_pool
 from ...model.settings.trained import RunName, Trained, names_run
 from . import format_1

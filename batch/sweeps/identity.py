@@ -12,15 +12,14 @@ from ...agents.registry import REGISTRIES
 from ...agents.support.digest import digest_of
 from ...model.settings.config import plain_settings
 from ...model.settings.declaration import (
-    MEMBER,
     PRESETS,
     SET_BY_PRESETS,
     SETTINGS,
     UNLIMITED,
     Settings,
     preset_named,
-    registry_for,
 )
+from ...model.settings.keys import MEMBER, registry_for
 from ...model.settings.kinds import all_in, as_kinds, kinds_label, parameters_taken
 from ...model.subclasses import game_class
 

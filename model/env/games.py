@@ -15,7 +15,8 @@ from ...agents.pool import holders
 from ..compiled.eligibility import Unsupported
 from ..drawing.images import draw_board
 from ..pursuit_model import PursuitModel
-from ..settings.declaration import OF_LEARNING, ROLES, Settings, plain_name
+from ..settings.declaration import ROLES, Settings
+from ..settings.keys import OF_LEARNING, plain_name
 from ..settings.setup import GIB, too_much_memory
 from ..training import refusal, slow_note
 from .compiled_games import CompiledGames

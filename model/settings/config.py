@@ -13,7 +13,8 @@ from ...agents.pool import Pool
 from ...agents.registry import REGISTRIES
 from ..maps.reading import as_map
 from ..text_input import read_toml
-from .declaration import UNLIMITED, Settings, registry_for, tidy_name
+from .declaration import UNLIMITED, Settings, tidy_name
+from .keys import registry_for
 from .kinds import as_kinds
 
 SUBCLASSES = "made_with_subclasses"

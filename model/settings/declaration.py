@@ -12,7 +12,18 @@ from ...agents.registry import REGISTRIES
 from ..maps.map import Map
 from ..maps.reading import as_map
 from ..text_input import Doubtful, read_number, without_doubt
-from .kinds import ROLES, all_in, as_kinds, learns, parameters_taken
+from .keys import (
+    DOTTED,
+    HANDED_ON,
+    MEMBER,
+    OF_LEARNING,
+    OF_THE_AGENT,
+    OWN,
+    is_of_use,
+    kept_as_own,
+    parts_of,
+)
+from .kinds import ROLES, as_kinds, parameters_taken
 
 PRESETS: dict[str, dict[str, Any]] = {
     "standard": {},
@@ -70,36 +81,14 @@ SET_BY_PRESETS = sorted(
 UNLIMITED = "unlimited"
 PRACTICAL = ("episodes", "engine", "max_memory")
 """The settings that do not change what happens in an episode."""
-OF_LEARNING = (
-    *("alpha", "alpha_decay", "alpha_min", "epsilon", "epsilon_decay", "epsilon_min"),
-    *("gamma", "gamma_decay", "gamma_decay_after", "trace_decay"),
-)
-"""The settings that say how to learn, and so play no part in frozen play."""
 OF_THE_PLAYERS = (*ROLES, "state", "share_q", *OF_LEARNING)
 """The settings that say who plays, and that a trained player brings along."""
 FROZEN_EPISODES = 2000
 COMMON_STEP_LIMIT = 200
 """The step limit of frozen play in a sweep whose runs were trained under different ones."""
-HANDED_ON = {"wander": "evader", "trace_decay": "pursuer"}
-"""Settings that are also a parameter of the strategies or learners on one side."""
-OF_THE_BODY = ("speed", "sight_range", "detection", "capture_range")
-"""The own settings that are rules of the game, and so hold whoever plays."""
-OWN = {"speed": "evader_speed", "omniscient": None} | {
-    name: name
-    for name in ("sight_range", "detection", "capture_range", "state", *OF_LEARNING)
-    if name not in HANDED_ON
-}
-"""The settings that a side or an agent can have, each with the plain one whose values it takes."""
-
-MEMBER = "member_"
-"""With a number, it gives a parameter to one member of a pool, as in `evader.member_2.fear`."""
-_OF_THE_AGENT = ("own", "state")
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1, le=1000)]
-_PARAMETER = re.compile(
-    r"(pursuer|evader|state)\.(\d+\.)?((?:own|state|member_[1-9]\d*)\.)?([A-Za-z_]\w*)"
-)
 
 
 def _setting(default: Any, description: str, **limits: Any) -> Any:
@@ -248,7 +237,7 @@ class Settings(BaseModel):
                 for name in filter(re.compile(rf"{setting}\.").match, self.parameters):
                     value = kept.pop(name, None)
                     if name in self.own_keys() and is_of_use(name, kind):
-                        kept[_kept_as_own(name, kind)] = value
+                        kept[kept_as_own(name, kind)] = value
             if isinstance(kind, tuple):
                 del kept[f"n_{setting}s"]
         return self.create(**kept | changes)._without_absent_agents(changes)
@@ -291,7 +280,7 @@ class Settings(BaseModel):
     def is_parameter(self, key: str) -> bool:
         """Whether a name such as `evader.speed` is that of a parameter of some player's class."""
         role, _, part, name = parts_of(key)
-        kinds = () if part in _OF_THE_AGENT else self.kinds_for(key)
+        kinds = () if part in OF_THE_AGENT else self.kinds_for(key)
         return any(name in parameters_taken(role, kind) for kind in kinds)
 
     def own_keys(self) -> list[str]:
@@ -302,7 +291,7 @@ class Settings(BaseModel):
                 self.parameters, map(parts_of, self.parameters), strict=True
             )
             if role in ROLES
-            and (part in _OF_THE_AGENT or name in OWN)
+            and (part in OF_THE_AGENT or name in OWN)
             and not self.is_parameter(key)
         ]
 
@@ -390,29 +379,6 @@ def _exceeds_one(value: Any) -> bool:
         return False
 
 
-def plain_name(key: str) -> str:
-    """What a side's or an agent's setting is about: `state` for `evader.2.state.size`."""
-    _, _, part, name = parts_of(key)
-    return "state" if part == "state" else name
-
-
-def is_of_use(key: str, kinds: Any) -> bool:
-    """Whether a side of this kind, or of these, has a use for one of its own settings."""
-    role, number, _, _ = parts_of(key)
-    team = (
-        (kinds[number - 1 : number] if number else kinds) if isinstance(kinds, tuple) else [kinds]
-    )
-    needs_a_learner = plain_name(key) in ("state", *OF_LEARNING)
-    return any(learns(role, kind) or not needs_a_learner for kind in team)
-
-
-def _kept_as_own(key: str, kinds: Any) -> str:
-    """The name under which a setting does not become a parameter of these kinds."""
-    role, _, part, name = parts_of(key)
-    is_taken = not part and any(name in parameters_taken(role, kind) for kind in all_in(kinds))
-    return f"{key.removesuffix(name)}own.{name}" if is_taken else key
-
-
 def laid_over(stored: dict[str, Any], typed: dict[str, Any]) -> dict[str, Any]:
     """The stored settings, but for own ones that would keep a typed value from reaching anyone."""
     if not any("." in name and name.rpartition(".")[2] in OWN for name in stored):
@@ -427,23 +393,9 @@ def laid_over(stored: dict[str, Any], typed: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in stored.items() if name not in gone}
 
 
-def registry_for(name: str, value: Any) -> str | None:
-    """The setting whose kinds a keyword names, if it does, as `evader.state` may."""
-    texts = [v for v in (value if isinstance(value, list | tuple) else [value]) if type(v) is str]
-    names_a_file = name.endswith(".state") and any(":" in text for text in texts)
-    return "state" if names_a_file else name if name in REGISTRIES else None
-
-
-def parts_of(key: str) -> tuple[str, int | None, str, str]:
-    """`evader.2.state.size` as its owner, its number, the word between, if any, and its name."""
-    parts = _PARAMETER.fullmatch(key)
-    assert parts
-    return parts[1], int(parts[2][:-1]) if parts[2] else None, (parts[3] or "")[:-1], parts[4]
-
-
 def check_name(name: str) -> None:
     """Refuse a name that is neither a setting nor an extension's parameter."""
-    if name not in SETTINGS and name not in ("preset", "walls") and not _PARAMETER.fullmatch(name):
+    if name not in SETTINGS and name not in ("preset", "walls") and not DOTTED.fullmatch(name):
         hint = suggestion(name, [*SETTINGS, "preset"])
         if near := re.fullmatch(rf"(?:(pursuer|evader)s?[._]?(\d*)[._])?({'|'.join(OWN)})", name):
             key = ".".join(filter(None, [near[1] or "pursuer", near[2], near[3]]))

@@ -12,7 +12,8 @@ from ...agents.learners.learner import Learner
 from ...agents.own_settings import OwnSettings
 from ...agents.pool import members_of
 from ...agents.strategies.strategy import ExternalStrategy
-from .declaration import OF_LEARNING, OWN, UNLIMITED, Settings, checked_own
+from .declaration import UNLIMITED, Settings, checked_own
+from .keys import OF_LEARNING, OWN
 from .trained import trained_as
 
 Given = dict[str, Any]

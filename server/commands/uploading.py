@@ -13,7 +13,8 @@ from ...batch.runs.gate import as_the_user_names, class_name, naming_code, open_
 from ...batch.runs.loader import load_run
 from ...model.maps.reading import MAX_FILE_BYTES
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import Settings, registry_for
+from ...model.settings.declaration import Settings
+from ...model.settings.keys import registry_for
 from ...model.settings.kinds import all_in, names_code, read_pool
 from ...model.settings.setup import GIB, Setup, too_much_memory
 from ...model.settings.trained import names_run

@@ -14,10 +14,9 @@ from ...model.settings.declaration import (
     UNLIMITED,
     Settings,
     checked_own,
-    is_of_use,
-    parts_of,
     preset_values,
 )
+from ...model.settings.keys import is_of_use, parts_of
 from ...model.settings.kinds import kinds_label
 from ...model.settings.own import as_text
 from ...model.text_input import read_number

@@ -4,7 +4,8 @@ import re
 from typing import Any
 
 from ...agents.learners.learner import Learner
-from ...model.settings.declaration import OWN, ROLES, SETTINGS, Settings, parts_of
+from ...model.settings.declaration import ROLES, SETTINGS, Settings
+from ...model.settings.keys import OWN, parts_of
 from ...model.settings.own import given_to, resolved, why_unused
 
 _KEY = re.compile(rf"(?:{'|'.join(ROLES)})\.(?:[1-9][0-9]{{0,3}}\.)?(?:own\.)?({'|'.join(OWN)})")

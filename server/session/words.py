@@ -3,7 +3,8 @@
 import re
 
 from ...agents.errors import InputError
-from ...model.settings.declaration import OWN, SETTINGS, Settings, parts_of
+from ...model.settings.declaration import SETTINGS, Settings
+from ...model.settings.keys import OWN, parts_of
 from .own_fields import own_name
 
 OWN_GROUP = "Agents' own settings"

@@ -5,13 +5,8 @@ from functools import cache
 from typing import Any
 
 from ...model.maps.reading import Map
-from ...model.settings.declaration import (
-    PRACTICAL,
-    PRESETS,
-    SET_BY_PRESETS,
-    Settings,
-    parts_of,
-)
+from ...model.settings.declaration import PRACTICAL, PRESETS, SET_BY_PRESETS, Settings
+from ...model.settings.keys import parts_of
 from ...model.settings.kinds import parameters_taken
 from ..session.fields import shown
 from ..session.parameters import parameter_keys, takers_of

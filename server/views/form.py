@@ -7,13 +7,8 @@ from typing import Any
 
 from ...agents.errors import InputError
 from ...agents.pool import Pool
-from ...model.settings.declaration import (
-    OWN,
-    PRESETS,
-    ROLES,
-    Settings,
-    parts_of,
-)
+from ...model.settings.declaration import PRESETS, ROLES, Settings
+from ...model.settings.keys import OWN, parts_of
 from ...model.settings.kinds import class_of, kinds_label
 from ..session.fields import (
     as_typed,

@@ -21,7 +21,7 @@ from sessions import (
 from pursuit.agents import Flee, Pool
 from pursuit.agents.pool import holders
 from pursuit.model import PursuitModel, evaluate
-from pursuit.model.settings.declaration import OWN
+from pursuit.model.settings.keys import OWN
 from pursuit.server.session.options import ServerOptions
 from pursuit.server.session.session import Session
 from pursuit.server.views import panels
