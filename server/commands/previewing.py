@@ -64,15 +64,15 @@ def take_map(session: Session, as_advised: bool) -> None:
     """Play on the map that is on show, with what stands in the form and what was advised."""
     if not ((preview := session.preview) and preview.map):
         return
-    changes = _form(session)
+    changes, now = _form(session), session.experiment.settings
     if as_advised:
-        changes |= preset_changes(preview.preset) if preview.preset else {}
+        changes |= preset_changes(preview.preset, now) if preview.preset else {}
         changes |= {"step_limit": preview.step_limit} if preview.step_limit else {}
     game_map = changing.renamed(session, preview.map)
     try:
         settings = changing.drafted(session, changes, game_map)
     except InputError as error:
-        preview.fault = in_plain_words(session.experiment.settings, error)
+        preview.fault = in_plain_words(now, error)
     else:
         session.preview = None
         changing.play_on(session, "Another map", settings, game_map, lambda: changing.undo(session))

@@ -26,7 +26,8 @@ def find_worst_case(session: Session, side: str = "pursuer") -> None:
     def work() -> Work:
         experiment.worst_case = WorstCase(trained, *(yield from in_background(answer)))
 
-    session.start_side_job(Job("Finding the worst case", work()))
+    session.playing = False  # or the next episode would outdate the result
+    session.start_side_job(Job(f"Finding the {side}s' worst case", work()))
 
 
 def replay_answer(session: Session) -> None:
@@ -63,7 +64,7 @@ def show_heat(session: Session, of: str) -> None:
         experiment.heat_maps = HeatMaps(trained, (yield from in_background(count)))
         show()
 
-    session.start_side_job(Job("Counting the cells", work()))
+    session.start_side_job(Job(f"Counting the {of}' cells", work()))
 
 
 COMMANDS = (find_worst_case, replay_answer, show_heat)

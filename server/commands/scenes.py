@@ -47,7 +47,7 @@ SCENES = {
     ),
     "town": Scene(
         "A large map",
-        "Two pursuers that generalise learn to hunt through a town. Zoom in, and drag the board.",
+        "Two pursuers that generalise hunt through a town. Zoom in, and drag the board.",
         {"preset": "portable", "map": _town(), "n_pursuers": 2, "evader": "flee"},
         1_000,
     ),

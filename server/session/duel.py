@@ -31,6 +31,12 @@ class Keys(Strategy):
         return [action == self.action for action in range(knowledge.board.moves.shape[1])]
 
 
+class OmniscientKeys(Keys):
+    """For the place of a player that is always told where its opponents are."""
+
+    omniscient = True
+
+
 @dataclass
 class Score:
     episodes: int = 0
@@ -68,7 +74,7 @@ class Duel:
         self._index = [agent.role for agent in model.players].index(role)
         self._usual = kinds_label(model.current_settings().team(role)[0])
         self.you = model.players[self._index]
-        self.you.strategy = self._keys = Keys()
+        self.you.strategy = self._keys = OmniscientKeys() if self.you.omniscient else Keys()
         model.start_episode()
         self.recorder = Recorder(model, self.you)
         self._note_start()

@@ -8,13 +8,13 @@ from ...agents.errors import InputError
 from ...agents.pool import Pool
 from ...model.maps.reading import Map
 from ...model.settings.declaration import (
+    PRESETS,
     ROLES,
     SET_BY_PRESETS,
     SETTINGS,
     UNLIMITED,
     Settings,
     checked_own,
-    preset_values,
 )
 from ...model.settings.keys import is_of_use, parts_of
 from ...model.settings.kinds import kinds_label
@@ -96,10 +96,12 @@ def is_respelt(settings: Settings, name: str, typed: Any) -> bool:
     return False
 
 
-def preset_changes(preset: str) -> dict[str, Any]:
-    """What the form holds once a preset is chosen."""
-    settings = Settings.create(preset=preset)
-    return {name: shown(settings, name) for name in (*SET_BY_PRESETS, *preset_values(preset, {}))}
+def preset_changes(preset: str, now: Settings) -> dict[str, Any]:
+    """What the form holds once a preset is chosen. An evader that came with another one goes."""
+    settings, names = Settings.create(preset=preset), [*SET_BY_PRESETS, *PRESETS[preset]]
+    if any(values.get("evader") == shown(now, "evader") for values in PRESETS.values()):
+        names.append("evader")
+    return {name: shown(settings, name) for name in names}
 
 
 def parameters_by_kind(settings: Settings) -> Remembered:

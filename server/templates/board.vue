@@ -157,6 +157,7 @@ module.exports = {
       if (before === 1) this.following = true;
       this.zoom = clamp(before * factor, 1, Math.max(1, this.side / FEWEST_CELLS));
       this.centre = middle.map((value, i) => fixed[i] + ((value - fixed[i]) * before) / this.zoom);
+      if (this.you) this.reveal(this.you.at);
     },
     reveal(cell) {
       const reach = this.side / this.zoom / 4;

@@ -2,7 +2,7 @@
   <form class="settings" @submit.prevent="command({ do: 'apply' })">
     <div class="row-of">
       <h2>Settings</h2>
-      <button type="button" class="end" :disabled="!changed" @click="command({ do: 'undo' })">Undo</button>
+      <button type="button" class="end" :disabled="!changed" @click="focusOn('preset'); command({ do: 'undo' })">Undo</button>
       <button class="main" :disabled="!changed">Apply</button>
     </div>
     <p v-if="changed" class="unapplied">The marked settings are not in use yet.</p>
@@ -37,7 +37,7 @@
                 <option v-for="choice in field.pool.members" :key="choice" :value="choice" :selected="choice === member">{{ choice }}</option>
               </select>
               <input :key="`weight ${place}`" :value="weight" inputmode="decimal" :aria-label="`Weight of member ${place + 1}`" @input="setRow(field, place, [member, $event.target.value])">
-              <button :key="`remove ${place}`" type="button" class="remove" :aria-label="`Remove member ${place + 1}`" @click="setRow(field, place)">×</button>
+              <button :key="`remove ${place}`" type="button" class="remove" :aria-label="`Remove member ${place + 1}`" @click="focusOn(field.name); setRow(field, place)">×</button>
             </template>
           </div>
           <small v-if="field.fault" class="fault">{{ field.fault }}</small>
@@ -127,6 +127,10 @@ module.exports = {
       this.typed = Object.fromEntries(Object.entries(this.typed).filter(([key, value]) => last[key] !== value));
       this.lastPreset = name;
       this.set(this.form.presets[name]);
+    },
+    // For a button that goes when it is pressed, which would drop the keyboard's focus.
+    focusOn(name) {
+      this.$el.elements[name].focus({ preventScroll: true });
     },
     isChanged({ name, value }) {
       return this.meant[name] !== value;

@@ -71,7 +71,7 @@ def form_of(session: Session) -> dict[str, Any]:
             for title, fields in groups.items()
         ],
         "adding": _adding(session),
-        "presets": {preset: preset_changes(preset) for preset in PRESETS},
+        "presets": {preset: preset_changes(preset, settings) for preset in PRESETS},
         "preset_help": PRESET_HELP,
     }
 

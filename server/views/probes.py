@@ -1,5 +1,6 @@
 """What the tests of the frozen policy have found: its means, its worst case and its heat maps."""
 
+import math
 from typing import Any
 
 from ...model.collector import summarise
@@ -53,17 +54,22 @@ def _evaluation(experiment: Experiment) -> str | None:
 def _worst_case(found: WorstCase) -> str:
     result = found.result
     side, steps = result["side"], number(result["worst_steps"], 1)
-    if result["exact"]:
-        words = f"The {side}s' worst case is {steps} steps, of at most {result['step_limit']:,}."
+    limit = result["step_limit"]
+    if side == "pursuer" and math.isclose(result["worst_steps"], limit):
+        words = f"The pursuers' worst case is the limit: an evader can last all {limit:,} steps."
+    elif result["exact"]:
+        words = f"The {side}s' worst case is {steps} steps, of at most {limit:,}."
     else:
         bound = "at least" if side == "pursuer" else "at most"
         words = (
             f"The {side}s' worst case is {bound} {steps} ± {number(result['standard_error'], 1)} "
             f"steps. This is only a bound, since {result['why_not_exact']}."
         )
-    if result["value"] is not None:
-        words += f" Perfect play on both sides takes {number(result['value'], 1)}."
-    return words
+    if (value := result["value"]) is None:
+        return words
+    if math.isclose(value, limit):
+        return f"{words} A perfect evader lasts to the limit against any pursuer in this game."
+    return f"{words} Perfect play on both sides takes {number(value, 1)}."
 
 
 def _if_old(trained: int, experiment: Experiment) -> str:

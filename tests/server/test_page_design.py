@@ -89,7 +89,7 @@ def test_a_mixed_policy_is_shown_as_chances(page):
 def test_the_worst_case_its_replay_and_the_heat_maps(page):
     play_on(page, "...", pursuer="chase", step_limit=4)
     press(page, "Worst case")
-    expect(page.locator(".worst-case")).to_contain_text("worst case is 4.0 steps, of at most 4.")
+    expect(page.locator(".worst-case")).to_contain_text("an evader can last all 4 steps.")
     press(page, "Replay the best answer")
     expect(page.locator(".caption")).to_have_text(re.compile("Missed after 4|Caught in step 4"))
     expect(page.get_by_text("a game against the best answer")).to_be_visible()
@@ -173,7 +173,29 @@ def test_on_a_phone_stop_is_in_view_and_a_finger_has_room(phone):
       return Math.min(width, height) < 43.9;
     }).map((target) => target.outerHTML)""")
     assert too_small == []
+    assert phone.locator(".lab .top").evaluate("""(files) => {
+      files.scrollIntoView({ behavior: "instant" });
+      const bar = document.querySelector(".work .busy");
+      return files.getBoundingClientRect().bottom <= bar.getBoundingClientRect().top;
+    }""")
     button(phone, "Stop").tap()
+
+
+def test_zooming_in_your_own_game_keeps_your_agent_in_view(page):
+    play_on(page, "P" + "." * 38 + "E", pursuer="chase")
+    press(page, "the pursuer")
+    expect(page.locator(".token .you")).to_be_visible()
+    for _ in range(3):
+        page.locator(".surface").press("+")
+    expect(page.locator(".surface svg")).to_have_attribute("viewBox", "0 0 8 1")
+
+
+def test_undo_leaves_the_focus_in_the_form(page):
+    page.locator("[name=preset]").select_option("thesis")
+    expect(button(page, "Undo")).to_be_enabled()
+    button(page, "Undo").press("Enter")
+    expect(button(page, "Undo")).to_be_disabled()
+    expect(page.locator("[name=preset]")).to_be_focused()
 
 
 def test_a_zoomed_view_follows_the_pursuer(page):

@@ -14,6 +14,7 @@ from pursuit.agents import EAST, StateEncoding, Strategy
 from pursuit.model import PursuitModel, cell_counts, evaluate, worst_case
 from pursuit.server.session.duel import TRIES
 from pursuit.server.session.experiment import BinnedCurve, WorstCase
+from pursuit.server.session.fields import preset_changes
 from pursuit.server.session.options import ServerOptions
 from pursuit.server.session.recorder import frozen_copy
 from pursuit.server.session.session import Session
@@ -282,12 +283,27 @@ def test_the_worst_case_and_the_heat_maps_are_the_librarys_and_say_when_they_are
 def test_a_worst_case_that_is_only_a_bound_says_so():
     experiment = open_session().experiment
     result = {"worst_steps": 31.0, "standard_error": 0.5, "exact": False, "value": None}
+    result["step_limit"] = 200
     for side, bound in (("pursuer", "at least"), ("evader", "at most")):
         found = result | {"side": side, "why_not_exact": "it has a pool"}
         experiment.worst_case = WorstCase(0, found, experiment.model)
         assert probes_of(experiment)["worst_case"].endswith(
             f"is {bound} 31.0 ± 0.5 steps. This is only a bound, since it has a pool."
         )
+
+
+@pytest.mark.parametrize(
+    ("steps", "words"),
+    [
+        (2.0, "is 2.0 steps, of at most 9. Perfect play on both sides takes 2.0."),
+        (9.0, "all 9 steps. A perfect evader lasts to the limit against any pursuer"),
+    ],
+)
+def test_a_worst_case_at_the_step_limit_is_not_given_as_a_time_of_capture(steps, words):
+    experiment = open_session().experiment
+    found = {"side": "pursuer", "worst_steps": steps, "value": steps, "exact": True}
+    experiment.worst_case = WorstCase(0, found | {"step_limit": 9}, experiment.model)
+    assert words in probes_of(experiment)["worst_case"]
 
 
 def test_a_frozen_copy_does_its_working_apart_from_the_model():
@@ -395,3 +411,36 @@ def test_a_large_table_is_freed_with_its_model_though_copies_have_shared_it():
         assert table() is None
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize(("preset", "is_told"), [("minimax", True), ("standard", False)])
+def test_a_person_is_told_what_the_usual_player_is_told(preset, is_told):
+    session = open_session(seed=1, preset=preset, sight_range=0, known_start=False)
+    do(session, "take_over", role="pursuer")
+    do(session, "move", action=EAST)
+    recorder = session.experiment.recorder
+    assert recorder.frame.last_seen == [recorder.model.evaders[0].cell] * is_told
+
+
+def test_finding_the_worst_case_pauses_the_play_that_would_outdate_it():
+    session = open_session(seed=1, step_limit=3)
+    send(session, "play")
+    send(session, "find_worst_case")
+    assert not session.playing
+
+
+def test_the_later_of_two_different_requests_is_answered():
+    session = open_session(seed=1, step_limit=3)
+    send(session, "show_heat", of="pursuers")
+    do(session, "show_heat", of="captures")
+    assert session.experiment.heat_shown == "captures"
+    send(session, "find_worst_case", side="pursuer")
+    do(session, "find_worst_case", side="evader")
+    assert session.experiment.worst_case.result["side"] == "evader"
+
+
+def test_a_preset_takes_away_another_presets_evader_and_no_other():
+    session = open_session(seed=1, preset="minimax")
+    change(session, **preset_changes("standard", session.experiment.settings))
+    assert session.experiment.settings == PursuitModel(seed=1).settings
+    assert "evader" not in preset_changes("tuned", PursuitModel(evader="dodge").settings)
