@@ -126,6 +126,7 @@ def test_frozen_play_keeps_the_mixture():
         evaluate(model, 1)
 
 
+@pytest.mark.slow
 def test_in_a_corridor_minimax_q_comes_near_the_value_and_q_learning_is_evaded():
     given = {"map": parse_map("..."), "preset": "minimax", "seed": 0}
     mixed, greedy = (PursuitModel(pursuer=name, **given) for name in ("minimax_q", "q_learning"))

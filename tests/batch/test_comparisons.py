@@ -156,6 +156,7 @@ def test_a_killed_comparison_damages_no_run():
     pursuit(line, 5)
 
 
+@pytest.mark.slow
 def test_a_sweep_of_ones_own_class_enters_once_its_file_is_named():
     Path("timid.py").write_text(TIMID)
     runs = sweep({}, 2, "study", evader="timid.py:Timid", episodes=1, keep_runs=True, **QUICK)

@@ -112,6 +112,7 @@ def test_a_name_in_a_table_or_a_plot_stays_text():
     assert load_sweep("out").runs()["map"].tolist() == names
 
 
+@pytest.mark.slow
 def test_an_extension_in_two_workers_gives_what_one_does_until_its_code_changes():
     Path("timid.py").write_text(TIMID)
     line = "sweep --episodes 40 --evader timid.py:Timid --vary evader.fear=0.2,0.8 --seeds 2"

@@ -23,6 +23,7 @@ def test_one_seed_decides_nothing_and_a_claim_needs_all_its_checks():
     assert joint_verdict([HOLDS, UNDECIDED, FAILS]) == FAILS
 
 
+@pytest.mark.slow
 def test_reproduce():
     result = result_of("reproduce --out report --seeds 4 --workers 1")
     verdicts = {claim["number"]: claim["verdict"] for claim in result["claims"]}

@@ -263,6 +263,7 @@ print(model.pursuers[0].q_table.max())
 """
 
 
+@pytest.mark.slow
 def test_the_cache_on_disk_serves_a_class_without_a_file_until_its_helper_is_edited():
     def run(worth):
         Path("helper.py").write_text(f"WORTH = {worth}\ndef worth():\n    return WORTH\n")

@@ -97,6 +97,7 @@ def test_the_solver_takes_a_large_board(as_large):
     assert solve(evader="random").floor_steps == pytest.approx(9.1870, abs=5e-5)
 
 
+@pytest.mark.slow
 def test_a_large_map_is_played_within_the_memory_that_was_counted():
     given = {"pursuer": "chase+chase", "evader": "hide", "seed": 0, "episodes": 2}
     PursuitModel(map="scatter:50x50:1", **given).train(2)  # so that compiling is not counted

@@ -211,6 +211,7 @@ def test_a_dropped_model_is_freed():
     assert reference() is None
 
 
+@pytest.mark.slow
 def test_large_models_made_in_a_loop_do_not_pile_up():
     large = parse_map(("." * 35 + "\n") * 35)
     gc.disable()

@@ -27,6 +27,7 @@ RUN_CELL = """async (number) => {
 }"""
 
 
+@pytest.mark.slow
 def test_the_example_notebook(monkeypatch):
     monkeypatch.delenv("MPLBACKEND")
     notebook = nbformat.read(ROOT / "examples/first_experiment.ipynb", 4)
