@@ -2,13 +2,14 @@
 
 import itertools
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from ...model.collector import History
 from ...model.exact.lower_bound import known_lower_bound
@@ -131,14 +132,25 @@ def _write_results(model: PursuitModel, folder: Path, figures: str | None) -> No
     _write_checkpoint(model, folder)
     with atomic(folder / EPISODES) as file:
         write_episodes(model, file)
-    bound = known_lower_bound(model)
-    save_figure(curve_figure(model, bound), folder / CURVE, also=figures)
+    for name, content in tables_and_plots(model, known_lower_bound(model)):
+        if isinstance(content, pd.DataFrame):
+            save_csv(content, folder / name)
+        else:
+            save_figure(content, folder / name, also=figures)
+
+
+def tables_and_plots(
+    model: PursuitModel, bound: float | None
+) -> Iterator[tuple[str, pd.DataFrame | Figure]]:
+    """What a run has besides its settings, checkpoint and episodes, each with its file's name."""
+    yield CURVE, curve_figure(model, bound)
     if model.datacollector.agent_reporters:
-        save_csv(model.datacollector.get_agent_vars_dataframe().reset_index(), folder / AGENTS)
+        yield AGENTS, model.datacollector.get_agent_vars_dataframe().reset_index()
     if model.history.frozen_curve:
-        save_csv(points := pd.DataFrame(model.history.frozen_curve), folder / FROZEN)
+        points = pd.DataFrame(model.history.frozen_curve)
+        yield FROZEN, points
         title = f"{matchup(model)}, seed {model.settings.seed}"
-        save_figure(frozen_curve(points, title, bound), folder / FROZEN_CURVE, also=figures)
+        yield FROZEN_CURVE, frozen_curve(points, title, bound)
 
 
 def write_episodes(model: PursuitModel, file: BinaryIO) -> None:

@@ -14,21 +14,11 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ...batch.figures.curves import curve_figure, frozen_curve, matchup
 from ...batch.figures.style import styled
 from ...batch.files import write_csv
 from ...batch.runs.checkpoint import require_savable, write_checkpoint
-from ...batch.runs.folder import (
-    AGENTS,
-    CHECKPOINT,
-    CONFIG,
-    CURVE,
-    EPISODES,
-    FROZEN,
-    FROZEN_CURVE,
-    config_of,
-)
-from ...batch.runs.save import write_episodes
+from ...batch.runs.folder import CHECKPOINT, CONFIG, EPISODES, config_of
+from ...batch.runs.save import tables_and_plots, write_episodes
 from ..session.experiment import Experiment
 from ..session.session import Job, Session, Work
 
@@ -57,19 +47,10 @@ def _write_run(experiment: Experiment, file: Any) -> None:
         CONFIG: lambda entry: entry.write(config),
         CHECKPOINT: lambda entry: write_checkpoint(model, entry),
         EPISODES: lambda entry: write_episodes(model, entry),
-        CURVE: partial(_write_figure, curve_figure(model, experiment.lower_bound)),
     }
-    if model.datacollector.agent_reporters:
-        agents = model.datacollector.get_agent_vars_dataframe().reset_index()
-        writers[AGENTS] = partial(write_csv, agents)
-    if model.history.frozen_curve:
-        points = pd.DataFrame(model.history.frozen_curve)
-        title = f"{matchup(model)}, seed {model.settings.seed}"
-        figure = frozen_curve(points, title, experiment.lower_bound)
-        writers |= {
-            FROZEN: partial(write_csv, points),
-            FROZEN_CURVE: partial(_write_figure, figure),
-        }
+    for name, content in tables_and_plots(model, experiment.lower_bound):
+        is_table = isinstance(content, pd.DataFrame)
+        writers[name] = partial(write_csv, content) if is_table else partial(_write_figure, content)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, write in writers.items():
             with archive.open(f"pursuit-run/{name}", "w", force_zip64=True) as entry:
