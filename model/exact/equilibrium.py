@@ -158,10 +158,10 @@ def solve_game(
 
         found = solved(None)
         values = found.before_last[None]
-        upper, lower = _worst_cases(game, values, starts, limit, spread, progress)
+        upper, lower = _worst_cases(game, values, starts, possible, limit, spread, progress)
         if upper - lower > _CLOSE_ENOUGH and 8 * limit * states < spare_bytes:
             solved(values := np.empty((limit, states + 1)))
-            upper, lower = _worst_cases(game, values, starts, limit, spread, progress)
+            upper, lower = _worst_cases(game, values, starts, possible, limit, spread, progress)
     at_start = found.at_limit[starts]
     hopeless = float((at_start > limit - 1e-9).mean())
     return values, GameValue(float(at_start.mean()), upper, lower, hopeless, states, found.steps)
@@ -177,13 +177,19 @@ def _possible(game: Game, starts: Numbers) -> Any:
 
 
 def _worst_cases(
-    game: Game, values: Values, starts: Numbers, limit: int, spread: Spread, progress: Progress
+    game: Game,
+    values: Values,
+    starts: Numbers,
+    possible: Any,
+    limit: int,
+    spread: Spread,
+    progress: Progress,
 ) -> list[float]:
     """The certificate: each side's strategy against its best answer, the pursuers' first."""
     states, room = len(game.cells), step_games.new_room(game)
     mixes = [np.empty((states, len(mix))) for mix in (room.team_mix, room.evader_mix)]
     spread(write_strategies, game, values[0], *mixes)
-    means, possible = [], _possible(game, starts)
+    means = []
     for is_teams, what in (True, "Checking the pursuers"), (False, "Checking the evader"):
 
         def step(steps: int, before: Values, into: Values, is_teams: bool = is_teams) -> None:
