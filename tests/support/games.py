@@ -35,6 +35,11 @@ def rows(model):
     return model.datacollector.get_model_vars_dataframe()
 
 
+def tables_of(model):
+    """Every Q-table, those of pools' members included."""
+    return [each.q_table for each in holders(model.players) if each.q_table is not None]
+
+
 def assert_same_run(first, second):
     assert rows(first).equals(rows(second))
     assert (first.steps, first.alpha, first.epsilon) == (second.steps, second.alpha, second.epsilon)
