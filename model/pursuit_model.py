@@ -20,7 +20,8 @@ from ..agents.support.overrides import built_in
 from .drawing.images import draw_board
 from .episode import Episode, decayed, plain_number
 from .schedule import StagedSchedule
-from .settings.declaration import ROLES, Settings
+from .settings.declaration import Settings
+from .settings.kinds import ROLES
 from .settings.setup import Setup, collect_old_models
 from .teams import TeamModel
 from .tracking import track

@@ -8,9 +8,10 @@ from ..agents.errors import InputError
 from ..agents.own_settings import RATES, OwnSettings
 from ..agents.pool import holders
 from .equipment import adapt, clear_tables, fit, play_on, restoring
-from .settings.declaration import ROLES, checked_own
+from .settings.declaration import checked_own
 from .settings.factory import build_own_state
 from .settings.keys import OF_LEARNING
+from .settings.kinds import ROLES
 from .settings.own import as_text, tailored, why_unused_by
 
 

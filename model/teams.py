@@ -23,11 +23,11 @@ from .equipment import hand_over, play_on, restoring
 from .exact.solver import Solver
 from .grid import WalledGrid
 from .mesa_compat import forget_id_counter
-from .settings.declaration import ROLES, Settings
+from .settings.declaration import Settings
 from .settings.describing import Teams, describe, own_settings
 from .settings.factory import build, build_given
 from .settings.keys import OWN
-from .settings.kinds import as_kinds
+from .settings.kinds import ROLES, as_kinds
 from .settings.setup import Setup
 from .settings.trained import trained_as
 from .tailoring import assign, checked_for, follow_settings, tailor

@@ -129,8 +129,6 @@ def _readings(text: str) -> dict[str, Decimal]:
     if len(text) > _MOST_CHARACTERS:
         return {}
     text = text.strip().translate(_PLAIN_SIGNS)
-    if accounted := re.fullmatch(r"\((.+)\)|(.+)-", text):  # as accounts show a negative number
-        text = f"-{accounted[1] or accounted[2]}"
     readings = {}
     for mark, grammar in _BY_DECIMAL_MARK.items():
         if parts := grammar.fullmatch(text):
@@ -152,7 +150,7 @@ Line = tuple[int, str]
 Row = tuple[int, list[str]]
 """Its line in the file, and its cells."""
 
-_CONTENT = re.compile(r'[^\s,;"`\x1a]')
+_CONTENT = re.compile(r'[^\s,;"\x1a]')
 _STATED = re.compile(r'"?sep=([^\w"])"?[,;\t]*', re.IGNORECASE)
 
 

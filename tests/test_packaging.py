@@ -48,7 +48,7 @@ def test_the_compiler_alone_uses_numba_and_knows_nothing_of_the_game():
         if file.parent.name != "jit":
             assert module.partition(".")[0] not in ("numba", "llvmlite"), file
         elif module.partition(".")[0] in LAYERS:
-            assert module.startswith(("model.jit", "agents.support")), file
+            assert module.startswith(("model.jit", "model.cache", "agents.support")), file
 
 
 def test_every_dependency_has_a_lowest_version():

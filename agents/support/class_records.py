@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from .digest import digest_of
+from .digest import lasting_digest
 from .inspection import is_library, is_ours, names_in, surroundings
 
 
@@ -18,11 +18,6 @@ class ClassRecord(NamedTuple):
     """The digest of each value that is held by the class, and so shared by its objects."""
     outer: dict[str, str]
     """The same for the global variables that its methods could change."""
-    code_in_format_2: str
-
-    def is_coded_as(self, digest: str | None) -> bool:
-        """Whether a digest that was stored is of this very code."""
-        return digest in (self.code, self.code_in_format_2)
 
 
 _RECORDS: WeakKeyDictionary[type, ClassRecord] = WeakKeyDictionary()
@@ -30,22 +25,27 @@ _RECORDS: WeakKeyDictionary[type, ClassRecord] = WeakKeyDictionary()
 
 def as_defined(cls: type) -> ClassRecord:
     if cls not in _RECORDS:
-        data = {name: _digest(value) for name, value in class_data(cls).items()}
-        outer = {name: _digest(value) for name, value in _outer_data(cls).items()}
-        _RECORDS[cls] = ClassRecord(_digest(cls), data, outer, digest_of(cls, format_2=True))
+        data = {name: lasting_digest(value) for name, value in class_data(cls).items()}
+        outer = {name: lasting_digest(value) for name, value in _outer_data(cls).items()}
+        _RECORDS[cls] = ClassRecord(lasting_digest(cls), data, outer)
     return _RECORDS[cls]
+
+
+def known_as(cls: type, code: str) -> None:
+    """Give a class the digest that it has where it was defined. A worker may lack its source."""
+    _RECORDS[cls] = as_defined(cls)._replace(code=code)
 
 
 def changed_class_data(cls: type) -> dict[str, Any]:
     """The values held by a class that have changed since it was first met."""
     before, now = as_defined(cls).data, class_data(cls)
-    return {name: now[name] for name in before if _digest(now.get(name)) != before[name]}
+    return {name: now[name] for name in before if lasting_digest(now.get(name)) != before[name]}
 
 
 def changed_globals(cls: type) -> list[str]:
     """The global variables that a class's methods use, and that have changed since it was met."""
     before, now = as_defined(cls).outer, _outer_data(cls)
-    return [name for name in before if _digest(now.get(name)) != before[name]]
+    return [name for name in before if lasting_digest(now.get(name)) != before[name]]
 
 
 def holder_of(cls: type, name: str) -> type:
@@ -77,7 +77,3 @@ def _outer_data(cls: type) -> dict[str, Any]:
 def _members(cls: type) -> dict[str, Any]:
     own = (base for base in reversed(cls.__mro__) if not (is_ours(base) or is_library(base)))
     return {name: value for base in own for name, value in vars(base).items()}
-
-
-def _digest(value: Any) -> str:
-    return digest_of(value, with_ours=False)

@@ -4,11 +4,15 @@ It follows a class to its bases and methods, a function to the helpers and globa
 and an object to what it holds. Comments, line numbers and the names of files do not count.
 """
 
+import copy
 import hashlib
 import logging
 import random
+import sys
 from abc import ABC
 from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from enum import Enum
 from functools import cache, lru_cache
 from pathlib import Path, PurePath
 from types import CodeType, FunctionType, ModuleType
@@ -17,37 +21,50 @@ from typing import Any, Generic
 import numpy as np
 
 from .contents import attributes_of
-from .digest_format_2 import format_2_digest
 from .inspection import is_library, is_ours, names_in, package_of, surroundings
+from .syntax import syntax_of
 
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, range)
 _GENERATORS = random.Random | np.random.Generator | np.random.RandomState | np.random.BitGenerator
 _NO_NAMES: frozenset[str] = frozenset()
+_PYTHON = "_".join(map(str, [sys.implementation.name, *sys.version_info[:3]]))
 
 
-def digest_of(*things: Any, with_ours: bool = True, format_2: bool = False) -> str:
-    """The digest of some classes, functions and values.
+def digest_of(*things: Any) -> str:
+    """The digest of some classes, functions and values. It holds for this Python alone."""
+    return _Walk(lasting=False).digest(things)
 
-    Without `with_ours` it is fit to be stored: this package's code counts by name alone, as a
-    library's does, and what differs from one process to the next is left out.
+
+def lasting_digest(thing: Any) -> str:
+    """A digest that is fit to be stored, as it is the same on any machine and under any Python.
+
+    Functions count by their syntax trees, and this package's code by name alone, as a library's
+    does. If some function has no source, its bytecode must do, and the digest names the Python.
     """
-    if format_2:
-        return format_2_digest(things)
-    digest = hashlib.sha256(b"3")
-    for part in Walk(stored=not with_ours).parts(things):
-        is_text = isinstance(part, str)
-        digest.update(part.encode(errors="backslashreplace") if is_text else part.tobytes())
-        digest.update(b"\0")
-    return digest.hexdigest()[:16]
+    digest = (walk := _Walk(lasting=True)).digest(thing)
+    return f"{digest}_{_PYTHON}" if walk.sourceless else digest
 
 
-class Walk:
+def can_be_compared(one: str, other: str) -> bool:
+    """Whether two lasting digests that differ must be of different code."""
+    return one.partition("_")[2] == other.partition("_")[2]
+
+
+class _Walk:
     """The one walk over code, and over the values that code can reach."""
 
-    def __init__(self, stored: bool) -> None:
-        self._stored = stored
+    def __init__(self, lasting: bool) -> None:
+        self._lasting = lasting
         self._met: dict[Any, tuple[int, Any]] = {}  # it holds each thing, so that no id is reused
-        self._sets: list[Any] = []
+        self.sourceless: list[CodeType] = []
+
+    def digest(self, root: Any) -> str:
+        digest = hashlib.sha256()
+        for part in self.parts(root):
+            is_text = isinstance(part, str)
+            digest.update(part.encode(errors="backslashreplace") if is_text else part.tobytes())
+            digest.update(b"\0")
+        return digest.hexdigest()[:16]
 
     def parts(self, root: Any) -> Iterator[Any]:
         """Text and arrays that describe a thing, and all that it leads to."""
@@ -57,43 +74,45 @@ class Walk:
             if type(thing) in _PLAIN or isinstance(thing, np.generic):
                 yield hex(thing) if type(thing) is int else repr(thing)
             elif isinstance(thing, CodeType):
-                yield _code_digest(thing)
+                yield self._of_code(thing)
             elif type(thing) in (set, frozenset):
-                self._sets.append(thing)
                 yield f"set {sorted(self._of_member(member) for member in thing)}"
             elif type(thing) is np.ndarray and not thing.dtype.hasobject:
                 yield from (f"{thing.dtype}{thing.shape}", thing)
+            elif self._lasting and isinstance(thing, PurePath):  # a file may move with its folder
+                yield f"path {thing.name if thing.suffix else ''}"
             elif self._counts_by_name(thing):
-                yield f"{package_of(thing)} {getattr(thing, '__name__', '')}"
+                package = package_of(thing)  # Python moves its own code from one to another
+                is_pythons = self._lasting and package in sys.stdlib_module_names
+                yield f"{'' if is_pythons else package} {getattr(thing, '__name__', '')}"
             elif (key := (id(thing), names)) in self._met:
                 yield f"again {self._met[key][0]}"
             else:
                 if type(thing) is not tuple:  # whether equal tuples are one object is an accident
                     self._met[key] = len(self._met), thing
                 names = names_in(thing.__code__) if isinstance(thing, FunctionType) else names
-                members = self.members(thing, names)
+                members = self._members(thing, names)
                 yield f"{type(thing).__name__} {len(members)}"
                 for member in reversed(members):
                     waiting.append((member, names if isinstance(member, ModuleType) else _NO_NAMES))
 
-    def met(self) -> Iterator[tuple[Any, frozenset[str]]]:
-        """What it has looked into that can change, each with the names that `members` needs."""
-        for (_, names), (_, thing) in self._met.items():
-            yield thing, names_in(thing.__code__) if isinstance(thing, FunctionType) else names
-        yield from ((each, _NO_NAMES) for each in self._sets if type(each) is set)
-
     def _of_member(self, member: Any) -> str:
         """The digest of a set's member, which must not depend on the order of the others."""
-        walk = Walk(self._stored)
+        walk = copy.copy(self)
         walk._met = dict(self._met)
-        parts = [part if isinstance(part, str) else part.tobytes() for part in walk.parts(member)]
-        return hashlib.sha256(repr(parts).encode()).hexdigest()
+        return walk.digest(member)
+
+    def _of_code(self, code: CodeType) -> str:
+        if self._lasting and (syntax := syntax_of(code)):
+            return syntax
+        self.sourceless.append(code)
+        return _bytecode_digest(code)
 
     def _counts_by_name(self, thing: Any) -> bool:
         is_code = isinstance(thing, ModuleType | type | FunctionType)
-        return is_code and (is_library(thing) or (self._stored and is_ours(thing)))
+        return is_code and (is_library(thing) or (self._lasting and is_ours(thing)))
 
-    def members(self, thing: Any, names: frozenset[str]) -> list[Any]:
+    def _members(self, thing: Any, names: frozenset[str]) -> list[Any]:
         if type(thing) in (tuple, list):
             return [*thing]
         if type(thing) is dict:
@@ -104,10 +123,7 @@ class Walk:
         if isinstance(thing, ModuleType):
             return [vars(thing)[name] for name in sorted(names & vars(thing).keys())]
         if isinstance(thing, type):
-            own = {
-                name: value for name, value in sorted(vars(thing).items()) if _counts(name, value)
-            }
-            return [thing.__name__, *thing.__bases__, own]
+            return [thing.__name__, *thing.__bases__, _as_written(thing)]
         if isinstance(thing, property):
             return [thing.fget, thing.fset]
         if is_library(type(thing)) and hasattr(thing, "__wrapped__"):
@@ -120,28 +136,43 @@ class Walk:
             return [getattr(thing, "name", None)]
         if isinstance(thing, logging.Logger) or package_of(type(thing)) == "mesa":
             return []
-        if self._stored and isinstance(thing, _GENERATORS):
+        if self._lasting and isinstance(thing, _GENERATORS):
             return []
-        if self._stored and isinstance(thing, PurePath):  # a file may move with its folder
-            return [thing.name if thing.suffix else ""]
         if not any(is_library(base) for base in {*type(thing).__mro__} - {object, ABC, Generic}):
             return [attributes_of(thing)]
         try:
             recipe = thing.__reduce_ex__(4)
         except Exception:  # such as a file or a lock, whose contents cannot be seen
-            return [] if self._stored else [id(thing)]
+            return [] if self._lasting else [id(thing)]
         if isinstance(recipe, str):
             return [recipe]
         return [[*part] if isinstance(part, Iterator) else part for part in recipe]
 
 
-def _counts(name: str, member: Any) -> bool:
-    """Whether a member of a class is its author's, and not Python's own bookkeeping."""
-    return isinstance(member, FunctionType) or not name.startswith(("__", "_abc_"))
+def _as_written(cls: type) -> dict[str, Any]:
+    """The members that a class has from its author. What Python adds differs with its version."""
+    own = {name: member for name, member in sorted(vars(cls).items()) if _is_written(name, member)}
+    if issubclass(cls, Enum):
+        methods = {n: own[n] for n in own if hasattr(own[n], "__code__") and not n.endswith("_")}
+        return methods | {name: member.value for name, member in cls.__members__.items()}
+    if is_dataclass(cls):
+        own["fields"] = [(field.name, field.default_factory) for field in fields(cls)]
+    return own
+
+
+def _is_written(name: str, member: Any) -> bool:
+    if not name.startswith(("__", "_abc_")):
+        return True
+    if not isinstance(member, FunctionType) or name.startswith("__annotate"):
+        return False
+    code = member.__code__  # a dataclass's methods are a library's, or are made outside any class
+    is_of_a_class = code.co_qualname.rpartition(".")[0].rpartition(".")[2] not in ("", "<locals>")
+    is_pythons = member.__globals__.get("__name__") in sys.stdlib_module_names
+    return not is_pythons and (is_of_a_class or code.co_name != name)
 
 
 @lru_cache(maxsize=4096)
-def _code_digest(code: CodeType) -> str:
+def _bytecode_digest(code: CodeType) -> str:
     signature = code.co_argcount, code.co_kwonlyargcount, code.co_varnames
     return digest_of(code.co_code, code.co_exceptiontable, code.co_names, code.co_consts, signature)
 
@@ -150,6 +181,7 @@ def _code_digest(code: CodeType) -> str:
 def source_digest() -> str:
     """A digest of this package's own files, as far as a game's results can depend on them."""
     root, digest = Path(__file__).parents[2], hashlib.sha256()
-    for path in sorted([*(root / "agents").rglob("*.py"), *(root / "model").rglob("*.py")]):
-        digest.update(path.read_bytes())
+    files = [*(root / "agents").rglob("*.py"), *(root / "model").rglob("*.py")]
+    for path in sorted(files, key=Path.as_posix):
+        digest.update(path.read_text(encoding="utf-8").encode())  # whatever its line ends
     return digest.hexdigest()[:16]

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...model.settings.declaration import ROLES, SETTINGS, Settings
+from ...model.settings.declaration import SETTINGS, Settings
+from ...model.settings.kinds import ROLES
 from .frozen import open_for_play
 from .options import (
     PATH,

@@ -13,14 +13,13 @@ from ...model.settings.config import HISTORY, SUBCLASSES, ConfigFile
 from ...model.settings.declaration import (
     ENGINES,
     PRESETS,
-    ROLES,
     SETTINGS,
     UNLIMITED,
     check_name,
     laid_over,
     tidy_name,
 )
-from ...model.settings.kinds import as_kinds
+from ...model.settings.kinds import ROLES, as_kinds
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -13,16 +13,10 @@ from ...agents.support.cloning import clone
 from ...agents.support.inspection import is_ours
 from ...model.maps.map import Map
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import (
-    OF_THE_PLAYERS,
-    PRACTICAL,
-    ROLES,
-    SETTINGS,
-    UNLIMITED,
-    Settings,
-)
+from ...model.settings.declaration import OF_THE_PLAYERS, PRACTICAL, SETTINGS, UNLIMITED, Settings
 from ...model.settings.factory import encoding_of
 from ...model.settings.keys import OF_THE_BODY, OWN, parts_of, plain_name
+from ...model.settings.kinds import ROLES
 from ...model.settings.own import given_to, resolved
 from ...model.settings.setup import Setup
 from ...model.settings.trained import trained_as

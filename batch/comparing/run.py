@@ -9,7 +9,8 @@ from typing import Any
 
 from ...agents.errors import InputError, PursuitWarning
 from ...model.settings.config import plain_settings
-from ...model.settings.declaration import FROZEN_EPISODES, ROLES, Settings
+from ...model.settings.declaration import FROZEN_EPISODES, Settings
+from ...model.settings.kinds import ROLES
 from ...model.subclasses import game_class
 from ..figures.heat_maps import comparison_heat_map
 from ..figures.style import checked_format, save_figure

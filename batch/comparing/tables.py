@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import pandas as pd
 from pylatexenc.latexencode import unicode_to_latex
 
-from ...model.settings.declaration import ROLES
+from ...model.settings.kinds import ROLES
 from ..sweeps.worst_cases import AT_LEAST
 
 LOWER_BOUND, WORST_CASE = "Lower bound", "Worst case"

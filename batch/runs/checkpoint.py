@@ -2,7 +2,6 @@
 
 import io
 import json
-import sys
 import warnings
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -19,6 +18,7 @@ from ...agents.errors import InputError, PursuitWarning
 from ...agents.player import PlayerAgent
 from ...agents.pool import Pool, holders
 from ...agents.support.class_records import as_defined, changed_globals
+from ...agents.support.digest import can_be_compared
 from ...agents.support.inspection import is_ours
 from ...model.collector import EpisodeCollector, History
 from ...model.memory.codec import Unsavable, generator_from, generator_state
@@ -37,10 +37,9 @@ from ...model.settings.trained import TRAINED, trained_as
 from ...model.snapshot import Snapshot
 from ...model.subclasses import subclasses_in
 from ..files import check_version
-from . import format_1
+from . import older_formats
 
-FORMAT_VERSION = 3
-_PYTHON = sys.implementation.cache_tag
+FORMAT_VERSION = 4
 _BLOCK = 2**20  # bytes read at a time
 
 
@@ -122,21 +121,26 @@ def _code_digests(model: PursuitModel) -> dict[str, Any]:
         return {cls.__name__: as_defined(cls).code for cls in classes if not is_ours(cls)}
 
     players = [by_name(classes_of(agent)) for agent in in_places(model)]
-    return {"python": _PYTHON, "players": players, "game": by_name(subclasses_in(model))}
+    return {"players": players, "game": by_name(subclasses_in(model))}
 
 
-def can_compare(code: Mapping[str, Any] | None) -> bool:
-    """Digests are of bytecode, which differs between versions of Python. Format 1 has none."""
-    return code is not None and code["python"] == _PYTHON
+def edits(saved: Mapping[str, str | None], classes: Iterable[type]) -> list[str]:
+    """A sentence for each class that is not known to be the one that was saved under its name."""
+    found = []
+    for name, cls in {cls.__name__: cls for cls in classes}.items():
+        if (then := saved.get(name)) and then != (now := as_defined(cls).code):
+            found.append(
+                f"the code of {name} has been edited since it was saved"
+                if can_be_compared(then, now)
+                else f"{name} may have been edited, which cannot be told without its source"
+            )
+    return found
 
 
-def edits(saved: Mapping[str, str], classes: Iterable[type]) -> list[str]:
-    """A sentence for each class that differs from the one that was saved under its name."""
-    return [
-        f"the code of {name} has been edited since it was saved"
-        for name, cls in {cls.__name__: cls for cls in classes}.items()
-        if name in saved and not as_defined(cls).is_coded_as(saved[name])
-    ]
+def unchecked(saved: Iterable[Mapping[str, str | None]]) -> list[str]:
+    """A sentence, if an older format has left some classes without a digest."""
+    names = " and ".join({name: None for each in saved for name in each if not each[name]})
+    return [f"an earlier release saved it, so edits to {names} could not be checked"] * bool(names)
 
 
 def _notes_on_globals(model: PursuitModel) -> list[str]:
@@ -174,7 +178,7 @@ class Checkpoint:
         check_version(self.version, FORMAT_VERSION, path)
         self._archive = archive
         header = json.loads(archive["header"].tobytes())
-        self.header: dict[str, Any] = format_1.upgraded(header, self.version)
+        self.header: dict[str, Any] = older_formats.upgraded(header, self.version)
         self.entries = [*self.header["players"], *self.header.get("members", [])]
         """By place: the players, and then the members of their pools."""
 

@@ -4,18 +4,17 @@ A function that takes the `version` of a file changes nothing unless that is 1.
 """
 
 import ast
-import hashlib
 from pathlib import Path
 from typing import Any
 
-from ...agents.registry import REGISTRIES, file_of
+from ...agents.registry import REGISTRIES
 from ...agents.support.inspection import is_ours
 from ...model.memory.codec import Packer
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import ROLES, SETTINGS, Settings
+from ...model.settings.declaration import SETTINGS, Settings
 from ...model.settings.factory import STARTED_WITH, build, build_team
 from ...model.settings.keys import HANDED_ON
-from ...model.settings.kinds import all_in, class_of, parameters_of
+from ...model.settings.kinds import ROLES, all_in, class_of, parameters_of
 
 # Format 1 named a built-in class by its file if only the other side had a name for it.
 _BUILT_IN = {
@@ -117,9 +116,3 @@ def lost_attribute(settings: Settings, version: int) -> str | None:
 def frozen_play(manifest: dict[str, Any], version: int) -> dict[str, Any]:
     """How a sweep plays its runs frozen. Format 1 did not say, since it was always the same."""
     return {"episodes": 2000, "step_limit": 200, "seed": 0} if version == 1 else manifest["frozen"]
-
-
-def digest_of(cls: type) -> str:
-    """A sweep knew a class by the files that define it and its bases."""
-    own = [base for base in cls.__mro__[:-1] if not is_ours(base)]
-    return hashlib.sha256(b"".join(f.read_bytes() for f in map(file_of, own) if f)).hexdigest()[:12]

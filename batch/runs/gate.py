@@ -13,9 +13,9 @@ from typing import Any
 from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES, only_named_code, require_named
 from ...model.maps.map import BUILT_IN
-from ...model.settings.declaration import ROLES, Settings
+from ...model.settings.declaration import Settings
 from ...model.settings.keys import registry_for
-from ...model.settings.kinds import all_in, as_kinds, class_of, names_code, split_team
+from ...model.settings.kinds import ROLES, all_in, as_kinds, class_of, names_code, split_team
 from ...model.settings.trained import RunName, names_run
 from ...model.subclasses import GAMES
 from .archives import DAMAGE, open_arrays, unzipped

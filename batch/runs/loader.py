@@ -10,7 +10,6 @@ from ...model.memory.saving import classes_of
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import (
     PRACTICAL,
-    ROLES,
     SET_BY_PRESETS,
     Settings,
     laid_over,
@@ -18,9 +17,10 @@ from ...model.settings.declaration import (
 )
 from ...model.settings.describing import in_text
 from ...model.settings.keys import plain_name
+from ...model.settings.kinds import ROLES
 from ...model.subclasses import game_class, subclasses_in
 from . import format_1
-from .checkpoint import Checkpoint, can_compare, edits
+from .checkpoint import Checkpoint, edits, unchecked
 from .folder import warn_about
 from .gate import as_the_user_names, open_run
 from .trained import with_own_copies
@@ -154,11 +154,11 @@ def lost_or_edited(
 ) -> list[str]:
     """How an opened model, and the agents in the saved players' places, may differ from those."""
     found = [f"the attribute {name!r} was not saved" for name in checkpoint.header["lost"]]
-    if can_compare(code := checkpoint.header["code"]):
-        found += edits(code.get("game", {}), subclasses_in(model))
-        by_place = dict(enumerate(model.players)) if by_place is None else by_place
-        for place, agent in checkpoint.with_members(by_place).items():
-            found += edits(code["players"][place], classes_of(agent))
+    code = checkpoint.header["code"]
+    found += edits(code["game"], subclasses_in(model))
+    by_place = dict(enumerate(model.players)) if by_place is None else by_place
+    for place, agent in checkpoint.with_members(by_place).items():
+        found += edits(code["players"][place], classes_of(agent))
     return list(dict.fromkeys(found))
 
 
@@ -166,4 +166,6 @@ def warn_of_losses(checkpoint: Checkpoint, settings: Settings) -> None:
     """Say what is known to be missing from a checkpoint."""
     if name := format_1.lost_attribute(settings, checkpoint.version):
         warn_about(name, ["a run of format 1 does not hold this attribute, so it starts afresh"])
-    warn_about("In this run", checkpoint.header.get("notes", []))
+    code, notes = checkpoint.header["code"], checkpoint.header.get("notes", [])
+    warn_about("In this run", notes)
+    warn_about("This run", unchecked([code["game"], *code["players"]]))

@@ -12,14 +12,13 @@ from ...model.settings.config import (
     as_stored,
     made_with_subclasses,
 )
-from ...model.settings.declaration import PRACTICAL, ROLES
+from ...model.settings.declaration import PRACTICAL
 from ...model.settings.describing import in_text
 from ...model.settings.keys import OF_THE_BODY, plain_name
-from ...model.settings.kinds import names_code
+from ...model.settings.kinds import ROLES, names_code
 from ...model.subclasses import game_class
 from . import format_1
-from .checkpoint import can_compare
-from .folder import CHECKPOINT, CONFIG, holds_run, warn_about
+from .folder import CHECKPOINT, CONFIG, holds_run
 from .gate import (
     as_the_user_names,
     code_named_again,
@@ -65,10 +64,6 @@ def load_to_resume(folder: Path, game: Any = None, **given: Any) -> PursuitModel
         format_1.restore_first_parameters(model, first, checkpoint.version)
         if found := lost_or_edited(checkpoint, model):
             raise InputError(f"{folder} cannot be resumed, since {found[0]}.")
-        code = checkpoint.header["code"]
-        if code and not can_compare(code) and (any(code["players"]) or code.get("game")):
-            note = "another version of Python saved it, so edits to your code go unseen"
-            warn_about(folder, [note])
     if model.episodes_done > model.settings.episodes:
         raise InputError(
             f"{folder} already has {model.episodes_done:,} episodes.", about="episodes"

@@ -14,18 +14,11 @@ from ...agents.states.encoding import StateEncoding
 from ...agents.support.digest import digest_of
 from ...model.collector import History, Record
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import (
-    PRACTICAL,
-    PRESETS,
-    ROLES,
-    SETTINGS,
-    Settings,
-    preset_named,
-)
+from ...model.settings.declaration import PRACTICAL, PRESETS, SETTINGS, Settings, preset_named
 from ...model.settings.describing import spec_of_object
 from ...model.settings.factory import STARTED_WITH, build_team, encoding_for, require_same_meaning
 from ...model.settings.keys import OF_LEARNING, OWN, is_of_use
-from ...model.settings.kinds import all_in, as_kinds, kinds_label, spec_of
+from ...model.settings.kinds import ROLES, all_in, as_kinds, kinds_label, spec_of
 from ...model.settings.trained import PREFIX
 from ...model.subclasses import additions, game_class, new_game
 from ...model.tailoring import follow_settings

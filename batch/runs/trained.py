@@ -18,12 +18,12 @@ from ...agents.errors import InputError
 from ...agents.player import PlayerAgent
 from ...agents.pool import Pool, members_of
 from ...agents.registry import REGISTRIES, UnnamedCode, only_named_code
-from ...model.settings.declaration import PRACTICAL, ROLES, Settings
+from ...model.settings.declaration import PRACTICAL, Settings
 from ...model.settings.keys import MEMBER, OF_THE_BODY, parts_of, plain_name
-from ...model.settings.kinds import read_pool
+from ...model.settings.kinds import ROLES, read_pool
 from ...model.settings.trained import RunName, Trained, names_run
 from . import format_1
-from .checkpoint import Checkpoint, can_compare, edits
+from .checkpoint import Checkpoint, edits, unchecked
 from .folder import SWEEP_MANIFEST, checkpoint_file, warn_about
 from .gate import class_name, naming_code, open_run, require_as_written, through_the_gate
 
@@ -162,7 +162,7 @@ def _recipe(checkpoint: Checkpoint, role: str, number: int, member: int | None =
         "settings": settings,
         "number": number,
         "game": checkpoint.header["class"],
-        "code": code and {"python": code["python"], "classes": code["players"][place]},
+        "code": {"classes": code["players"][place]},
         "format_version": checkpoint.version,
         "digest": hashlib.sha256(f"{contents}{settings}".encode()).hexdigest()[:12],
     }
@@ -179,8 +179,8 @@ def _player(name: RunName, role: str, recipe: Recipe, run: Path, who: Who) -> Tr
             own[key] = _named_class("state", stored[key], name)
         settings = through_the_gate(stored | own)
         settings = format_1.with_implied_parameters(settings, recipe["format_version"])
-    if can_compare(code := recipe["code"]):
-        warn_about(name.folder, edits(code["classes"], own.values()))
+    classes = recipe["code"]["classes"]
+    warn_about(name.folder, edits(classes, own.values()) + unchecked([classes]))
     fill = partial(_fill, run, role, who, recipe["digest"])
     return Trained(name, role, recipe | {"name": str(name)}, settings, fill)
 

@@ -14,7 +14,7 @@ from ...agents.errors import InputError
 from ...model.evaluation import FrozenPlay
 from ..files import check_version, require_free_folder, save_csv, write_bytes
 from ..runs import format_1
-from ..runs.folder import CHECKPOINT, FROZEN, SWEEP_MANIFEST
+from ..runs.folder import CHECKPOINT, FROZEN, SWEEP_MANIFEST, warn_about
 from ..runs.gate import open_run
 from ..statistics import interval, summary_over_seeds
 from .identity import Entry, Experiment, Labels, digest
@@ -22,7 +22,7 @@ from .job import Job, Outcome
 from .parquet import checksum_of, read_checksum, read_episodes, read_frozen_curve, read_metrics
 from .plan import Plan
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class SweepFolder:
@@ -79,7 +79,6 @@ class SweepFolder:
                 lambda name: f"{self.path} holds {name}, and is not a sweep. Choose another.",
             )
         if self.finished:
-            self._update_digests(plan)
             self._require_same_experiment(plan)
             self._require_same_scores(plan)
             if worst_case and not self.has_worst_cases:
@@ -89,13 +88,16 @@ class SweepFolder:
                     about="worst_case",
                 )
             self.is_grid &= plan.points is None
+            self._take_unchecked_code(plan)
         else:
             self.combinations, self.frozen = {}, plan.frozen.for_new_sweep(plan.own_limit)
             self.is_grid, self.scores_escapes = plan.points is None, True
             self.has_worst_cases = worst_case
         known, keys = {_sorted(labels): key for key, labels in self.labels.items()}, []
         for entry in (combination.entry for combination in plan.combinations):
-            keys.append(key := known.get(_sorted(entry.labels)) or digest(_sorted(entry).encode()))
+            keys.append(
+                key := known.get(_sorted(entry.labels)) or digest(_sorted(entry[:2]).encode())
+            )
             if key not in self.finished:
                 self.combinations[key] = entry
         contents = {
@@ -111,15 +113,15 @@ class SweepFolder:
         vars(self).pop("finished", None)
         return keys
 
-    def _update_digests(self, plan: Plan) -> None:
-        """Where code is as an earlier format knew it, give it the digest that it has today."""
-        counterparts = {_sorted(each.entry.labels): each.renamed for each in plan.combinations}
-        anywhere = {old: new for renamed in counterparts.values() for old, new in renamed.items()}
+    def _take_unchecked_code(self, plan: Plan) -> None:
+        """From now on, the combinations of an earlier format are held to the code as it is."""
+        planned = {_sorted(each.entry.labels): each.entry for each in plan.combinations}
         for key, entry in self.combinations.items():
-            counterpart = counterparts.get(_sorted(entry.labels))
-            self.combinations[key] = entry.with_digests(
-                counterpart or anywhere, varied_too=bool(counterpart)
-            )
+            if not entry.checked and (new := planned.get(_sorted(entry.labels))):
+                self.combinations[key] = Entry(entry.labels, entry.with_code_of(new))
+                if self.combinations[key].identity != entry.identity:
+                    note = "an earlier release began it, so edits to your code could not be checked"
+                    warn_about(self.path, [note])
 
     def _require_same_experiment(self, plan: Plan) -> None:
         if set(plan.varied) != set(self.varied):

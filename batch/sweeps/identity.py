@@ -1,15 +1,16 @@
 """What decides a combination's results, and whether two combinations are of one experiment."""
 
 import hashlib
+import itertools
 import json
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
-from ...agents.registry import REGISTRIES
-from ...agents.support.digest import digest_of
+from ...agents.registry import EVADERS, REGISTRIES
+from ...agents.support.digest import lasting_digest
 from ...model.settings.config import plain_settings
 from ...model.settings.declaration import (
     PRESETS,
@@ -33,53 +34,44 @@ FIXED_PARAMETERS = "fixed parameters"
 NOT_THE_EXPERIMENT = ("seed", "engine", "max_memory")
 _CODE = ", code "
 
-Names = tuple[str, ...]
-"""How something stands in an identity: now, in format 2 and, if it is a class, in format 1."""
-
 
 class Entry(NamedTuple):
     labels: Labels
     identity: Identity
+    checked: bool = True
+    """False if an earlier format made its digests of code, so that they tell nothing now."""
 
     @classmethod
     def read(cls, stored: dict[str, Any]) -> "Entry":
         if missing := [name for name in ("map", *REGISTRIES) if name not in stored["identity"]]:
             raise ValueError(f"an identity has no {missing[0]}")
-        return cls(dict(stored["labels"]), dict(stored["identity"]))
+        return cls(dict(stored["labels"]), dict(stored["identity"]), stored.get("checked", False))
 
-    def with_digests(self, renamed: dict[str, str], varied_too: bool) -> "Entry":
-        """With new digests for old ones.
+    def with_code_of(self, new: "Entry") -> Identity:
+        """Its identity. Code that cannot be checked is taken to be the new entry's of its name."""
+        return self.identity if self.checked else _with_code_of(self.identity, new.identity)
 
-        One old digest can stand for several values of a parameter, so a varied parameter is left
-        alone unless `varied_too` says that `renamed` is of this very combination.
-        """
 
-        def updated(value: Any) -> Any:
-            if isinstance(value, dict):
-                return {name: updated(part) for name, part in value.items()}
-            return [*map(updated, value)] if isinstance(value, list) else renamed.get(value, value)
-
-        varied = {*map(_for_any_agent, self.labels)}
-        identity = updated(self.identity)
-        for name in self.identity:
-            owner, dot, _ = name.partition(".")
-            if dot and not varied_too and varied & {owner, _for_any_agent(name)}:
-                identity[name] = self.identity[name]
-        return Entry(self.labels, identity)
+def _with_code_of(old: Any, new: Any) -> Any:
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {name: _with_code_of(part, new.get(name)) for name, part in old.items()}
+    if isinstance(old, list) and isinstance(new, list) and new:
+        return [*map(_with_code_of, old, itertools.cycle(new))]
+    if not (isinstance(old, str) and isinstance(new, str)):
+        return old
+    if new in EVADERS.built_in and old.startswith(f"{EVADERS.load(new).__name__}{_CODE}"):
+        return new  # a built-in learner had no name on the evader's side
+    pieces = re.split(r"(?:tables and )?\bcode \w+", new)
+    return new if re.fullmatch(r"(?:code |tables )?\w+".join(map(re.escape, pieces)), old) else old
 
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:12]
 
 
-def code_name(cls: type, code_digest: str) -> str:
+def code_name(cls: type) -> str:
     """How a user's class stands in an identity."""
-    return f"{cls.__name__}{_CODE}{code_digest}"
-
-
-def digests_of(thing: Any) -> tuple[str, str]:
-    """What a sweep stores for a class or a parameter as it is now, and what format 2 stored."""
-    return digest_of(thing, with_ours=False), digest_of(thing, format_2=True)
+    return f"{cls.__name__}{_CODE}{lasting_digest(cls)}"
 
 
 def identity_of(
@@ -87,9 +79,8 @@ def identity_of(
     kinds: dict[str, Any],
     keywords: dict[str, Any],
     varied: Labels,
-    present: Callable[[Names], str],
 ) -> Identity:
-    """`kinds` is how each class stands in it, and `present` picks today's from a thing's names."""
+    """`kinds` is how each class stands in it."""
     identity = plain_settings(named) | {"map": digest(named.map.text().encode())} | kinds
     fixed = [name for name in keywords if name not in varied]
     if "preset" in varied:  # what is fixed over the presets must be the same for all of them
@@ -101,7 +92,7 @@ def identity_of(
             if name.partition(".")[0] in owners
         }
     kept = {name: value for name, value in identity.items() if name not in NOT_THE_EXPERIMENT}
-    return json.loads(json.dumps(kept, default=lambda value: present(digests_of(value))))
+    return json.loads(json.dumps(kept, default=lambda value: f"code {lasting_digest(value)}"))
 
 
 def label_of(name: str, given: Any, settings: Settings) -> Any:
@@ -146,7 +137,7 @@ class Experiment:
         for entry in self._entries:
             for label in entry.labels.items():
                 self._by_label.setdefault(label, entry)
-            for name, code in _code_in(entry.identity):
+            for name, code in _code_in(entry.identity) if entry.checked else ():
                 self._code.setdefault(name, set()).add(code)
 
     def objection(self, new: Entry, counterpart: Entry | None) -> str | None:
@@ -193,7 +184,7 @@ def _differences(stored: Entry, new: Entry) -> dict[str, tuple[Any, Any]]:
             numbered and f"n_{owner}s" in free
         )
 
-    before, after = _comparable(stored.identity), _comparable(new.identity)
+    before, after = _comparable(stored.with_code_of(new)), _comparable(new.identity)
     # A setting that did not yet exist played as its default does.
     before = {name: SETTINGS[name].default for name in after if name in SETTINGS} | before
     return {

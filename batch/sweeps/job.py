@@ -7,9 +7,12 @@ from typing import Any, NamedTuple, Self
 
 import cloudpickle
 import pyarrow as pa
+from mesa import Model
 
 from ...agents.errors import InputError
+from ...agents.part import Part
 from ...agents.pool import holders
+from ...agents.support.class_records import as_defined, known_as
 from ...agents.support.contents import View, is_view, owner_of
 from ...model.collector import summarise
 from ...model.evaluation import FrozenPlay, evaluate
@@ -23,12 +26,23 @@ from .worst_cases import worst_case_of
 
 
 class _Pickler(cloudpickle.Pickler):
-    """A view stays a view of its array, where pickle would give it memory of its own."""
+    """A view stays a view of its array, where pickle would give it memory of its own.
+
+    Attributes:
+        classes: the user's own, that it has sent whole and not by their names.
+    """
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.classes: list[type] = []
 
     def reducer_override(self, obj: Any) -> Any:
         if is_view(obj) and owner_of(obj).flags.writeable and owner_of(obj).flags.forc:
             return View.on, (View.of(obj, owner := owner_of(obj)), owner)
-        return super().reducer_override(obj)
+        recipe = super().reducer_override(obj)
+        if recipe is not NotImplemented and isinstance(obj, type) and issubclass(obj, Part | Model):
+            self.classes.append(obj)
+        return recipe
 
 
 class PickledSettings(NamedTuple):
@@ -47,11 +61,24 @@ class PickledSettings(NamedTuple):
                 tables.append(owner)
             return not is_table
 
-        _Pickler(file := io.BytesIO(), buffer_callback=stays_inside).dump(keywords)
+        pickler = _Pickler(file := io.BytesIO(), buffer_callback=stays_inside)
+        pickler.dump(keywords)
+        # Cloudpickle drops a member that equals its base's, such as `compiled = True` said again.
+        pickler.dump([(cls, _flags_of(cls), as_defined(cls).code) for cls in pickler.classes])
         return cls(file.getvalue(), tables)
 
     def opened(self) -> dict[str, Any]:
-        return pickle.loads(self.pickled, buffers=self.tables)
+        unpickler = pickle.Unpickler(io.BytesIO(self.pickled), buffers=self.tables)
+        keywords = unpickler.load()
+        for cls, flags, code in unpickler.load():
+            for name, flag in flags.items():
+                setattr(cls, name, flag)
+            known_as(cls, code)
+        return keywords
+
+
+def _flags_of(cls: type) -> dict[str, bool]:
+    return {name: value for name, value in vars(cls).items() if isinstance(value, bool)}
 
 
 def pickled_with_code(keywords: dict[str, Any], by_value: set[str]) -> PickledSettings:

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ...agents.errors import InputError
-from ...agents.learners.learner import Learner
 from ...agents.pool import Pool
 from ...agents.registry import REGISTRIES
 from ...agents.support.inspection import is_ours
@@ -28,9 +27,8 @@ from ...model.settings.setup import GIB
 from ...model.settings.trained import trained_kind
 from ...model.subclasses import game_class
 from ..frozen_curves import checked_every
-from ..runs import format_1
 from ..runs.trained import self_contained
-from .identity import Entry, Labels, Names, code_name, digest, digests_of, identity_of, label_of
+from .identity import Entry, Labels, code_name, digest, identity_of, label_of
 from .job import PickledSettings, pickled_with_code
 from .worst_cases import most_bytes
 
@@ -66,8 +64,6 @@ class Combination:
     """How many such runs fit in `max_memory` together."""
     most_worst_cases_at_once: int
     """The same, if each goes on to find its worst case."""
-    renamed: dict[str, str]
-    """For each digest of its code that an earlier format would have stored, the present one."""
     may_escape: bool
     """Whether its game can end before the step limit without a win."""
 
@@ -99,7 +95,7 @@ class Plan:
 class _Shared(NamedTuple):
     """What the combinations of a plan share."""
 
-    code: dict[type, Names]
+    code: dict[type, str]
     """The user's own classes."""
     excerpts: dict[Any, bytes]
 
@@ -215,22 +211,17 @@ def _combine(
     for name in varied:
         if keys := settings.overriding(name):
             raise InputError(f"varying it would do nothing, as {keys[0]} overrides it.", about=name)
-    kinds, names, modules, renamed = {}, {}, set(), {}
-
-    def present(names: Names) -> str:
-        renamed.update(dict.fromkeys(names[1:], names[0]))
-        return names[0]
+    kinds, names, modules = {}, {}, set()
 
     for setting in REGISTRIES:
         team = _kinds(settings, setting)
         pairs = [_checked_kind(setting, kind, shared, modules) for kind in team]
         kinds[setting] = [kind for kind, _ in pairs]
-        names[setting] = [present(known_as) for _, known_as in pairs]
+        names[setting] = [known_as for _, known_as in pairs]
     for key in _own_states(settings):
-        kinds[key], known_as = _checked_kind("state", _state_at(settings, key), shared, modules)
-        names[key] = present(known_as)
+        kinds[key], names[key] = _checked_kind("state", _state_at(settings, key), shared, modules)
     if not is_ours(game):
-        names["game"] = present(_names_of(game, shared))
+        names["game"] = _name_of(game, shared)
         modules.add(game.__module__)
     needed = bytes_with_frozen_play(settings, frozen.episodes or FROZEN_EPISODES)
     if frozen.every and checked_every(frozen.every, settings.episodes) > settings.episodes:
@@ -238,11 +229,10 @@ def _combine(
     named = in_text(settings)
     labels = {name: label_of(name, given, named) for name, given in varied.items()}
     return Combination(
-        Entry(labels, identity_of(named, names, keywords, varied, present)),
+        Entry(labels, identity_of(named, names, keywords, varied)),
         pickled_with_code(settings.keywords() | kinds | {"game": game}, modules),
         int(settings.max_memory * GIB // needed),
         max(1, int(settings.max_memory * GIB) // (needed + most_bytes(settings))),
-        renamed,
         game.is_terminal is not game_class(None).is_terminal,
     )
 
@@ -269,7 +259,7 @@ def _kinds(settings: Settings, setting: str) -> Iterable[Any]:
     return [settings.state] if setting == "state" else settings.team(setting)
 
 
-def _checked_kind(setting: str, kind: Any, shared: _Shared, modules: set[str]) -> tuple[Any, Names]:
+def _checked_kind(setting: str, kind: Any, shared: _Shared, modules: set[str]) -> tuple[Any, str]:
     """What a worker gets for a kind, and how the kind stands in an identity.
 
     Names become classes and tables here, so that workers have them as they were when checked.
@@ -278,28 +268,27 @@ def _checked_kind(setting: str, kind: Any, shared: _Shared, modules: set[str]) -
         members, names = zip(
             *(_checked_kind(setting, m, shared, modules) for m in kind.members), strict=True
         )
-        return Pool(members, kind.weights), (str(Pool([each[0] for each in names], kind.weights)),)
+        return Pool(members, kind.weights), str(Pool(names, kind.weights))
     if trained := trained_kind(setting, kind):
         then = trained.settings
         own = [(s, getattr(then, s)) for s in (setting, "state")]
         own += [("state", _state_at(then, key)) for key in _own_states(then)]
-        names = [_checked_kind(*pair, shared, modules)[1][:2] for pair in own]
-        contents = (f"{trained.recipe['digest']}{[*each]}" for each in zip(*names, strict=True))
-        known_as = tuple(f"{trained.name.label}, tables {digest(c.encode())}" for c in contents)
-        return self_contained(trained, shared.excerpts), known_as
+        names = [_checked_kind(*pair, shared, modules)[1] for pair in own]
+        what = (
+            "tables and code" if any(name in shared.code.values() for name in names) else "tables"
+        )
+        contents = digest(f"{trained.recipe['digest']}{names}".encode())
+        return self_contained(trained, shared.excerpts), f"{trained.name.label}, {what} {contents}"
     cls, registry = class_of(setting, kind), REGISTRIES[setting]
     if ":" in (spec := registry.spec_of(cls)):
         modules.add(cls.__module__)
-    known_as = (spec, spec) if spec in registry.built_in else _names_of(cls, shared)
-    if setting == "evader" and issubclass(cls, Learner) and is_ours(cls):
-        known_as += _names_of(cls, _Shared({}, {}))[1:]  # earlier formats had no name for it here
+    known_as = spec if spec in registry.built_in else _name_of(cls, shared)
     return cls if isinstance(kind, str) else kind, known_as
 
 
-def _names_of(cls: type, shared: _Shared) -> Names:
+def _name_of(cls: type, shared: _Shared) -> str:
     if cls not in shared.code:
-        digests = *digests_of(cls), format_1.digest_of(cls)
-        shared.code[cls] = tuple(code_name(cls, each) for each in digests)
+        shared.code[cls] = code_name(cls)
     return shared.code[cls]
 
 

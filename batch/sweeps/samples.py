@@ -25,7 +25,7 @@ _MOST_BYTES = 8 * 2**20
 _SEPARATORS = ",;\t| "
 _MOST_LINES_OF_TITLE = 50
 _LONGEST_HEADER = 2000  # characters, which is enough to know one by
-_RULE = re.compile(r"```\w*|(?=.*---)[|:\s-]*")  # Markdown's fence, and its line under a header
+_RULE = re.compile(r"(?=.*---)[|:\s-]*")  # the line under the header of a table with |
 _PLAIN_VALUES = SETTINGS.keys() - {"map", *REGISTRIES}
 
 

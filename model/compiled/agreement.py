@@ -231,7 +231,7 @@ def _play_compiled(like: Batch, steps: int) -> None:
     model, goal = like.model, like.model.steps + steps
     batch = None
     while (left := goal - model.steps) > 0:
-        batch = Batch.ready_for(model, batch, like.tables)
+        batch = batch if batch and batch.is_ready() else Batch.ready_for(model, None, like.tables)
         batch.play(left, [left])
 
 

@@ -13,8 +13,8 @@ from ...agents.pool import holders
 from ...agents.support.class_records import as_defined
 from ...agents.support.contents import are_the_same
 from ...agents.support.digest import digest_of
+from ...agents.support.flags import declared_compiled, is_scripted
 from ...agents.support.inspection import is_ours
-from ...agents.support.watch import Watch
 from ..settings.factory import STARTED_WITH
 from ..settings.kinds import ROLES
 from ..snapshot import Playable, Snapshot
@@ -75,7 +75,6 @@ class Batch(PlayerMaker):
         tabulated = (type(part) for part in self.tabulated if not is_ours(type(part)))
         self.code = " ".join([self._call.digest, *{as_defined(cls).code: 0 for cls in tabulated}])
         self._parts = _parts_of(model)
-        self._watch = Watch([*{type(thing) for thing in self._call.objects}, *self.tabulated])
 
     def __del__(self) -> None:
         """Its parts refer to each other, and would hold the tables until the collector came by."""
@@ -85,13 +84,20 @@ class Batch(PlayerMaker):
 
     @classmethod
     def ready_for(cls, model: Playable, old: "Batch | None" = None, tables: Any = None) -> "Batch":
-        """A batch that holds the model exactly as it is now: the old one, if that still fits."""
+        """A batch that holds the model exactly as it is now.
+
+        The old one serves if it still fits, and runs no code of the user's. Theirs may read a
+        global or a helper that has since been changed, so it is looked at afresh.
+        """
         if not (model.pursuers and model.evaders):
             model.start_episode()  # which says what is missing
-        if old and old.is_ready():
-            return old
+        fitting = old if old and old.is_ready() else None
+        if fitting and not fitting.users_parts:
+            return fitting
         batch = cls(model, _needs_of(model), old.tables if old else tables or {})
         batch._take_position()
+        if fitting and fitting.code == batch.code:
+            batch.is_new, batch._left_at = fitting.is_new, fitting._left_at
         return batch
 
     def is_ready(self) -> bool:
@@ -149,7 +155,6 @@ class Batch(PlayerMaker):
             and not self.has_failed
             and are_the_same(_parts_of(self.model), self._parts)
             and self._call.is_current()
-            and self._watch.is_unchanged()
             and (not self.own_attributes or self.own_attributes.are_current())
         )
 
@@ -236,6 +241,8 @@ def _parts_of(model: Playable) -> list[Any]:
     for agent in holders(model.players):
         parts += agent, agent.strategy, agent.encoding, agent.q_table, agent.visits, agent.frozen
         parts += agent._own, agent._board, guesses(agent), is_told(agent)
+        for part in filter(None, (agent.strategy, agent.encoding)):
+            parts += declared_compiled(part), *(vars(part).values() if is_scripted(part) else ())
     parts += [agent._random_moves for agent in model.pursuers]
     return parts
 

@@ -15,8 +15,9 @@ from ...agents.pool import holders
 from ..compiled.eligibility import Unsupported
 from ..drawing.images import draw_board
 from ..pursuit_model import PursuitModel
-from ..settings.declaration import ROLES, Settings
+from ..settings.declaration import Settings
 from ..settings.keys import OF_LEARNING, plain_name
+from ..settings.kinds import ROLES
 from ..settings.setup import GIB, too_much_memory
 from ..training import refusal, slow_note
 from .compiled_games import CompiledGames

@@ -1,17 +1,13 @@
 """The lower bound: the least mean steps of a pursuer that sees all and knows the strategy."""
 
-import hashlib
-import json
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
 
 from ...agents.board import read_only
 from ...agents.errors import InputError
@@ -19,9 +15,10 @@ from ...agents.player import guesses, is_told
 from ...agents.pool import Pool
 from ...agents.strategies.perfect import PerfectEvader
 from ...agents.strategies.strategy import Strategy
-from ...agents.support.digest import source_digest
+from ...agents.support.digest import digest_of, source_digest
 from ...agents.support.flags import declared_pure, is_scripted
 from ...agents.support.overrides import overridden
+from ..cache import SOLVED
 from ..compiled.tabulate import NotPure, tabulate
 from ..evaluation import frozen
 from ..jit.functions import IS_TURNED_OFF
@@ -146,8 +143,8 @@ def known_lower_bound(model: PursuitModel, step_limit: int | None = None) -> flo
         chase = _chase(model, strategy)
     except Exception:  # the strategy is not pure, or fails in a situation that play may never meet
         return None
-    with suppress(OSError, ValueError):
-        return float(json.loads(_cache_file(chase, limit).read_bytes()))
+    if known := SOLVED.recall(_key(chase, limit)):
+        return float(bytes(known))
     if _slots(chase) * limit < _CHEAP and limit <= 1000 and not IS_TURNED_OFF:
         return _least_steps(chase, reachable(chase, _slots(chase)), limit, None)[0]
     return None
@@ -230,11 +227,7 @@ def _least_steps(
     # A capture in the last step saves nothing, so it takes one more step to show up.
     back_up(chase, found, saved, spare)
     hopeless = float((spare[starts] == 0).mean())
-
-    with suppress(OSError):  # the cache is a convenience
-        path = _cache_file(chase, limit)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(float(bound)), encoding="utf-8")
+    SOLVED.remember(_key(chase, limit), repr(float(bound)).encode())
     return float(bound), hopeless, saved
 
 
@@ -251,8 +244,5 @@ def _best_reward(chase: Chase, found: NDArray[np.bool_], settings: Settings) -> 
     return float(values[start_slots(chase)].mean() + step * limit)
 
 
-def _cache_file(chase: Chase, limit: int) -> Path:
-    digest = hashlib.sha256(f"{source_digest()} {limit}".encode())
-    for part in chase:
-        digest.update(np.ascontiguousarray(part).data)
-    return user_cache_path("sarsa-pursuit") / "lower_bounds" / f"{digest.hexdigest()[:32]}.json"
+def _key(chase: Chase, limit: int) -> str:
+    return f"lower bound {digest_of(source_digest(), limit, *chase)}"

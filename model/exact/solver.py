@@ -3,20 +3,16 @@
 import json
 import sys
 import threading
-import uuid
-import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
-from platformdirs import user_cache_path
 
 from ...agents.support.digest import digest_of, source_digest
+from ..cache import SOLVED
 from ..settings.setup import GIB
 from .equilibrium import (
     Equilibrium,
@@ -31,7 +27,6 @@ from .induction import Values
 from .successors import starting_cells
 
 _WORTH_A_WORD = 100_000  # states
-_MOST_ON_DISK = GIB
 _latest: dict[str, Equilibrium] = {}
 _solving = threading.Lock()
 
@@ -72,9 +67,9 @@ class Solver:
             if key not in _latest:
                 _latest.clear()
                 game = game_of(model._rules, model.board, are_alike(self._sides()[0]), progress)
-                with _one_process_at_a_time(file := _file_for(key)):
-                    if not (found := _read(file)):
-                        _write(file, *(found := self._solve(game, progress)))
+                with SOLVED.working_on(key):
+                    if not (found := _recalled(key)):
+                        _remember(key, *(found := self._solve(game, progress)))
                 _latest[key] = Equilibrium(game, found[0], model.settings.step_limit, found[1])
             return _latest[key]
 
@@ -82,8 +77,7 @@ class Solver:
         """The result, if the game has been solved already."""
         if equilibrium := _latest.get(key := self._key()):
             return equilibrium.value
-        found = _read(_file_for(key))
-        return found and found[1]
+        return _recalled_result(key)
 
     def size(self) -> tuple[int, int]:
         pursuers, evaders = self._sides()
@@ -112,34 +106,17 @@ class Solver:
         )
 
 
-def _file_for(key: str) -> Path:
-    return user_cache_path("sarsa-pursuit") / "values" / f"{key}.npz"
+def _recalled_result(key: str) -> GameValue | None:
+    data = SOLVED.recall(f"result {key}")
+    return GameValue(**json.loads(bytes(data))) if data else None
 
 
-@contextmanager
-def _one_process_at_a_time(file: Path) -> Iterator[None]:
-    """So that one of a sweep's workers solves the game, and the others read its answer."""
-    with ExitStack() as stack:
-        with suppress(OSError):  # the cache is a convenience
-            stack.enter_context(FileLock(file.with_suffix(".lock")))
-        yield
+def _recalled(key: str) -> tuple[Values, GameValue] | None:
+    if (result := _recalled_result(key)) and (values := SOLVED.recall(f"values {key}")):
+        return np.frombuffer(values).reshape(-1, result.states + 1), result
+    return None
 
 
-def _read(file: Path) -> tuple[Values, GameValue] | None:
-    with (
-        suppress(OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile),
-        np.load(file) as saved,
-    ):
-        return saved["values"], GameValue(**json.loads(saved["result"].item()))
-
-
-def _write(file: Path, values: Values, result: GameValue) -> None:
-    """The oldest answers go, once there are too many."""
-    draft = file.with_name(f"{uuid.uuid4().hex}.npz")
-    with suppress(OSError):
-        np.savez(draft, values=values, result=json.dumps(asdict(result)))
-        draft.replace(file)
-        newest_first, kept = sorted(file.parent.glob("*.npz"), key=lambda f: -f.stat().st_mtime), 0
-        for each in newest_first[1:]:
-            if (kept := kept + each.stat().st_size) > _MOST_ON_DISK:
-                each.unlink()
+def _remember(key: str, values: Values, result: GameValue) -> None:
+    SOLVED.remember(f"values {key}", np.ascontiguousarray(values).data)
+    SOLVED.remember(f"result {key}", json.dumps(asdict(result)).encode())

@@ -11,7 +11,8 @@ from ...agents.strategies.perfect import Perfect
 from ..evaluation import frozen
 from ..exploiter import answer_with, best_exploiter
 from ..pursuit_model import PursuitModel
-from ..settings.declaration import ROLES, checked_as
+from ..settings.declaration import checked_as
+from ..settings.kinds import ROLES
 from .best_answer import best_answer
 from .equilibrium import GameValue, Progress
 from .lower_bound import has_built_in_rules

@@ -7,10 +7,10 @@ from typing import Any
 from ...agents.pool import for_each_member, members_of
 from ...agents.states.encoding import StateEncoding
 from ...agents.support.inspection import is_ours
-from .declaration import ROLES, SETTINGS, Settings
+from .declaration import SETTINGS, Settings
 from .factory import STARTED_WITH, arguments_of, build_given, build_team, plain_encoding
 from .keys import HANDED_ON, MEMBER
-from .kinds import spec_of
+from .kinds import ROLES, spec_of
 from .own import Given, as_text, why_unused_by
 from .trained import trained_as
 

@@ -18,9 +18,9 @@ from ...agents.strategies.strategy import ExternalStrategy, Strategy
 from ...agents.support.class_records import as_defined
 from ...agents.support.cloning import clone
 from ..text_input import read_number
-from .declaration import ROLES, Settings
+from .declaration import Settings
 from .keys import HANDED_ON, MEMBER, OWN, parts_of
-from .kinds import class_of, is_trained, parameters_of, parameters_taken
+from .kinds import ROLES, class_of, is_trained, parameters_of, parameters_taken
 from .own import Given, given_to, why_unused
 from .trained import TRAINED, Trained, trained_kind
 

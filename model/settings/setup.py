@@ -20,10 +20,10 @@ from ..exact.equilibrium import size_of
 from ..maps.large_board import MOST_TABLED_CELLS, LargeBoard, searches_kept
 from ..maps.map import Map
 from ..maps.sight import sight_table
-from .declaration import ROLES, Settings
+from .declaration import Settings
 from .describing import Teams, build_teams
 from .factory import build, check_parameters, encoding_of, note_start, plain_encoding
-from .kinds import all_in
+from .kinds import ROLES, all_in
 from .own import Given, Sides, refuse_contradictions, tailored
 from .trained import trained_as
 

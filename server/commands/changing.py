@@ -9,7 +9,7 @@ from typing import Any
 from ...agents.errors import InputError
 from ...agents.pool import members_of
 from ...agents.strategies.perfect import Perfect
-from ...model.maps.reading import BUILT_IN, Map
+from ...model.maps.map import BUILT_IN, Map
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import Settings
 from ...model.settings.setup import Setup, TooMuchMemory

@@ -1,7 +1,7 @@
 """Commands that paint the cells on which each side starts."""
 
 from ...agents.errors import InputError
-from ...model.maps.reading import Map
+from ...model.maps.map import Map
 from ..session.session import Session
 from ..session.starts import MARKS, missing_starts
 from . import changing

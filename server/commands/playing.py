@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...agents.errors import InputError
-from ...model.settings.declaration import ROLES, Settings
+from ...model.settings.declaration import Settings
+from ...model.settings.kinds import ROLES
 from ..session.background import in_background
 from ..session.duel import PERFECT, Duel
 from ..session.fields import as_typed

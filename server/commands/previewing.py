@@ -6,7 +6,8 @@ from typing import Any
 from PIL import Image
 
 from ...agents.errors import InputError
-from ...model.maps.reading import Map, map_from_bytes
+from ...model.maps.map import Map
+from ...model.maps.reading import map_from_bytes
 from ...model.settings.declaration import Settings
 from ...model.settings.factory import plain_encoding
 from ...model.settings.kinds import learns

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...agents.player import PlayerAgent
-from ...model.maps.reading import Map
+from ...model.maps.map import Map
 from ...model.settings.declaration import SETTINGS, Settings
 from ..session.session import Session
 from . import changing, playing, training

@@ -13,7 +13,7 @@ from ...agents.player import PlayerAgent
 from ...batch.statistics import BINS, binned
 from ...model.collector import summarise
 from ...model.exact.lower_bound import known_lower_bound
-from ...model.maps.reading import Map
+from ...model.maps.map import Map
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import Settings
 from ...model.whereabouts import CellCounts

@@ -6,10 +6,9 @@ from typing import Any, Literal, get_args, get_origin
 
 from ...agents.errors import InputError
 from ...agents.pool import Pool
-from ...model.maps.reading import Map
+from ...model.maps.map import Map
 from ...model.settings.declaration import (
     PRESETS,
-    ROLES,
     SET_BY_PRESETS,
     SETTINGS,
     UNLIMITED,
@@ -17,7 +16,7 @@ from ...model.settings.declaration import (
     checked_own,
 )
 from ...model.settings.keys import is_of_use, parts_of
-from ...model.settings.kinds import kinds_label
+from ...model.settings.kinds import ROLES, kinds_label
 from ...model.settings.own import as_text
 from ...model.text_input import read_number
 from .options import ServerOptions, label_of

@@ -10,10 +10,10 @@ from weakref import WeakKeyDictionary
 from ...agents.registry import REGISTRIES
 from ...batch.runs.loader import load_run
 from ...model.maps.generating import generate
-from ...model.maps.reading import BUILT_IN
+from ...model.maps.map import BUILT_IN
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import ROLES, Settings
-from ...model.settings.kinds import all_in, kinds_label
+from ...model.settings.declaration import Settings
+from ...model.settings.kinds import ROLES, all_in, kinds_label
 from ...model.settings.setup import GIB, too_much_memory
 from ...model.subclasses import game_class
 from .own_fields import own_name, state_keys

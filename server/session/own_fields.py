@@ -4,8 +4,9 @@ import re
 from typing import Any
 
 from ...agents.learners.learner import Learner
-from ...model.settings.declaration import ROLES, SETTINGS, Settings
+from ...model.settings.declaration import SETTINGS, Settings
 from ...model.settings.keys import OWN, parts_of
+from ...model.settings.kinds import ROLES
 from ...model.settings.own import given_to, resolved, why_unused
 
 _KEY = re.compile(rf"(?:{'|'.join(ROLES)})\.(?:[1-9][0-9]{{0,3}}\.)?(?:own\.)?({'|'.join(OWN)})")

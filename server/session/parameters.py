@@ -5,9 +5,9 @@ import re
 from typing import Any
 
 from ...agents.errors import InputError
-from ...model.settings.declaration import ROLES, Settings
+from ...model.settings.declaration import Settings
 from ...model.settings.keys import parts_of
-from ...model.settings.kinds import parameters_taken
+from ...model.settings.kinds import ROLES, parameters_taken
 from ...model.text_input import read_number
 from .own_fields import own_name, owner_of
 

@@ -13,7 +13,7 @@ from ...agents.support.cloning import clone
 from ...agents.wall import WallAgent
 from ...model.evaluation import frozen
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import ROLES
+from ...model.settings.kinds import ROLES
 from .settling import is_settled, visits_to
 
 _MOST_POSES = 4000  # which is 2,000 steps of one against one

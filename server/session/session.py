@@ -14,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ...model.maps.reading import Map
+from ...model.maps.map import Map
 from ...model.pursuit_model import PursuitModel
 from .background import Stage
 from .experiment import EarlierRun, Experiment

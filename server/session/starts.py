@@ -1,6 +1,6 @@
 """Painted start cells, which are in use only once each side has enough of them, or none."""
 
-from ...model.maps.reading import Map
+from ...model.maps.map import Map
 from ...model.settings.declaration import Settings
 
 MARKS = {"pursuer": "P", "evader": "E"}

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ...agents.board import Board, Position
 from ...batch.figures.style import HEAT
 from ...model.drawing import palette
-from ...model.maps.reading import Map
+from ...model.maps.map import Map
 from ..session.recorder import Frame
 
 COLOURS = {

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from ...model.maps.reading import Map
+from ...model.maps.map import Map
 from ...model.settings.declaration import PRACTICAL, PRESETS, SET_BY_PRESETS, Settings
 from ...model.settings.keys import parts_of
 from ...model.settings.kinds import parameters_taken

@@ -7,9 +7,9 @@ from typing import Any
 
 from ...agents.errors import InputError
 from ...agents.pool import Pool
-from ...model.settings.declaration import PRESETS, ROLES, Settings
+from ...model.settings.declaration import PRESETS, Settings
 from ...model.settings.keys import OWN, parts_of
-from ...model.settings.kinds import class_of, kinds_label
+from ...model.settings.kinds import ROLES, class_of, kinds_label
 from ..session.fields import (
     as_typed,
     choices_for,

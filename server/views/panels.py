@@ -4,8 +4,7 @@ from typing import Any
 
 from ...agents.player import guesses, is_told
 from ...model.drawing.images import loop_length
-from ...model.settings.declaration import ROLES
-from ...model.settings.kinds import kinds_label
+from ...model.settings.kinds import ROLES, kinds_label
 from ..commands.scenes import SCENES, lowest_alpha_for
 from ..session.duel import TRIES, Duel
 from ..session.experiment import Experiment

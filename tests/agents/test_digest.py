@@ -14,7 +14,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pursuit.agents.support.digest import digest_of
+from pursuit.agents.registry import load_file
+from pursuit.agents.support.digest import can_be_compared, digest_of, lasting_digest
 
 CELL = """
 import math
@@ -119,7 +120,7 @@ def test_a_stored_digest_leaves_out_what_differs_in_each_process():
         return threading.Lock(), np.random.default_rng(), logging.getLogger(place), Path(place)
 
     here, there = tools("here"), tools("there")
-    assert digest_of(here, with_ours=False) == digest_of(there, with_ours=False)
+    assert lasting_digest(here) == lasting_digest(there)
     assert digest_of(here[0]) != digest_of(there[0])
 
 
@@ -128,3 +129,51 @@ def test_a_long_chain_of_objects_is_no_recursion_error():
     for _ in range(5000):
         chain = Slotted(chain)
     assert digest_of(chain) != digest_of(chain.value)
+
+
+def lasting_digest_of_file(source, name="mine.py"):
+    Path(name).write_text(source)
+    return lasting_digest(load_file(Path(name).resolve()).Mine)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [
+        (
+            "[helper(weight) + halved(self.reach) for",
+            "[\nhelper(weight)+halved(self.reach)\nfor",
+            1,
+        ),
+        ("    reach: int", '    """Documented."""\n    reach: int', True),
+        ("(self, knowledge):", '(self, knowledge: "Any"):\n        """Said."""', True),
+        ("+ halved", "- halved", False),
+        ("scale=2", "scale=3", False),
+    ],
+)
+def test_a_lasting_digest_goes_by_the_syntax_tree(old, new, is_same):
+    before, after = map(lasting_digest_of_file, (CELL, CELL.replace(old, new)))
+    assert (before == after, can_be_compared(before, after)) == (is_same, True)
+
+
+def test_a_lasting_digest_is_the_same_under_every_python():
+    """CI runs this on the oldest Python and on the newest. The figure must never change."""
+    more = """
+import enum, typing
+from dataclasses import field
+class Mood(enum.Enum):
+    CALM = 1
+class Pair(typing.NamedTuple):
+    one: int = 0
+@dataclass
+class Mine(Mine):
+    seen: list = field(default_factory=lambda: [Mood.CALM, Pair()])
+    up, down = (lambda self: f"{self.reach:>{3}}"), (lambda self: [-n for n in self.seen])
+"""
+    assert lasting_digest_of_file(CELL + more) == "855227362171d01e"
+
+
+def test_a_file_that_is_edited_after_it_has_run_does_not_speak_for_the_code():
+    Path("mine.py").write_text(CELL)
+    loaded = load_file(Path("mine.py").resolve()).Mine
+    edited = lasting_digest_of_file(CELL.replace("+ halved", "- halved"))
+    assert not can_be_compared(lasting_digest(loaded), edited)

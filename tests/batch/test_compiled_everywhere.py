@@ -3,11 +3,15 @@
 import os
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
 from commands import pursuit, result_of
 
+from pursuit.agents.errors import PursuitWarning
+from pursuit.agents.learners.q_learning import QLearning
+from pursuit.batch import sweep
 from pursuit.model import check_extension
 
 CLASSES = """
@@ -69,7 +73,7 @@ import sys
 import mesa
 from distributed import LocalCluster
 from pursuit.agents import Learner
-from pursuit.batch import EpisodeModel, sweep
+from pursuit.batch import sweep, EpisodeModel, sweep
 
 def blend(values):
     return max(values) - 1 / %d
@@ -97,3 +101,16 @@ def test_a_class_without_a_file_is_compiled_in_workers_on_dask_and_in_batch_run(
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert done.stderr.partition("The sweep is over.")[0].count("Compiling Mine") == 1
+
+
+@pytest.mark.slow
+def test_a_worker_gets_a_flag_that_a_class_repeats_from_its_base():
+    class Again(QLearning):
+        compiled = True
+
+        def onward(self, values, step):
+            return max(values)
+
+    with warnings.catch_warnings(action="error", category=PursuitWarning):
+        runs = sweep({}, 1, pursuer=Again, episodes=2, frozen_episodes=2, engine="compiled")
+    assert len(runs) == 1

@@ -25,14 +25,13 @@ def values(text):
         "sep=;\r\nstep_limit;step_reward\r\n10.000;-0,5\r\n20;-1,125\r\n",
         "\ufeffsep=:\rstep_limit:step_reward\r10000:-0.5\r20:-1.125",
         "Step limit\tStep Reward\n10\u00a0000\t−0,5\n20\t−1,125",
-        'step_limit, step_reward\n"10,000", "(0.5)"\n20.0, -1.125',
+        'step_limit, step_reward\n"10,000", "-0.5"\n20.0, -1.125',
         'step_limit,step_reward\n1e4,"-0,5"\n20,"-1,125"',
         "A study of step_limit and step_reward; second try\n\n# saved: 2020-02-11\n"
         "Limits,Rewards\nstep_limit,step_reward\n10000,-0.5\n,\n# and a short one\n20,-1.125",
         "# step_limit step_reward\n1.000000e+04 -5.000000e-01\n2.000000e+01   -1.125000e+00",
         '"step_limit,step_reward"\n"10000,-0.5"\n"20,-1.125"',
         "Unnamed: 0,step_limit,step_reward\n0,10000,-50%\n1,20,-112.5%",
-        "```md\n| step_limit | step_reward |\n|---|--:|\n| 10000 | -0.5 |\n| 20 | -1.125 |\n```",
     ],
 )
 def test_points_as_people_save_them(text):

@@ -5,17 +5,16 @@
 
 import json
 import shutil
-import sys
 from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
-from commands import pursuit, refusal
+from commands import pursuit
 
 from pursuit.agents import InputError
+from pursuit.agents.errors import PursuitWarning
 from pursuit.agents.registry import load_file
 from pursuit.batch import load_run, sweep
-from pursuit.batch.sweeps.identity import Entry
 from pursuit.model import parse_map
 
 STUDY = Path(__file__).with_name("format_2") / "study"
@@ -32,9 +31,6 @@ RUNS = {
     "heir": {},
     "trained": {"evader": "run:/tmp/study/memory#1@own.py"},  # where that run was; it has gone
 }
-same_bytecode = pytest.mark.skipif(
-    sys.version_info[:2] != (3, 11), reason="its digests are of Python 3.11's bytecode"
-)
 
 
 @pytest.fixture(autouse=True)
@@ -74,8 +70,6 @@ def settings_of(folder):
     }
 
 
-@same_bytecode
-@pytest.mark.filterwarnings("error:.*edited")
 @pytest.mark.parametrize("folder", ["sweep", "sweep_of_trained", "sweep_of_function"])
 def test_a_sweep_carries_on(folder):
     runs = sweep({"gamma": [0.9]}, 2, folder, workers=1, progress=False, **settings_of(folder))
@@ -86,17 +80,16 @@ def edit(old, new):
     Path("own.py").write_text(Path("own.py").read_text().replace(old, new))
 
 
-@same_bytecode
-def test_an_edit_that_format_2_could_see_is_still_noticed():
+def test_code_that_an_earlier_format_cannot_vouch_for_is_named():
     edit("0.99", "0.98")
-    assert "Recalling has been edited" in refusal(
-        "train --out memory --resume", *flags_of("memory")
-    )
-    with pytest.raises(InputError, match="Recalling has changed"):
-        sweep({"gamma": [0.9]}, 2, "sweep", **settings_of("sweep"))
+    with pytest.warns(PursuitWarning, match="edits to Recalling and .* could not be checked"):
+        load_run("memory", **RUNS["memory"])
+    with pytest.warns(PursuitWarning, match="edits to your code could not be checked"):
+        sweep({"gamma": [0.9]}, 1, "sweep", progress=False, **settings_of("sweep"))
+    with pytest.raises(InputError, match="different experiment: its pursuer is 'Recalling"):
+        sweep({"gamma": [0.9]}, 1, "sweep", **settings_of("sweep") | {"pursuer": "sarsa"})
 
 
-@same_bytecode
 @pytest.mark.parametrize(
     ("old", "new", "is_code"),
     [("fear=0.75", "fear=0.7", True), ("fear=0.5", "fear=0.4", True), ("= 0.25", "= 0.3", False)],
@@ -116,10 +109,3 @@ def test_once_carried_on_they_are_held_to_all_that_their_code_reads(old, new, is
     assert ("Timid has been edited" in resume(2 * is_code)) == is_code
     with pytest.raises(InputError, match="Timid has changed") if is_code else nullcontext():
         carry_on("sweep")
-
-
-def test_each_value_of_a_varied_parameter_keeps_a_digest_of_its_own():
-    stored = Entry({"evader.temper": "a"}, {"evader": ["Own, code 1"], "evader.temper": "2"})
-    renamed = {"Own, code 1": "Own, code 3", "2": "4"}
-    assert [*stored.with_digests(renamed, True).identity.values()] == [["Own, code 3"], "4"]
-    assert [*stored.with_digests(renamed, False).identity.values()] == [["Own, code 3"], "2"]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pursuit.model.jit.cache import prune
+from pursuit.model.cache import prune
 from pursuit.model.jit.functions import compiled, shared
 
 CALLER = "@compiled()\ndef probe():\n    return three()\n"
@@ -36,7 +36,7 @@ def test_an_edit_to_a_callee_in_another_file_misses_the_cache_and_a_comment_does
 )
 def test_a_spoilt_file_is_made_again(spoil):
     called()
-    (file,) = Path("cache").rglob("*.nbc")
+    (file,) = Path("cache").rglob("*.kept")
     file.write_bytes(spoil(file.read_bytes()))
     assert [called(), called()] == [(3.0, False), (3.0, True)]
 
@@ -47,8 +47,8 @@ def test_a_cache_that_cannot_be_written_is_done_without():
 
 
 def test_the_cache_keeps_the_files_that_were_read_last():
-    for age, name in enumerate(["c.nbc", "a.nbc", "b.nbc", "other.pyc"]):
+    for age, name in enumerate(["c.kept", "a.kept", "b.kept", "other.pyc"]):
         Path(name).touch()
         os.utime(name, (1000 - age, 1000))
-    prune(Path(), kept=2)
-    assert {file.name for file in Path().iterdir()} == {"c.nbc", "a.nbc", "other.pyc"}
+    prune(Path(), most_files=2)
+    assert {file.name for file in Path().iterdir()} == {"c.kept", "a.kept", "other.pyc"}
