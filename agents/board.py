@@ -1,11 +1,14 @@
 """The map as agents know it: numbered floor cells, and tables of what follows from the walls."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from ..model.settings.settings import Settings
 
 Position = tuple[int, int]
 
@@ -20,7 +23,7 @@ _DIAGONAL = {
 _KEPT_BOARDS = 16  # with other ranges, for each plain one
 
 
-def actions_under(settings: Any) -> dict[str, Position]:
+def actions_under(settings: "Settings") -> dict[str, Position]:
     """The name and the offset of each action, in the order of their numbers."""
     diagonal = _DIAGONAL if settings.diagonal else {}
     return _STRAIGHT | diagonal | ({"stay": (0, 0)} if settings.stay else {})
@@ -37,7 +40,44 @@ def row_blocks(cells: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, cells, size)]
 
 
-class Board:
+class Geometry:
+    """How two cells lie to each other. No other code works that out from their coordinates."""
+
+    positions: Sequence[Position]
+    numbers: NDArray[np.int64]
+    moves: NDArray[np.int64]
+
+    def offset(self, cell: int, other: int) -> tuple[int, int]:
+        """How far east and how far north `other` lies from `cell`."""
+        (x, y), (other_x, other_y) = self.positions[cell], self.positions[other]
+        return other_x - x, other_y - y
+
+    def shifted(self, cell: int, east: int, north: int) -> int:
+        """The cell at this offset from another, or −1 if there is no floor."""
+        (x, y), (width, height) = self.positions[cell], self.numbers.shape
+        x, y = x + east, y + north
+        return self.numbers[x, y] if 0 <= x < width and 0 <= y < height else -1
+
+    def gap(self, cell: int, other: int) -> int:
+        """A number by which to tell what is nearer: the square of the straight distance."""
+        east, north = self.offset(cell, other)
+        return east * east + north * north
+
+    def heading(self, cell: int, other: int) -> int:
+        """The action that points most nearly from one cell to another; north or south on a tie."""
+        east, north = self.offset(cell, other)
+        if abs(east) > abs(north):
+            return EAST if east > 0 else WEST
+        return NORTH if north >= 0 else SOUTH
+
+    def least_moves(self, cell: int, other: int) -> int:
+        """The distance if there were no walls. On a large map, it is far quicker to find."""
+        east, north = self.offset(cell, other)
+        has_diagonals = self.moves.shape[1] >= 8
+        return max(abs(east), abs(north)) if has_diagonals else abs(east) + abs(north)
+
+
+class Board(Geometry):
     """A map's geometry. A *cell* is a floor cell's number; a *position* is Mesa's `(x, y)`.
 
     Attributes:
@@ -98,6 +138,10 @@ class Board:
             del kept[next(iter(kept))]
         return board
 
+    def walls_with_margin(self, margin: int) -> NDArray[np.bool_]:
+        """`walls`, with what lies up to so many squares beyond each edge."""
+        return np.pad(self.walls, margin, constant_values=True)
+
     def _move(self, dx: int, dy: int) -> NDArray[np.int64]:
         """Where an offset leads from each cell. A diagonal needs floor on both sides of it."""
         fenced, (x, y) = np.pad(self.numbers, 1, constant_values=-1), self.xy.T + 1
@@ -107,7 +151,7 @@ class Board:
         return np.where(is_open, fenced[x + dx, y + dy], fenced[x, y])
 
     @cached_property
-    def positions(self) -> tuple[Position, ...]:
+    def positions(self) -> Sequence[Position]:  # pyright: ignore[reportIncompatibleVariableOverride]
         return tuple(zip(*self.xy.T.tolist(), strict=True))
 
     @cached_property

@@ -21,6 +21,10 @@ class PursuitWarning(UserWarning):
     """Something that the user should be told, though the result is right."""
 
 
+class TrainedElsewhere(PursuitWarning):
+    """A trained player meets other rules than those under which it was trained."""
+
+
 def suggestion(word: str, names: Iterable[str]) -> str:
     """A sentence with the name that was probably meant or, failing that, the choices."""
     names = list(names)

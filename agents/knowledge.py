@@ -4,11 +4,6 @@ from typing import NamedTuple
 
 from .board import Board, Position
 
-_OUT_OF_SIGHT = 1 << 40  # more than any squared distance on a map
-
-from_fields = tuple.__new__
-"""Makes a named tuple from all its fields, in order, in half the time that its class takes."""
-
 
 class Sighting(NamedTuple):
     """Where an opponent was last seen, and whether it is in sight now."""
@@ -30,13 +25,6 @@ class Knowledge(NamedTuple):
     """Every opponent, in the order in which they were made."""
     target: Sighting
     """The opponent to attend to: the nearest in sight or, failing that, the nearest last seen."""
-
-
-def remoteness(sighting: Sighting, pos: Position, never_noticed: bool) -> int:
-    """Rank an opponent from here. The lowest is the target; on a tie, the one made first."""
-    (x, y), (own_x, own_y) = sighting.pos, pos
-    dx, dy = x - own_x, y - own_y
-    return dx * dx + dy * dy + _OUT_OF_SIGHT * (1 - sighting.in_sight + never_noticed)
 
 
 def sighting_at(board: Board, cell: int, in_sight: bool) -> Sighting:

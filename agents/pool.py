@@ -1,14 +1,12 @@
 """A pool of strategies and learners, of which one plays each episode."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Real
 from typing import Any
 
 from .errors import InputError
 
 _MOST_MEMBERS = 1000
-HELD = ("_strategy", "encoding", "_q_table", "visits", "frozen")
-"""The attributes of an agent that belong to the member which is playing."""
 
 
 class Pool:
@@ -62,42 +60,3 @@ def members_of(kind: Any) -> tuple[Any, ...]:
 
 def for_each_member(change: Callable[[Any], Any], kind: Any) -> Any:
     return Pool(map(change, kind.members), kind.weights) if isinstance(kind, Pool) else change(kind)
-
-
-class Member:
-    """What one member of an agent's pool keeps for itself. The attributes are as an agent's."""
-
-    def __init__(self, agent: Any, place: int, name: str, weight: float) -> None:
-        self.agent, self.place, self.name, self.weight = agent, place, name, weight
-        self._strategy: Any = None
-        self.encoding: Any = None
-        self.visits: Any = None
-        self._q_table: Any = None
-        self.frozen, self.state = False, ()
-
-    @property
-    def strategy(self) -> Any:
-        return self._strategy
-
-    @property
-    def q_table(self) -> Any:
-        return self._q_table
-
-    @q_table.setter
-    def q_table(self, table: Any) -> None:
-        self._q_table = table
-
-    model, role, number, _given, _own, _board, _rules = (
-        property(lambda self, name=name: getattr(self.agent, name))
-        for name in ("model", "role", "number", "_given", "_own", "_board", "_rules")
-    )
-
-
-def holders(agents: Iterable[Any]) -> list[Any]:
-    """All that hold a strategy and its tables: each agent or, if it has a pool, each member."""
-    return [holder for agent in agents for holder in getattr(agent, "_members", ()) or [agent]]
-
-
-def label_of_members(members: Sequence[Member]) -> str | None:
-    """How the record names those who play for one side."""
-    return "+".join(dict.fromkeys(member.name for member in members)) or None

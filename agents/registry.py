@@ -69,7 +69,7 @@ class Registry:
         """`unlisted` kinds are built in too, but only a saved run has a reason to name them."""
         self.setting = setting
         self.built_in = {name: f"{__package__}.{where}" for name, where in built_in.items()}
-        self._unlisted = {n: f"{__package__}.{where}" for n, where in (unlisted or {}).items()}
+        self._unlisted = unlisted or {}
         self._registered: dict[str, type] = {}
 
     def register(self, name: str) -> Callable[[T], T]:
@@ -84,6 +84,9 @@ class Registry:
             return cls
 
         return decorate
+
+    def is_built_in(self, name: str) -> bool:
+        return name in self.built_in or name in self._unlisted
 
     def names(self) -> list[str]:
         """Every name: built in, installed, or registered in this process."""
@@ -201,7 +204,10 @@ _LEARNERS = {
     "minimax_q": "learners.minimax_q:MinimaxQ",
     "wolf_phc": "learners.wolf_phc:WolfPhc",
 }
-_BEST_ANSWER = {"best_answer": "strategies.best_answer:BestAnswer"}
+_UNLISTED = {
+    "best_answer": "pursuit.agents.strategies.best_answer:BestAnswer",
+    "shrinking_sarsa": "pursuit.batch.runs.shrinking_sarsa:ShrinkingSarsa",
+}
 PURSUERS = Registry(
     "pursuer",
     _LEARNERS
@@ -210,7 +216,7 @@ PURSUERS = Registry(
         "random": "strategies.scripted:RandomWalk",
         "perfect": "strategies.perfect:PerfectPursuer",
     },
-    _BEST_ANSWER,
+    _UNLISTED,
 )
 EVADERS = Registry(
     "evader",
@@ -223,7 +229,7 @@ EVADERS = Registry(
         "learner": "learners.sarsa:Sarsa",
         **_LEARNERS,
     },
-    _BEST_ANSWER,
+    _UNLISTED,
 )
 STATES = Registry(
     "state",

@@ -1,12 +1,19 @@
 """What a strategy or a learner is told before it plays."""
 
-from typing import Any, NamedTuple, cast
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
 from .board import Board
 from .own_settings import OwnSettings
 from .states.encoding import StateEncoding
+
+if TYPE_CHECKING:
+    from ..model.exact.solver import Solver
+    from ..model.game.planning import Rules
+    from ..model.settings.settings import Settings
 
 _UNSET = cast(Any, None)
 
@@ -16,15 +23,15 @@ class Task(NamedTuple):
     board: Board
     encoding: StateEncoding
     """A learner's state. A strategy has None."""
-    settings: Any
+    settings: Settings
     rng: np.random.Generator
     plain_rules: bool = True
     """False if a subclass has changed how agents move, catch or are paid."""
     own: OwnSettings = _UNSET
     """The settings that hold for this agent. `settings` has the plain ones."""
-    rules: Any = _UNSET
-    """The game's `Rules`, which say what a joint move would lead to."""
+    rules: Rules = _UNSET
+    """It says what a joint move would lead to."""
     shared: dict[str, Any] = _UNSET
     """One dict for the agent's whole side, in which teammates can keep what they share."""
-    solver: Any = _UNSET
+    solver: Solver = _UNSET
     """Its `equilibrium()` solves the game, for the perfect players."""

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from ..agents.board import Board
 from ..model.drawing.images import loop_length
-from ..model.evaluation import FrozenPlay, Progress, playing
+from ..model.frozen_play.evaluation import FrozenPlay, Progress, playing
+from ..model.game.step_log import ACTION, CAUGHT, CELL, TARGET, VISITS
 from ..model.pursuit_model import PursuitModel
 from ..model.settings.declaration import FROZEN_EPISODES
-from ..model.step_log import ACTION, CAUGHT, CELL, TARGET, VISITS
 
 TAIL = 60
 """A miss is judged by this many of its last steps."""

@@ -4,14 +4,12 @@ from collections import deque
 from functools import partial
 from typing import Any, ClassVar
 
-from mesa import Model
-
 from ..agents.errors import InputError
-from ..model.assignments import refuse_settings_on
-from ..model.collector import RECENT
-from ..model.evaluation import bytes_with_frozen_play, evaluate
+from ..model.frozen_play.evaluation import bytes_with_frozen_play, evaluate
+from ..model.game.assignments import GuardedModel
+from ..model.game.collector import RECENT
 from ..model.pursuit_model import PursuitModel
-from ..model.settings.declaration import checked_as
+from ..model.settings.settings import checked_as
 from .episode_reporters import Reporters, RowCollector, column_value
 
 _AHEAD = 1024  # episodes at least, and then as many as have been played
@@ -35,7 +33,7 @@ class _FilledAtTheEnd(list[float | None]):
         return super().__getitem__(index)
 
 
-class EpisodeModel(Model):
+class EpisodeModel(GuardedModel):
     """One `step()` is one episode, and collects one row. The keywords are the settings.
 
     Besides an episode's own columns, a row has `recent_reward` (the mean of the last 1,000),
@@ -47,6 +45,7 @@ class EpisodeModel(Model):
     """
 
     game_class: ClassVar[type[PursuitModel]] = PursuitModel
+    _MAKER, _IN_USE = "EpisodeModel", ()
 
     def __init__(
         self, *, rng: Any = None, frozen_episodes: int | None = None, **kwargs: Any
@@ -99,6 +98,3 @@ class EpisodeModel(Model):
         for name in _FROZEN if self.frozen_episodes else ():
             self.datacollector.model_vars[name] = _FilledAtTheEnd(self.game.settings.episodes)
         return self._reporters
-
-
-refuse_settings_on(EpisodeModel, maker="EpisodeModel")

@@ -12,8 +12,8 @@ from mesa import Agent, DataCollector
 
 from ..agents.errors import InputError
 from ..agents.wall import WallAgent
-from ..model.collector import no_report
-from ..model.mesa_compat import keep_last_row, last_agent_rows, put_agent_rows
+from ..model.game.collector import no_report
+from ..model.game.mesa_compat import keep_last_row, last_agent_rows, put_agent_rows
 
 _OF_BATCH_RUN = ("RunId", "iteration", "Step", "AgentID")
 

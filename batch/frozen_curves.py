@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ..agents.errors import InputError
-from ..model.collector import Record
-from ..model.evaluation import FrozenPlay, play_frozen
+from ..model.frozen_play.evaluation import FrozenPlay, play_frozen
+from ..model.game.history import Record
 from ..model.pursuit_model import PursuitModel
-from ..model.settings.declaration import FROZEN_EPISODES, checked_as
+from ..model.settings.declaration import FROZEN_EPISODES
+from ..model.settings.settings import checked_as
 from .statistics import Interval, interval, share_interval
 
 MOST_POINTS = 10_000

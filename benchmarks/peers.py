@@ -10,7 +10,7 @@ from pettingzoo.sisl.pursuit import pursuit
 
 from pursuit.agents import Board, Flee
 from pursuit.model.compiled.tabulate import tabulate
-from pursuit.model.schedule import STAGES
+from pursuit.model.game.schedule import STAGES
 
 
 def sisl_pursuit(pursuers: int, evaders: int) -> int:

@@ -11,7 +11,6 @@ import numpy as np
 
 from ..agents.errors import InputError, PursuitWarning
 from ..agents.learners.learner import Learner
-from ..agents.pool import holders
 from ..agents.strategies.strategy import Strategy
 from ..agents.support.flags import declared_compiled, declared_pure
 from ..agents.support.overrides import overridden
@@ -19,12 +18,12 @@ from .compiled.bridge import Batch
 from .compiled.eligibility import OWN_RULES, Unsupported
 from .compiled.players import users_parts
 from .compiled.tabulate import tabulate
-from .evaluation import evaluate
+from .frozen_play.evaluation import evaluate
 from .jit.errors import CannotCompile
 from .memory.saving import unsavable
 from .pursuit_model import PursuitModel
-from .settings.declaration import Settings
 from .settings.describing import in_text
+from .settings.settings import Settings
 from .subclasses import game_class, new_game
 
 _COMPARED_EPISODES = 100
@@ -115,7 +114,7 @@ def _compare(on_mesa: PursuitModel, compiled: PursuitModel) -> tuple[Agreement, 
         return "none", f"From one seed, the two engines play episode {episode} differently."
     tables = [
         (one.q_table, other.q_table)
-        for one, other in zip(holders(on_mesa.players), holders(compiled.players), strict=True)
+        for one, other in zip(on_mesa.minds, compiled.minds, strict=True)
         if one.q_table is not None and other.q_table is not None
     ]
     if all(np.array_equal(*pair) for pair in tables):
@@ -195,13 +194,13 @@ def _trained(keywords: dict[str, Any]) -> PursuitModel:
 
 def _plays(keywords: dict[str, Any]) -> Iterator[str]:
     fresh, model = new_game(**keywords), _trained(keywords)
-    for before, agent in zip(holders(fresh.players), holders(model.players), strict=True):
-        name = type(agent.strategy).__name__
-        if agent.q_table is None or before.q_table is None:
+    for before, mind in zip(fresh.minds, model.minds, strict=True):
+        name = type(mind.strategy).__name__
+        if mind.q_table is None or before.q_table is None:
             continue
-        if not np.isfinite(agent.q_table).all():
+        if not np.isfinite(mind.q_table).all():
             yield f"{name} put NaN or infinity in the Q-table."
-        elif model.settings.alpha > 0 and np.array_equal(before.q_table, agent.q_table):
+        elif model.settings.alpha > 0 and np.array_equal(before.q_table, mind.q_table):
             yield f"{name}.update left the Q-table as it was. It must change `q` in place."
     evaluate(model, episodes=2)
 
@@ -217,7 +216,7 @@ def _repeats(keywords: dict[str, Any]) -> Iterator[str]:
 
 def _is_pure(keywords: dict[str, Any]) -> Iterator[str]:
     model = new_game(**keywords)
-    for strategy, board in ((each.strategy, each._board) for each in holders(model.players)):
+    for strategy, board in ((m.strategy, a.board) for a in model.players for m in a.minds):
         if isinstance(strategy, Strategy) and declared_pure(strategy):
             tabulate(strategy, board)
         elif isinstance(strategy, Learner) and getattr(strategy, "pure", False):

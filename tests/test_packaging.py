@@ -26,10 +26,11 @@ def test_every_library_that_is_imported_is_declared():
         assert declared & set(map(canonicalize_name, sources[module])), module
 
 
-def imports_in(folder):
+def imports_in(folder, at_top_level=False):
     """Each file, with each module that it imports. Ours are given by their paths from the root."""
     for file in (ROOT / folder).rglob("*.py"):
-        for node in ast.walk(ast.parse(file.read_bytes())):
+        tree = ast.parse(file.read_bytes())
+        for node in tree.body if at_top_level else ast.walk(tree):
             if isinstance(node, ast.Import):
                 yield from ((file, alias.name) for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
@@ -41,6 +42,13 @@ def imports_in(folder):
 def test_imports_run_one_way(place):
     for file, module in imports_in(LAYERS[place]):
         assert module.partition(".")[0] not in (*LAYERS[place + 1 :], "pursuit"), file
+
+
+def test_the_game_imports_nothing_that_studies_it():
+    studies = ("model.exact", "model.frozen_play", "model.env", "model.memory")
+    for file, module in imports_in("model", at_top_level=True):
+        is_of_the_game = {"game", "settings", "maps", "pursuit_model.py"} & {*file.parts[-2:]}
+        assert not (is_of_the_game and module.startswith(studies)), file
 
 
 def test_the_compiler_alone_uses_numba_and_knows_nothing_of_the_game():

@@ -60,7 +60,7 @@ def thing_called(owner):
         return importlib.import_module(owner)
     model = PursuitModel()
     parts = {"Board": model.board, "Map": model.settings.map, "PlayerAgent": model.pursuers[0]}
-    if found := (parts | {"PursuitModel": model, "Rules": model._rules}).get(owner):
+    if found := (parts | {"PursuitModel": model, "Rules": model.roster.rules}).get(owner):
         return found
     cls = getattr(agents, owner)
     return cls if issubclass(cls, tuple) else cls()

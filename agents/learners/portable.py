@@ -15,7 +15,7 @@ import numpy as np
 from ..board import ACTIONS, Board
 from ..knowledge import Knowledge
 from ..states.encoding import State
-from ..states.search import Search, least_moves
+from ..states.search import Search
 from ..support.overrides import built_in
 from ..task import Task
 from .equations import best_value, epsilon_greedy, flat_index
@@ -26,7 +26,7 @@ _BANDS = (0, 1, 2, 3, 4, 5, 6, 6, 7, 7, 7, 7, 8, 8, 8, 8, 8, 8, 8, 8, 9)  # of d
 _NEAR = 30  # moves from the goal. What would take a long search to measure counts only within it.
 _NOBODY = -1
 
-# Unless `shrink` is on, the table is four blocks of rows: u and v, and the same for corridors.
+# The table is four blocks of rows: u and v, and the same for corridors.
 _ADVANTAGES, _VALUES, _CORRIDOR, _BLOCKS = 0, 1, 2, 4
 _PULL = 0.5  # towards 0, so that an advantage that is seldom confirmed fades
 _REMEMBERED = 12  # positions
@@ -62,12 +62,9 @@ class PortableSarsa(LinearSarsa):
         slack: values closer than this may be taken in either order, even in frozen play. Without
             it, a pursuer and an evader that both act by rule can circle for ever, and the noise in
             the weights decides between equal ways. It should be less than the cost of a step.
-        shrink: if it is 0 or more, there is one set of weights for every state, which is learned
-            by the equation of `LinearSarsa`.
     """
 
     slack: float = 0.9
-    shrink: float = -1.0
     compiled = True
 
     def prepare(self, task: Task) -> None:
@@ -84,7 +81,7 @@ class PortableSarsa(LinearSarsa):
 
     def table_shape(self, states: tuple[int, ...], actions: int) -> tuple[int, ...]:
         rows, columns = super().table_shape(states, actions)
-        return rows * (1 if self.shrink >= 0 else _BLOCKS), columns
+        return rows * _BLOCKS, columns
 
     def choose(
         self, values: list[float], epsilon: float, rng: np.random.Generator
@@ -108,8 +105,6 @@ class PortableSarsa(LinearSarsa):
         return _features(knowledge, after, self.goal(state, knowledge))
 
     def action_values(self, q: QTable, state: State, knowledge: Knowledge) -> list[float]:
-        if self.shrink >= 0:
-            return super().action_values(q, state, knowledge)
         goal = self.goal(state, knowledge)
         self.position = _position(knowledge, goal)  # which counts as met only if `choose` follows
         # The latest is left out, so that to ask again after a choice gives the same values.
@@ -119,9 +114,6 @@ class PortableSarsa(LinearSarsa):
         return super().action_values(weights, state, knowledge)
 
     def update(self, q: QTable, step: Transition) -> None:
-        if self.shrink >= 0:
-            super().update(q, step)
-            return
         state, known, goal = step.state, step.before, self.goal(step.state, step.before)
         u, v = _block(q, _ADVANTAGES, known.board, goal), _block(q, _VALUES, known.board, goal)
         here, values = _features(known, known.cell, goal), self._guesses(state, known)
@@ -248,7 +240,7 @@ def _nearest_mate(known: Knowledge, goal: int) -> int:
 
 def _is_within(board: Board, cell: int, other: int, moves: int) -> bool:
     """It saves the search for a way that would be too long even without walls."""
-    return least_moves(board, cell, other) <= moves and board.distances[cell, other] <= moves
+    return board.least_moves(cell, other) <= moves and board.distances[cell, other] <= moves
 
 
 def _moves_and_gain(known: Knowledge, after: int, goal: int) -> tuple[int, int]:
@@ -258,9 +250,8 @@ def _moves_and_gain(known: Knowledge, after: int, goal: int) -> tuple[int, int]:
 
 def _offset(board: Board, cell: int, goal: int, pursuer: int) -> tuple[int, int]:
     """From a cell to the goal: along the axis on which the pursuer is further off, and across."""
-    (x, y), (goal_x, goal_y) = board.positions[cell], board.positions[goal]
-    dx, dy = goal_x - board.positions[pursuer][0], goal_y - board.positions[pursuer][1]
-    across, up = (goal_x - x) * (1 if dx >= 0 else -1), (goal_y - y) * (1 if dy >= 0 else -1)
+    (east, north), (dx, dy) = board.offset(cell, goal), board.offset(pursuer, goal)
+    across, up = east * (1 if dx >= 0 else -1), north * (1 if dy >= 0 else -1)
     return (across, up) if abs(dx) > abs(dy) else (up, across)
 
 
@@ -270,10 +261,10 @@ def _touches(board: Board, pursuer: int, cell: int) -> bool:
 
 def _room(board: Board, goal: int, one: int, other: int) -> int:
     """How many of the 9 × 9 cells round the goal the target can reach before both pursuers."""
-    (x, y), room = board.positions[goal], 0
-    for column in board.numbers[max(x - 4, 0) : x + 5, max(y - 4, 0) : y + 5]:
-        for cell in column:
-            if cell >= 0:
+    room = 0
+    for east in range(-4, 5):
+        for north in range(-4, 5):
+            if (cell := board.shifted(goal, east, north)) >= 0:
                 moves = int(board.distances[cell, goal])
                 is_lost = _is_within(board, cell, one, moves) or _is_within(
                     board, cell, other, moves

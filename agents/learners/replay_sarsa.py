@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..board import Board, row_blocks
+from ..natures import Nature
 from ..states.last_seen import Guess, LastSeen
 from ..support.overrides import built_in
 from ..task import Task
@@ -14,6 +15,11 @@ from .learner import QTable, Transition
 
 TERMINAL = -1  # in place of S′
 _UNKNOWN = -1
+_IMAGINED = (
+    *(Nature.BOARD, Nature.ENDING, "step_reward", "capture_reward", "sight_range", "known_start"),
+    *("blocking", "captors", "share_sight", "shared_reward"),  # these do nothing to one by itself
+)
+"""The rules under which it can tell what another action would have led to."""
 _HOPE = 2.0  # the first value of a move onto the target's cell; more, and untried loops attract
 
 
@@ -50,15 +56,14 @@ class ReplaySarsa(ExpectedSarsa):
         self.adapt(task)
 
     def adapt(self, task: Task) -> None:
-        settings, own = task.settings, task.own
+        settings = task.settings
         self.step_reward, self.capture_reward = settings.step_reward, settings.capture_reward
         # With other rules, or other states, it could not tell what would have happened.
         self.can_imagine = (
             task.role == "pursuer"
             and type(task.encoding) in (LastSeen, Guess)
             and task.plain_rules
-            and not (settings.swap_captures or own.capture_range or settings.surround)
-            and (own.detection, own.speed, own.omniscient, settings.shaping) == (1, 1, False, 0)
+            and not (settings.shaping or settings.rule_besides(_IMAGINED, task.own))
         )
         self.guesses = task.encoding.tracks
 

@@ -23,13 +23,10 @@ class Relative(StateEncoding):
         return SPAN, SPAN, 2, WALL_PATTERNS
 
     def encode(self, knowledge: Knowledge) -> State:
-        (x, y), target = knowledge.pos, knowledge.target
-        return (
-            offset_index(target.pos[0] - x),
-            offset_index(target.pos[1] - y),
-            int(target.in_sight),
-            wall_pattern(knowledge.board, knowledge.cell),
-        )
+        board, cell, target = knowledge.board, knowledge.cell, knowledge.target
+        east, north = board.offset(cell, target.cell)
+        walls = wall_pattern(board, cell)
+        return offset_index(east), offset_index(north), int(target.in_sight), walls
 
     def terminal(self, board: Board) -> Any:
         return offset_index(0), offset_index(0), 1

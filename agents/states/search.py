@@ -101,19 +101,12 @@ class Search(StateEncoding):
         # Measuring the way is slow, so it is done only for those that could win without walls.
         at_best = chances.copy()
         for place in range(self.count):
-            at_best[place] /= least_moves(board, cells[place], own) + 1
+            at_best[place] /= board.least_moves(cells[place], own) + 1
         favourite = at_best.argmax()
         to_beat = chances[favourite] / (board.distances[cells[favourite], own] + 1)
         rivals = np.flatnonzero(at_best >= to_beat)
         moves = board.distances[cells[rivals], own]
         return int(cells[rivals[(chances[rivals] / (moves + 1)).argmax()]])
-
-
-def least_moves(board: Board, a: int, b: int) -> int:
-    """The distance if there were no walls. On a large map, it is far quicker than the true one."""
-    across, up = abs(board.xy[a, 0] - board.xy[b, 0]), abs(board.xy[a, 1] - board.xy[b, 1])
-    has_diagonals = len(board.actions) >= 8
-    return max(across, up) if has_diagonals else across + up
 
 
 def _count_from(chances: NDArray[np.float64], least: float) -> int:

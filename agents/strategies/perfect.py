@@ -17,6 +17,8 @@ class Perfect(Strategy):
     """What both sides share. It counts the steps, as a short limit can change what is best."""
 
     role = ""
+    any_rules = False
+    """If true, it plays under a subclass's rules too, for which it is not perfect."""
 
     def prepare(self, task: Task) -> None:
         if task.role != self.role:
@@ -26,7 +28,7 @@ class Perfect(Strategy):
 
     def adapt(self, task: Task) -> None:
         if task.rules.n_players > task.rules.n_pursuers > 0:  # or else a side is being replaced
-            self.equilibrium: Any = task.solver.equilibrium()
+            self.equilibrium = task.solver.equilibrium()
 
     def reset(self) -> None:
         self.steps = 0

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
-from ..board import EAST, NORTH, SOUTH, WEST, Board
 from ..errors import InputError
 from ..knowledge import Knowledge
 from ..support.overrides import built_in
-from .strategy import Strategy, best_of, checked_probabilities
+from .strategy import Strategy, best_of
 
 
 @built_in
@@ -64,11 +62,7 @@ class Flee(Scripted):
     compiled = True
 
     def _score(self, knowledge: Knowledge, action: int) -> float:
-        (x, y), (pursuer_x, pursuer_y) = knowledge.pos, knowledge.target.pos
-        dx, dy = x - pursuer_x, y - pursuer_y
-        if abs(dx) > abs(dy):
-            return action == (EAST if dx > 0 else WEST)
-        return action == (NORTH if dy >= 0 else SOUTH)
+        return action == knowledge.board.heading(knowledge.target.cell, knowledge.cell)
 
 
 @built_in
@@ -80,9 +74,8 @@ class Dodge(Scripted):
     compiled = True
 
     def _score(self, knowledge: Knowledge, action: int) -> float:
-        board, (pursuer_x, pursuer_y) = knowledge.board, knowledge.target.pos
-        x, y = board.positions[board.moves[knowledge.cell, action]]
-        return (x - pursuer_x) ** 2 + (y - pursuer_y) ** 2
+        board = knowledge.board
+        return board.gap(board.moves[knowledge.cell, action], knowledge.target.cell)
 
 
 @built_in
@@ -106,26 +99,3 @@ class Hide(Scripted):
         return (
             (safe * scale - int(board.to_cover[after, pursuer])) * 2 + (exits > 1)
         ) * scale + gap
-
-
-_AS_WRITTEN = {cls: (cls.probabilities, cls._score) for cls in Scripted.__subclasses__()}
-_ANSWERS: WeakKeyDictionary[Board, dict[object, tuple[float, ...]]] = WeakKeyDictionary()
-_MOST_ANSWERS = 2**14  # for each board, which comes to a few megabytes
-
-
-def scripted_probabilities(strategy: Scripted, knowledge: Knowledge) -> tuple[float, ...]:
-    """`checked_probabilities`, remembered. If any of the code is a user's, it is always asked."""
-    cls, own = type(strategy), vars(strategy)
-    is_as_written = _AS_WRITTEN.get(cls) == (cls.probabilities, cls._score)
-    if not is_as_written or "probabilities" in own or "_score" in own:
-        return checked_probabilities(strategy, knowledge)
-    board, cell, pos, _, _, target = knowledge
-    question = cls, strategy.wander, cell, pos, target
-    try:
-        return _ANSWERS[board][question]
-    except KeyError:
-        answers = _ANSWERS.setdefault(board, {})
-    if len(answers) >= _MOST_ANSWERS:
-        answers.clear()
-    answer = answers[question] = checked_probabilities(strategy, knowledge)
-    return answer

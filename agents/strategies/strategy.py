@@ -1,7 +1,7 @@
 """The strategy: an object that turns what an agent knows into probabilities over the actions."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from ..board import ACTIONS
 from ..errors import InputError
@@ -9,6 +9,9 @@ from ..knowledge import Knowledge
 from ..part import Part
 from ..support.overrides import built_in
 from ..task import Task
+
+if TYPE_CHECKING:
+    from ..base import BaseAgent
 
 
 @built_in
@@ -94,6 +97,6 @@ class ExternalStrategy(Strategy):
     function: Any = None
     """What it acts through. That may hold a large network, and is never copied."""
 
-    def chances_for(self, agent: Any) -> Sequence[float]:
+    def chances_for(self, agent: "BaseAgent") -> Sequence[float]:
         """A chance for each of the actions in force."""
         raise NotImplementedError

@@ -1,12 +1,16 @@
 """Tell built-in behaviour from behaviour that a user has changed.
 
-The compiled engine has its own copy of the rules of the game, so it must notice when a method of
-the model or of an agent has been replaced: in a subclass, on an instance, or on the class itself.
+The compiled engine and the solvers do not call the methods of the model and its agents, so they
+must notice when one has been replaced: in a subclass, on an instance, or on the class itself.
 """
 
+import inspect
 from inspect import isfunction
 from itertools import repeat
 from typing import Any, TypeVar
+
+from .inspection import is_library, is_ours, names_in
+from .syntax import codes_within
 
 T = TypeVar("T", bound=type)
 
@@ -47,3 +51,14 @@ def overridden(thing: object, ignoring: tuple[str, ...] = ()) -> list[str]:
     if not own and [*map(getattr, repeat(type(thing)), methods)] == [*methods.values()]:
         return []  # as it nearly always is, and this is asked before every batch
     return [n for n, method in methods.items() if n in own or getattr(type(thing), n) is not method]
+
+
+def is_assigned_by_a_subclass(thing: object, name: str) -> bool:
+    """Whether the code of a user's class, or of its model's, gives some object this attribute."""
+    if is_ours(type(thing)):
+        return False
+    classes = *type(thing).__mro__, *type(vars(thing).get("model")).__mro__
+    members = (m for c in classes if not (is_ours(c) or is_library(c)) for m in vars(c).values())
+    codes = [inspect.unwrap(member).__code__ for member in members if isfunction(member)]
+    codes += [inner for code in codes for inner in codes_within(code)]
+    return any(name in names_in(code, "STORE_ATTR") or name in code.co_consts for code in codes)

@@ -9,7 +9,8 @@ import click
 from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
 from ...model.maps.map import Map
-from ...model.settings.declaration import FROZEN_EPISODES, Settings
+from ...model.settings.declaration import FROZEN_EPISODES
+from ...model.settings.settings import Settings
 from .frozen import open_for_play, play_flags
 from .options import (
     PATH,

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...model.settings.declaration import SETTINGS, Settings
-from ...model.settings.kinds import ROLES
+from ...model.settings.declaration import SETTINGS
+from ...model.settings.keys import ROLES
+from ...model.settings.settings import Settings
 from .frozen import open_for_play
 from .options import (
     PATH,

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...agents.errors import InputError, PursuitWarning
-from ...agents.pool import holders
-from ...model.settings.declaration import FROZEN_EPISODES, SETTINGS, Settings, checked_as
+from ...model.settings.declaration import FROZEN_EPISODES, SETTINGS
+from ...model.settings.settings import Settings, checked_as
 from .options import (
     PATH,
     game_flag,
@@ -25,7 +25,7 @@ from .options import (
 from .output import Command, advice_if_stopped, say, say_json, say_table
 
 if TYPE_CHECKING:
-    from ...model.evaluation import FrozenPlay
+    from ...model.frozen_play.evaluation import FrozenPlay
     from ...model.pursuit_model import PursuitModel
 
 _OF_FROZEN_PLAY = ("episodes", "seed", "step_limit")
@@ -69,8 +69,8 @@ def open_for_play(run: Path | None, flags: dict[str, Any]) -> tuple["PursuitMode
 def _can_wander(model: "PursuitModel") -> bool:
     from ...model.settings.kinds import parameters_of
 
-    free = (agent for agent in holders(model.evaders) if not agent.frozen)
-    return any("wander" in parameters_of(type(agent.strategy)) for agent in free)
+    free = (mind for mind in model.minds if not mind.frozen)
+    return any("wander" in parameters_of(type(mind.strategy)) for mind in free)
 
 
 def play_flags(seed: str, episodes: bool = True, besides: tuple[str, ...] = ()) -> Any:
@@ -124,9 +124,9 @@ def evaluate(
     Without RUN, --pursuer names a player that needs no training.
     """
     model, asked = open_for_play(run, flags)
-    from ...model.evaluation import FrozenPlay, play_frozen, playing
     from ...model.exact.lower_bound import known_lower_bound
-    from ...model.frozen_tables import episode_blocks, reporting, step_blocks
+    from ...model.frozen_play.evaluation import FrozenPlay, play_frozen, playing
+    from ...model.frozen_play.frozen_tables import episode_blocks, reporting, step_blocks
     from ..figures.curves import matchup
     from ..files import require_free_file, save_csv_blocks
     from ..progress import progress_bar
@@ -165,7 +165,7 @@ def evaluate(
 
 
 def _save_heat_maps(model: "PursuitModel", play: "FrozenPlay", path: Path) -> None:
-    from ...model.whereabouts import counts_in
+    from ...model.frozen_play.cell_counts import counts_in
     from ..figures.heat_maps import draw_cell_counts
     from ..figures.style import save_figure
     from ..files import signature
@@ -179,9 +179,9 @@ def _save_heat_maps(model: "PursuitModel", play: "FrozenPlay", path: Path) -> No
 def report_training(model: "PursuitModel", out: Path, episodes: int, as_json: bool) -> None:
     """Say how a run did while learning, and how it does over so many frozen episodes."""
     from ...agents.learners.mixed import MixedLearner
-    from ...model import evaluation
-    from ...model.collector import RECENT, scored_steps, summarise
     from ...model.exact.lower_bound import known_lower_bound
+    from ...model.frozen_play import evaluation
+    from ...model.game.collector import RECENT, scored_steps, summarise
     from ..figures.curves import matchup
     from ..progress import progress_bar
 
@@ -209,10 +209,9 @@ def report_training(model: "PursuitModel", out: Path, episodes: int, as_json: bo
     ]
     say_table(_COLUMNS, rows + _bound_rows(bound, limit))
     _say_escapes(frozen, limit)
-    learns = any(
-        agent.q_table is not None and not agent.frozen for agent in holders(model.pursuers)
-    )
-    is_greedy = not any(isinstance(each.strategy, MixedLearner) for each in holders(model.pursuers))
+    minds = [mind for agent in model.pursuers for mind in agent.minds]
+    learns = any(mind.is_in_training for mind in minds)
+    is_greedy = not any(isinstance(mind.strategy, MixedLearner) for mind in minds)
     explanation = too_many_states(model) or (is_greedy and explain_difference(recent, frozen))
     if learns and explanation:
         say(click.wrap_text(explanation, 90), "")
@@ -221,7 +220,7 @@ def report_training(model: "PursuitModel", out: Path, episodes: int, as_json: bo
 def too_many_states(model: "PursuitModel") -> str | None:
     """Advice, if a table over pairs of cells had far too few steps to learn from."""
     cells = model.board.cells
-    for visits in (agent.visits for agent in holders(model.pursuers) if not agent.frozen):
+    for visits in (m.visits for agent in model.pursuers for m in agent.minds if not m.frozen):
         if visits is None or visits.shape[:2] != (cells, cells):
             continue
         if cells > _SMALL_MAP and model.steps < _STEPS_FOR_A_PAIR * cells**2:

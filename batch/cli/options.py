@@ -10,16 +10,10 @@ from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
 from ...model.maps.map import BUILT_IN
 from ...model.settings.config import HISTORY, SUBCLASSES, ConfigFile
-from ...model.settings.declaration import (
-    ENGINES,
-    PRESETS,
-    SETTINGS,
-    UNLIMITED,
-    check_name,
-    laid_over,
-    tidy_name,
-)
-from ...model.settings.kinds import ROLES, as_kinds
+from ...model.settings.declaration import ENGINES, SETTINGS, UNLIMITED
+from ...model.settings.keys import ROLES, tidy_name
+from ...model.settings.presets import PRESETS
+from ...model.settings.settings import check_name, laid_over
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -130,17 +124,10 @@ def given_settings(flags: dict[str, Any], besides: tuple[str, ...] = ()) -> dict
         besides += (SUBCLASSES,)
     is_a_runs = path.name == "config.toml" and path.with_name("checkpoint.npz").exists()
     if not is_a_runs:
-        return laid_over(_for_these_teams(file.settings(besides), given), given) | given
+        return laid_over(file.settings(besides), given) | given
     from ..runs.resume import own_rules_of, settings_to_repeat, stored_settings
 
-    stored = _for_these_teams(stored_settings(file, besides), given)
-    stored = settings_to_repeat(path, stored, given, game)
+    stored = settings_to_repeat(path, stored_settings(file, besides), given, game)
     if "pursuer" in besides:
         stored = own_rules_of(file) | stored
     return laid_over(stored, given) | given
-
-
-def _for_these_teams(stored: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
-    """A team on the command line sets its own size."""
-    teams = [r for r in given.keys() & ROLES if isinstance(as_kinds(r, given[r]), tuple)]
-    return {name: stored[name] for name in stored if name not in [f"n_{r}s" for r in teams]}

@@ -8,7 +8,10 @@ import click
 
 from ...agents.errors import InputError
 from ...agents.registry import service
-from ...model.settings.declaration import FROZEN_EPISODES, Settings
+from ...model.settings.declaration import FROZEN_EPISODES
+from ...model.settings.keys import Key
+from ...model.settings.settings import Settings
+from ...model.settings.teams_as_text import as_typed_team
 from .frozen import (
     evaluate_every_flag,
     frozen_episodes_flag,
@@ -121,7 +124,7 @@ def _resumed(out: Path, given: dict[str, Any], flags: dict[str, Any]) -> "Pursui
 
 def _plan_frozen_play(model: "PursuitModel", flags: dict[str, Any]) -> int:
     """Returns the number of frozen episodes. A resumed run's curve goes on in its own way."""
-    from ...model.evaluation import bytes_with_frozen_play
+    from ...model.frozen_play.evaluation import bytes_with_frozen_play
     from ..frozen_curves import measure_every
 
     so_far = model.history.frozen_play or {}
@@ -138,7 +141,7 @@ def _plan_frozen_play(model: "PursuitModel", flags: dict[str, Any]) -> int:
 
 def _check_before_training(model: "PursuitModel") -> None:
     """Whatever would stop a new run later stops it now, before it trains or writes a file."""
-    from ...model.training import choose_engine
+    from ...model.game.training import choose_engine
     from ..runs.checkpoint import require_savable
     from ..runs.folder import config_of
 
@@ -157,14 +160,13 @@ def _unsaved_flags(flags: dict[str, Any]) -> list[str]:
 def code_flags(model: "PursuitModel") -> list[str]:
     """The flags that name a run's own code, which opening the run will ask for."""
     from ...agents.support.inspection import is_ours
-    from ...model.settings.config import plain_settings
     from ...model.subclasses import GAMES
     from ..runs.gate import naming_code
 
     settings, flags = model.current_settings(), []
-    for name in naming_code(stored := plain_settings(settings)):
-        text = "+".join(kinds) if isinstance(kinds := stored[name], list) else kinds
-        flags += ["--set", f"{name}={text}"] if "." in name else [f"--{name}", text]
+    for name in naming_code(stored := settings.keywords()):
+        text = as_typed_team(stored[name])
+        flags += ["--set", f"{name}={text}"] if Key(name).owner else [f"--{name}", text]
     return flags if is_ours(type(model)) else [*flags, "--game", GAMES.spec_of(type(model))]
 
 

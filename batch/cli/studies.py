@@ -2,20 +2,24 @@
 
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ...agents.errors import InputError
+from ...agents.natures import Nature
 from ...model.settings.config import ConfigFile
 from ...model.settings.declaration import (
     COMMON_STEP_LIMIT,
     FROZEN_EPISODES,
-    OF_THE_PLAYERS,
     SETTINGS,
-    checked_as,
+    settings_about,
 )
+from ...model.settings.keys import ROLES
+from ...model.settings.settings import checked_as, laid_over
+from ...model.settings.teams_as_text import split_at
 from .frozen import evaluate_every_flag, frozen_episodes_flag, frozen_flag
 from .options import (
     PATH,
@@ -86,6 +90,7 @@ def sweep(
         if names.count(name) > 1:
             raise InputError(f"{name} is given twice. List all its values once.", about="--vary")
         values = re.split(";" if ";" in listed else ",", listed)
+        values = split_at(",", listed) if name in ROLES and ";" not in listed else values
         if ";" not in listed and (
             grouped := re.search(r"(?<![^,])-?\d{1,3},0\d\d(?![^,])", listed)
         ):
@@ -95,7 +100,7 @@ def sweep(
                 about="--vary",
             )
         varied[name] = [value.strip() for value in values if value.strip()]
-    fixed = {name: value for name, value in fixed.items() if name in typed or name not in varied}
+    fixed = _under(varied, fixed, typed)
     fixed |= {"game": flags["game"]} if flags["game"] else {}
     from ..sweeps.plan import FrozenRequest, plan_grid, plan_samples
     from ..sweeps.run import run_sweep
@@ -110,8 +115,7 @@ def sweep(
                 "it lists the points itself, so nothing else can be varied.", about="--samples"
             )
         points = read_samples(flags["samples"])
-        fixed = {name: fixed[name] for name in fixed if name in typed or name not in points[0]}
-        plan = plan_samples(points, own.get("seeds", 10), fixed, frozen)
+        plan = plan_samples(points, own.get("seeds", 10), _under(points[0], fixed, typed), frozen)
     else:
         plan = plan_grid(varied, own.get("seeds", 10), fixed, frozen)
     extras = {name: flags[name] for name in ("keep_runs", "worst_case")}
@@ -137,6 +141,12 @@ def sweep(
             say(f"Frozen play is {tally.frozen}.", f"The tables and plots are in {out}.")
     if tally.failures:
         sys.exit(FAILED)
+
+
+def _under(varied: Iterable[str], fixed: dict[str, Any], typed: dict[str, Any]) -> dict[str, Any]:
+    """What is varied takes the place of a file's values, though not of those that are typed."""
+    kept = laid_over(fixed, [*varied])
+    return {n: fixed[n] for n in fixed if n in typed or (n in kept and n not in varied)}
 
 
 def _sweep_file(
@@ -221,7 +231,8 @@ def reproduce(
     say(f"Open {out / report.REPORT} for the criteria, the measurements and the figures.")
 
 
-_RULES = [name for name in SETTINGS if name not in (*OF_THE_PLAYERS, "episodes", "seed")]
+_OF_A_RUN = (*settings_about(Nature.PLAYERS | Nature.LEARNING | Nature.SEED), "episodes")
+_RULES = [name for name in SETTINGS if name not in _OF_A_RUN]
 
 
 @click.command(cls=Command)
@@ -251,7 +262,7 @@ def compare(pursuers: str, evaders: str, out: Path | None, as_json: bool, **flag
     those given here, and not a run's.
     """
     # A run's config.toml lends its rules. Its players, its length and its seed are its own.
-    own = (*OF_THE_PLAYERS, "episodes", "seed") if _is_a_runs(flags["config"]) else ()
+    own = _OF_A_RUN if _is_a_runs(flags["config"]) else ()
     given = given_settings(flags | {"plays_a_run": True}, besides=own)
     if flags["maps"] and flags["map"]:
         raise InputError("give either this or --map.", about="--maps")

@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ...model.settings.declaration import Settings
-from ...model.settings.kinds import ROLES
+from ...model.settings.keys import ROLES
+from ...model.settings.settings import Settings
 from ..statistics import ERROR_RATE, Interval, difference, estimate, share_interval
 from . import tables
 from .matches import METRICS, CellResult

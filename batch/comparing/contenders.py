@@ -2,7 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,10 +13,11 @@ from ...agents.pool import Pool, for_each_member, members_of
 from ...agents.strategies.strategy import ExternalStrategy
 from ...model.maps.map import Map
 from ...model.maps.reading import as_map
-from ...model.settings.kinds import all_in, as_kinds, parameters_of
-from ...model.settings.trained import PREFIX, RunName, names_run
+from ...model.settings.kinds import parameters_of
+from ...model.settings.run_names import RunName, is_run_name
+from ...model.settings.teams_as_text import as_kinds, split_at
 from ..runs.folder import SWEEP_MANIFEST
-from ..runs.trained import read_player, recipes_of
+from ..runs.trained import recipes_of
 from ..sweeps.folder import SweepFolder
 from ..sweeps.identity import digest, short
 
@@ -33,17 +36,18 @@ class Contender(NamedTuple):
     """For each map: one entrant, or the runs of one set-up that were trained from several seeds."""
 
 
-def _entries(given: Any) -> list[Any]:
-    """Text is split at commas or, if a path in it has one, at semicolons."""
+def _entries(given: Any, split: Callable[[str], list[str]]) -> list[Any]:
+    """Text is split at commas or, if it has any, at semicolons."""
     if isinstance(given, str):
-        if os.path.lexists(given.removeprefix(PREFIX)) or "\n" in given:
+        if os.path.lexists(given) or "\n" in given:
             return [given]
-        return [part.strip() for part in given.split(";" if ";" in given else ",") if part.strip()]
+        parts = given.split(";") if ";" in given else split(given)
+        return [part.strip() for part in parts if part.strip()]
     return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def maps_of(given: Any, walls: str | None) -> dict[str, Map]:
-    maps = [as_map(each, None, walls) for each in _entries(given)]
+    maps = [as_map(each, None, walls) for each in _entries(given, partial(str.split, sep=","))]
     _require_distinct("maps", [each.name for each in maps], "Give each its own name.")
     return {each.name: each for each in maps}
 
@@ -52,7 +56,10 @@ def contenders_of(role: str, given: Any, maps: Sequence[Map]) -> list[Contender]
     if isinstance(given, Mapping):
         found = [Contender(str(n), [_seeds(role, n, given[n])] * len(maps)) for n in given]
     else:
-        entries = [(entry, _entered(role, entry, maps)) for entry in _entries(given)]
+        entries = [
+            (entry, _entered(role, entry, maps))
+            for entry in _entries(given, partial(split_at, ","))
+        ]
         counts = Counter(each.name for _, entered in entries for each in entered)
         found = [
             each._replace(name=f"{entry}: {each.name}")
@@ -95,11 +102,10 @@ def _name(entry: Any) -> str:
 def _entrant(role: str, entry: Any) -> Entrant:
     kinds = as_kinds(role, entry)
     members = members_of(kinds[0] if isinstance(kinds, tuple) else kinds)
-    if not all(map(names_run, members)) or len({RunName.read(m).folder for m in members}) > 1:
+    folders = {each.folder if isinstance(each, RunName) else None for each in members}
+    if len(folders) > 1 or not (folder := folders.pop()):
         return Entrant(kinds)
-    return Entrant(
-        kinds, recipes_of(RunName.read(members[0]).folder, role)[0]["settings"].get("seed")
-    )
+    return Entrant(kinds, recipes_of(folder, role)[0]["settings"].get("seed"))
 
 
 def _seeds(role: str, name: object, entries: Any) -> list[Entrant]:
@@ -118,7 +124,7 @@ def _seeds(role: str, name: object, entries: Any) -> list[Entrant]:
 
 
 def _is_sweep(entry: Any) -> bool:
-    return names_run(entry) and (RunName.read(entry).folder / SWEEP_MANIFEST).is_file()
+    return is_run_name(entry) and (RunName.read(entry).folder / SWEEP_MANIFEST).is_file()
 
 
 def _combinations(role: str, entry: str, maps: Sequence[Map]) -> list[Contender]:
@@ -152,9 +158,8 @@ def _combinations(role: str, entry: str, maps: Sequence[Map]) -> list[Contender]
             for setting, value in labels.items()
             if not (by_map and setting == "map")
         ]
-        runs = (name._replace(folder=folder.run_folder(key, seed)) for seed in seeds)
-        entrants = [_entrant(role, [str(run)]) for run in runs]
-        _require_named_code(role, entrants[0], entry)
+        runs = (replace(name, folder=folder.run_folder(key, s), typed_as=entry) for s in seeds)
+        entrants = [_entrant(role, run) for run in runs]
         group = groups.setdefault(", ".join(words) or entry, {})
         group |= dict.fromkeys([trained_on[key]] if by_map else wanted, entrants)
     if not groups:
@@ -164,21 +169,3 @@ def _combinations(role: str, entry: str, maps: Sequence[Map]) -> list[Contender]
             f"in {name.folder}, {incomplete[0]} lacks runs for some maps.", about=f"{role}s"
         )
     return [Contender(label, [group[each] for each in wanted]) for label, group in groups.items()]
-
-
-class _RunOfSweep(RunName):
-    """One of a sweep's runs, which goes by the name that the user gave for the sweep."""
-
-    sweep: str
-
-    def __str__(self) -> str:
-        return self.sweep
-
-
-def _require_named_code(role: str, entrant: Entrant, sweep: str) -> None:
-    """Read a sweep's run now, so that advice to name its code is about the sweep as a whole."""
-    for kind in all_in(entrant.kinds):
-        if names_run(kind):
-            name = _RunOfSweep(*RunName.read(kind))
-            name.sweep = sweep
-            read_player(name, role)

@@ -7,26 +7,25 @@ from typing import Any, NamedTuple
 
 from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
+from ...agents.natures import Nature
 from ...agents.pool import members_of
 from ...agents.strategies.strategy import ExternalStrategy
 from ...agents.support.cloning import clone
 from ...agents.support.inspection import is_ours
 from ...model.maps.map import Map
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import OF_THE_PLAYERS, PRACTICAL, SETTINGS, UNLIMITED, Settings
-from ...model.settings.factory import encoding_of
-from ...model.settings.keys import OF_THE_BODY, OWN, parts_of, plain_name
-from ...model.settings.kinds import ROLES
-from ...model.settings.own import given_to, resolved
+from ...model.settings.declaration import OWN, nature_of, settings_about
+from ...model.settings.factory import state_of_trained, trained_as
+from ...model.settings.keys import ROLES, Key
+from ...model.settings.settings import Settings
 from ...model.settings.setup import Setup
-from ...model.settings.trained import trained_as
 from ..statistics import Scores
 from .contenders import Contender, Entrant
 
 METRICS = ("mean_steps", "capture_rate", "mean_reward")
 """What is reported with an interval."""
-RULES = [name for name in SETTINGS if name not in (*OF_THE_PLAYERS, *PRACTICAL, "map", "seed")]
-_UNSURPRISING = ("n_pursuers", "n_evaders", "wander", "shaping", "step_limit")  # if they differ
+COMMON = settings_about(Nature.RULES | Nature.TEAMS | Nature.TUNING)
+"""The settings that hold for every match, whoever plays."""
 MOST_MATCHES = 100_000
 MOST_CONTENDERS = 100  # on one side
 
@@ -86,7 +85,7 @@ class Tournament:
                 f"evaders and {count:,} matches. The limits are {MOST_CONTENDERS} on each side, "
                 f"and {MOST_MATCHES:,} matches."
             )
-        unused, sizes = {name for name in self.given if "." in name}, set()
+        unused, sizes = {name for name in self.given if Key(name).owner}, set()
         for cell in self.cells():
             for match in cell.matches():
                 settings = self.settings_of(cell, match)
@@ -108,16 +107,17 @@ class Tournament:
         # An object is copied, so that it enters each match as it was given.
         teams = clone({role: entrant.kinds for role, entrant in zip(ROLES, match, strict=True)})
         settings = Settings.create(**self.given | teams | {"map": self.maps[cell.map]})
-        taken = {n: value for n, value in settings.parameters.items() if _is_taken(settings, n)}
-        return settings.model_copy(update={"parameters": taken})
+        return settings.without(
+            [key for key in settings.parameters if not _is_taken(settings, key)]
+        )
 
     def _note_needs(self, setup: Setup) -> None:
         members = [member for role in ROLES for member in _members(setup, role)]
         trained = [each for each in map(trained_as, members) if each]
-        states = [*map(encoding_of, trained)]
+        states = [*map(state_of_trained, trained)]
         self.has_own_code |= not is_ours(self.game) or any(
             isinstance(part, ExternalStrategy) or not is_ours(type(part))
-            for part in (*members, *states, *setup.encodings.values())
+            for part in (*members, *states, setup.state)
         )
         # Tables are held three times: as they are sent, as they arrive, and in the model.
         self.largest = max(self.largest, setup.bytes * (3 if trained else 1))
@@ -133,36 +133,17 @@ class Tournament:
                         "not train. Train it first, and enter it as run:FOLDER.",
                         about=f"{role}s",
                     )
-                if (game := trained.recipe["game"]) != self.game.__name__:
-                    note = f"{name} was trained in {game}, and plays {self.game.__name__}."
-                    self.notes[note] = None
-                for rule, then, now in _changed_rules(trained.settings, setup.settings):
-                    then, now = (UNLIMITED if each is None else each for each in (then, now))
-                    note = f"{name} was trained with {rule} = {then}, and plays with {now}."
-                    self.notes[note] = None
+                for difference in trained.other_rules(setup.settings, self.game.__name__):
+                    self.notes[f"{name} {difference}"] = None
 
 
 def _members(setup: Setup, role: str) -> list[Any]:
-    return [member for kind, _ in setup.teams[role] for member in members_of(kind)]
+    return [member for kind, _ in setup.recruits[role] for member in members_of(kind)]
 
 
-def _is_taken(settings: Settings, key: str) -> bool:
-    if parts_of(key)[0] not in ROLES or not settings.kinds_for(key):
+def _is_taken(settings: Settings, key: Key) -> bool:
+    if key.owner not in ROLES or not settings.kinds_for(key):
         return False
-    return settings.is_parameter(key) or plain_name(key) in (*OF_THE_BODY, "omniscient")
-
-
-def _changed_rules(then: Settings, now: Settings) -> Iterator[tuple[str, Any, Any]]:
-    """Each rule that differs, with both values. An agent's own setting goes by the agent."""
-    plain = {OWN[name] for name in OF_THE_BODY}
-    for rule in (rule for rule in RULES if rule not in (*_UNSURPRISING, *plain)):
-        if getattr(then, rule) != getattr(now, rule):
-            yield rule, getattr(then, rule), getattr(now, rule)
-    for role in ROLES:
-        for number in range(1, 1 + min(len(each.team(role)) for each in (then, now))):
-            givens = [given_to(each, role, number, OF_THE_BODY) for each in (then, now)]
-            before, after = map(resolved, (then, now), [role] * 2, givens)
-            for name in OF_THE_BODY:
-                is_own = any(name in given for given in givens)
-                if (values := (getattr(before, name), getattr(after, name)))[0] != values[1]:
-                    yield f"{role}.{number}.{name}" if is_own else str(OWN[name]), *values
+    return settings.is_parameter(key) or (
+        key.subject in OWN and nature_of(key.subject) in Nature.RULES
+    )

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...agents.errors import PursuitWarning
+from ...agents.errors import PursuitWarning, TrainedElsewhere
 from ...agents.support.digest import source_digest
-from ...model.evaluation import FrozenPlay, Progress, playing
 from ...model.exact.lower_bound import known_lower_bound
+from ...model.frozen_play.evaluation import FrozenPlay, Progress, playing
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import Settings
-from ...model.settings.setup import GIB
+from ...model.settings.memory import GIB
+from ...model.settings.settings import Settings
 from ...model.subclasses import new_game
 from ..statistics import Scores, blocks
 from ..sweeps.job import PickledSettings
@@ -206,7 +206,8 @@ def _bound_key(match: Match, settings: Settings) -> tuple[Any, ...]:
 
 @contextmanager
 def _model_of(keywords: dict[str, Any]) -> Iterator[PursuitModel]:
-    model = new_game(**keywords)
+    with warnings.catch_warnings(action="ignore", category=TrainedElsewhere):  # said already
+        model = new_game(**keywords)
     try:
         yield model
     finally:

@@ -9,8 +9,9 @@ from typing import Any
 
 from ...agents.errors import InputError, PursuitWarning
 from ...model.settings.config import plain_settings
-from ...model.settings.declaration import FROZEN_EPISODES, Settings
-from ...model.settings.kinds import ROLES
+from ...model.settings.declaration import FROZEN_EPISODES
+from ...model.settings.keys import ROLES
+from ...model.settings.settings import Settings
 from ...model.subclasses import game_class
 from ..figures.heat_maps import comparison_heat_map
 from ..figures.style import checked_format, save_figure
@@ -19,7 +20,7 @@ from ..progress import progress_bar
 from ..sweeps.workers import check_workers
 from .comparison import Comparison
 from .contenders import contenders_of, maps_of
-from .matches import RULES, Tournament
+from .matches import COMMON, Tournament
 from .playing import find_worst_cases, play_matches
 from .tables import caption, table_of
 from .worst_cases import WorstCases
@@ -97,7 +98,7 @@ def _request(tournament: Tournament, rules: Settings) -> dict[str, Any]:
         "episodes": rules.episodes,
         "seed": rules.seed,
         "game": tournament.game.__name__,
-        "rules": {name: plain[name] for name in RULES} | rules.parameters,
+        "rules": {name: plain[name] for name in COMMON if name != "map"} | rules.parameters,
     }
     return json.loads(json.dumps(request, default=str))
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import pandas as pd
 from pylatexenc.latexencode import unicode_to_latex
 
-from ...model.settings.kinds import ROLES
+from ...model.settings.keys import ROLES
 from ..sweeps.worst_cases import AT_LEAST
 
 LOWER_BOUND, WORST_CASE = "Lower bound", "Worst case"
@@ -24,7 +24,7 @@ class Results(Protocol):
     bounded_teams: list[str]
 
 
-class Entry(NamedTuple):
+class Score(NamedTuple):
     mean: float
     margin: float = math.nan
     bold: bool = False
@@ -38,11 +38,11 @@ class Entry(NamedTuple):
 class Table(NamedTuple):
     columns: list[tuple[str, str]]
     """The map and the evader of each. A map's worst cases follow its evaders."""
-    rows: dict[str, list[Entry]]
-    bounds: list[Entry]
+    rows: dict[str, list[Score]]
+    bounds: list[Score]
     """The least lower bound in each column, or an empty list if none is known."""
 
-    def all_rows(self) -> list[tuple[str, list[Entry]]]:
+    def all_rows(self) -> list[tuple[str, list[Score]]]:
         return [*self.rows.items(), *([(LOWER_BOUND, self.bounds)] if self.bounds else [])]
 
     def maps(self) -> dict[str, int]:
@@ -72,7 +72,7 @@ def table_of(comparison: Results) -> Table:
             for cell in cells:
                 entry = _entry(cell, "worst_steps")._replace(is_bound=not cell["worst_exact"])
                 rows[cell["pursuer"]].append(entry)
-    return Table(columns, rows, [] if all(map(math.isnan, bounds)) else [*map(Entry, bounds)])
+    return Table(columns, rows, [] if all(map(math.isnan, bounds)) else [*map(Score, bounds)])
 
 
 def _by(cells: list[dict[Any, Any]], column: str) -> dict[str, list[dict[Any, Any]]]:
@@ -82,9 +82,9 @@ def _by(cells: list[dict[Any, Any]], column: str) -> dict[str, list[dict[Any, An
     return groups
 
 
-def _entry(cell: dict[Any, Any], name: str) -> Entry:
+def _entry(cell: dict[Any, Any], name: str) -> Score:
     mean = cell[name]
-    return Entry(mean, max(cell[f"{name}_high"] - mean, mean - cell[f"{name}_low"]))
+    return Score(mean, max(cell[f"{name}_high"] - mean, mean - cell[f"{name}_low"]))
 
 
 def caption(comparison: Results, marked: str = "In bold") -> list[str]:
@@ -177,7 +177,7 @@ def latex(comparison: Results) -> str:
     return definitions_for(text) + text
 
 
-def _row(name: str, entries: list[Entry], escaped: Callable[[str], str], bold: str) -> list[str]:
+def _row(name: str, entries: list[Score], escaped: Callable[[str], str], bold: str) -> list[str]:
     return [escaped(name), *((bold if e.bold else "{}").format(escaped(str(e))) for e in entries)]
 
 

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ...model.settings.declaration import Settings
-from ...model.settings.keys import OF_THE_BODY
-from ...model.settings.own import given_to, resolved
+from ...model.settings.own import in_force, own_values
+from ...model.settings.settings import Settings
 from ..statistics import Estimate, Interval, estimate
 from ..sweeps.worst_cases import WorstCase
 from .matches import CellResult, Match, Tournament
@@ -67,6 +66,6 @@ class WorstCases:
 
 def _speeds(settings: Settings) -> tuple[float, ...]:
     """Those of the evaders. The best answer takes nothing else over from them."""
-    numbers = range(1, 1 + settings.n_evaders)
-    givens = (given_to(settings, "evader", number, OF_THE_BODY) for number in numbers)
-    return tuple(resolved(settings, "evader", given).speed for given in givens)
+    keys, numbers = settings.own_keys(), range(1, 1 + settings.n_evaders)
+    givens = (own_values(settings, keys, "evader", number) for number in numbers)
+    return tuple(in_force(settings, "evader", given).speed for given in givens)

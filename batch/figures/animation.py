@@ -11,8 +11,8 @@ from PIL.GifImagePlugin import getdata, getheader
 from ...agents.errors import InputError
 from ...model.drawing import palette
 from ...model.drawing.images import Painter
-from ...model.episode import Episode
-from ...model.evaluation import FrozenPlay, playing
+from ...model.frozen_play.evaluation import FrozenPlay, playing
+from ...model.game.episode import Episode
 from ...model.pursuit_model import PursuitModel
 from ..files import atomic, require_free_file, signature
 

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...model.drawing import palette
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import Settings
-from ...model.settings.kinds import ROLES, kinds_label
+from ...model.settings.keys import ROLES
+from ...model.settings.kinds import kinds_label
+from ...model.settings.settings import Settings
 from ..statistics import Interval, binned, interval
 from .style import DASHES, canvas, label_episodes, styled
 

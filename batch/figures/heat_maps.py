@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from ...agents.board import Board
 from ...agents.errors import InputError, suggestion
 from ...model.drawing import palette
-from ...model.whereabouts import CellCounts
+from ...model.frozen_play.cell_counts import CellCounts
 from ..comparing.comparison import Comparison
 from ..comparing.tables import table_of
 from ..diagnosis import CAUSES, TAIL, Diagnosis, Miss

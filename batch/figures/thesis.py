@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from ...agents.errors import InputError
 from ...model.drawing.palette import MUTED, SERIES
-from ...model.settings.declaration import Settings
+from ...model.settings.settings import Settings
 from ..statistics import interval
 from ..sweeps.folder import load_sweep
 from ..thesis.experiments import DEFAULT, FITTED, READINGS, Measurements, variant

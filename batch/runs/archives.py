@@ -19,7 +19,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from ...agents.errors import InputError
-from ...model.settings.setup import GIB, too_much_memory
+from ...model.settings.memory import GIB, too_much_memory
 
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError)
 """What reading a damaged zip raises."""

@@ -9,12 +9,14 @@ from typing import Any
 
 from ...agents.registry import REGISTRIES
 from ...agents.support.inspection import is_ours
-from ...model.memory.codec import Packer
+from ...model.memory.codec import MemoryPacker
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import SETTINGS, Settings
-from ...model.settings.factory import STARTED_WITH, build, build_team
-from ...model.settings.keys import HANDED_ON
-from ...model.settings.kinds import ROLES, all_in, class_of, parameters_of
+from ...model.settings.declaration import SETTINGS, is_handed_on
+from ...model.settings.descriptions import Descriptions
+from ...model.settings.factory import MADE_AS, make, make_recruits
+from ...model.settings.keys import ROLES, Key
+from ...model.settings.kinds import all_in, class_of, parameters_of
+from ...model.settings.settings import Settings
 
 # Format 1 named a built-in class by its file if only the other side had a name for it.
 _BUILT_IN = {
@@ -33,7 +35,7 @@ def upgraded(header: dict[str, Any], version: int) -> dict[str, Any]:
     """Format 1 kept a strategy's arrays and literals, and the names of its other attributes."""
     if version != 1:
         return header
-    packer, players, lost = Packer([], {}), [], []
+    packer, players, lost = MemoryPacker([], {}), [], []
     for place, player in enumerate(header["players"]):
         literals = player["literals"].items()
         attributes = {name: packer.pack(ast.literal_eval(text)) for name, text in literals}
@@ -41,8 +43,7 @@ def upgraded(header: dict[str, Any], version: int) -> dict[str, Any]:
         memory = {"strategy": {"attributes": attributes, "of_class": {}}}
         players.append({"class": player["class"], "tables": player["tables"], "memory": memory})
         lost += player["unsaved"]
-    settings = with_built_ins_named(header["settings"])
-    changes = {"settings": settings, "players": players, "lost": lost, "code": None, "random": None}
+    changes = {"players": players, "lost": lost, "code": None, "random": None}
     return header | changes
 
 
@@ -71,7 +72,7 @@ def with_implied_parameters(settings: Settings, version: int) -> Settings:
         for setting in REGISTRIES
         for kind in all_in(getattr(settings, setting))
         for name in parameters_of(class_of(setting, kind))
-        if name in SETTINGS and name not in HANDED_ON
+        if name in SETTINGS and not is_handed_on(name)
     }
     return Settings.create(**implied | settings.keywords())
 
@@ -91,25 +92,24 @@ def without_first_parameters(
     """Leave out the parameters of the settings in `own`, which play may since have changed."""
     if version != 1:
         return keywords
-    prefixes = tuple(f"{setting}." for setting in own)
-    return {name: value for name, value in keywords.items() if not name.startswith(prefixes)}
+    return {name: value for name, value in keywords.items() if Key(name).owner not in own}
 
 
 def restore_first_parameters(model: PursuitModel, first: Settings, version: int) -> None:
     """A checkpoint has a user's parameters as play left them, and its config as they began."""
     if version != 1:
         return
-    players = [*build_team(first, "pursuer"), *build_team(first, "evader")]
-    for agent, begun in zip(model.players, players, strict=True):
-        vars(agent.strategy)[STARTED_WITH] = vars(begun)[STARTED_WITH]
+    recruits = make_recruits(Descriptions(first))
+    for agent, begun in zip(model.players, recruits["pursuer"] + recruits["evader"], strict=True):
+        vars(agent.strategy)[MADE_AS] = vars(begun.strategy)[MADE_AS]
 
 
 def lost_attribute(settings: Settings, version: int) -> str | None:
     """Nothing of a state's memory was saved. This names a part of it, if it has any."""
     if version != 1:
         return None
-    state = build(settings, "state", settings.state)
-    kept = vars(state).keys() - {STARTED_WITH, *parameters_of(type(state))}
+    state = make(Descriptions(settings).plain_state("pursuer"), "state")
+    kept = vars(state).keys() - {MADE_AS, *parameters_of(type(state))}
     return f"{type(state).__name__}.{min(kept)}" if kept and not is_ours(type(state)) else None
 
 

@@ -1,28 +1,28 @@
 """Open a saved run: `load_run`, and the steps of it that resuming and reusing a run share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ...agents.errors import InputError
+from ...agents.natures import Nature
 from ...agents.player import PlayerAgent
-from ...model.memory.saving import classes_of
+from ...agents.pool import for_each_member
+from ...model.memory.saving import seats_in
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import (
-    PRACTICAL,
-    SET_BY_PRESETS,
-    Settings,
-    laid_over,
-    preset_values,
-)
+from ...model.settings.declaration import nature_of
 from ...model.settings.describing import in_text
-from ...model.settings.keys import plain_name
-from ...model.settings.kinds import ROLES
-from ...model.subclasses import game_class, subclasses_in
+from ...model.settings.keys import ROLES, Key
+from ...model.settings.kinds import all_in, class_of
+from ...model.settings.presets import SET_BY_PRESETS, preset_values
+from ...model.settings.settings import Settings, laid_over
+from ...model.settings.teams_as_text import as_stored
+from ...model.subclasses import game_class
 from . import format_1
-from .checkpoint import Checkpoint, edits, unchecked
 from .folder import warn_about
 from .gate import as_the_user_names, open_run
+from .saved import Checkpoint, unchecked
 from .trained import with_own_copies
 
 
@@ -36,10 +36,10 @@ def load_run(
     make itself. Of the other settings, only `episodes`, `engine` and `max_memory` may differ.
     """
     with open_run(Path(folder), given, game) as checkpoint:
-        saved = saved_settings(checkpoint, checkpoint.header["settings"], given, folder)
+        saved = saved_settings(checkpoint, checkpoint.settings, given, folder)
         settings = settings_of_same_game(checkpoint, saved, given, Path(folder))
         model = restore_model(checkpoint, settings, saved_game(checkpoint, game, classes), classes)
-        warn_about(folder, lost_or_edited(checkpoint, model))
+        warn_about(folder, checkpoint.edits_to(model, enumerate(seats_in(model))))
     return model
 
 
@@ -71,14 +71,13 @@ def settings_of_same_game(
 ) -> Settings:
     """Saved settings under the given ones, which may change nothing about the game."""
     saved, wanted = saved_and_wanted(checkpoint, saved, given, folder)
-    refuse_differences(saved, wanted, PRACTICAL, folder)
+    refuse_differences(saved, wanted, ~Nature.PRACTICAL, folder)
     return wanted
 
 
 def with_changes(saved: Settings, given: dict[str, Any]) -> Settings:
-    kept = laid_over(saved.keywords(), given)
-    saved = saved.model_copy(update={"parameters": {n: kept[n] for n in kept if "." in n}})
-    return saved.replace(**expand_preset(given))
+    hidden = saved.parameters.keys() - laid_over(saved.keywords(), given).keys()
+    return saved.without(hidden).replace(**expand_preset(given))
 
 
 def expand_preset(given: dict[str, Any]) -> dict[str, Any]:
@@ -91,18 +90,17 @@ def expand_preset(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def refuse_differences(
-    saved: Settings, wanted: Settings, free: Iterable[str], folder: object, why: str = ""
+    saved: Settings, wanted: Settings, kept: Nature | Collection[str], folder: object, why: str = ""
 ) -> None:
-    """Refuse a change to any setting but those in `free`."""
-    before, after = in_text(saved).keywords(), in_text(wanted).keywords()
+    """Refuse a change to a setting of these natures or names, or to its parameters."""
     own = {*saved.own_keys(), *wanted.own_keys()}
-    for name in before | after:
-        subject = plain_name(name) if name in own else name.partition(".")[0]
-        if subject not in free and before.get(name) != after.get(name):
-            was = f"with {before.get(name)!r}, not {after.get(name)!r}"
-            was = was if name in before else "without it"
-            was = "on another map" if name == "map" else was
-            raise InputError(f"{folder} was trained {was}. {why}".strip(), about=name)
+    for name, (before, after) in (was := in_text(saved)).differences(in_text(wanted)).items():
+        subject = Key(name).subject if name in own else Key(name).field
+        if nature_of(subject) in kept if isinstance(kept, Nature) else subject in kept:
+            before, after = map(as_stored, (before, after))
+            how = f"with {before!r}, not {after!r}" if name in was.keywords() else "without it"
+            how = "on another map" if name == "map" else how
+            raise InputError(f"{folder} was trained {how}. {why}".strip(), about=name)
 
 
 def saved_game(checkpoint: Checkpoint, game: Any, classes: Sequence[type] = ()) -> type:
@@ -120,17 +118,35 @@ def restore_model(
 ) -> PursuitModel:
     """Build the model, and give it all that the checkpoint holds."""
     warn_of_losses(checkpoint, settings)
-    model: PursuitModel = game(**settings.keywords())
+    model: PursuitModel = game(**as_it_was_played(settings).keywords())
     known = [*classes, model.pursuer_class, model.evader_class, *map(type, model.players)]
     known += [PursuitModel.pursuer_class, PursuitModel.evader_class]
     wanted = [_class_named(player["class"], known) for player in checkpoint.header["players"]]
     if wanted != [type(agent) for agent in model.players]:
-        model.assemble_teams(zip(wanted, [agent.strategy for agent in model.players], strict=False))
+        model.roster.assemble(
+            zip(wanted, [agent.strategy for agent in model.players], strict=False)
+        )
         model.start_episode()
     checkpoint.load_history(model)
     # Last, so that nothing else touches what they remember.
-    checkpoint.load_players(model, dict(enumerate(model.players)), game=True)
+    checkpoint.hand_over(model, enumerate(seats_in(model)), dict(enumerate(model.players)))
     return model
+
+
+def as_it_was_played(settings: Settings, roles: Iterable[str] = ROLES) -> Settings:
+    """With a `perfect` that plays under any rules, since every stored run must open."""
+
+    def lenient(role: str, kind: Any) -> Any:
+        if kind == "perfect":
+            (kind := class_of(role, kind)()).any_rules = True
+        return kind
+
+    teams = {
+        role: tuple(for_each_member(partial(lenient, role), each) for each in settings.team(role))
+        for role in roles
+        if "perfect" in all_in(getattr(settings, role))
+    }
+    return settings.model_copy(update=teams)
 
 
 def require_saved_classes(checkpoint: Checkpoint, by_place: dict[int, PlayerAgent]) -> None:
@@ -147,19 +163,6 @@ def _class_named(name: str, classes: Iterable[type]) -> type:
         f"The run was made with the subclass {name}. Name its model with --game FILE.py:Class, "
         f"or open it from Python, with load_run(folder, classes=[{name}])."
     )
-
-
-def lost_or_edited(
-    checkpoint: Checkpoint, model: PursuitModel, by_place: dict[int, PlayerAgent] | None = None
-) -> list[str]:
-    """How an opened model, and the agents in the saved players' places, may differ from those."""
-    found = [f"the attribute {name!r} was not saved" for name in checkpoint.header["lost"]]
-    code = checkpoint.header["code"]
-    found += edits(code["game"], subclasses_in(model))
-    by_place = dict(enumerate(model.players)) if by_place is None else by_place
-    for place, agent in checkpoint.with_members(by_place).items():
-        found += edits(code["players"][place], classes_of(agent))
-    return list(dict.fromkeys(found))
 
 
 def warn_of_losses(checkpoint: Checkpoint, settings: Settings) -> None:

@@ -4,18 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from ...agents.errors import InputError
+from ...agents.natures import Nature
+from ...model.memory.saving import seats_in
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.config import (
-    HISTORY,
-    SUBCLASSES,
-    ConfigFile,
-    as_stored,
-    made_with_subclasses,
-)
-from ...model.settings.declaration import PRACTICAL
+from ...model.settings.config import HISTORY, SUBCLASSES, ConfigFile, made_with_subclasses
+from ...model.settings.declaration import is_of_the_body
 from ...model.settings.describing import in_text
-from ...model.settings.keys import OF_THE_BODY, plain_name
-from ...model.settings.kinds import ROLES, names_code
+from ...model.settings.keys import ROLES, Key
+from ...model.settings.settings import laid_over
 from ...model.subclasses import game_class
 from . import format_1
 from .folder import CHECKPOINT, CONFIG, holds_run
@@ -23,14 +19,12 @@ from .gate import (
     as_the_user_names,
     code_named_again,
     gate,
+    name_in,
     naming_code,
     open_run,
-    require_as_written,
-    require_own_map,
     through_the_gate,
 )
 from .loader import (
-    lost_or_edited,
     refuse_differences,
     restore_model,
     saved_game,
@@ -38,6 +32,7 @@ from .loader import (
     settings_of_same_game,
     with_changes,
 )
+from .saved import read_stored
 from .trained import require_as_it_was
 
 _BUILT_IN_CLASSES = ("PursuitModel", "PursuerAgent", "EvaderAgent")
@@ -50,7 +45,7 @@ def load_to_resume(folder: Path, game: Any = None, **given: Any) -> PursuitModel
     if not (folder / CHECKPOINT).exists():
         return _from_the_start(folder, game, given)
     with open_run(folder, given, game) as checkpoint:
-        stored = last = checkpoint.header["settings"]
+        stored = last = checkpoint.settings
         if (folder / CONFIG).exists():  # it has the number of episodes that was last asked for
             passed_over = (*HISTORY, *([SUBCLASSES] if game else ()))
             stored = stored_settings(ConfigFile(folder / CONFIG), passed_over)
@@ -62,7 +57,7 @@ def load_to_resume(folder: Path, game: Any = None, **given: Any) -> PursuitModel
         settings = settings_of_same_game(checkpoint, saved, wanted, folder)
         model = restore_model(checkpoint, settings, cls)
         format_1.restore_first_parameters(model, first, checkpoint.version)
-        if found := lost_or_edited(checkpoint, model):
+        if found := checkpoint.edits_to(model, enumerate(seats_in(model))):
             raise InputError(f"{folder} cannot be resumed, since {found[0]}.")
     if model.episodes_done > model.settings.episodes:
         raise InputError(
@@ -76,26 +71,25 @@ def _from_the_start(folder: Path, game: Any, given: dict[str, Any]) -> PursuitMo
     require_same_game(config, game)
     with gate(stored, given, game, folder):
         settings = with_changes(saved := as_the_user_names(stored, given, folder), given)
-        refuse_differences(saved, settings, PRACTICAL, folder)
+        refuse_differences(saved, settings, ~Nature.PRACTICAL, folder)
         return game_class(game)(**settings.keywords())
 
 
 def stored_settings(config: ConfigFile, besides: tuple[str, ...]) -> dict[str, Any]:
     """The settings in a run's own settings file, which is trusted no more than its checkpoint."""
     entries = config.entries(config.contents)
-    require_own_map(entries, config.path)  # before the map is read
     if "vary" in entries:
         raise InputError(f"{config.path} is a run's, so it cannot vary settings. Copy it first.")
-    checked = {name: as_stored(value) for name, value in config.settings(besides).items()}
-    stored = format_1.with_built_ins_named(checked)
-    require_as_written(stored, config.path)
-    return stored
+    config.contents = read_stored(entries, config.path)
+    return config.settings(besides)
 
 
 def own_rules_of(config: ConfigFile) -> dict[str, Any]:
     """The agents' own speeds and ranges in a run's settings file."""
     entries = config.entries(config.contents)
-    if not (keys := [key for key in entries if "." in key and plain_name(key) in OF_THE_BODY]):
+    if not (
+        keys := [key for key in entries if Key(key).owner and is_of_the_body(Key(key).subject)]
+    ):
         return {}
     with open_run(config.path.parent, {}) as checkpoint:
         return {key: entries[key] for key in keys if key in checkpoint.own_keys}
@@ -113,7 +107,9 @@ def settings_to_repeat(
 ) -> dict[str, Any]:
     """The settings that repeat a run, from those that `config`, in the run's folder, has."""
     with gate(stored, given, game, config):
-        in_text(through_the_gate(stored | given))  # which loads their code here and now
+        in_text(
+            through_the_gate(laid_over(stored, given) | given)
+        )  # which loads their code here and now
     try:
         with open_run(config.parent, {}) as checkpoint:
             header = checkpoint.header
@@ -124,7 +120,7 @@ def settings_to_repeat(
     if own and game is None:
         raise made_with_subclasses(config, own)
     for recipe, role in ((each, side) for side in ROLES for each in checkpoint.recipes(side)):
-        if role not in given or names_code(recipe["name"]):
+        if role not in given or name_in(recipe).code:
             require_as_it_was(recipe, role)
     with gate(stored, given, game, config):
         kinds = code_named_again(stored, given)

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ...model.collector import History
 from ...model.exact.lower_bound import known_lower_bound
+from ...model.game.history import History
+from ...model.game.training import Aborted
 from ...model.pursuit_model import PursuitModel
-from ...model.training import Aborted
 from ..figures.curves import curve_figure, frozen_curve, matchup
 from ..figures.style import checked_format, save_figure
 from ..files import atomic, locked, require_free_folder, save_csv, write_bytes, write_csv

@@ -15,17 +15,24 @@ from typing import Any
 import numpy as np
 
 from ...agents.errors import InputError
+from ...agents.mind import Mind
+from ...agents.natures import Nature
 from ...agents.player import PlayerAgent
 from ...agents.pool import Pool, members_of
 from ...agents.registry import REGISTRIES, UnnamedCode, only_named_code
-from ...model.settings.declaration import PRACTICAL, Settings
-from ...model.settings.keys import MEMBER, OF_THE_BODY, parts_of, plain_name
-from ...model.settings.kinds import ROLES, read_pool
-from ...model.settings.trained import RunName, Trained, names_run
+from ...model.memory.saving import Seat
+from ...model.settings.declaration import is_of_the_body, settings_about
+from ...model.settings.descriptions import Descriptions
+from ...model.settings.keys import ROLES, Key
+from ...model.settings.kinds import as_team, class_name, parameters_taken
+from ...model.settings.run_names import RunName
+from ...model.settings.settings import Settings
+from ...model.settings.teams_as_text import stored_kinds
+from ...model.settings.trained import Trained
 from . import format_1
-from .checkpoint import Checkpoint, edits, unchecked
 from .folder import SWEEP_MANIFEST, checkpoint_file, warn_about
-from .gate import class_name, naming_code, open_run, require_as_written, through_the_gate
+from .gate import Keywords, name_in, naming_code, open_run, through_the_gate
+from .saved import Checkpoint, edits, read_stored, unchecked
 
 Recipe = dict[str, Any]
 Who = tuple[int, int | None]
@@ -57,24 +64,20 @@ def with_own_copies(
     """A run's settings, with its own copy of each trained player, whose folder may have gone."""
     changes = {}
     for role in roles:
+        copies = {
+            (mind.number, mind.member): recipe
+            for mind in checkpoint.minds(role)
+            if (recipe := checkpoint.entries[mind.place].get("trained"))
+        }
         team = [*settings.team(role)]
-        for index, (kind, player) in enumerate(zip(team, checkpoint.side(role), strict=False)):
-            members = [*members_of(kind)]
-            for member, place in enumerate(checkpoint.holders(player)[: len(members)]):
-                recipe = checkpoint.entries[place].get("trained")
-                name = RunName.read(members[member]) if names_run(members[member]) else None
-                if (
-                    recipe
-                    and name
-                    and name.without_code() == RunName.read(recipe["name"]).without_code()
-                ):
-                    members[member] = _player(
-                        name, role, recipe, run.resolve(), (index + 1, member + 1)
-                    )
-                    team[index] = (
-                        Pool(members, kind.weights) if isinstance(kind, Pool) else members[0]
-                    )
-                    changes[role] = tuple(team) if len(team) > 1 else team[0]
+        for (number, member), recipe in copies.items():
+            entry = team[min(number, len(team)) - 1]
+            members = [*members_of(entry)] if number <= len(team) else []
+            name = members[member - 1] if member <= len(members) else None
+            if isinstance(name, RunName) and name.without_code() == name_in(recipe).without_code():
+                members[member - 1] = _player(name, role, recipe, run.resolve(), (number, member))
+                team[number - 1] = Pool(members, entry.weights) if members[1:] else members[0]
+                changes[role] = tuple(team) if len(team) > 1 else team[0]
     return settings.model_copy(update=changes)
 
 
@@ -95,7 +98,7 @@ def self_contained(player: Trained, excerpts: dict[Any, bytes]) -> Trained:
 
 def require_as_it_was(recipe: Recipe, role: str) -> None:
     """Refuse a player whose run is no longer the one from which this recipe was taken."""
-    name = RunName.read(recipe["name"])
+    name = name_in(recipe)
     side = recipes_of(name.folder, role)[(name.number or 1) - 1 :]
     now = side and side[0].get("members", side)[(name.member or 1) - 1 :]
     if not now or now[0]["digest"] != recipe["digest"]:
@@ -104,8 +107,6 @@ def require_as_it_was(recipe: Recipe, role: str) -> None:
 
 def recipes_of(run: Path, role: str) -> list[Recipe]:
     """What makes each player of a run's side."""
-    if role not in ROLES:
-        raise InputError("only a pursuer or an evader can be taken from a run.", about=role)
     if (run / SWEEP_MANIFEST).is_file():
         raise InputError(f"{run} is a sweep. Name one of the runs that it has kept.", about=role)
     status = checkpoint_file(run).stat()
@@ -131,8 +132,8 @@ def _of_player(checkpoint: Checkpoint, role: str, number: int) -> Recipe:
 
 
 def _kind(checkpoint: Checkpoint, role: str, number: int) -> Any:
-    team = checkpoint.header["settings"][role]
-    return read_pool(role, team[number - 1] if isinstance(team, list) else team)
+    team = checkpoint.settings[role]
+    return team[number - 1] if isinstance(team, tuple) else team
 
 
 def _recipe(checkpoint: Checkpoint, role: str, number: int, member: int | None = None) -> Recipe:
@@ -143,23 +144,25 @@ def _recipe(checkpoint: Checkpoint, role: str, number: int, member: int | None =
     code = checkpoint.header["code"]
     learns = saved["tables"] is not None
     own = {role, "state"} if role == "pursuer" and learns else {role}
-    unneeded = {*PRACTICAL, *REGISTRIES.keys() - own}
-    settings = {n: value for n, value in stored.items() if n.partition(".")[0] not in unneeded}
+    unneeded = {*settings_about(Nature.PRACTICAL), *REGISTRIES.keys() - own}
+    settings = {n: value for n, value in stored.items() if Key(n).field not in unneeded}
     for key in checkpoint.own_keys:
-        if plain_name(key) in OF_THE_BODY:
-            settings[key] = stored[key]  # so that a comparison can say if they have changed
-        elif parts_of(key)[1] not in (None, number):
+        if is_of_the_body(key.subject):
+            settings[str(key)] = stored[key]  # so that a comparison can say if they have changed
+        elif key.number not in (None, number):
             settings.pop(key, None)  # a teammate's state may name code that this one does not need
-    settings[role] = members_of(_kind(checkpoint, role, number))[(member or 1) - 1]
-    for key in [key for key in settings if f".{MEMBER}" in key]:
-        value, (_, agent, part, name) = settings.pop(key), parts_of(key)
-        if agent in (None, number) and part == f"{MEMBER}{member}":
-            settings[f"{role}.{number}.{name}"] = value
+    team = as_team(stored_kinds(role, stored[role]))  # as it is stored, since the digest is of that
+    settings[role] = members_of(team[min(number, len(team)) - 1])[(member or 1) - 1]
+    for key in [key for key in map(Key, settings) if key.member]:
+        value = settings.pop(key)
+        if key.reaches(role, number, member):
+            settings[str(Key.of(role, number, key.name))] = value
     shared = checkpoint.header.get("shared", {}).get(role)
     contents = [role, number, saved["memory"], checkpoint.checksums(place)]
     contents = json.dumps([*contents, shared] if shared else contents)
     return {
         "settings": settings,
+        "own_settings": [key for key in checkpoint.own_keys if key in settings],
         "number": number,
         "game": checkpoint.header["class"],
         "code": {"classes": code["players"][place]},
@@ -169,20 +172,36 @@ def _recipe(checkpoint: Checkpoint, role: str, number: int, member: int | None =
 
 
 def _player(name: RunName, role: str, recipe: Recipe, run: Path, who: Who) -> Trained:
-    require_as_written(stored := recipe["settings"], run)
-    kinds = [read_pool(setting, stored.get(setting)) for setting in REGISTRIES]
-    if any(isinstance(kind, list | Pool) or names_run(kind) for kind in kinds):
+    number, stored = recipe["number"], read_stored(recipe["settings"], run)
+    stored[role] = as_team(stored[role])[min(number, len(as_team(stored[role]))) - 1]
+    if any(isinstance(stored.get(each), tuple | Pool | RunName) for each in REGISTRIES):
         raise InputError(f"{run} is damaged: its {role} {who[0]} is not of one class.")
     with only_named_code(name.code, name.refusal):
         own = {s: _named_class(s, stored[s], name) for s in REGISTRIES.keys() & naming_code(stored)}
-        for key in {*Settings.create(**stored | own).own_keys()} & {*naming_code(stored)}:
+        stored = _without_teammates_parameters(stored | own, role, recipe)
+        for key in {*Settings.create(**stored).own_keys()} & {*naming_code(stored)}:
             own[key] = _named_class("state", stored[key], name)
         settings = through_the_gate(stored | own)
         settings = format_1.with_implied_parameters(settings, recipe["format_version"])
+        player = (descriptions := Descriptions(settings)).of(role, number)
+        player = replace(player, state=player.state or descriptions.plain_state(role))
     classes = recipe["code"]["classes"]
     warn_about(name.folder, edits(classes, own.values()) + unchecked([classes]))
     fill = partial(_fill, run, role, who, recipe["digest"])
-    return Trained(name, role, recipe | {"name": str(name)}, settings, fill)
+    return Trained(name, recipe | {"name": str(name)}, settings, player, fill)
+
+
+def _without_teammates_parameters(stored: Keywords, role: str, recipe: Recipe) -> Keywords:
+    """One that is named like a setting, as `pursuer.speed` may be, would be read as that."""
+    taken = parameters_taken(role, stored[role])
+    own = recipe.get("own_settings")  # which a recipe of format 3 lacks
+
+    def is_kept(key: Key) -> bool:
+        is_its_own = key in own if own is not None else not is_of_the_body(key.subject)
+        is_its_parameter = key.name in taken and key.reaches(role, recipe["number"])
+        return key.owner != role or bool(key.part) or is_its_own or is_its_parameter
+
+    return {name: value for name, value in stored.items() if is_kept(Key(name))}
 
 
 def _named_class(setting: str, spec: str, name: RunName) -> type:
@@ -190,7 +209,7 @@ def _named_class(setting: str, spec: str, name: RunName) -> type:
     faults = []
     for file in name.code:
         try:
-            return REGISTRIES[setting].load(f"{file}:{class_name(spec)}")
+            return REGISTRIES[setting].load(f"{file}:{class_name(setting, spec)}")
         except UnnamedCode:
             raise
         except InputError as fault:
@@ -198,15 +217,15 @@ def _named_class(setting: str, spec: str, name: RunName) -> type:
     raise UnnamedCode(" ".join([*faults, name.refusal(setting, spec)]))
 
 
-def _fill(run: Path, role: str, who: Who, digest: str, agent: PlayerAgent) -> None:
+def _fill(run: Path, role: str, who: Who, digest: str, agent: PlayerAgent, mind: Mind) -> None:
     with _open_unchanged(run, role, who, digest, agent.model.settings.max_memory) as checkpoint:
-        checkpoint.load_player(agent, checkpoint.place(role, *who))
+        checkpoint.hand_over(agent.model, [(checkpoint.place(role, *who), Seat(agent, mind))])
 
 
-def _fill_from_excerpt(excerpt: Any, role: str, who: Who, agent: PlayerAgent) -> None:
+def _fill_from_excerpt(excerpt: Any, role: str, who: Who, agent: PlayerAgent, mind: Mind) -> None:
     with np.load(io.BytesIO(excerpt), allow_pickle=False) as archive:
         checkpoint = Checkpoint(Path(), archive)
-        checkpoint.load_player(agent, checkpoint.place(role, *who))
+        checkpoint.hand_over(agent.model, [(checkpoint.place(role, *who), Seat(agent, mind))])
 
 
 @contextmanager

@@ -11,14 +11,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError
-from ...model.evaluation import FrozenPlay
+from ...model.frozen_play.evaluation import FrozenPlay
 from ..files import check_version, require_free_folder, save_csv, write_bytes
 from ..runs import format_1
 from ..runs.folder import CHECKPOINT, FROZEN, SWEEP_MANIFEST, warn_about
 from ..runs.gate import open_run
 from ..statistics import interval, summary_over_seeds
-from .identity import Entry, Experiment, Labels, digest
-from .job import Job, Outcome
+from .identity import Entry, Labels, StoredCombinations, digest
+from .job import RunResult, SweepJob
 from .parquet import checksum_of, read_checksum, read_episodes, read_frozen_curve, read_metrics
 from .plan import Plan
 
@@ -128,7 +128,7 @@ class SweepFolder:
             raise self._different(f"it varies {', '.join(self.varied) or 'nothing'}")
         stored = [self.combinations[key] for key in self.finished]
         experiment, counterparts = (
-            Experiment(stored),
+            StoredCombinations(stored),
             {_sorted(entry.labels): entry for entry in stored},
         )
         for entry in (combination.entry for combination in plan.combinations):
@@ -172,7 +172,7 @@ class SweepFolder:
                 and (not tables or tables == checksum_of(kept.q_tables()))
             )
 
-    def save(self, job: Job, outcome: Outcome) -> None:
+    def save(self, job: SweepJob, outcome: RunResult) -> None:
         """A model that is kept already stays as it is, since it may have been trained further."""
         if outcome.run and not self.is_kept(job.key, job.seed):
             (folder := self.run_folder(job.key, job.seed)).mkdir(parents=True, exist_ok=True)
@@ -256,7 +256,7 @@ class SweepFolder:
         return runs, summary
 
 
-def _sorted(data: Labels | Entry) -> str:
+def _sorted(data: object) -> str:
     return json.dumps(data, sort_keys=True)
 
 

@@ -9,20 +9,19 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
+from ...agents.natures import Nature
 from ...agents.registry import EVADERS, REGISTRIES
 from ...agents.support.digest import lasting_digest
 from ...model.settings.config import plain_settings
-from ...model.settings.declaration import (
-    PRESETS,
-    SET_BY_PRESETS,
-    SETTINGS,
-    UNLIMITED,
-    Settings,
-    preset_named,
-)
-from ...model.settings.keys import MEMBER, registry_for
-from ...model.settings.kinds import all_in, as_kinds, kinds_label, parameters_taken
+from ...model.settings.declaration import SETTINGS, UNLIMITED, settings_about
+from ...model.settings.keys import Key
+from ...model.settings.kinds import all_in, kinds_label, parameters_taken, registry_for
+from ...model.settings.presets import PRESETS, SET_BY_PRESETS, preset_named
+from ...model.settings.run_names import RunName
+from ...model.settings.settings import Settings
+from ...model.settings.teams_as_text import as_kinds
 from ...model.subclasses import game_class
+from ..runs import older_formats
 
 Labels = dict[str, Any]
 """The varied settings' values, as they appear in tables."""
@@ -31,7 +30,7 @@ Identity = dict[str, Any]
 
 FIXED_PARAMETERS = "fixed parameters"
 """In a sweep over pursuers, evaders or states: the parameters that were given for all of them."""
-NOT_THE_EXPERIMENT = ("seed", "engine", "max_memory")
+NOT_THE_EXPERIMENT = {*settings_about(Nature.SEED | Nature.PRACTICAL)} - {"episodes"}
 _CODE = ", code "
 
 
@@ -45,7 +44,8 @@ class Entry(NamedTuple):
     def read(cls, stored: dict[str, Any]) -> "Entry":
         if missing := [name for name in ("map", *REGISTRIES) if name not in stored["identity"]]:
             raise ValueError(f"an identity has no {missing[0]}")
-        return cls(dict(stored["labels"]), dict(stored["identity"]), stored.get("checked", False))
+        identity = older_formats.upgraded_identity(dict(stored["identity"]))
+        return cls(dict(stored["labels"]), identity, stored.get("checked", False))
 
     def with_code_of(self, new: "Entry") -> Identity:
         """Its identity. Code that cannot be checked is taken to be the new entry's of its name."""
@@ -87,9 +87,7 @@ def identity_of(
         identity["overrides"] = {name: identity[name] for name in fixed if name in SET_BY_PRESETS}
     if owners := varied.keys() & REGISTRIES:
         identity[FIXED_PARAMETERS] = {
-            name: identity.get(name, keywords[name])
-            for name in fixed
-            if name.partition(".")[0] in owners
+            name: identity.get(name, keywords[name]) for name in fixed if Key(name).field in owners
         }
     kept = {name: value for name, value in identity.items() if name not in NOT_THE_EXPERIMENT}
     return json.loads(json.dumps(kept, default=lambda value: f"code {lasting_digest(value)}"))
@@ -106,14 +104,14 @@ def label_of(name: str, given: Any, settings: Settings) -> Any:
         typed = as_kinds(name, given)
         is_a_name = isinstance(typed, str) and typed in REGISTRIES[name].built_in
         label = typed if is_a_name else kinds_label(value)  # `sarsa` is also called `learner`
-        if isinstance(given, str | type | list | tuple):
+        if isinstance(given, str | type | list | tuple | RunName):
             return label
         # Two objects of one class differ only in their parameters.
         taken = {each for member in all_in(typed) for each in parameters_taken(name, member)}
-        keys = (key for key in settings.parameters if key.startswith(f"{name}."))
-        own = [f"{k}={settings.parameters[k]}" for k in keys if k.rpartition(".")[2] in taken]
+        keys = (key for key in settings.parameters if key.owner == name)
+        own = [f"{k}={settings.parameters[k]}" for k in keys if k.name in taken]
         return f"{label}({', '.join(own)})" if own else label
-    if name.endswith("sight_range") and value in (None, UNLIMITED):
+    if Key(name).name == "sight_range" and value in (None, UNLIMITED):
         return math.inf
     if value is None:
         return "None"
@@ -127,7 +125,7 @@ def short(value: Any) -> str:
     return f"{value:.7g}" if isinstance(value, float) else str(value)
 
 
-class Experiment:
+class StoredCombinations:
     """The combinations that a folder holds, for new ones to be compared with."""
 
     def __init__(self, entries: Iterable[Entry]) -> None:
@@ -160,14 +158,20 @@ def _code_in(identity: Identity) -> set[tuple[str, str]]:
         for s in REGISTRIES
         for kind in "|".join(identity[s]).split("|")
     ]
-    kinds += [("state", str(kind)) for name, kind in identity.items() if name.endswith(".state")]
+    kinds += [
+        ("state", str(kind))
+        for name, kind in identity.items()
+        if Key(name).owner and Key(name).name == "state"
+    ]
     parts = ((s, kind.partition(_CODE)) for s, kind in [*kinds, ("game", identity.get("game", ""))])
     return {(f"{setting} {name}", code) for setting, (name, _, code) in parts if code}
 
 
 def _differences(stored: Entry, new: Entry) -> dict[str, tuple[Any, Any]]:
     """What differs between two combinations, beyond what their labels account for."""
-    free = {_for_any_agent(name) for name in new.labels if new.labels[name] != stored.labels[name]}
+    free: set[str] = {
+        Key(name).for_whole_side() for name in new.labels if new.labels[name] != stored.labels[name]
+    }
     if "preset" in free:
         presets = (PRESETS[preset_named(each.labels["preset"])] for each in (stored, new))
         free = free.union(SET_BY_PRESETS, *presets)
@@ -178,11 +182,13 @@ def _differences(stored: Entry, new: Entry) -> dict[str, tuple[Any, Any]]:
         free.add(FIXED_PARAMETERS)  # format 1 did not record them
 
     def accounted_for(name: str) -> bool:
-        owner, numbered = name.partition(".")[0], name != _for_any_agent(name)
-        of_state = _for_any_agent(name).rpartition(".")[0]
-        return bool({owner, _for_any_agent(name), of_state} & free) or (
-            numbered and f"n_{owner}s" in free
-        )
+        key, sides = Key(name), Key(name).for_whole_side()
+        owners = {
+            key.field,
+            sides,
+            *([Key.of(key.owner, None, "state")] if key.part == "state" else []),
+        }
+        return bool(owners & free) or (key != sides and f"n_{key.owner}s" in free)
 
     before, after = _comparable(stored.with_code_of(new)), _comparable(new.identity)
     # A setting that did not yet exist played as its default does.
@@ -192,11 +198,6 @@ def _differences(stored: Entry, new: Entry) -> dict[str, tuple[Any, Any]]:
         for name in before | after
         if before.get(name) != after.get(name) and not accounted_for(name)
     }
-
-
-def _for_any_agent(name: str) -> str:
-    """`evader.2.fear` as `evader.fear`."""
-    return re.sub(rf"\.(?:(?:{MEMBER})?\d+\.)+", ".", name)
 
 
 def _comparable(identity: Identity) -> Identity:
@@ -220,7 +221,7 @@ def _explained(differences: dict[str, tuple[Any, Any]]) -> str:
     if name == "map":
         return "its map is another, or the file has changed"
     how = f"its {name} {'are' if isinstance(was, dict) else 'is'} {was!r}, not {now!r}"
-    if "." in name and was is None:
+    if Key(name).owner and was is None:
         return f"it does not set {name}"
     presets = {n: (value, SETTINGS[n].default) for n, value in PRESETS["thesis"].items()}
     if all(presets.get(name) == pair for name, pair in differences.items()):

@@ -7,15 +7,13 @@ from typing import Any, NamedTuple, Self
 
 import cloudpickle
 import pyarrow as pa
-from mesa import Model
 
 from ...agents.errors import InputError
-from ...agents.part import Part
-from ...agents.pool import holders
 from ...agents.support.class_records import as_defined, known_as
 from ...agents.support.contents import View, is_view, owner_of
-from ...model.collector import summarise
-from ...model.evaluation import FrozenPlay, evaluate
+from ...agents.support.inspection import is_library
+from ...model.frozen_play.evaluation import FrozenPlay, evaluate
+from ...model.game.collector import summarise
 from ...model.pursuit_model import PursuitModel
 from ...model.subclasses import new_game
 from ..frozen_curves import train_and_evaluate
@@ -40,7 +38,7 @@ class _Pickler(cloudpickle.Pickler):
         if is_view(obj) and owner_of(obj).flags.writeable and owner_of(obj).flags.forc:
             return View.on, (View.of(obj, owner := owner_of(obj)), owner)
         recipe = super().reducer_override(obj)
-        if recipe is not NotImplemented and isinstance(obj, type) and issubclass(obj, Part | Model):
+        if recipe is not NotImplemented and isinstance(obj, type) and not is_library(obj):
             self.classes.append(obj)
         return recipe
 
@@ -95,7 +93,7 @@ def pickled_with_code(keywords: dict[str, Any], by_value: set[str]) -> PickledSe
             cloudpickle.unregister_pickle_by_value(module)
 
 
-class Job(NamedTuple):
+class SweepJob(NamedTuple):
     key: str
     labels: dict[str, Any]
     settings: PickledSettings
@@ -105,18 +103,18 @@ class Job(NamedTuple):
     keep: bool = False
     worst_case: bool = False
 
-    def run(self) -> "Outcome":
+    def run(self) -> "RunResult":
         return _outcome(self)
 
 
-class Outcome(NamedTuple):
+class RunResult(NamedTuple):
     parquet: bytes
     notes: list[str]
     run: dict[str, bytes] | None = None
     """The files of its run folder, if that is to be kept."""
 
 
-def _outcome(job: Job) -> Outcome:
+def _outcome(job: SweepJob) -> RunResult:
     model = new_game(**job.settings.opened() | {"seed": job.seed})
     try:
         play, episodes = job.frozen, model.settings.episodes
@@ -127,7 +125,8 @@ def _outcome(job: Job) -> Outcome:
             train_and_evaluate(model, episodes, play.every, play.episodes, seed, play.step_limit)
         else:
             model.train(episodes)
-        return Outcome(_parquet(job, model), model.notes(), _run(model) if job.keep else None)
+        notes = [*model.notes(), *model.roster.notes()]
+        return RunResult(_parquet(job, model), notes, _run(model) if job.keep else None)
     finally:
         model.release()
 
@@ -137,7 +136,7 @@ def _run(model: PursuitModel) -> dict[str, bytes]:
     return {CONFIG: config_of(model, model.episodes_done), CHECKPOINT: checkpoint.getvalue()}
 
 
-def _parquet(job: Job, model: PursuitModel) -> bytes:
+def _parquet(job: SweepJob, model: PursuitModel) -> bytes:
     play = job.frozen
     frozen = evaluate(model, play.episodes, play.seed_for(job.seed), play.step_limit)
     episodes = model.episode_record.get_model_vars_dataframe()
@@ -151,7 +150,5 @@ def _parquet(job: Job, model: PursuitModel) -> bytes:
     labels = job.labels | {"seed": job.seed}
     columns = {name: pa.repeat(value, len(episodes)) for name, value in labels.items()}
     columns |= {name: episodes[name].to_numpy() for name in episodes}
-    tables = checksum_of(
-        agent.q_table for agent in holders(model.players) if agent.q_table is not None
-    )
+    tables = checksum_of(mind.q_table for mind in model.minds if mind.q_table is not None)
     return to_parquet(columns, metrics, model.history.frozen_curve, tables)

@@ -13,17 +13,14 @@ from ...agents.errors import InputError
 from ...agents.pool import Pool
 from ...agents.registry import REGISTRIES
 from ...agents.support.inspection import is_ours
-from ...model.evaluation import FrozenPlay, bytes_with_frozen_play
-from ...model.settings.declaration import (
-    COMMON_STEP_LIMIT,
-    FROZEN_EPISODES,
-    Settings,
-    check_name,
-    checked_own,
-)
+from ...model.frozen_play.evaluation import FrozenPlay, bytes_with_frozen_play
+from ...model.settings.declaration import COMMON_STEP_LIMIT, FROZEN_EPISODES
 from ...model.settings.describing import in_text
+from ...model.settings.keys import Key
 from ...model.settings.kinds import class_of
-from ...model.settings.setup import GIB
+from ...model.settings.memory import GIB
+from ...model.settings.precedence import hiding
+from ...model.settings.settings import Settings, check_name, checked_own
 from ...model.settings.trained import trained_kind
 from ...model.subclasses import game_class
 from ..frozen_curves import checked_every
@@ -209,7 +206,7 @@ def _combine(
     game = game_class(keywords.pop("game", None))
     settings = Settings.create(**keywords)
     for name in varied:
-        if keys := settings.overriding(name):
+        if keys := hiding(settings, Key(name)):
             raise InputError(f"varying it would do nothing, as {keys[0]} overrides it.", about=name)
     kinds, names, modules = {}, {}, set()
 
@@ -248,7 +245,7 @@ def for_a_worker(settings: Settings, game: type) -> PickledSettings:
 
 
 def _own_states(settings: Settings) -> list[str]:
-    return [key for key in settings.own_keys() if key.endswith(".state")]
+    return [key for key in settings.own_keys() if key.name == "state" and key.part != "state"]
 
 
 def _state_at(settings: Settings, key: str) -> Any:
@@ -282,7 +279,7 @@ def _checked_kind(setting: str, kind: Any, shared: _Shared, modules: set[str]) -
     cls, registry = class_of(setting, kind), REGISTRIES[setting]
     if ":" in (spec := registry.spec_of(cls)):
         modules.add(cls.__module__)
-    known_as = spec if spec in registry.built_in else _name_of(cls, shared)
+    known_as = spec if registry.is_built_in(spec) else _name_of(cls, shared)
     return cls if isinstance(kind, str) else kind, known_as
 
 

@@ -12,15 +12,15 @@ import pandas as pd
 
 from ...agents.errors import InputError, PursuitWarning
 from ...agents.support.digest import source_digest
-from ...model.evaluation import FrozenPlay
-from ...model.settings.declaration import checked_as
+from ...model.frozen_play.evaluation import FrozenPlay
+from ...model.settings.settings import checked_as
 from ..figures.style import checked_format
 from ..figures.sweeps import draw_sweep
 from ..files import locked, save_csv
 from ..progress import progress_bar
 from .folder import SweepFolder
 from .identity import Labels
-from .job import Job, Outcome
+from .job import RunResult, SweepJob
 from .plan import FrozenRequest, Plan, plan_grid, plan_samples
 from .workers import check_workers, run_jobs
 
@@ -148,7 +148,7 @@ def _run_missing(
 ) -> Tally:
     alike = folder.frozen, source_digest(), keep, folder.has_worst_cases
     jobs = [
-        Job(key, combination.entry.labels, combination.settings, seed, *alike)
+        SweepJob(key, combination.entry.labels, combination.settings, seed, *alike)
         for key, combination in zip(keys, plan.combinations, strict=True)
         for seed in range(plan.seeds)
         if not folder.file(key, seed).exists() or (keep and not folder.is_kept(key, seed))
@@ -163,7 +163,7 @@ def _run_missing(
     results = run_jobs(jobs, most, workers, scheduler if jobs else None, plan.has_own_code)
     with closing(results):
         for done, (job, outcome) in enumerate(results, start=tally.skipped + 1):
-            if isinstance(outcome, Outcome):
+            if isinstance(outcome, RunResult):
                 folder.save(job, outcome)
                 for note in set(outcome.notes) - said:
                     warnings.warn(note, PursuitWarning, stacklevel=4)

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
-from ...model.settings.declaration import SETTINGS, checked_as, read_setting_number, tidy_name
+from ...model.settings.declaration import SETTINGS
+from ...model.settings.keys import Key, tidy_name
+from ...model.settings.settings import checked_as, read_setting_number
 from ...model.text_input import (
     Line,
     LineError,
@@ -137,7 +139,7 @@ def _require_title(row: Row, names: list[str], point: dict[str, str]) -> None:
 
 
 def _may_be_number(name: str) -> bool:
-    return name in _PLAIN_VALUES or "." in name
+    return name in _PLAIN_VALUES or bool(Key(name).owner)
 
 
 def _value(name: str, cell: str, decimal: str | None, line: int) -> str:
@@ -145,7 +147,7 @@ def _value(name: str, cell: str, decimal: str | None, line: int) -> str:
     try:
         if name in _PLAIN_VALUES and not is_number(cell):
             checked_as(name, name, cell)
-        elif name in _PLAIN_VALUES or ("." in name and decimal == ","):
+        elif name in _PLAIN_VALUES or (Key(name).owner and decimal == ","):
             return read_setting_number(name, cell, decimal)
     except InputError as error:
         raise LineError(str(error), line) from None

@@ -7,7 +7,7 @@ from ...agents.errors import PursuitWarning
 from ...model.exact.situations import BYTES_A_MOVE, BYTES_A_SITUATION
 from ...model.exact.worst_case import answered
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import Settings
+from ...model.settings.settings import Settings
 
 AT_LEAST = "≥ "
 """What stands before a worst case that is only a bound."""

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ...agents.errors import InputError
-from ...model.evaluation import FrozenPlay
+from ...model.frozen_play.evaluation import FrozenPlay
 from ..figures.style import checked_format, save_figure
 from ..figures.thesis import FIGURES, fitted_figure, thesis_figure
 from ..files import locked, require_free_folder, save_report

@@ -1,23 +1,22 @@
 """Adapters join a player to its strategy, learner or state, and call that object's own methods.
 
-An adapter is compiled once for each class that sits in it. It does what `PursuerAgent.decide`,
-`encode_state` and `learn` do, and makes the same checks.
+An adapter is compiled once for each class that sits in it. It does what a `Mind` does for a Mesa
+agent, and makes the same checks.
 """
 
 from math import isfinite
 from typing import Any
 
-from ...agents.board import read_only
+from ...agents.board import Board, read_only
 from ...agents.errors import InputError
 from ...agents.learners.learner import Learner, Transition, values_in
 from ...agents.learners.mixed import MixedLearner, epsilon_mixed
+from ...agents.position import NO_ACTION
 from ...agents.strategies.strategy import is_distribution, sample
-from ..jit.hooks import PROXIES, REPLACEMENTS, RETURNING_FLOATS
+from ..jit.hooks import REPLACEMENTS, RETURNING_FLOATS
 from ..jit.sequences import assume_within, of_one_type, row_in, whole_tuple
-from .board import BOARD_PROXIES
-from .state import NO_ACTION, Player, SharedState, own_or_plain
+from .state import Player, SharedState
 
-PROXIES.update(BOARD_PROXIES)
 RETURNING_FLOATS.add("probabilities")
 REPLACEMENTS[values_in] = row_in
 
@@ -27,7 +26,7 @@ class Misbehaved(InputError):
 
 
 class Adapter:
-    def __init__(self, part: Any, player: Player, shared: SharedState, board: Any) -> None:
+    def __init__(self, part: Any, player: Player, shared: SharedState, board: Board) -> None:
         self.part, self.player, self.shared, self.board = part, player, shared, board
 
     def __str__(self) -> str:
@@ -112,15 +111,15 @@ class LearnerAdapter(Adapter):
         action, exploring = self.part.choose(values, self._epsilon(), self.shared.rng)
         if not (0 <= action < len(self.board.actions) and action == int(action)):
             raise Misbehaved(".choose did not return (an action, exploring).")
-        self.player.plan, self.player.plan_exploring = int(action), bool(exploring)
+        self.player.planned_action, self.player.plan_explores = int(action), bool(exploring)
 
     def _epsilon(self) -> float:
-        return own_or_plain(self.player.epsilon, self.shared.epsilon) if self.learning else 0.0
+        return self.player.rates.epsilon if self.learning else 0.0
 
     def learn(self) -> None:
         shared, player, states = self.shared, self.player, self.states
         if player.terminal:
-            player.plan = NO_ACTION
+            player.planned_action = NO_ACTION
             if not player.has_looked:
                 states.before = states.now
         else:
@@ -132,11 +131,11 @@ class LearnerAdapter(Adapter):
             player.action,
             player.reward,
             states.now,
-            0 if player.terminal else player.plan,
+            0 if player.terminal else player.planned_action,
             player.terminal,
-            own_or_plain(player.alpha, shared.alpha),
-            own_or_plain(player.gamma, shared.gamma),
-            own_or_plain(player.epsilon, shared.epsilon),
+            player.rates.alpha,
+            player.rates.gamma,
+            player.rates.epsilon,
             player.before.knowledge(self.board),
             player.now.knowledge(self.board),
             shared.rng,
@@ -190,7 +189,9 @@ class MixedAdapter(LearnerAdapter):
         player, known = self.player, self.player.now.knowledge(self.board)
         chances = checked(self.part.probabilities(self.q, self.states.now, known), known)
         uniform = self.shared.rng.random()
-        player.plan, player.plan_exploring = epsilon_mixed(chances, self._epsilon(), uniform)
+        player.planned_action, player.plan_explores = epsilon_mixed(
+            chances, self._epsilon(), uniform
+        )
 
 
 class MixedTabularAdapter(MixedAdapter, TabularAdapter):

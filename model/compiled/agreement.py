@@ -4,22 +4,26 @@ A comparison looks ahead and then puts the model back, so it never changes a run
 one when code is first compiled, and short ones as play begins, at growing intervals and as it ends.
 """
 
+from __future__ import annotations
+
 import time
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...agents.errors import InputError
 from ...agents.support.digest import source_digest
-from ..collector import EpisodeCollector
+from ..game.collector import EpisodeCollector
+from ..game.mesa_compat import set_clock
 from ..jit.cache import recall, remember
-from ..mesa_compat import set_clock
-from ..snapshot import Playable
 from .bridge import Batch
 from .eligibility import Unsupported
 from .savepoint import Mismatch, Savepoint
+
+if TYPE_CHECKING:
+    from ..pursuit_model import PursuitModel
 
 
 class Stretch(NamedTuple):
@@ -207,7 +211,7 @@ def _savepoint(batch: Batch) -> Savepoint:
     return Savepoint(batch.model, batch.own_attributes.names if batch.own_attributes else [])
 
 
-def _play_in_python(model: Playable, stretch: Stretch | int) -> tuple[int, Exception | None]:
+def _play_in_python(model: PursuitModel, stretch: Stretch | int) -> tuple[int, Exception | None]:
     """The steps made, and the error that ended them, if one did."""
     steps, episodes, started = 0, model.episodes_done, time.thread_time()
     while True:
@@ -236,7 +240,7 @@ def _play_compiled(like: Batch, steps: int) -> None:
 
 
 @contextmanager
-def _off_the_record(model: Playable, afterwards: Savepoint) -> Iterator[None]:
+def _off_the_record(model: PursuitModel, afterwards: Savepoint) -> Iterator[None]:
     record, model.datacollector = model.datacollector, EpisodeCollector()
     try:
         yield

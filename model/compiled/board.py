@@ -1,10 +1,12 @@
 """The board as compiled code sees it. It reads the same, on a large map too."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ...agents.board import Board
+from ...agents.board import Board, Geometry, read_only
+from ..jit.hooks import PROXIES
 from ..jit.packing import PackedList
 from ..jit.sequences import look_up
 from ..maps import walks
@@ -12,19 +14,35 @@ from ..maps.large_board import LargeBoard, PairTable
 from ..maps.sight import sight_among
 
 
-class BoardView:
+class BoardView(Geometry):
     """It has only the attributes that the code names, as a table is made when first asked for."""
 
     def __init__(self, board: Board, names: frozenset[str]) -> None:
         for name in sorted(names.intersection(dir(board)) - {"derived", "positions", "cell_at"}):
-            if not name.startswith("_"):
+            if not (name.startswith("_") or callable(getattr(type(board), name, None))):
                 setattr(self, name, getattr(board, name))
         if "positions" in names:
             if PackedList not in board.derived:
                 board.derived[PackedList] = np.append(board.cells, board.xy)
-            self.positions = PackedList((0, 0), board.derived[PackedList])
+            self.positions = cast(Any, PackedList((0, 0), board.derived[PackedList]))
         if "cell_at" in names:
             self.cell_at = CellAt(board)
+
+
+class RulesBoard(BoardView):
+    """What the rules ask of a board. A table that they will not read is not made."""
+
+    _FIXED_WIDTH = ("xy",)
+
+    def __init__(self, board: Board, needs_distances: bool = False) -> None:
+        super().__init__(board, frozenset({"moves", "sees", "positions", "numbers", "xy"}))
+        is_free = isinstance(board, LargeBoard)
+        self.catches = board.catches if is_free or board.capture_range else _none_of(np.bool_)
+        self.distances = board.distances if is_free or needs_distances else _none_of(np.int32)
+
+
+def _none_of(dtype: type) -> NDArray[Any]:
+    return read_only(np.zeros((0, 0), dtype))
 
 
 class CellAt:
@@ -100,4 +118,4 @@ def _proxy_for(table: PairTable, _: frozenset[str]) -> Pairs:
     return (Sees, Distances, Catches, ToCover)[table.which](table)
 
 
-BOARD_PROXIES = {Board: BoardView, LargeBoard: BoardView, PairTable: _proxy_for}
+PROXIES.update({Board: BoardView, LargeBoard: BoardView, PairTable: _proxy_for})

@@ -1,31 +1,36 @@
 """Connect a model's agents to the compiled loop, play a batch, and hand the model back."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import compress
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ...agents.player import guesses, is_told, other_side
-from ...agents.pool import holders
+from ...agents.base import side_of
+from ...agents.player import PlayerAgent
+from ...agents.states.encoding import State
 from ...agents.support.class_records import as_defined
 from ...agents.support.contents import are_the_same
 from ...agents.support.digest import digest_of
 from ...agents.support.flags import declared_compiled, is_scripted
 from ...agents.support.inspection import is_ours
-from ..settings.factory import STARTED_WITH
-from ..settings.kinds import ROLES
-from ..snapshot import Playable, Snapshot
+from ..game.snapshot import Snapshot
+from ..settings.factory import parameters_at_start
+from ..settings.keys import ROLES
+from .adapters import States
 from .eligibility import Unsupported, require_known_rules
 from .logging_loop import Logging, VisitsReader
-from .loop import COLUMNS
+from .loop import COLUMNS, snapshot_of
 from .own_rules import OwnAttributes, OwnRules, RulesAdapter
 from .players import PlayerMaker, Tables, blamed, linked, users_parts
 from .pools import member_labels
-from .position import place, snapshot_of
 from .state import SharedState
+
+if TYPE_CHECKING:
+    from ..pursuit_model import PursuitModel
 
 _MOST_NUMBERS = 500_000  # in the record of one batch, which bounds its memory
 
@@ -49,7 +54,7 @@ class Batch(PlayerMaker):
         has_failed: whether compiled code has raised an error.
     """
 
-    def __init__(self, model: Playable, needs: Needs, tables: Tables) -> None:
+    def __init__(self, model: PursuitModel, needs: Needs, tables: Tables) -> None:
         model.notice_changes()
         super().__init__(model, SharedState(model), tables)
         self._needs, self._left_at, self.is_new, self.has_failed = needs, None, True, False
@@ -57,7 +62,7 @@ class Batch(PlayerMaker):
         extras = [Logging] * needs.log + [OwnRules] * needs.own_rules
         room = max(1, _MOST_NUMBERS // (len(COLUMNS) + 2 * len(model.evaders)))
         self.world: Any = self.world_for(players, room, *extras)
-        self.own_attributes = None
+        self.world.decays, self.own_attributes = not needs.reporters, None
         if needs.own_rules:
             self.own_attributes = OwnAttributes(model, RulesAdapter(model, self.world))
         if needs.reporters or (self.own_attributes and self.own_attributes.reads_lists):
@@ -66,7 +71,7 @@ class Batch(PlayerMaker):
         self._most_steps = sys.maxsize
         if needs.log:
             readers = [
-                [VisitsReader(self.states.get(each), each.visits) for each in holders([agent])]
+                [VisitsReader(self.states.get(mind), mind.visits) for mind in agent.minds]
                 for agent in model.players
             ]
             self._most_steps = self.world.prepare_log(readers)
@@ -83,7 +88,7 @@ class Batch(PlayerMaker):
             vars(part).clear()
 
     @classmethod
-    def ready_for(cls, model: Playable, old: "Batch | None" = None, tables: Any = None) -> "Batch":
+    def ready_for(cls, model: PursuitModel, old: Batch | None = None, tables: Any = None) -> Batch:
         """A batch that holds the model exactly as it is now.
 
         The old one serves if it still fits, and runs no code of the user's. Theirs may read a
@@ -110,7 +115,7 @@ class Batch(PlayerMaker):
 
     def parameters(self) -> str:
         """A digest of the parameters with which the user's classes began."""
-        return digest_of([vars(part).get(STARTED_WITH) for part in self.users_parts])
+        return digest_of([parameters_at_start(part) for part in self.users_parts])
 
     def failed(self) -> Any:
         """What was running when `play` raised an error."""
@@ -163,15 +168,18 @@ class Batch(PlayerMaker):
         self.is_new |= model.grid.disturbed or self._left_at != _progress_of(model)
         model.notice_changes()
         self.shared.take_from(model)
-        self._call.copy_in(self.shared)
-        if world.own_rates:
-            for agent, player in zip(model.players, world.players, strict=True):
-                player.take_rates(agent._rates)
-            self._call.copy_in(*world.players)
+        self._call.copy_in(self.shared, self.shared.rates)
+        for agent, player in zip(model.players, world.players, strict=True):
+            vars(player.rates).update(vars(agent.rates))
+            self._call.copy_in(player.rates)
         if not model.episode.over:
-            place(world, Snapshot.of(model))
-            for agent, states in self.states.items():
-                states.now = states.before = self._state(agent, self.shapes[agent])
+            for agent, player in zip(model.players, world.players, strict=True):
+                player.pool_draw = side_of(agent)[0].pool_draw
+            world.pick_minds()
+            for agent, player in zip(model.players, world.players, strict=True):
+                player.take_from(agent)
+                if (states := self.states.get(agent.mind)) and not agent.caught:
+                    states.now = states.before = _checked_state(agent)
             self._call.copy_in(*world.players, *self.states.values())
 
     def _hand_back(self) -> None:
@@ -180,17 +188,17 @@ class Batch(PlayerMaker):
         self.shared.over |= self.has_failed  # an episode cannot go on from half a step
         if self.own_attributes:
             self.own_attributes.give_back()
-        states = [each and each.now for each in self._playing_states()]
-        position = snapshot_of(world, world.played, world.finished, states, not self.own_attributes)
+        states = [each.now if each else None for each in self._playing_states()]
+        position = snapshot_of(world, states, has_own_rules=bool(self.own_attributes))
         if self._needs.reporters:
             return self._report(position)
         self._record()
         position.restore(model)
 
-    def _playing_states(self) -> list[Any]:
-        """For each player, the `States` of the learner that plays, or None."""
+    def _playing_states(self) -> list[States | None]:
+        """For each player, those of the learner that plays."""
         pairs = zip(self.model.players, self.world.players, strict=True)
-        return [self.states.get(holders([agent])[player.member]) for agent, player in pairs]
+        return [self.states.get(agent.minds[player.member]) for agent, player in pairs]
 
     def _record(self) -> None:
         model, world = self.model, self.world
@@ -211,42 +219,49 @@ class Batch(PlayerMaker):
         has_ended = position.episodes_done > model.episodes_done
         gone = [] if model.episode.over else [agent for agent in model.evaders if agent.caught]
         position.episodes_done = model.episodes_done
-        position.alpha, position.epsilon = model.alpha, model.epsilon
-        for saved in position.players:
-            for name in ("alpha", "epsilon") if saved.rates else ():  # the model decays these too
-                del (saved.rates or {})[name]
         position.restore(model)
         everyone = zip(model.players, self.world.players, self._playing_states(), strict=True)
         for agent, player, states in everyone:
             if agent not in gone:
-                agent.knowledge = agent.previous_knowledge = player.now.in_python(agent._board)
+                agent.knowledge = agent.previous_knowledge = player.now.in_python(agent.board)
                 if player.before is not player.now:
-                    agent.previous_knowledge = player.before.in_python(agent._board)
-                others = other_side(agent)
-                agent.overlooked = {*compress(others, player.overlooked)} & {*agent.opponents}
+                    agent.previous_knowledge = player.before.in_python(agent.board)
                 agent.previous_state = states.before if states else ()
         if has_ended:
             model.record_episode()
 
 
-def _needs_of(model: Playable) -> Needs:
+def _needs_of(model: PursuitModel) -> Needs:
     own_rules, record = require_known_rules(model), model.datacollector
     return Needs(own_rules, bool(record.additions()), record.step_log is not None)
 
 
-def _parts_of(model: Playable) -> list[Any]:
+def _parts_of(model: PursuitModel) -> list[Any]:
     """The objects that a batch is joined to."""
     parts = [model.settings, model.rng, model.start_rng, model.learning, len(model.pursuers)]
     parts += len(model.datacollector.model_vars), *model.start_cells.values()
-    for agent in holders(model.players):
-        parts += agent, agent.strategy, agent.encoding, agent.q_table, agent.visits, agent.frozen
-        parts += agent._own, agent._board, guesses(agent), is_told(agent)
-        for part in filter(None, (agent.strategy, agent.encoding)):
-            parts += declared_compiled(part), *(vars(part).values() if is_scripted(part) else ())
-    parts += [agent._random_moves for agent in model.pursuers]
+    for agent in model.players:
+        parts += agent, agent.own, agent.board, agent.slip_chance
+    for mind in model.minds:
+        parts += mind, mind.q_table, mind.visits, mind.frozen, mind.guesses, mind.is_told
+        for part in mind.parts:
+            parts += (
+                part,
+                declared_compiled(part),
+                *(vars(part).values() if is_scripted(part) else ()),
+            )
     return parts
 
 
-def _progress_of(model: Playable) -> tuple[Any, ...]:
+def _progress_of(model: PursuitModel) -> tuple[Any, ...]:
     episode = model.episode
     return model.steps, model.alpha, model.epsilon, id(episode), episode.over, episode.gamma
+
+
+def _checked_state(agent: PlayerAgent) -> State:
+    """The adapters index a table with it, and make no check."""
+    assert agent.encoding
+    state, shape = tuple(map(int, agent.state)), agent.encoding.shape(agent.board)
+    if len(state) != len(shape) or not all(map(range.__contains__, map(range, shape), state)):
+        raise Unsupported(f"a {agent.role}'s `state` is outside its table")
+    return state

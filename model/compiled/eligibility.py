@@ -1,16 +1,22 @@
 """Find anything that a user has added and the compiled engine would ignore."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ...agents.mind import Mind
+from ...agents.player import PlayerAgent
 from ...agents.strategies.strategy import ExternalStrategy
 from ...agents.support.flags import declared_compiled
 from ...agents.support.overrides import methods_in, overridden
-from ..collector import EpisodeCollector
-from ..mesa_compat import has_scheduled_events, step_is_replaced
-from ..schedule import STAGES, StagedSchedule
-from ..snapshot import Playable
+from ..game.collector import EpisodeCollector
+from ..game.mesa_compat import has_scheduled_events, step_is_replaced
+from ..game.schedule import STAGES, StagedSchedule
+
+if TYPE_CHECKING:
+    from ..pursuit_model import PursuitModel
 
 OWN_RULES = ("reward", "pursuers_won", "is_terminal")
 
@@ -19,8 +25,8 @@ class Unsupported(Exception):
     """The compiled engine cannot play this model. The message completes "because…"."""
 
 
-def require_known_rules(model: Playable) -> bool:
-    """The engine has its own copy of the rules, so the model and its agents must be unchanged.
+def require_known_rules(model: PursuitModel) -> bool:
+    """The engine does not call the methods of the model and its agents, so none may be replaced.
 
     The exception is a subclass's `OWN_RULES`, which are compiled. Returns whether there are any.
     """
@@ -64,13 +70,14 @@ def require_compiled(part: object) -> None:
         raise Unsupported(f"{name} does not ask to be compiled. Add `compiled = True` to its class")
 
 
-def require_tables(agent: Any, shape: tuple[int, ...]) -> None:
+def require_tables(agent: PlayerAgent, mind: Mind, shape: tuple[int, ...]) -> None:
     """The learner's adapter indexes these without a check, so they must fit the state's shape."""
-    actions = len(agent.model.board.actions)
-    wanted = tuple(agent.strategy.table_shape(shape, actions))
+    assert mind.learner
+    actions = len(agent.board.actions)
+    wanted = tuple(mind.learner.table_shape(shape, actions))
     has_rows = wanted == (*shape, actions)
-    visits_fit = _fits(agent.visits, shape, np.int64) if has_rows else agent.visits is None
-    if not (visits_fit and _fits(agent.q_table, wanted, float)):
+    visits_fit = _fits(mind.visits, shape, np.int64) if has_rows else mind.visits is None
+    if not (visits_fit and _fits(mind.q_table, wanted, float)):
         raise Unsupported(f"a {agent.role}'s `q_table` or `visits` has another shape or type")
 
 

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..step_log import (
+from ...agents.rules import takes_part
+from ..game.step_log import (
     ACTION,
     CAUGHT,
     CELL,
@@ -53,15 +54,14 @@ class Logging(World):
                 self.player_rows[self.logged[0], place],
                 self.readers[place][player.member],
             )
-            is_gone = player.caught and player.caught_step < shared.steps
             row[CELL], row[CAUGHT] = player.cell, player.caught
-            row[ACTION] = player.action if shared.steps and not is_gone else NOTHING
+            row[ACTION] = player.action if shared.steps and takes_part(player) else NOTHING
             reader.read()
             row[VISITS] = reader.count[0]
             row[TARGET], row[TARGET + 1] = player.now.target, player.now.in_sight
-            for index in range(len(player.last_seen)):
-                row[TARGET + 2 + 2 * index] = player.last_seen[index]
-                row[TARGET + 3 + 2 * index] = player.in_sight[index]
+            for index in range(len(player.senses.last_seen)):
+                row[TARGET + 2 + 2 * index] = player.senses.last_seen[index]
+                row[TARGET + 3 + 2 * index] = player.senses.in_sight[index]
         self.logged[0] += 1
 
 

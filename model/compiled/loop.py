@@ -1,37 +1,57 @@
-"""The game's loop, which is compiled. Each stage does what the agents' method of that name does.
+"""The game's loop, which is compiled. It has the Mesa model's stages, and calls the same rules.
 
 Random numbers are drawn in the same order as there, which makes the two engines agree.
 """
 
+from __future__ import annotations
+
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from ...agents.learners.equations import pick
-from ..collector import ESCAPED
-from ..episode import decayed
+from ...agents import rules
+from ...agents.knowledge import Sighting
+from ...agents.position import NO_ACTION, position_of
+from ...agents.states.encoding import State
+from ..game.collector import ESCAPED
+from ..game.snapshot import Snapshot
+from ..game.tracking import track
+from ..jit.packing import FixedList
 from ..jit.sequences import empty, put_last
-from .moves import Moves
-from .senses import Senses
-from .state import NO_ACTION, OPTIONAL_RULES, PLAIN, Player, SharedState
+from ..settings.declaration import SETTINGS
+from ..settings.settings import Settings
+from .state import SWITCHES, DefaultSwitches, Player, RuleSettings, SharedState, position
+
+if TYPE_CHECKING:
+    from ..pursuit_model import PursuitModel
 
 COLUMNS: tuple[str, ...] = ("reward", "steps", "caught", "epsilon_now", "alpha_now", ESCAPED)
 
 
-class World(Moves, Senses):
+class World:
     """A game, with room for the record of so many episodes.
 
     Attributes:
         played, finished: the model's steps and episodes in all.
         first, goal: the record starts after episode `first`, and play stops after `goal`.
+        decays: false if the model is to end each episode itself, and so to decay α and ε.
     """
 
+    _CHANGING = ("finished", "played", "first", "goal")
+
     def __init__(
-        self, model: Any, players: list[Player], shared: SharedState, episodes: int
+        self, model: PursuitModel, players: list[Player], shared: SharedState, episodes: int
     ) -> None:
-        super().__init__(model, players, shared)
-        self.start_rng = model.start_rng or model.rng
+        settings, pursuers = model.settings, len(model.pursuers)
+        is_plain = all(getattr(settings, name) == SETTINGS[name].default for name in SWITCHES)
+        self.settings = cast(Settings, (DefaultSwitches if is_plain else RuleSettings)(settings))
+        # One against one gets a loop of its own, which is faster.
+        listed = FixedList if is_plain and len(players) == 2 else list
+        self.players: list[Player] = listed(players)
+        self.pursuers: list[Player] = listed(players[:pursuers])
+        self.evaders: list[Player] = listed(players[pursuers:])
+        self.shared, self.start_rng, self.decays = shared, model.start_rng or model.rng, True
         self.rows = np.zeros((episodes, len(COLUMNS)))
         tracked = "evader_1_caught_by" in model.datacollector.model_vars
         self.captures = np.zeros((episodes, len(self.evaders) * tracked, 2), np.int64)
@@ -46,7 +66,7 @@ class World(Moves, Senses):
         self.resume()
         while self.finished < self.goal and self.steps_left[0]:
             if self.shared.over:
-                self.draw_starts(self.start_rng)
+                rules.draw_starts(self.players, self.start_rng)
                 self.start_episode()
             self.played += 1
             self.steps_left[0] -= 1
@@ -59,9 +79,9 @@ class World(Moves, Senses):
                 self._gather_knowledge(player)
 
     def step(self) -> None:
-        shared, rules = self.shared, self.rules
+        shared = self.shared
         shared.steps += 1
-        shared.out_of_time = shared.steps >= rules.step_limit
+        shared.out_of_time = shared.steps >= self.settings.step_limit
         self._decide()
         self._move()
         self._capture()
@@ -70,130 +90,166 @@ class World(Moves, Senses):
         self._observe()
         self._learn()
         shared.reward += shared.last_reward
-        if shared.steps > rules.gamma_decay_after:
-            shared.gamma = decayed(shared.gamma, rules.gamma_decay, 0.0)
-        if self.own_rates:
-            self._decay_own_gammas()
+        shared.rates.after_step(self.settings, shared.steps)
+        for player in self.players:
+            player.rates.after_step(player.own, shared.steps)
         is_decided = self._is_decided()
         if is_decided or shared.out_of_time:
             self._end_episode(is_decided)
 
-    def draw_starts(self, rng: np.random.Generator) -> None:
-        players, placed = self.players, 0
-        while placed < len(players):
-            cells = players[placed].start_cells
-            point = rng.random() * len(cells)
-            cell = players[placed].cell = cells[int(point)]
-            players[placed].lot = point - int(point)
-            taken = False
-            for earlier in range(placed):
-                taken |= players[earlier].cell == cell
-            placed += not taken
-
     def start_episode(self) -> None:
         """Begin, with everyone on its starting cell."""
-        shared, players = self.shared, self.players
-        shared.over, shared.steps, shared.reward, shared.gamma = False, 0, 0.0, self.rules.gamma
-        self.free, shared.last_reward = len(self.evaders), 0.0
-        self.take_members()
-        for player in players:
-            player.caught_by = player.caught_step = 0
-            player.caught, player.exploring, player.plan = False, False, NO_ACTION
-            player.gamma = PLAIN if player.gamma == PLAIN else player.own.gamma
+        shared = self.shared
+        shared.over, shared.steps, shared.reward, shared.last_reward = False, 0, 0.0, 0.0
+        shared.free, shared.rates.gamma = len(self.evaders), self.settings.gamma
+        for index in range(len(self.evaders)):
+            shared.caught_by[index] = shared.caught_step[index] = 0
+        self.pick_minds()
+        for player in self.players:
+            player.previous_cell, player.caught, player.exploring = player.cell, False, False
+            player.planned_action, player.rates.gamma = NO_ACTION, player.own.gamma
         self._glance()
-        for player in players:
-            self._begin(player)
+        for player in self.players:
+            rules.note_starts(self.settings, player, self.opponents_of(player))
+            self._gather_knowledge(player)
             if player.learns:
                 player.reset_state()
                 player.encode()
             player.reset()
 
+    def draw_for_pools(self, rng: np.random.Generator) -> None:
+        """For an episode whose starting cells were not drawn."""
+
+    def pick_minds(self) -> None:
+        """Let those members of the pools play that each side's draw picks."""
+
+    def side_of(self, player: Player) -> list[Player]:
+        return self.pursuers if player.is_pursuer else self.evaders
+
+    def opponents_of(self, player: Player) -> list[Player]:
+        return self.evaders if player.is_pursuer else self.pursuers
+
+    def reward_for(self, player: Player) -> float:
+        return rules.share_of(self.settings, player, self.shared.last_reward, self.shared.captures)
+
+    def _decide(self) -> None:
+        for player in self.players:
+            if not player.caught:
+                if player.planned_action == NO_ACTION:
+                    player.decide()  # a strategy sets the action, and a learner the plan
+                if player.planned_action != NO_ACTION:
+                    player.action, player.exploring = player.planned_action, player.plan_explores
+                rules.slip(player, self.shared.rng)
+
+    def _move(self) -> None:
+        for player in self.players:
+            player.captures = 0
+            if not player.caught:
+                player.previous_cell = player.cell
+                if rules.keeps_pace(player, self.shared.rng):
+                    player.cell = rules.destination(player)
+        rules.block(self.settings, self.players)
+
+    def _capture(self) -> None:
+        shared = self.shared
+        shared.captures = 0
+        for index, evader in enumerate(self.evaders):
+            captor = 0 if evader.caught else rules.catch(self.settings, evader, self.pursuers)
+            if captor:
+                shared.caught_by[index], shared.caught_step[index] = captor, shared.steps
+                shared.captures, shared.free = shared.captures + 1, shared.free - 1
+
+    def _settle(self) -> None:
+        shared = self.shared
+        shared.last_reward, shared.won = rules.pay(self.settings, shared.captures), shared.free == 0
+
+    def _is_decided(self) -> bool:
+        return self.shared.free == 0
+
+    def _glance(self) -> None:
+        rules.glance(self.settings, self.pursuers, self.evaders, self.shared.rng)
+        rules.glance(self.settings, self.evaders, self.pursuers, self.shared.rng)
+
+    def _observe(self) -> None:
+        for player in self.players:
+            player.before, player.terminal = player.now, player.caught or self.shared.free == 0
+            player.has_looked = not player.terminal
+            if player.has_looked:
+                player.now, player.spare = player.spare, player.now
+                rules.note_sightings(player, self.opponents_of(player), track)
+                self._gather_knowledge(player)
+                if player.learns:
+                    player.encode()
+
+    def _learn(self) -> None:
+        for player in self.players:
+            if player.learns and rules.takes_part(player):
+                player.reward = self.reward_for(player)
+                if self.settings.shaping:
+                    before = player.before.knowledge(player.board)
+                    after = player.now.knowledge(player.board)
+                    player.reward += rules.shaping(
+                        self.settings, player, before, after, player.terminal
+                    )
+                if player.reads_lists:
+                    self._write_actions(player)
+                player.learn()
+
     def _end_episode(self, is_decided: bool) -> None:
-        rules, shared, place = self.rules, self.shared, self.finished - self.first
+        shared, place = self.shared, self.finished - self.first
         row = self.rows[place]
         row[0], row[1], row[2] = shared.reward, shared.steps, shared.won
         row[5] = is_decided and not shared.won
         for index in range(self.captures.shape[1]):
-            self.captures[place, index, 0] = self.evaders[index].caught_by
-            self.captures[place, index, 1] = self.evaders[index].caught_step
-        if shared.learning:
-            row[3], row[4] = shared.epsilon, shared.alpha
-            shared.alpha = decayed(shared.alpha, rules.alpha_decay, rules.alpha_min)
-            shared.epsilon = decayed(shared.epsilon, rules.epsilon_decay, rules.epsilon_min)
-            if self.own_rates:
-                self._decay_own_rates()
+            self.captures[place, index, 0] = shared.caught_by[index]
+            self.captures[place, index, 1] = shared.caught_step[index]
+        if shared.learning and self.decays:
+            row[3], row[4] = shared.rates.epsilon, shared.rates.alpha
+            shared.rates.after_episode(self.settings)
+            for player in self.players:
+                player.rates.after_episode(player.own)
         shared.over = True
         self.finished += 1
 
-    def _decay_own_gammas(self) -> None:
-        for player in self.players:
-            if player.gamma != PLAIN and self.shared.steps > player.own.gamma_decay_after:
-                player.gamma = decayed(player.gamma, player.own.gamma_decay, 0.0)
+    def _gather_knowledge(self, player: Player) -> None:
+        view, target = player.now, rules.target_of(player, self.opponents_of(player))
+        view.cell, view.target = player.cell, player.senses.last_seen[target]
+        view.in_sight = player.senses.in_sight[target]
+        if player.reads_lists:
+            self._write_lists(player)
 
-    def _decay_own_rates(self) -> None:
-        for player in self.players:
-            own = player.own
-            if player.alpha != PLAIN:
-                player.alpha = decayed(player.alpha, own.alpha_decay, own.alpha_min)
-            if player.epsilon != PLAIN:
-                player.epsilon = decayed(player.epsilon, own.epsilon_decay, own.epsilon_min)
-
-    def _decide(self) -> None:
-        for player in self.players:
-            if player.plan == NO_ACTION and not player.caught:
-                player.decide()
-            if player.plan != NO_ACTION:
-                player.action, player.exploring = player.plan, player.plan_exploring
-            if self.optional and player.random_moves:
-                uniform = self.shared.rng.random()
-                player.exploring = uniform < player.random_moves
-                if player.exploring:
-                    player.action = pick(self.moves.shape[1], uniform / player.random_moves)
-
-    def _learn(self) -> None:
-        for player in self.players:
-            if player.learns and not (player.caught and player.caught_step < self.shared.steps):
-                player.reward = self._shaped_reward(player)
-                if player.reads_lists:
-                    self._write_actions(player)
-                player.learn()
+    def _write_lists(self, player: Player) -> None:
+        teammates, opponents = player.now.teammates, player.now.opponents
+        empty(teammates)
+        empty(opponents)
+        for mate in self.side_of(player):
+            if mate.number != player.number and not mate.caught:
+                put_last(teammates, len(teammates), mate.cell)
+        for index, other in enumerate(self.opponents_of(player)):
+            if not other.caught:
+                cell, in_sight = player.senses.last_seen[index], player.senses.in_sight[index]
+                sighting = Sighting(cell, position(player.board.xy, cell), in_sight)
+                put_last(opponents, len(opponents), sighting)
 
     def _write_actions(self, player: Player) -> None:
         empty(player.teammate_actions)
         empty(player.opponent_actions)
         for other in self.players:
             is_mate = other.is_pursuer == player.is_pursuer
-            is_gone = other.caught and other.caught_step < self.shared.steps
-            if not (is_gone or (is_mate and other.number == player.number)):
+            if rules.takes_part(other) and not (is_mate and other.number == player.number):
                 actions = player.teammate_actions if is_mate else player.opponent_actions
                 put_last(actions, len(actions), other.action)
 
 
-class PlainWorld(World):
-    """The same loop, from which the compiler drops the code of the optional rules."""
-
-    @property
-    def optional(self) -> bool:
-        return False
-
-
-def world_for(
-    model: Any, players: list[Player], shared: SharedState, episodes: int, *extras: type[World]
-) -> World:
-    """`extras` are subclasses that add to the loop. Only a game that needs one pays for it."""
-    all_off = all(getattr(model.settings, name) == off for name, off in OPTIONAL_RULES.items())
-    is_plain = all_off and not any(map(_needs_optional_code, players))
-    return _combined(PlainWorld if is_plain else World, *extras)(model, players, shared, episodes)
-
-
-def _needs_optional_code(player: Player) -> bool:
-    has_reach = player.is_pursuer and player.own.capture_range > 0
-    return (
-        player.beliefs.size > 0 or player.own.detection < 1 or has_reach or player.random_moves > 0
-    )
+def snapshot_of(world: World, states: list[State | None], has_own_rules: bool = False) -> Snapshot:
+    """A world's position, with these states of its players."""
+    rates, episode = world.shared.rates, world.shared.episode(has_own_rules)
+    players = [position_of(p) | {"state": s} for p, s in zip(world.players, states, strict=True)]
+    return Snapshot(world.played, world.finished, rates.alpha, rates.epsilon, episode, players)
 
 
 @cache
-def _combined(base: type[World], *extras: type[World]) -> type[World]:
-    name = "".join(cls.__name__ for cls in (*extras, base))
-    return type(name, (*extras, base), {"__module__": __name__}) if extras else base
+def world_with(*extras: type[World]) -> type[World]:
+    """The loop with these subclasses' additions. Only a game that needs one pays for it."""
+    name = "".join(cls.__name__ for cls in extras)
+    return type(name, extras, {"__module__": __name__}) if extras else World

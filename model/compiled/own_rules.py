@@ -4,18 +4,22 @@ The subclass's own methods are compiled. Their `self` is a view that reads like 
 holds the loop's state and the attributes that the subclass has added.
 """
 
+from __future__ import annotations
+
 from functools import lru_cache
 from math import isfinite
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...agents.knowledge import Knowledge
 from ..jit.classes import reach_of
 from ..jit.packing import FixedList
 from ..settings.declaration import SETTINGS
-from ..snapshot import Playable
 from .adapters import Misbehaved
 from .loop import World
 from .state import Player, position
+
+if TYPE_CHECKING:
+    from ..pursuit_model import PursuitModel
 
 
 class OwnRules(World):
@@ -34,16 +38,10 @@ class OwnRules(World):
                 player.terminal = True
 
     def _is_decided(self) -> bool:
-        if self.shared.won or self.free == 0:
+        if self.shared.won or self.shared.free == 0:
             return True
         self.judge_end()
         return self.shared.is_terminal
-
-    def reward_for(self, player: Player) -> float:
-        reward = self.shared.last_reward
-        if not self.rules.shared_reward:  # whatever the subclass has added is still shared
-            reward = self._pay(player.captures) + (reward - self._pay(self.shared.captures))
-        return reward if player.is_pursuer else -reward
 
 
 class RulesAdapter:
@@ -53,9 +51,9 @@ class RulesAdapter:
         game: the view. `OwnAttributes` gives the model what it assigns.
     """
 
-    def __init__(self, model: Playable, world: OwnRules) -> None:
+    def __init__(self, model: PursuitModel, world: OwnRules) -> None:
         self.shared, self.game = world.shared, object.__new__(_view_class(type(model)))
-        agents = [*map(AgentView, world.players, (agent._board for agent in model.players))]
+        agents = [*map(AgentView, world.players, (agent.board for agent in model.players))]
         listed = FixedList if isinstance(world.players, FixedList) else list
         pursuers = len(model.pursuers)
         vars(self.game).update(
@@ -67,7 +65,7 @@ class RulesAdapter:
             evaders=listed(agents[pursuers:]),
             _players=listed(agents),
         )
-        for name in (*vars(ModelView), "engines"):  # which would keep this batch alive
+        for name in (*vars(ModelView), "engines", "roster"):  # which would keep this batch alive
             vars(self.game).pop(name, None)
         world.judge_step, world.judge_end = self.judge_step, self.judge_end
 
@@ -76,7 +74,7 @@ class RulesAdapter:
 
     def judge_step(self) -> None:
         shared = self.shared
-        shared.won = shared.all_caught  # which is what `episode.caught` says until it is asked
+        shared.won = shared.free == 0  # which is what `episode.caught` says until it is asked
         reward = self.game.reward()
         if not isfinite(reward):
             raise Misbehaved(".reward did not return a number.")
@@ -90,7 +88,7 @@ class RulesAdapter:
 class OwnAttributes:
     """Those of the model's own attributes that its rules can use, of which the view has copies."""
 
-    def __init__(self, model: Playable, adapter: RulesAdapter) -> None:
+    def __init__(self, model: PursuitModel, adapter: RulesAdapter) -> None:
         self._model, self._view, reach = model, adapter.game, reach_of(adapter)
         given = {name for name, value in vars(self._view).items() if vars(model).get(name) is value}
         absent = reach.names - vars(self._view).keys() - vars(ModelView).keys()
@@ -132,11 +130,11 @@ class ModelView:
 
     @property
     def alpha(self) -> float:
-        return self._world.shared.alpha
+        return self._world.shared.rates.alpha
 
     @property
     def epsilon(self) -> float:
-        return self._world.shared.epsilon
+        return self._world.shared.rates.epsilon
 
     @property
     def learning(self) -> bool:
@@ -155,7 +153,7 @@ class EpisodeView:
     """It reads as `Episode` does."""
 
     def __init__(self, world: World) -> None:
-        self._shared, self._evaders = world.shared, world.evaders
+        self._shared = world.shared
 
     @property
     def steps(self) -> int:
@@ -171,7 +169,7 @@ class EpisodeView:
 
     @property
     def gamma(self) -> float:
-        return self._shared.gamma
+        return self._shared.rates.gamma
 
     @property
     def captures(self) -> int:
@@ -179,7 +177,7 @@ class EpisodeView:
 
     @property
     def all_caught(self) -> bool:
-        return self._shared.all_caught
+        return self._shared.free == 0
 
     @property
     def caught(self) -> int:
@@ -187,11 +185,11 @@ class EpisodeView:
 
     @property
     def caught_by(self) -> list[int]:
-        return [evader.caught_by for evader in self._evaders]
+        return [int(number) for number in self._shared.caught_by]
 
     @property
     def caught_step(self) -> list[int]:
-        return [evader.caught_step for evader in self._evaders]
+        return [int(step) for step in self._shared.caught_step]
 
 
 class AgentView:

@@ -1,19 +1,20 @@
 """All that play can change in a model, so that it can be compared with later, or put back."""
 
+from __future__ import annotations
+
 import copy
 import math
 from collections.abc import Iterator
 from dataclasses import astuple
 from numbers import Integral, Real
 from tempfile import SpooledTemporaryFile
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from mesa import Agent, Model
 from numpy.typing import NDArray
 
-from ...agents.player import PlayerAgent
-from ...agents.pool import holders
+from ...agents.position import NO_ACTION
 from ...agents.support.class_records import class_data
 from ...agents.support.contents import (
     attributes_of,
@@ -23,7 +24,10 @@ from ...agents.support.contents import (
     set_attributes,
 )
 from ...agents.support.inspection import is_ours
-from ..snapshot import Playable, Snapshot
+from ..game.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from ..pursuit_model import PursuitModel
 
 _BLOCK = 2**24  # bytes. A larger array is kept in a temporary file, so as not to double the memory.
 _ROUNDING, _ROUNDING_IN_32_BITS = 1e-9, 1e-4
@@ -39,7 +43,7 @@ class Mismatch(NamedTuple):
 class Savepoint:
     """The position, the generators, the Q-tables, and what strategies and states remember."""
 
-    def __init__(self, model: Playable, own: list[str]) -> None:
+    def __init__(self, model: PursuitModel, own: list[str]) -> None:
         """`own` names the attributes that a subclass's rules keep in the model."""
         self._own_names, self._own = own, {n: vars(model)[n] for n in own if n in vars(model)}
         self._logged = len(model.datacollector.step_log or ())
@@ -98,7 +102,7 @@ class Savepoint:
     def mismatch(self, ignoring: list[Any]) -> Mismatch | None:
         """How the model now differs by more than rounding, but for the memory of `ignoring`."""
         model, now, met = self._model, Snapshot.of(self._model), {*map(id, ignoring)}
-        for part in (part for agent in holders(model.players) for part in _parts(agent)):
+        for part in (part for mind in model.minds for part in mind.parts):
             if id(part) not in met and (name := self._changed_attribute(part, part, met)):
                 return Mismatch(f"values of `{name}`", [part])
         for name in self._own_names:
@@ -106,16 +110,16 @@ class Savepoint:
             if not self._same(then, getattr(model, name, None), met):
                 return Mismatch(f"values of `{name}`", [model])
         for agent, old, new in zip(model.players, self._position.players, now.players, strict=True):
-            in_play = not (old.caught or new.caught or model.episode.over)
-            if (old.cell, old.caught) != (new.cell, new.caught):
-                return Mismatch("moves", [agent._strategy])
-            if in_play and tuple(old.state or ()) != tuple(new.state or ()):
+            in_play = not (old["caught"] or new["caught"] or model.episode.over)
+            if (old["cell"], old["caught"]) != (new["cell"], new["caught"]):
+                return Mismatch("moves", [agent.mind.strategy])
+            if in_play and tuple(old["state"] or ()) != tuple(new["state"] or ()):
                 return Mismatch("states", [agent.encoding])
-            if in_play and old.plan != new.plan:
-                return Mismatch("actions", _parts(agent))
-        for holder in holders(model.players):
-            if not self._same(holder.q_table, holder.q_table, met):
-                return Mismatch("Q-values", _parts(holder))
+            if in_play and _plan_in(old) != _plan_in(new):
+                return Mismatch("actions", agent.mind.parts)
+        for mind in model.minds:
+            if not self._same(mind.q_table, mind.q_table, met):
+                return Mismatch("Q-values", mind.parts)
         if not self._same(model.rng, model.rng, met) or self.episodes != model.episodes_done:
             return Mismatch("random draws or endings", [])
         if not self._same(astuple(self._position.episode), astuple(model.episode), met):
@@ -185,19 +189,20 @@ def _is_close(one: Any, other: Any, slack: float) -> bool:
     return math.isclose(one, other, rel_tol=slack, abs_tol=slack) or (one != one and other != other)
 
 
-def _rows(model: Playable) -> int:
+def _rows(model: PursuitModel) -> int:
     return len(model.datacollector)
 
 
-def _parts(agent: PlayerAgent) -> list[Any]:
-    return [part for part in (agent._strategy, agent.encoding) if part is not None]
+def _plan_in(position: dict[str, Any]) -> tuple[int, bool]:
+    action = position["planned_action"]
+    return action, action != NO_ACTION and position["plan_explores"]
 
 
-def _roots(model: Playable) -> list[Any]:
+def _roots(model: PursuitModel) -> list[Any]:
     roots: list[Any] = [model.rng, model.start_rng]
-    for agent in holders(model.players):
-        learns = model.learning and not agent.frozen
-        roots += [*_parts(agent), *([agent.q_table, agent.visits] if learns else [])]
+    for mind in model.minds:
+        learns = model.learning and not mind.frozen
+        roots += [*mind.parts, *([mind.q_table, mind.visits] if learns else [])]
     return roots
 
 

@@ -1,22 +1,32 @@
 """The game's state as the compiled loop holds it: the players, the episode and the rules."""
 
+from __future__ import annotations
+
+import copy
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from ...agents.board import read_only
+from ...agents.base import other_side, side_of
+from ...agents.board import Board
 from ...agents.knowledge import Knowledge, Sighting, sighting_at
-from ...agents.own_settings import RATES, OwnSettings
-from ...agents.player import guesses, is_told
-from ...agents.pool import holders
+from ...agents.natures import Nature
+from ...agents.own_settings import OwnSettings
+from ...agents.player import PlayerAgent
+from ...agents.position import NO_ACTION, Piece, Senses, position_of, take_position
 from ...agents.support.overrides import built_in_class
+from ..game.episode import Episode, plain_number
 from ..jit.classes import reach_of
-from ..jit.packing import FixedList, PackedList
+from ..jit.packing import PackedList
+from ..settings.declaration import SETTINGS, settings_about
+from ..settings.settings import Settings
+from .board import RulesBoard
+from .eligibility import Unsupported
 
-NO_ACTION = -1
-PLAIN = -1.0
-"""In place of a rate of a player that follows the model's."""
+if TYPE_CHECKING:
+    from ..pursuit_model import PursuitModel
+
 _NOBODY = Sighting(0, (0, 0), False)
 _LISTS = {"teammates", "opponents", "teammate_actions", "opponent_actions"}
 _reads_lists: dict[type, bool] = {}
@@ -37,7 +47,7 @@ class KnowledgeBuffer:
         pos = position(board.xy, self.cell)
         return Knowledge(board, self.cell, pos, self.teammates, self.opponents, target)
 
-    def in_python(self, board: Any) -> Knowledge:
+    def in_python(self, board: Board) -> Knowledge:
         """The same for a Mesa agent. The two lists must have been written."""
         count, *cells = self.teammates.words.tolist()
         teammates = tuple(cells[:count])
@@ -52,68 +62,68 @@ def position(xy: Any, cell: int) -> tuple[int, int]:
     return xy[cell, 0], xy[cell, 1]
 
 
-class Piece:
-    """A player as the rules for moving and catching see it.
+class CompiledPiece(Piece):
+    """A piece with only what the rules of moving and catching need."""
 
-    The attributes that share a name with `PlayerAgent`'s mean the same.
+    _CHANGING = ("is_blocked",)
+
+    def __init__(
+        self, number: int, role: str, own: OwnSettings, board: Board, needs_distances: bool = False
+    ) -> None:
+        super().__init__(action=0)
+        self.number, self.is_pursuer, self.is_blocked = int(number), role == "pursuer", False
+        self.own = own._replace(sight_range=0.0)  # which is in the board, and may be None
+        self.board = cast(Board, RulesBoard(board, needs_distances))
+
+
+class Player(CompiledPiece):
+    """The callbacks are its adapters' methods, and are all that the loop knows of its kind.
+
+    Attributes:
+        member: the place of the mind that plays, in its agent's pool.
+        now, before: what it knows, and what it knew before the last step.
+        reads_lists: whether any code reads its `teammates`, its `opponents` or their actions.
     """
 
     _CHANGING = (
-        *("cell", "previous_cell", "action", "captures", "clashes"),
-        *("caught", "caught_by", "caught_step"),
+        *CompiledPiece._CHANGING,
+        *("reward", "terminal", "has_looked", "now", "before", "spare"),
     )
-
-    def __init__(self, number: int, role: str, own: OwnSettings, board: Any) -> None:
-        self.number, self.is_pursuer, self.sees = int(number), role == "pursuer", board.sees
-        self.own = own._replace(sight_range=0.0)  # which is in `sees`, and may be None
-        self.cell = self.previous_cell = self.action = self.caught_by = self.caught_step = 0
-        self.caught, self.captures, self.clashes = False, 0, False
-
-
-class Player(Piece):
-    """The callbacks are its adapters' methods, and are all that the loop knows of its kind."""
-
-    _CHANGING = (
-        *Piece._CHANGING,
-        *("exploring", "plan", "plan_exploring", "reward", "terminal", "has_looked", "spotted"),
-        *("now", "before", "spare", "lot", *RATES),
-    )
+    action: int  # pyright: ignore[reportIncompatibleVariableOverride, reportGeneralTypeIssues]
     reset: Callable[[], None]
     decide: Callable[[], None]
     reset_state: Callable[[], None]
     encode: Callable[[], None]
     learn: Callable[[], None]
 
-    def __init__(self, agent: Any, teammates: int, opponents: int) -> None:
-        super().__init__(agent.number, agent.role, agent._own, agent._board)
-        self.start_cells = agent.model.start_cells[agent.role]
-        self.lot, self.member = float(agent._lot), agent._member if agent._members else 0
-        self.learns = agent.encoding is not None
-        self.tracks, self.omniscient = guesses(agent), is_told(agent)
-        self.random_moves = float(agent._random_moves)
-        self.has_rates = bool(agent._rates)
-        self.take_rates(agent._rates)
-        parts = [part for each in holders([agent]) for part in (each._strategy, each.encoding)]
-        self.reads_lists = any(map(may_read_lists, parts))
-        self.exploring = self.plan_exploring = self.terminal = self.has_looked = False
-        self.spotted = False  # whether any pursuer sees this evader
+    def __init__(self, agent: PlayerAgent) -> None:
+        may_guess = any(mind.guesses for mind in agent.minds)
+        needs_distances = may_guess or bool(agent.model.settings.shaping)
+        super().__init__(agent.number, agent.role, agent.own, agent.board, needs_distances)
+        teammates, opponents = len(side_of(agent)) - 1, len(other_side(agent))
+        self.rates, self.senses = copy.copy(agent.rates), Senses(*agent.senses.beliefs.shape)
+        if may_guess and not self.senses.beliefs.size:
+            raise Unsupported(f"a {agent.role}'s `tracks` has been changed in play")
+        self.start_cells, self.slip_chance = agent.start_cells, float(agent.slip_chance)
+        self.member, self.learns = agent.minds.index(agent.mind), agent.encoding is not None
+        self.guesses, self.is_told = agent.guesses, agent.is_told
+        self.reads_lists = any(may_read_lists(part) for m in agent.minds for part in m.parts)
+        self.reward, self.terminal, self.has_looked = 0.0, False, False
         self.teammate_actions: Any = PackedList(0, np.zeros(1 + teammates, np.int64))
         self.opponent_actions: Any = PackedList(0, np.zeros(1 + opponents, np.int64))
-        self.plan, self.reward = NO_ACTION, 0.0
-        # For each opponent, caught or not.
-        self.last_seen = np.zeros(opponents, np.int64)
-        self.in_sight = np.zeros(opponents, bool)
-        self.overlooked = np.zeros(opponents, bool)
-        self.never_noticed = np.zeros(opponents, bool)
-        self.has_belief = np.zeros(opponents, bool)
-        self.beliefs = np.zeros(
-            (opponents, agent._board.cells * any(map(guesses, holders([agent]))))
-        )
         self.now = self.before = KnowledgeBuffer(teammates, opponents)
         self.spare = KnowledgeBuffer(teammates, opponents)
 
-    def take_rates(self, rates: dict[str, float]) -> None:
-        self.alpha, self.epsilon, self.gamma = (float(rates.get(name, PLAIN)) for name in RATES)
+    def take_from(self, agent: PlayerAgent) -> None:
+        """Stand where an agent stands. Compiled code checks no index, so that is done here."""
+        take_position(self, position_of(agent))
+        self.action = self.action or 0
+        if not self.learns:
+            self.planned_action = NO_ACTION
+        cells = self.senses.last_seen.tolist()
+        is_on_the_board = 0 <= min(cells) <= max(cells) < agent.board.cells
+        if not (is_on_the_board and self.planned_action in (NO_ACTION, *agent.board.actions)):
+            raise Unsupported("an agent's `plan` is not an action, or it knows of no such cell")
 
 
 def may_read_lists(part: object) -> bool:
@@ -125,97 +135,74 @@ def may_read_lists(part: object) -> bool:
     return _reads_lists[type(part)]
 
 
-def own_or_plain(own: float, plain: float) -> float:
-    return plain if own == PLAIN else own
+class SharedState:
+    """What the loop and every adapter share: the generator, the plain rates, and the episode.
 
+    Attributes:
+        captures, free: how many evaders were caught in the last step, and how many are left.
+        won, is_terminal: what the model's `pursuers_won` and `is_terminal` have said.
+    """
 
-class Score:
-    """What catching reads and writes."""
+    LASTING = ("steps", "over", "reward", "last_reward", "free")
+    """The numbers that the next step needs."""
+    _CHANGING: tuple[str, ...] = (*LASTING, "captures", "out_of_time", "won", "is_terminal")
 
-    _CHANGING = ("steps", "captures", "all_caught")
-
-    def __init__(self) -> None:
-        self.steps = 0
-        self.captures = 0  # in the last step
-        self.all_caught = False
-
-
-class SharedState(Score):
-    """What the loop and every adapter share: the generator, the rates, and the episode's score."""
-
-    _CHANGING = (
-        *Score._CHANGING,
-        *("alpha", "epsilon", "gamma", "over", "reward", "last_reward", "out_of_time"),
-        *("won", "is_terminal"),
-    )
-
-    def __init__(self, model: Any) -> None:
-        super().__init__()
+    def __init__(self, model: PursuitModel) -> None:
         self.rng, self.learning = model.rng, bool(model.learning)
-        self.out_of_time = self.won = self.is_terminal = False
+        self.rates = copy.copy(model.rates)
+        self.caught_by, self.caught_step = np.zeros((2, len(model.evaders)), np.int64)
+        self.captures, self.out_of_time, self.won, self.is_terminal = 0, False, False, False
         self.take_from(model)
 
-    def take_from(self, model: Any) -> None:
+    def take_from(self, model: PursuitModel) -> None:
         episode = model.episode
-        self.alpha, self.epsilon = float(model.alpha), float(model.epsilon)
-        self.gamma, self.steps, self.over = float(episode.gamma), episode.steps, bool(episode.over)
+        vars(self.rates).update({name: float(rate) for name, rate in vars(model.rates).items()})
+        self.steps, self.over = episode.steps, bool(episode.over)
         self.reward, self.last_reward = float(episode.reward), float(episode.last_reward)
+        self.free = sum(not evader.caught for evader in model.evaders)
+        if not episode.over:
+            self.caught_by[:], self.caught_step[:] = episode.caught_by, episode.caught_step
 
-
-_RULES = (
-    *("step_limit", "gamma", "gamma_decay", "gamma_decay_after", "share_sight"),
-    *("alpha_decay", "alpha_min", "epsilon_decay", "epsilon_min", "step_reward", "capture_reward"),
-)
-OPTIONAL_RULES = {
-    "swap_captures": False,
-    "blocking": False,
-    "captors": 1,
-    "surround": False,
-    "known_start": True,
-    "shared_reward": True,
-    "shaping": 0.0,
-}
-"""The rules that need code of their own, each with the value that turns it off."""
+    def episode(self, has_own_rules: bool = False) -> Episode:
+        episode = Episode(
+            float(self.rates.gamma),
+            self.caught_by.tolist(),
+            self.caught_step.tolist(),
+            int(self.steps),
+            plain_number(self.reward),
+            plain_number(self.last_reward),
+            bool(self.over),
+        )
+        if self.over and self.steps and has_own_rules:
+            episode.verdict = None if self.won == episode.all_caught else self.won
+            episode.escaped = not self.won and (self.is_terminal or episode.all_caught)
+        return episode
 
 
 class RuleSettings:
-    """The settings that the loop reads."""
+    """The settings that are numbers or switches, and that say how the game goes."""
 
-    def __init__(self, settings: Any) -> None:
-        vars(self).update({name: getattr(settings, name) for name in (*_RULES, *OPTIONAL_RULES)})
+    def __init__(self, settings: Settings) -> None:
+        for name in settings_about(Nature.RULES | Nature.LEARNING | Nature.TUNING):
+            if SETTINGS[name].annotation in (bool, int, float) and not hasattr(type(self), name):
+                setattr(self, name, getattr(settings, name))
 
 
-class GameState:
-    _FIXED_WIDTH = ("xy",)
-    _CHANGING = ("free", "finished", "played", "first", "goal")
+SWITCHES = [
+    name
+    for name in settings_about(Nature.RULES & ~Nature.BOARD)
+    if SETTINGS[name].annotation is bool and name != "share_sight"
+] + ["captors", "shaping"]
+"""The rules that have code of their own, which most games leave at their defaults."""
 
-    def __init__(self, model: Any, players: list[Player], shared: SharedState) -> None:
-        board, settings, pursuers = model.board, model.settings, len(model.pursuers)
-        self.rules: Any = RuleSettings(settings)
-        self.shared = shared
-        # One against one gets a loop of its own, which is faster.
-        listed = FixedList if len(players) == 2 and not self.optional else list
-        self.players = listed(players)
-        self.pursuers, self.evaders = listed(players[:pursuers]), listed(players[pursuers:])
-        self.free = sum(not evader.caught for evader in self.evaders)
-        self.xy, self.moves = board.xy, board.moves
-        self.own_rates = any(player.has_rates for player in players)
-        self.distances = board.distances if self.optional else read_only(np.zeros((0, 0), np.int32))
 
-    @property
-    def optional(self) -> bool:
-        """Whether an optional rule may be on, or a player may guess."""
-        return True
+def _constant(value: object) -> property:
+    return property(lambda _: value)
 
-    @property
-    def has_pools(self) -> bool:
-        return False
 
-    def draw_lots(self, rng: np.random.Generator) -> None:
-        """Draw for the pools, in an episode whose starting cells were not drawn."""
-
-    def take_members(self) -> None:
-        """Let those members play that each side's lot picks."""
-
-    def _opponents(self, player: Player) -> list[Player]:
-        return self.evaders if player.is_pursuer else self.pursuers
+DefaultSwitches = type(
+    "DefaultSwitches",
+    (RuleSettings,),
+    {"__module__": __name__} | {name: _constant(SETTINGS[name].default) for name in SWITCHES},
+)
+"""In these settings the `SWITCHES` are constants, so the compiler drops the code for them."""

@@ -1,7 +1,9 @@
 """Draw a game, or a bare map, as an image. GIFs and the environments use this."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +12,11 @@ from PIL import Image, ImageDraw
 from ...agents.board import Position
 from ...agents.errors import InputError
 from ..maps.map import MAX_SIDE, Map
-from ..snapshot import Playable
 from . import palette
 from .ground import SMOOTHING, TILE, Box, Ground, painted
+
+if TYPE_CHECKING:
+    from ..pursuit_model import PursuitModel
 
 _SHOWN_TRAIL = 14
 _LONGEST_LOOP = 16
@@ -35,15 +39,15 @@ class Picture(NamedTuple):
     tokens: list[Token]
 
 
-def picture_of(model: Playable) -> Picture:
+def picture_of(model: PursuitModel) -> Picture:
     board, positions = model.board, model.board.positions
     lit = np.zeros(board.cells, dtype=bool)
-    for own, cell in {(pursuer._board, pursuer.cell) for pursuer in model.pursuers}:
+    for own, cell in {(pursuer.board, pursuer.cell) for pursuer in model.pursuers}:
         lit |= own.sees[cell]
     remembered = {
         sighting.pos
         for pursuer in model.pursuers
-        for evader, sighting in pursuer.sightings.items()
+        for evader, sighting in zip(model.evaders, pursuer.sightings(), strict=True)
         if not (sighting.in_sight or evader.caught)
     }
     tokens = [
@@ -72,7 +76,7 @@ def loop_length(cells: Sequence[int]) -> int | None:
     return None
 
 
-def draw_board(model: Playable, pixels: int = 440) -> Image.Image:
+def draw_board(model: PursuitModel, pixels: int = 440) -> Image.Image:
     """The board, about `pixels` along its longer side, with north at the top.
 
     Its width and height are even, as video encoders ask.
@@ -89,7 +93,7 @@ class Painter:
         self._image = Image.new("RGB", (ground.size[0] // SMOOTHING, ground.size[1] // SMOOTHING))
         self._covered = np.ones([-(-side // TILE) for side in ground.size], bool)
 
-    def draw(self, model: Playable) -> Image.Image:
+    def draw(self, model: PursuitModel) -> Image.Image:
         """The picture that `draw_board` gives. The next call paints over it."""
         picture = picture_of(model)
         stale = self._covered | self._ground.light(picture.lit)

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.player import TRAIL, PlayerAgent
-from ...agents.pool import HELD, holders
+from ...agents.base import TRAIL
+from ...agents.mind import Mind
+from ...agents.player import PlayerAgent
 from ...agents.states.encoding import StateEncoding
 from ...agents.support.cloning import clone
 from ...agents.support.flags import is_scripted
@@ -19,27 +20,17 @@ from ..compiled.adapters import Callbacks, States, TableAdapter
 from ..compiled.agreement import FIRST_DUE, GROWTH, LATER, compare
 from ..compiled.bridge import Batch
 from ..compiled.eligibility import Unsupported, require_compiled, require_known_rules
+from ..compiled.loop import World, snapshot_of
 from ..compiled.players import PlayerMaker, Tables, blamed, linked, users_parts
-from ..compiled.position import snapshot_of
 from ..compiled.state import Player
 from ..jit.call import Call
 from ..pursuit_model import PursuitModel
 from ..subclasses import subclasses_in
+from .game_store import GameStore, numbers_in
 from .mesa_games import Remote, remote_agents
 from .observations import Observer
 from .seeding import ModelMaker
-from .vector_loop import (
-    Exchange,
-    GameRelay,
-    GameStore,
-    NumberAdapter,
-    RemoteAdapter,
-    VectorLoop,
-    VectorState,
-    beliefs_shape,
-)
-
-_GENERATOR, _PAIR = 6000, 32  # bytes
+from .vector_loop import Exchange, GameRelay, NumberAdapter, RemoteAdapter, VectorLoop, VectorState
 
 
 class CompiledGames:
@@ -56,7 +47,7 @@ class CompiledGames:
             raise Unsupported(f"an environment cannot compile {what}")
         self.model, self.exchange, self.observer = model, exchange, observer
         games = len(exchange.orders)
-        self.store = GameStore(games, model)
+        self.store = GameStore(games, _plain_world(model))
         self.has_played = False
         self.rngs = [model.rng]
         self.copies = {agent: [agent] for agent in model.players if self._may_remember(agent)}
@@ -65,7 +56,7 @@ class CompiledGames:
                 self._add_game(other)
         else:  # a new model would differ only in its generator, and is twenty times slower to make
             self.rngs += [_generator_of_new(model, seed) for seed in maker.seeds[1:]]
-        self._states: dict[Any, States] = {}
+        self._states: dict[Mind, States] = {}
         self._call: Call | None = self._link()
         self._steps, self._check_due = 0, FIRST_DUE // GROWTH if users_parts(model) else math.inf
         if users_parts(model):
@@ -80,8 +71,7 @@ class CompiledGames:
 
     @staticmethod
     def bytes_for_a_game(model: PursuitModel) -> int:
-        beliefs = 8 * math.prod(beliefs_shape(model))
-        return _GENERATOR + _PAIR * len(model.players) ** 2 + beliefs
+        return 6000 + 8 * numbers_in(_plain_world(model))  # its generator, and its row
 
     def reseed(self, game: int, seed: int) -> None:
         self.rngs[game].bit_generator.state = np.random.PCG64(seed).state
@@ -99,25 +89,24 @@ class CompiledGames:
 
     def truth(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
         """Each player's cell, whether it is in play, and each game's steps."""
-        poses = self.store.poses
-        return poses[..., 0], poses[..., 2] == 0, self.store.clocks[:, 0]
+        return self.store.cells, self.store.in_play, self.store.steps
 
     def shown(self, game: int) -> PursuitModel:
         """A model in which a game can be drawn."""
         if self.has_played:
-            self._restore(game, [agent.state for agent in self.model.players])
+            self._restore(game, {})
         return self.model
 
     def hand_back(self) -> PursuitModel:
         """The model, ready to go on with the first game."""
         self.unlink()
-        states: list[Any] = [agent.state for agent in self.model.players]
+        states: dict[PlayerAgent, Any] = {}
         for slot, agent in enumerate(remote_agents(self.model)):
             state = None
             if self.observer.kind == "discrete":
                 shape = agent.encoding.shape(self.model.board)
                 state = [*map(int, np.unravel_index(self.exchange.observations[0, slot, 0], shape))]
-            states[self.model.players.index(agent)] = state
+            states[agent] = state
         self._restore(0, states)
         return self.model
 
@@ -125,9 +114,7 @@ class CompiledGames:
         """Give the players what they have come to remember. The next step links them again."""
         if self._call:
             self._call.copy_back()
-        for agent, states in self._states.items():
-            agent.state = states.now
-        self._call, self._states = None, {}
+        self._call = None
 
     def _link(self) -> Call:
         model, shared = self.model, VectorState(self.model)
@@ -143,6 +130,8 @@ class CompiledGames:
             ):
                 adapters = [Callbacks(self._connect(maker, twin, player, slot)) for twin in twins]
                 GameRelay(adapters, shared).serve(player)
+        for mind, states in self._states.items():
+            maker.states[mind].now = states.now
         self._states = maker.states
         world = maker.world_for(players, episodes=1)
         loop = VectorLoop(world, self.store, self.exchange, self.observer.layout(model.board))
@@ -153,18 +142,14 @@ class CompiledGames:
     def _connect(self, maker: PlayerMaker, agent: Any, player: Player, slot: int | None) -> Player:
         """`slot` is the agent's place among those outside, if it is one of them."""
         if slot is None:
-            maker.connect(agent, player)
-            for holder in holders([agent]):
-                if holder in maker.states and holder.state:
-                    maker.states[holder].now = holder.state
-            return player
+            return maker.connect(agent, player)
         remote = RemoteAdapter(maker.shared)
         player.reset, player.decide, player.learn = remote.idle, remote.decide, remote.idle
         player.reset_state, player.encode = remote.idle, remote.idle
         player.learns = self.observer.kind == "discrete"
         if player.learns:
             require_compiled(agent.encoding)
-            adapter = NumberAdapter(agent.encoding, player, maker.shared, agent._board)
+            adapter = NumberAdapter(agent.encoding, player, maker.shared, agent.board)
             adapter.shape = tuple(map(int, agent.encoding.shape(self.model.board)))
             adapter.states, adapter.slot = States((0,) * len(adapter.shape)), slot
             adapter.observations = self.exchange.observations
@@ -173,7 +158,7 @@ class CompiledGames:
 
     def _may_remember(self, agent: PlayerAgent) -> bool:
         if not isinstance(agent.strategy, Remote):
-            return not all(is_scripted(each.strategy) for each in holders([agent]))
+            return not all(is_scripted(mind.strategy) for mind in agent.minds)
         state = type(agent.encoding)
         is_forgetful = is_ours(state) and getattr(state, "reset", None) is StateEncoding.reset
         return self.observer.kind == "discrete" and not is_forgetful
@@ -184,22 +169,28 @@ class CompiledGames:
         for agent, theirs in zip(self.model.players, other.players, strict=True):
             if agent in self.copies:
                 self.copies[agent].append(twin := copy.copy(agent))
-                for name in (*HELD, "_members", "_member"):
-                    setattr(twin, name, getattr(theirs, name))
+                twin.minds, twin.mind = theirs.minds, theirs.mind
 
-    def _restore(self, game: int, states: list[Any]) -> None:
-        """Put the model where a game stands."""
-        model, shared = self.model, VectorState(self.model)
-        maker = PlayerMaker(model, shared, Tables())
-        world = maker.world_for([*map(maker.player_for, model.players)], episodes=0)
-        self.store.fetch(game, world)  # as plain Python
-        for place, player in enumerate(world.players):
-            player.previous_cell = player.cell  # the store keeps no more than the next step needs
-            if members := model.players[place]._members:
-                states[place] = members[player.member].state
-        snapshot_of(world, model.steps, model.episodes_done, states).restore(model)
+    def _restore(self, game: int, shown: dict[PlayerAgent, Any]) -> None:
+        """Put the model where a game stands. `shown` has the states of the agents outside."""
+        model, world = self.model, _plain_world(self.model)
+        self.store.fetch(game, world)
+        world.played, world.finished = model.steps, model.episodes_done
+        states = []
+        for agent, player in zip(model.players, world.players, strict=True):
+            held = self._states.get(agent.minds[player.member])
+            states.append(shown.get(agent, held.now if held else agent.state))
+        snapshot_of(world, states).restore(model)
+        ends = [*[0] * len(model.pursuers), *model.episode.caught_step]
         for place in range(len(self.store.trails)):
-            model.players[place].trail = deque(self.store.trail(place), TRAIL)
+            trail = self.store.trail(place, ends[place] or model.episode.steps)
+            model.players[place].trail = deque(trail, TRAIL)
+
+
+def _plain_world(model: PursuitModel) -> World:
+    """A model's world, for use as plain Python."""
+    maker = PlayerMaker(model, VectorState(model), Tables())
+    return maker.world_for([*map(maker.player_for, model.players)], episodes=0)
 
 
 def _generator_of_new(model: PursuitModel, seed: int) -> np.random.Generator:

@@ -11,15 +11,15 @@ from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError, PursuitWarning, suggestion
-from ...agents.pool import holders
+from ...agents.natures import Nature
 from ..compiled.eligibility import Unsupported
 from ..drawing.images import draw_board
+from ..game.training import refusal, slow_note
 from ..pursuit_model import PursuitModel
-from ..settings.declaration import Settings
-from ..settings.keys import OF_LEARNING, plain_name
-from ..settings.kinds import ROLES
-from ..settings.setup import GIB, too_much_memory
-from ..training import refusal, slow_note
+from ..settings.declaration import settings_about
+from ..settings.keys import ROLES, Key
+from ..settings.memory import GIB, too_much_memory
+from ..settings.settings import Settings
 from .compiled_games import CompiledGames
 from .inputs import checked_mask, checked_options, checked_seeds, starting_cells
 from .mesa_games import MesaGames, Remote, remote_agents
@@ -82,9 +82,7 @@ class Games:
         self._unseeded = [is_unseeded] * self.count
         self._is_fresh_copy = False
         # Kept until the first reset, whose seed may yet have to give a learner its first table.
-        learns = any(
-            agent.q_table is not None and not agent.frozen for agent in holders(model.players)
-        )
+        learns = any(mind.is_in_training for mind in model.minds)
         self._maker = maker if is_unseeded and learns else None
 
     @property
@@ -227,12 +225,9 @@ class Games:
 def _with_remotes(settings: dict[str, Any], roles: tuple[str, ...]) -> dict[str, Any]:
     """A side that acts from outside keeps only its size, and its own settings but for rates."""
     of_sides = (*roles, *(f"n_{role}s" for role in roles))
-    named = Settings.each_checked(
-        **{n: settings[n] for n in settings if n.split(".")[0] in of_sides}
-    )
-
-    own = [key for key in named.own_keys() if plain_name(key) not in OF_LEARNING]
-    kept = {n: value for n, value in settings.items() if n in own or n.split(".")[0] not in roles}
+    named = Settings.each_checked(**{n: settings[n] for n in settings if Key(n).field in of_sides})
+    own = [key for key in named.own_keys() if key.subject not in settings_about(Nature.LEARNING)]
+    kept = {n: value for n, value in settings.items() if n in own or Key(n).field not in roles}
     for role in settings.keys() & roles:
         kept[f"n_{role}s"] = len(named.team(role))
     return kept | dict.fromkeys(roles, Remote)
@@ -245,9 +240,9 @@ def _name(agent: Any) -> str:
 def _bytes_remembered(model: PursuitModel) -> int:
     """The size of the tables of which each game needs its own."""
     tables = {}
-    for agent in holders(model.players):
-        own = [] if agent.frozen else [agent.q_table, agent.visits]
-        for part in filter(None, (agent.strategy, agent.encoding)):
+    for mind in model.minds:
+        own = [] if mind.frozen else [mind.q_table, mind.visits]
+        for part in mind.parts:
             own += vars(part).values()
         tables |= {id(t): t.nbytes for t in own if isinstance(t, np.ndarray) and t.flags.writeable}
     return sum(tables.values())

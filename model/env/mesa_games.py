@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...agents.base import BaseAgent
 from ...agents.strategies.strategy import ExternalStrategy
 from ...agents.support.overrides import built_in
 from ..pursuit_model import PursuitModel
 from .observations import Observer
 from .vector_loop import START_AS_PLACED, STEP, WAIT, Exchange
-
-_SQUARE, _WALL, _PLAYER = 100, 800, 20_000  # bytes
 
 
 @built_in
@@ -21,12 +20,12 @@ class Remote(ExternalStrategy):
 
     action = 0
 
-    def chances_for(self, agent: Any) -> Sequence[float]:
+    def chances_for(self, agent: BaseAgent) -> Sequence[float]:
         return [action == self.action for action in agent.model.board.actions]
 
 
 def remote_agents(model: PursuitModel) -> list[Any]:
-    return [agent for agent in model.players if isinstance(agent._strategy, Remote)]
+    return [agent for agent in model.players if isinstance(agent.mind.strategy, Remote)]
 
 
 class MesaGames:
@@ -35,8 +34,7 @@ class MesaGames:
 
     @staticmethod
     def bytes_for_a_game(model: PursuitModel) -> int:
-        squares, walls = model.board.walls.size, model.board.walls.size - model.board.cells
-        return _SQUARE * squares + _WALL * walls + _PLAYER * len(model.players)
+        return 40_000 + 200 * model.board.walls.size  # roughly, for a model and its grid
 
     def reseed(self, game: int, seed: int) -> None:
         model = self.models[game]

@@ -6,16 +6,20 @@ an opponent only `caught` is read: where it is comes from what the player itself
 
 from math import prod
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from gymnasium import Space
 from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
+from ...agents.base import BaseAgent, other_side, side_of
 from ...agents.board import Board
 from ...agents.errors import InputError, suggestion
+from ...agents.position import Piece
+from ...agents.rules import Side
 from ..jit.hooks import trust
+from ..pursuit_model import PursuitModel
 
 trust(__name__)
 
@@ -38,7 +42,7 @@ class VectorLayout:
     def __init__(self, board: Board) -> None:
         self.places, self.moves = scaled_positions(board), board.moves
 
-    def write(self, out: Any, me: Any, team: Any, opponents: Any) -> None:
+    def write(self, out: Any, me: Piece, team: Side, opponents: Side) -> None:
         out[0], out[1] = self.places[me.cell, 0], self.places[me.cell, 1]
         for action in range(self.moves.shape[1]):
             out[2 + action] = self.moves[me.cell, action] == me.cell
@@ -48,7 +52,9 @@ class VectorLayout:
                 self._write_other(out, at, mate.cell, True, not mate.caught)
                 at += 4
         for index, other in enumerate(opponents):
-            self._write_other(out, at, me.last_seen[index], me.in_sight[index], not other.caught)
+            self._write_other(
+                out, at, me.senses.last_seen[index], me.senses.in_sight[index], not other.caught
+            )
             at += 4
 
     def _write_other(self, out: Any, at: int, cell: int, in_sight: bool, in_play: bool) -> None:
@@ -62,11 +68,10 @@ class GridLayout:
     def __init__(self, board: Board, window: int) -> None:
         self.xy, self.window, self.reach = board.xy, window, window // 2
         if (key := (GridLayout, window)) not in board.derived:
-            fenced = np.pad(board.walls, self.reach, constant_values=True)
-            board.derived[key] = np.ascontiguousarray(fenced)
+            board.derived[key] = np.ascontiguousarray(board.walls_with_margin(self.reach))
         self.fenced = board.derived[key]
 
-    def write(self, out: Any, me: Any, team: Any, opponents: Any) -> None:
+    def write(self, out: Any, me: Piece, team: Side, opponents: Side) -> None:
         x, y = self.xy[me.cell, 0], self.xy[me.cell, 1]
         out[:] = 0
         for i in range(self.window):
@@ -74,14 +79,15 @@ class GridLayout:
                 out[(i * self.window + j) * len(CHANNELS) + WALLS] = self.fenced[x + i, y + j]
         for mate in team:
             if not mate.caught:
-                self._count(out, x, y, mate.cell, TEAM)
+                self._count(out, me, mate.cell, TEAM)
         for index, other in enumerate(opponents):
             if not other.caught:
-                channel = IN_SIGHT if me.in_sight[index] else HIDDEN
-                self._count(out, x, y, me.last_seen[index], channel)
+                channel = IN_SIGHT if me.senses.in_sight[index] else HIDDEN
+                self._count(out, me, me.senses.last_seen[index], channel)
 
-    def _count(self, out: Any, x: int, y: int, cell: int, channel: int) -> None:
-        i, j = self.xy[cell, 0] - x + self.reach, self.xy[cell, 1] - y + self.reach
+    def _count(self, out: Any, me: Piece, cell: int, channel: int) -> None:
+        east, north = me.board.offset(me.cell, cell)
+        i, j = east + self.reach, north + self.reach
         if 0 <= i < self.window and 0 <= j < self.window:
             out[(i * self.window + j) * len(CHANNELS) + channel] += 1
 
@@ -89,21 +95,12 @@ class GridLayout:
 class NumberLayout:
     """The state as one number. That is written when the state is encoded, so nothing is left."""
 
-    def write(self, out: Any, me: Any, team: Any, opponents: Any) -> None:
+    def write(self, out: Any, me: Piece, team: Side, opponents: Side) -> None:
         pass
 
 
 KINDS = ("vector", "grid", "discrete")
 WINDOW, WIDEST = 7, 255
-
-
-class _Viewpoint(NamedTuple):
-    """A Mesa agent, with the attributes that the layouts read from a compiled player."""
-
-    number: int
-    cell: int
-    last_seen: list[int]
-    in_sight: list[bool]
 
 
 class Observer:
@@ -124,15 +121,15 @@ class Observer:
         self.kind, self.window = kind, int(window)
         self.dtype = np.int64 if kind == "discrete" else np.float32
 
-    def shape(self, model: Any) -> tuple[int, ...]:
+    def shape(self, model: PursuitModel) -> tuple[int, ...]:
         if self.kind == "vector":
             return (2 + len(model.board.actions) + 4 * (len(model.players) - 1),)
         return (self.window, self.window, len(CHANNELS)) if self.kind == "grid" else ()
 
-    def space(self, agent: Any) -> Space[Any]:
+    def space(self, agent: BaseAgent) -> Space[Any]:
         model = agent.model
         if self.kind == "discrete":
-            return Discrete(prod(agent.encoding.shape(model.board)))
+            return Discrete(prod(_states_of(agent)))
         most = max(len(model.pursuers), len(model.evaders)) if self.kind == "grid" else 1
         return Box(0, most, self.shape(model))
 
@@ -141,15 +138,15 @@ class Observer:
             return GridLayout(board, self.window)
         return VectorLayout(board) if self.kind == "vector" else NumberLayout()
 
-    def observe(self, agent: Any) -> NDArray[Any] | np.int64:
+    def observe(self, agent: BaseAgent) -> NDArray[Any] | np.int64:
         model = agent.model
         if self.kind == "discrete":
-            return np.int64(np.ravel_multi_index(agent.state, agent.encoding.shape(model.board)))
-        sides = model.pursuers, model.evaders
-        team, opponents = sides if agent.role == "pursuer" else sides[::-1]
-        # An opponent that was caught before a run was opened may have no sighting.
-        known = [agent.sightings.get(other, (0, None, False)) for other in opponents]
-        me = _Viewpoint(agent.number, agent.cell, [k[0] for k in known], [k[2] for k in known])
+            return np.int64(np.ravel_multi_index(agent.state, _states_of(agent)))
         out = np.empty(self.shape(model), self.dtype)
-        self.layout(model.board).write(out.reshape(-1), me, team, opponents)
+        self.layout(model.board).write(out.reshape(-1), agent, side_of(agent), other_side(agent))
         return out
+
+
+def _states_of(agent: BaseAgent) -> tuple[int, ...]:
+    assert agent.encoding
+    return agent.encoding.shape(agent.board)

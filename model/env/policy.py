@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ...agents.base import BaseAgent
 from ...agents.errors import InputError
 from ...agents.strategies.strategy import ExternalStrategy, is_distribution
-from ..settings.kinds import as_kinds
+from ..settings.teams_as_text import as_kinds
 from .inputs import as_action
 from .observations import Observer
 
@@ -45,7 +46,7 @@ class Policy(ExternalStrategy):
         assert self.function is not None
         return self.function(observation)
 
-    def chances_for(self, agent: Any) -> Sequence[float]:
+    def chances_for(self, agent: BaseAgent) -> Sequence[float]:
         actions = agent.model.board.actions
         answer = self.act(Observer(self.observation, self.window).observe(agent))
         if (chosen := as_action(answer, len(actions))) is not None:

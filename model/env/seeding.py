@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...agents.errors import InputError, PursuitWarning
-from ...agents.pool import holders
 from ...agents.support.cloning import clone
 from ..pursuit_model import PursuitModel
 from ..subclasses import new_game
@@ -45,7 +44,7 @@ class ModelMaker:
                     "of a vector environment share one. Use single environments.",
                     about="game",
                 )
-            for agent, original in zip(holders(model.players), holders(first.players), strict=True):
-                if agent.frozen:
-                    agent.q_table, agent.visits = original.q_table, original.visits
+            for mind, original in zip(model.minds, first.minds, strict=True):
+                if mind.frozen:
+                    mind.q_table, mind.visits = original.q_table, original.visits
             yield model

@@ -11,7 +11,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError
-from ..settings.declaration import Settings
+from ..settings.settings import Settings
 from .games import METADATA, Games
 from .inputs import checked_actions, checked_autoreset_mode, checked_mask
 from .single import require_one_agent

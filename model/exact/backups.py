@@ -9,15 +9,36 @@ t less the length of the rest of the episode. It is exactly 0 where no capture i
 another worth for a capture, the same loops give the best reward, less that of t plain steps.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...agents.rules import in_grasp, swapped
 from ..jit.functions import Table, compiled, shared
 
+for rule in in_grasp, swapped:
+    shared(rule)
 
-class Chase(NamedTuple):
+
+class Grasp(NamedTuple):
+    """The settings that the rule `in_grasp` reads, and the pursuer's own."""
+
+    swap_captures: bool
+    capture_range: int
+    surround: bool = False
+
+
+class _Mover(NamedTuple):
+    """As much of a piece as `in_grasp` reads."""
+
+    cell: int
+    previous_cell: int
+    own: Grasp
+    board: Any
+
+
+class Pursuit(NamedTuple):
     """One pursuer against one tabulated evader."""
 
     moves: NDArray[np.int64]
@@ -28,7 +49,7 @@ class Chase(NamedTuple):
     """For each outcome, the chances of the actions and last, for a slow evader, of not moving."""
     speed: float
     """The pursuer's. If it is below 1, its moves have one more, the last, which is to stay."""
-    swap_captures: bool
+    grasp: Grasp
     remembers: bool
     first: NDArray[np.int64]
     starts: NDArray[np.bool_]
@@ -42,33 +63,37 @@ _PAIRS_A_CALL = 1500  # without memories, few enough for the processor's cache
 
 
 @shared
-def _memories(chase: Chase, pursuer: int, evader: int) -> int:
+def _memories(chase: Pursuit, pursuer: int, evader: int) -> int:
     return len(chase.moves) if chase.remembers and not chase.sees[pursuer, evader] else 1
 
 
 @shared
-def _after(chase: Chase, cell: int, move: int) -> int:
+def _after(chase: Pursuit, cell: int, move: int) -> int:
     return chase.moves[cell, move] if move < chase.moves.shape[1] else cell
 
 
 @shared
-def _pursuers_moves(chase: Chase) -> int:
+def _pursuers_moves(chase: Pursuit) -> int:
     return chase.moves.shape[1] + (chase.speed < 1)
 
 
 @shared
-def _successor(chase: Chase, pursuer: int, evader: int, action: int, reply: int) -> tuple[int, int]:
+def _successor(
+    chase: Pursuit, pursuer: int, evader: int, action: int, reply: int
+) -> tuple[int, int]:
     """The next state's slot is the first number plus the second times the remembered cell."""
     pursuer_after = _after(chase, pursuer, action)
     evader_after = _after(chase, evader, reply)
-    swapped = chase.swap_captures and pursuer_after == evader and evader_after == pursuer
-    if swapped or chase.catches[pursuer_after, evader_after]:
+    grasp: Any = chase.grasp
+    one: Any = _Mover(pursuer_after, pursuer, grasp, chase)
+    other: Any = _Mover(evader_after, evader, grasp, chase)
+    if in_grasp(grasp, one, other):
         return CAUGHT, 0
     remembering = _memories(chase, pursuer_after, evader_after) > 1
     return chase.first[pursuer_after, evader_after], int(remembering)
 
 
-def reachable(chase: Chase, slots: int) -> NDArray[np.bool_]:
+def reachable(chase: Pursuit, slots: int) -> NDArray[np.bool_]:
     """Which states some play leads to. Everyone knows the start, so it is remembered rightly."""
     cells = len(chase.moves)
     found = np.zeros(slots, dtype=np.bool_)
@@ -82,13 +107,13 @@ def reachable(chase: Chase, slots: int) -> NDArray[np.bool_]:
     return found
 
 
-def start_slots(chase: Chase) -> NDArray[np.int64]:
+def start_slots(chase: Pursuit) -> NDArray[np.int64]:
     remembered = np.arange(len(chase.moves))[:, None] * chase.remembers
     return (chase.first + np.where(chase.sees, 0, remembered))[chase.starts]
 
 
 @compiled()
-def _explore(chase: Chase, found: NDArray[np.bool_], stack: Table, size: int, most: int) -> int:
+def _explore(chase: Pursuit, found: NDArray[np.bool_], stack: Table, size: int, most: int) -> int:
     """Follow the moves from at most so many states of the stack. Returns its new size."""
     cells = len(chase.moves)
     while size and most:
@@ -113,7 +138,7 @@ def _explore(chase: Chase, found: NDArray[np.bool_], stack: Table, size: int, mo
 
 
 @shared
-def _successors(chase: Chase, pursuer: int, evader: int, into: NDArray[np.int64]) -> None:
+def _successors(chase: Pursuit, pursuer: int, evader: int, into: NDArray[np.int64]) -> None:
     for action in range(_pursuers_moves(chase)):
         for reply in range(chase.chances.shape[1]):
             into[reply, action, 0], into[reply, action, 1] = _successor(
@@ -122,7 +147,7 @@ def _successors(chase: Chase, pursuer: int, evader: int, into: NDArray[np.int64]
 
 
 @shared
-def _best(chase: Chase, after: Table, outcome: int, seen: int, saved: Table) -> tuple[float, int]:
+def _best(chase: Pursuit, after: Table, outcome: int, seen: int, saved: Table) -> tuple[float, int]:
     """The best value, and its action. The last entry of `saved` is what a capture is worth."""
     best, best_action = -np.inf, 0
     for action in range(after.shape[1]):
@@ -140,7 +165,7 @@ def _best(chase: Chase, after: Table, outcome: int, seen: int, saved: Table) -> 
 
 @shared
 def _best_of_each_memory(
-    chase: Chase, after: Table, chances: Table, saved: Table, best: Table, sums: Table
+    chase: Pursuit, after: Table, chances: Table, saved: Table, best: Table, sums: Table
 ) -> None:
     """`_best`'s value for all the remembered cells of a pair out of sight.
 
@@ -182,7 +207,7 @@ def _write(values: Table, found: Table, saved: Table, into: Table) -> tuple[floa
 
 
 def back_up(
-    chase: Chase, found: NDArray[np.bool_], saved: Table, into: Table
+    chase: Pursuit, found: NDArray[np.bool_], saved: Table, into: Table
 ) -> tuple[float, float]:
     """Write the values with one more step left. Returns the least and the greatest gain."""
     cells, replies = len(chase.moves), chase.chances.shape[1]
@@ -198,7 +223,7 @@ def back_up(
 
 @compiled(allocates=False)
 def _back_up_rows(
-    chase: Chase, found: Table, saved: Table, into: Table, first: int, last: int, scratch: Table
+    chase: Pursuit, found: Table, saved: Table, into: Table, first: int, last: int, scratch: Table
 ) -> tuple[float, float]:
     """`back_up`, for the states whose pursuer stands on a cell from `first` up to `last`."""
     after, unseen, best, sums = scratch
@@ -223,7 +248,7 @@ def _back_up_rows(
 
 
 def best_action(
-    chase: Chase, saved: NDArray[np.float64], pursuer: int, evader: int, seen: int
+    chase: Pursuit, saved: NDArray[np.float64], pursuer: int, evader: int, seen: int
 ) -> int:
     after = np.empty((chase.chances.shape[1], _pursuers_moves(chase), 2), dtype=np.int64)
     _successors(chase, pursuer, evader, after)

@@ -1,13 +1,15 @@
 """The best answer to a side's policy: an ordinary decision problem over its situations."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from ...agents.player import other_side
+from ...agents.base import other_side
+from ...agents.player import PlayerAgent
 from ..jit.functions import Table, compiled
+from ..pursuit_model import PursuitModel
 from .induction import Values, induce, on_all_cores
 from .situations import Graph
 
@@ -16,7 +18,11 @@ _CLEARLY = 1e-9  # steps by which a choice must be better, to take the place of 
 
 
 def best_answer(
-    model: Any, team: list[Any], graph: Graph, keep: bool, progress: Callable[[int], object]
+    model: PursuitModel,
+    team: Sequence[PlayerAgent],
+    graph: Graph,
+    keep: bool,
+    progress: Callable[[int], object],
 ) -> tuple[float, dict[str, Any]]:
     """The team's mean steps against it and, if it is to be kept, the tables of a `BestAnswer`."""
     states, limit = len(graph.situations), model.settings.step_limit
@@ -41,14 +47,14 @@ def best_answer(
         "turns": every_turn[order],
         "choices": np.concatenate(chosen)[order],
         "memory": graph.memory,
-        "game": np.array([limit, model._rules.fingerprint]),
+        "game": np.array([limit, model.roster.rules.fingerprint]),
     }
     return min(float(found.at_limit[graph.starts].mean()), float(limit)), tables
 
 
-def _carried_out(agent: Any) -> Any:
+def _carried_out(agent: PlayerAgent) -> Any:
     """By a player's action, the chance of each of its moves."""
-    actions, speed = len(agent._board.actions), agent._own.speed
+    actions, speed = len(agent.board.actions), agent.own.speed
     still = np.full((actions, int(speed < 1)), 1 - speed)
     return np.hstack([np.eye(actions) * speed, still])
 

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..settings.declaration import Settings
-from ..settings.setup import GIB, board_for, too_much_memory
+from ..settings.memory import GIB, too_much_memory
+from ..settings.settings import Settings
+from ..settings.setup import board_for
 
 _PLANAR_BOUND = 3  # three cops always win on a planar graph (Aigner and Fromme, 1984)
 _BLOCK = 2**20  # positions that are worked on at once

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...agents.board import Board, read_only
 from ...agents.own_settings import OwnSettings
-from ..compiled.rules import Rules
+from ..game.planning import Rules
 from ..jit.hooks import trust
 from . import step_games
 from .induction import Spread, Values, induce, on_all_cores

@@ -11,28 +11,33 @@ from numpy.typing import NDArray
 
 from ...agents.board import read_only
 from ...agents.errors import InputError
-from ...agents.player import guesses, is_told
+from ...agents.natures import Nature
 from ...agents.pool import Pool
 from ...agents.strategies.perfect import PerfectEvader
 from ...agents.strategies.strategy import Strategy
 from ...agents.support.digest import digest_of, source_digest
 from ...agents.support.flags import declared_pure, is_scripted
-from ...agents.support.overrides import overridden
 from ..cache import SOLVED
 from ..compiled.tabulate import NotPure, tabulate
-from ..evaluation import frozen
+from ..frozen_play.evaluation import frozen
+from ..game.changed_rules import changed_rule
 from ..jit.functions import IS_TURNED_OFF
 from ..maps.sight import visible_pairs
 from ..pursuit_model import PursuitModel
-from ..settings.declaration import SETTINGS, Settings
+from ..settings.keys import Key
 from ..settings.kinds import class_of
-from ..settings.setup import GIB, too_much_memory
-from .backups import CAUGHT, Chase, back_up, best_action, reachable, start_slots
+from ..settings.memory import GIB, too_much_memory
+from ..settings.settings import Settings
+from .backups import CAUGHT, Grasp, Pursuit, back_up, best_action, reachable, start_slots
 from .equilibrium import GameValue
 from .solver import on_solve, watching
 
 _BYTES_A_STATE = 25  # three values and a flag
 _SETTLED = 1e-10
+_MODELLED = (
+    *(Nature.BOARD, Nature.PAYING, "step_limit", "speed", "capture_range", "swap_captures"),
+    *("sight_range", "omniscient", "blocking", "share_sight"),  # the last two need teammates
+)
 _CHEAP = 1.5e8  # states × steps that take about a second at worst
 
 
@@ -44,7 +49,7 @@ class Solution:
     """The share of starts from which no pursuer can catch the evader within the step limit."""
     states: int
     """How many states can be reached."""
-    _chase: Chase = field(repr=False)
+    _chase: Pursuit = field(repr=False)
     _saved: NDArray[np.float64] = field(repr=False)
     _found: NDArray[np.bool_] = field(repr=False)
     _settings: Settings = field(repr=False)
@@ -76,7 +81,7 @@ def solve(*, progress: Callable[[int], object] | None = None, **settings: Any) -
     if rule := _unmodelled(model):
         raise InputError("the solver does not model this, so it can give no bound.", about=rule)
     evader = model.evaders[0]
-    if evader._members:
+    if len(evader.minds) > 1:
         raise InputError(
             "the solver takes one strategy. Solve each member of a pool.", about="evader"
         )
@@ -84,8 +89,8 @@ def solve(*, progress: Callable[[int], object] | None = None, **settings: Any) -
         name = type(strategy).__name__
         raise NotPure(f"evader: the solver needs a strategy that is declared pure; {name} is not.")
     _check_memory(model, remembers=False)  # before a table over pairs is made
-    remembers = not is_scripted(strategy) or _remembers(tabulate(strategy, evader._board).outcomes)
-    _check_memory(model, remembers and not is_told(evader))
+    remembers = not is_scripted(strategy) or _remembers(tabulate(strategy, evader.board).outcomes)
+    _check_memory(model, remembers and not evader.is_told)
     chase, limit = _chase(model, strategy), checked.step_limit
     found = reachable(chase, _slots(chase))
     bound, hopeless, saved = _least_steps(chase, found, limit, progress)
@@ -106,36 +111,30 @@ def _game_value(settings: Settings, progress: Callable[[int], object] | None) ->
 
     with on_solve(show):
         model = PursuitModel(**settings.replace(pursuer="random", episodes=1).keywords())
-    return model._solver.equilibrium().value
+    return model.roster.solver.equilibrium().value
 
 
 def _unmodelled(model: PursuitModel) -> str | None:
     """The setting that stands in the solver's way. What the pursuer can see plays no part."""
     settings, evader = model.settings, model.evaders[0]
-    if evader._own.detection < 1:
-        return "evader.detection" if "detection" in evader._given else "detection"
-    if guesses(evader):
-        return f"{type(evader.strategy).__name__}.tracks"
-    rules = ("surround", "captors", "known_start")
-    return next((name for name in rules if getattr(settings, name) != SETTINGS[name].default), None)
-
-
-def has_built_in_rules(model: PursuitModel) -> bool:
-    return not any(overridden(part, ignoring=("step",)) for part in (model, *model.players))
+    if evader.guesses:
+        return f"{type(evader.mind.strategy).__name__}.tracks"
+    rule = settings.rule_besides(_MODELLED, evader.own, model.pursuers[0].own._replace(detection=1))
+    return Key.of("evader", None, rule) if rule and rule in evader.given else rule
 
 
 def known_lower_bound(model: PursuitModel, step_limit: int | None = None) -> float | None:
     """The lower bound of a model's game, if `solve` has cached it or it is cheap to compute."""
     strategy, settings, board = model.evaders[0].strategy, model.settings, model.board
     limit = step_limit or settings.step_limit
-    if type(strategy) is PerfectEvader and has_built_in_rules(model):
+    if type(strategy) is PerfectEvader and not changed_rule(model):
         with frozen(model, step_limit=limit) if limit != settings.step_limit else nullcontext():
-            value = model._solver.equilibrium().value
+            value = model.roster.solver.equilibrium().value
         # It is the value, unless there was no room for a strategy that follows the clock.
         return value.floor_steps if value.is_reached else value.evader_worst_steps
     if len(model.players) > 2 or not isinstance(strategy, Strategy) or board.cells > 1000:
         return None
-    if _unmodelled(model) or not has_built_in_rules(model):
+    if _unmodelled(model) or changed_rule(model):
         return None
     if board.cells > 200 and not is_scripted(strategy):
         return None  # even looking in the cache would be slow
@@ -151,7 +150,7 @@ def known_lower_bound(model: PursuitModel, step_limit: int | None = None) -> flo
 
 
 def _check_memory(model: PursuitModel, remembers: bool) -> None:
-    settings, board = model.settings, model.evaders[0]._board
+    settings, board = model.settings, model.evaders[0].board
     cells = board.cells
     slots = cells**2
     if remembers:
@@ -167,9 +166,9 @@ def _remembers(outcomes: NDArray[np.uint32]) -> bool:
     return bool((outcomes[:, :, 0] != outcomes[:, :1, 0]).any())
 
 
-def _chase(model: PursuitModel, strategy: Strategy) -> Chase:
+def _chase(model: PursuitModel, strategy: Strategy) -> Pursuit:
     (pursuer, evader), sides = model.players, model.start_cells
-    board, speed = evader._board, evader._own.speed
+    board, speed = evader.board, evader.own.speed
     starts = np.zeros((board.cells, board.cells), dtype=bool)
     starts[np.ix_(sides["pursuer"], sides["evader"])] = True
     np.fill_diagonal(starts, False)
@@ -179,33 +178,33 @@ def _chase(model: PursuitModel, strategy: Strategy) -> Chase:
     if speed == 1:
         chances = np.ascontiguousarray(chances[:, :-1])  # which spares the loops a reply
     sees = np.asarray(board.sees)
-    if is_told(evader):  # which is as if it saw everything, and answered as it does
+    if evader.is_told:  # which is as if it saw everything, and answered as it does
         answers = np.where(sees, outcomes[..., 1], outcomes[..., 0])
         outcomes, sees = np.dstack([answers, answers]), read_only(np.ones_like(sees))
     remembers = _remembers(outcomes)
     sizes = np.where(sees, 1, board.cells if remembers else 1)
     first = sizes.cumsum().reshape(sizes.shape) - sizes
     outcomes.setflags(write=False)
-    return Chase(
+    return Pursuit(
         board.moves,
         sees,
         np.asarray(board.catches),
         outcomes,
         chances,
-        pursuer._own.speed,
-        model.settings.swap_captures,
+        pursuer.own.speed,
+        Grasp(model.settings.swap_captures, pursuer.own.capture_range),
         remembers,
         first,
         starts,
     )
 
 
-def _slots(chase: Chase) -> int:
+def _slots(chase: Pursuit) -> int:
     return int(chase.first[-1, -1]) + 1  # the last pair is a cell with itself, which is in sight
 
 
 def _least_steps(
-    chase: Chase, found: NDArray[np.bool_], limit: int, progress: Callable[[int], object] | None
+    chase: Pursuit, found: NDArray[np.bool_], limit: int, progress: Callable[[int], object] | None
 ) -> tuple[float, float, NDArray[np.float64]]:
     """The lower bound, the share of hopeless starts, and each state's value."""
     starts = start_slots(chase)
@@ -231,7 +230,7 @@ def _least_steps(
     return float(bound), hopeless, saved
 
 
-def _best_reward(chase: Chase, found: NDArray[np.bool_], settings: Settings) -> float:
+def _best_reward(chase: Pursuit, found: NDArray[np.bool_], settings: Settings) -> float:
     step, capture, limit = settings.step_reward, settings.capture_reward, settings.step_limit
     values, spare = np.zeros(len(found) + 1), np.zeros(len(found) + 1)
     close = _SETTLED * max(abs(step), abs(capture))
@@ -244,5 +243,5 @@ def _best_reward(chase: Chase, found: NDArray[np.bool_], settings: Settings) -> 
     return float(values[start_slots(chase)].mean() + step * limit)
 
 
-def _key(chase: Chase, limit: int) -> str:
+def _key(chase: Pursuit, limit: int) -> str:
     return f"lower bound {digest_of(source_digest(), limit, *chase)}"

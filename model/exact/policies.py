@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...agents.base import other_side
 from ...agents.board import Board
-from ...agents.knowledge import sighting_at
 from ...agents.learners.learner import Learner
 from ...agents.learners.mixed import MixedLearner
-from ...agents.player import guesses, other_side
+from ...agents.player import PlayerAgent
+from ...agents.rules import shares_sight
 from ...agents.states.encoding import StateEncoding
 from ...agents.strategies.strategy import ExternalStrategy, Strategy
 from ...agents.support.class_records import class_data
@@ -18,9 +19,9 @@ from ...agents.support.digest import digest_of
 from ...agents.support.flags import declared_pure
 from ...agents.support.inspection import is_ours
 from ...agents.task import Task
-from ..compiled.rules import Rules
 from ..compiled.state import may_read_lists
-from ..settings.trained import TRAINED
+from ..game.planning import Rules
+from ..settings.factory import MADE_AS
 from .successors import Numbers, positions_of
 
 _ASKED_TWICE = 10_000  # situations
@@ -30,23 +31,24 @@ class NotExact(Exception):
     """There is no exact worst case. The message completes "because…"."""
 
 
-def require_plain_policy(agent: Any) -> None:
+def require_plain_policy(agent: PlayerAgent) -> None:
     """Its chances must follow from the cells and from where it last saw its opponents."""
-    strategy, who = agent._strategy, f"{agent.role} {agent.number}"
-    if agent._members:
+    strategy, who = agent.mind.strategy, f"{agent.role} {agent.number}"
+    if len(agent.minds) > 1:
         raise NotExact(f"{who} has a pool")
-    if guesses(agent):
+    if agent.guesses:
         raise NotExact(f"{who} remembers a chance for every cell")
-    if agent._own.detection < 1:
+    if agent.own.detection < 1:
         raise NotExact(f"{who} may overlook what is in its sight")
     if len(other_side(agent)) > 1 and not agent.model.settings.known_start:
         raise NotExact(f"{who} remembers which opponents it has never noticed")
-    for part in strategy, agent.encoding:
+    for part in agent.mind.parts:
         is_plain = not isinstance(part, Strategy | StateEncoding) or declared_pure(part)
         if not is_plain and type(part).reset not in (Strategy.reset, StateEncoding.reset):
             raise NotExact(f"{type(part).__name__} has a memory of its own")
-    is_greedy = isinstance(strategy, Learner) and not isinstance(strategy, MixedLearner)
-    if is_greedy and type(strategy).choose is not Learner.choose:
+    if not isinstance(strategy, Learner) or isinstance(strategy, MixedLearner):
+        return
+    if type(strategy).choose is not Learner.choose:
         raise NotExact(f"{type(strategy).__name__}.choose draws its actions in its own way")
 
 
@@ -56,18 +58,18 @@ class PolicyTable:
     `pairs` has, for each memory in a situation, the places of the observer and of the other.
     """
 
-    def __init__(self, agent: Any, pairs: list[tuple[int, int]]) -> None:
+    def __init__(self, agent: PlayerAgent, pairs: list[tuple[int, int]]) -> None:
         players = agent.model.players
-        self.agent, self.place, self.speed = agent, players.index(agent), agent._own.speed
+        self.agent, self.place, self.speed = agent, players.index(agent), agent.own.speed
         self.others = {other: players.index(other) for other in other_side(agent)}
         self.known = [
             len(players) + pairs.index(pair) if (pair := (self.place, place)) in pairs else place
             for place in self.others.values()
         ]
-        parts = agent._strategy, agent.encoding
+        parts = agent.mind.strategy, agent.encoding
         reads_mates = any(map(may_read_lists, parts)) or isinstance(parts[0], ExternalStrategy)
         self.mates = {mate: players.index(mate) for mate in agent.teammates if reads_mates}
-        self.keys, self.answers = np.array([-1]), np.zeros((1, len(agent._board.actions)))
+        self.keys, self.answers = np.array([-1]), np.zeros((1, len(agent.board.actions)))
         self.digest, self.rng = self._digest(), np.random.default_rng(0)
         self.asked: list[tuple[list[int], list[float]]] = []
 
@@ -77,7 +79,7 @@ class PolicyTable:
         views: Any = np.column_stack(
             [digits[:, [self.place, *self.mates.values(), *self.known]], *seen]
         )
-        keys = positions_of(views[:, : -len(seen)], self.agent._board.cells) << len(seen)
+        keys = positions_of(views[:, : -len(seen)], self.agent.board.cells) << len(seen)
         keys += positions_of(views[:, -len(seen) :], 2)
         distinct, first = np.unique(keys, return_index=True)
         is_new = self.keys[np.searchsorted(self.keys, distinct) % len(self.keys)] != distinct
@@ -99,11 +101,9 @@ class PolicyTable:
 
     def _sees(self, digits: Numbers, other: int) -> NDArray[np.bool_]:
         model = self.agent.model
-        is_shared = self.agent.role == "pursuer" and model.settings.share_sight
+        is_shared = shares_sight(model.settings, self.agent)
         eyes = enumerate(model.pursuers) if is_shared else [(self.place, self.agent)]
-        return np.any(
-            [each._board.sees[digits[:, n], digits[:, other]] for n, each in eyes], axis=0
-        )
+        return np.any([each.board.sees[digits[:, n], digits[:, other]] for n, each in eyes], axis=0)
 
     def _learn(self, keys: Numbers, views: list[list[int]]) -> None:
         answers = np.zeros((len(keys), self.answers.shape[1]))
@@ -126,22 +126,22 @@ class PolicyTable:
         agent.cell = view[0]
         for place, mate in enumerate(self.mates, start=1):
             mate.cell = view[place]
-        for place, other in enumerate(self.others, start=first):
-            agent.sightings[other] = sighting_at(
-                agent._board, view[place], view[place + count] == 1
-            )
+        agent.senses.last_seen[:] = view[first : first + count]
+        agent.senses.in_sight[:] = view[first + count :]
         agent.gather_knowledge()
         agent.encode_state()
         return agent.action_chances()
 
     def _users_parts(self) -> list[Any]:
         """Those that may hide a memory. A `Policy` is ours, but its function is not."""
-        parts = self.agent._strategy, self.agent.encoding
+        parts = self.agent.mind.strategy, self.agent.encoding
         unknown = (p for p in parts if isinstance(p, ExternalStrategy) or not is_ours(type(p)))
         return [part for part in unknown if part is not None and not declared_pure(part)]
 
     def _title(self) -> str:
-        return " or ".join(type(p).__name__ for p in self._users_parts() or [self.agent._strategy])
+        return " or ".join(
+            type(p).__name__ for p in self._users_parts() or [self.agent.mind.strategy]
+        )
 
     def _digest(self) -> str:
         """Of a user's classes and what they hold, but for the game's own objects and a network."""
@@ -149,7 +149,7 @@ class PolicyTable:
             value
             for part in self._users_parts()
             for name, value in attributes_of(part).items()
-            if name not in ("function", TRAINED) and not isinstance(value, Rules | Board | Task)
+            if name not in ("function", MADE_AS) and not isinstance(value, Rules | Board | Task)
         ]
         classes = [class_data(type(part)) for part in self._users_parts()]
         return digest_of(held, classes, self.agent.model.rng)

@@ -3,17 +3,19 @@
 A *situation* is everyone's cell and what that side remembers, as `situation_of` numbers it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.player import is_told, other_side
+from ...agents.base import other_side
+from ...agents.player import PlayerAgent
 from ...agents.strategies.best_answer import situation_of
-from ..compiled.rules import CAUGHT, Rules
+from ..game.planning import CAUGHT, Rules
 from ..jit.hooks import trust
-from ..settings.setup import GIB
+from ..pursuit_model import PursuitModel
+from ..settings.memory import GIB
 from .policies import NotExact, PolicyTable
 from .successors import (
     Numbers,
@@ -47,7 +49,9 @@ class Graph(NamedTuple):
     """What the side remembers, as `situation_of` takes it."""
 
 
-def graph_of(model: Any, team: list[Any], progress: Callable[[int], object]) -> Graph:
+def graph_of(
+    model: PursuitModel, team: Sequence[PlayerAgent], progress: Callable[[int], object]
+) -> Graph:
     """It moves the model's agents about. `progress` gets the number of situations so far."""
     lister = _Lister(model, team)
     known = starts = lister.starts()
@@ -78,11 +82,11 @@ def _states_of(situations: Numbers, known: Numbers) -> NDArray[np.uint32]:
 
 
 class _Lister:
-    def __init__(self, model: Any, team: list[Any]) -> None:
-        self.model, self.rules, self.base = model, model._rules, model.board.cells
+    def __init__(self, model: PursuitModel, team: Sequence[PlayerAgent]) -> None:
+        self.model, self.rules, self.base = model, model.roster.rules, model.board.cells
         place = {agent: number for number, agent in enumerate(model.players)}
         others, is_known = other_side(team[0]), model.settings.known_start
-        self.pairs = [(place[a], place[o]) for a in team if not is_told(a) for o in others]
+        self.pairs = [(place[a], place[o]) for a in team if not a.is_told for o in others]
         self.memory = np.array([(*pair, is_known) for pair in self.pairs], np.int64).reshape(-1, 3)
         self.digits = len(place) + len(self.pairs)
         self.require_room(self.base ** len(place) if self._starts_anywhere() else 0, 0)

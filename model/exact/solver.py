@@ -4,16 +4,26 @@ import json
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
+from ...agents.board import Board
+from ...agents.errors import InputError
+from ...agents.natures import Nature
+from ...agents.own_settings import OwnSettings
 from ...agents.support.digest import digest_of, source_digest
 from ..cache import SOLVED
-from ..settings.setup import GIB
+from ..game.changed_rules import changed_rule
+from ..pursuit_model import PursuitModel
+from ..settings.declaration import DECLARED, settings_about
+from ..settings.keys import ROLES
+from ..settings.memory import GIB, too_much_memory
+from ..settings.own import Sides
+from ..settings.settings import Settings
 from .equilibrium import (
     Equilibrium,
     GameValue,
@@ -26,6 +36,9 @@ from .equilibrium import (
 from .induction import Values
 from .successors import starting_cells
 
+_DECISIVE = (Nature.BOARD, Nature.CATCHING, "speed", "blocking", "step_limit")
+"""The rules that it models. It asks `Rules` where moves lead, and so knows every way to catch."""
+_IMMATERIAL = (Nature.SEEING, Nature.PAYING)
 _WORTH_A_WORD = 100_000  # states
 _latest: dict[str, Equilibrium] = {}
 _solving = threading.Lock()
@@ -54,19 +67,44 @@ def on_solve(show: Progress) -> Iterator[None]:
         _watcher.reset(token)
 
 
+def bytes_to_solve(settings: Settings, board: Board, sides: Sides) -> int:
+    """What it takes to find a game's value. A game that cannot be solved is refused."""
+    pursuers, evaders = ([own for own, _ in sides[role]] for role in ROLES)
+    if len(pursuers) > 2 or len(evaders) > 1:
+        raise InputError(
+            "perfect play is worked out for one or two pursuers against one evader, not "
+            f"{len(pursuers)} against {len(evaders)}.",
+            about="n_pursuers" if len(pursuers) > 2 else "n_evaders",
+        )
+    if rule := settings.rule_besides((*_DECISIVE, *_IMMATERIAL), *pursuers, *evaders):
+        raise InputError("perfect play is not worked out under this rule.", about=rule)
+    if not (pursuers and evaders):
+        return 0
+    states, needed = size_of(board, pursuers, evaders[0])
+    if needed > (room := settings.max_memory * GIB):
+        fits = int(board.cells * (room / needed) ** (1 / (len(pursuers) + 1)))
+        advice = f"Use a map of at most about {fits:,} floor cells"
+        what = f"perfect play, in a game of {states:,} states,"
+        raise too_much_memory(what, needed, settings.max_memory, advice)
+    return needed
+
+
 class Solver:
     """What a player is given, to have its game solved."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: PursuitModel) -> None:
         self._model = model
 
     def equilibrium(self) -> Equilibrium:
-        """That of the game as it now is. The model has checked that it can be solved."""
+        """That of the game as it now is, under the built-in rules."""
         model, key, progress = self._model, self._key(), watching()
+        self.bytes_needed()
         with _solving:
             if key not in _latest:
                 _latest.clear()
-                game = game_of(model._rules, model.board, are_alike(self._sides()[0]), progress)
+                game = game_of(
+                    model.roster.rules, model.board, are_alike(self._sides()[0]), progress
+                )
                 with SOLVED.working_on(key):
                     if not (found := _recalled(key)):
                         _remember(key, *(found := self._solve(game, progress)))
@@ -79,19 +117,26 @@ class Solver:
             return equilibrium.value
         return _recalled_result(key)
 
-    def size(self) -> tuple[int, int]:
-        pursuers, evaders = self._sides()
-        return size_of(self._model.board, pursuers, evaders[0])
+    def bytes_needed(self) -> int:
+        return bytes_to_solve(self._model.settings, self._model.board, self._model.roster.sides)
+
+    def is_quick(self, most_bytes: float) -> bool:
+        """Whether the game can be solved, and either has been or needs no more than this."""
+        with suppress(InputError):  # the game is too large, or has too many players
+            is_small = self.bytes_needed() < most_bytes
+            return not changed_rule(self._model) and (is_small or self.known_value() is not None)
+        return False
 
     def _solve(self, game: Any, progress: Progress) -> tuple[Values, GameValue]:
-        model, (states, needed) = self._model, self.size()
+        model, (pursuers, evaders) = self._model, self._sides()
+        states, needed = size_of(model.board, pursuers, evaders[0])
         progress("Solving states", 0, states)
-        starts = starting_cells(model.start_cells, model._rules.n_pursuers)
+        starts = starting_cells(model.start_cells, model.roster.rules.n_pursuers)
         spare = model.settings.max_memory * GIB - needed
         return solve_game(game, starts, model.settings.step_limit, spare, progress)
 
-    def _sides(self) -> tuple[list[Any], list[Any]]:
-        sides = self._model._sides
+    def _sides(self) -> tuple[list[OwnSettings], list[OwnSettings]]:
+        sides = self._model.roster.sides
         return [own for own, _ in sides["pursuer"]], [own for own, _ in sides["evader"]]
 
     def _key(self) -> str:
@@ -99,11 +144,10 @@ class Solver:
         reach = [
             own.capture_range and (own.capture_range, own.sight_range) for own in self._sides()[0]
         ]
-        rules = [getattr(settings, n) for n in ("swap_captures", "blocking", "captors", "surround")]
+        names = settings_about(Nature.MOVING | Nature.CATCHING | Nature.ENDING)
+        rules = [getattr(settings, name) for name in names if not DECLARED[name].sides]
         board = model.board.moves, model.board.xy, *model.start_cells.values()
-        return digest_of(
-            source_digest(), *board, model._rules.speeds, reach, rules, settings.step_limit
-        )
+        return digest_of(source_digest(), *board, model.roster.rules.speeds, reach, rules)
 
 
 def _recalled_result(key: str) -> GameValue | None:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled.rules import CAUGHT, NO_MOVE, Rules
+from ..game.planning import CAUGHT, NO_MOVE, Rules
 from ..jit.call import Call
 from ..jit.errors import CannotCompile
 from ..jit.hooks import trust

@@ -1,25 +1,32 @@
 """A side's worst case: its mean steps against the opponent that best answers it."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any
 
+from ...agents.base import other_side
 from ...agents.errors import InputError
-from ...agents.player import is_told, other_side
+from ...agents.natures import Nature
+from ...agents.player import PlayerAgent
 from ...agents.strategies.best_answer import BestAnswer
 from ...agents.strategies.perfect import Perfect
-from ..evaluation import frozen
-from ..exploiter import answer_with, best_exploiter
+from ..frozen_play.evaluation import frozen
+from ..game.changed_rules import changed_rule
 from ..pursuit_model import PursuitModel
-from ..settings.declaration import checked_as
-from ..settings.kinds import ROLES
+from ..settings.keys import ROLES
+from ..settings.settings import checked_as
 from .best_answer import best_answer
 from .equilibrium import GameValue, Progress
-from .lower_bound import has_built_in_rules
+from .exploiter import answer_with, best_exploiter
 from .policies import NotExact, require_plain_policy
 from .situations import graph_of
 from .solver import on_solve
 
+_MODELLED = (
+    *(Nature.BOARD, Nature.CATCHING, Nature.PAYING, "step_limit", "speed", "blocking"),
+    *("sight_range", "share_sight", "known_start", "omniscient", "detection"),
+)
+"""The rules that listing situations takes into account, or that `require_plain_policy` sees to."""
 _QUICK = 4e8  # bytes of a game that is solved in some seconds, such as two against one on `thesis`
 
 
@@ -61,15 +68,15 @@ def answered(
     show = progress or (lambda *_: None)
     with ExitStack() as stack:
         stack.enter_context(frozen(model, seed, step_limit))
-        team = getattr(model, f"{side}s")
+        team = model.roster.side(side)
         with on_solve(progress) if progress else nullcontext():
-            value = _value_if_quick(model) if with_value or _is_perfect(team) else None
+            is_quick = model.roster.solver.is_quick(_QUICK)
+            value = _value_of(model) if is_quick and (with_value or _is_perfect(team)) else None
             why, error = None, 0.0
             try:
                 steps = _exactly(model, team, value, keep, show)
             except NotExact as reason:
-                may_be_perfect = value is not None or _is_quick(model)
-                finding = best_exploiter(model, team, may_be_perfect, episodes, seed, show)
+                finding = best_exploiter(model, team, is_quick, episodes, seed, show)
                 why, (steps, error) = str(reason), stack.enter_context(finding)
         yield {
             "worst_steps": steps,
@@ -82,30 +89,25 @@ def answered(
         }
 
 
-def _value_if_quick(model: PursuitModel) -> GameValue | None:
-    with suppress(InputError):  # the game is too large, or has too many players
-        needed = model._setup.bytes_to_solve(model._sides)
-        if has_built_in_rules(model):
-            known = model._solver.known_value()
-            return known or (model._solver.equilibrium().value if needed < _QUICK else None)
-    return None
+def _value_of(model: PursuitModel) -> GameValue:
+    return model.roster.solver.known_value() or model.roster.solver.equilibrium().value
 
 
-def _is_quick(model: PursuitModel) -> bool:
-    with suppress(InputError):
-        return model._setup.bytes_to_solve(model._sides) < _QUICK and has_built_in_rules(model)
-    return False
-
-
-def _is_perfect(team: list[Any]) -> bool:
-    return all(isinstance(agent.strategy, Perfect) and is_told(agent) for agent in team)
+def _is_perfect(team: list[PlayerAgent]) -> bool:
+    return all(isinstance(agent.strategy, Perfect) and agent.is_told for agent in team)
 
 
 def _exactly(
-    model: PursuitModel, team: list[Any], value: GameValue | None, keep: bool, progress: Progress
+    model: PursuitModel,
+    team: list[PlayerAgent],
+    value: GameValue | None,
+    keep: bool,
+    progress: Progress,
 ) -> float:
-    if not has_built_in_rules(model):
+    if changed_rule(model):
         raise NotExact("a subclass has changed the rules")
+    if rule := model.settings.rule_besides(_MODELLED, *(agent.own for agent in model.players)):
+        raise NotExact(f"it is not worked out under the rule {rule}")
     if len(model.evaders) > 1:
         raise NotExact("there are several evaders")
     others, limit = other_side(team[0]), model.settings.step_limit
@@ -119,6 +121,8 @@ def _exactly(
         graph = graph_of(model, team, lambda count: progress("Listing situations", count, 0))
     steps, tables = best_answer(model, team, graph, keep, lambda n: progress("Answering", n, limit))
     if keep:
-        model._shared[others[0].role] = {f"answer.{name}": each for name, each in tables.items()}
+        model.roster.shared[others[0].role] = {
+            f"answer.{name}": each for name, each in tables.items()
+        }
         answer_with(others, BestAnswer)
     return steps

@@ -22,7 +22,8 @@ class Reach(NamedTuple):
 def is_plain_class(cls: type) -> bool:
     """Whether a class's behaviour is in Python code that could be translated, or is vouched for."""
     bases = set(cls.__mro__) - {object, ABC, Generic}
-    return any(map(is_trusted, bases)) or (bool(bases) and not any(map(is_library, bases)))
+    is_vouched_for = any(map(is_trusted, (cls, *cls.__bases__[:1])))
+    return is_vouched_for or (bool(bases) and not any(map(is_library, bases)))
 
 
 def functions_in(member: Any) -> list[FunctionType]:

@@ -16,12 +16,17 @@ _trusted = {__name__.rpartition(".")[0]}
 def trust(module: str) -> None:
     """Compile a module's or a package's code without checks on its indices.
 
-    Its objects are packed whole, and a bound method among their attributes becomes a callback. A
-    class there lists in `_CHANGING` the attributes that compiled code assigns, and may list in
-    `_FIXED_WIDTH` the arrays whose last axis is to be a constant of the compiled code.
+    Its objects are packed whole, and a bound method among their attributes becomes a callback.
+    Compiled code may assign a class's dataclass fields, and what it lists in `_CHANGING`. It may
+    list in `_FIXED_WIDTH` the arrays whose last axis is to be a constant of the compiled code.
     """
     _trusted.add(module)
 
 
 def is_trusted(thing: Any) -> bool:
     return thing.__module__ in _trusted or thing.__module__.rpartition(".")[0] in _trusted
+
+
+def changing_in(cls: type) -> tuple[str, ...]:
+    """The attributes of a trusted class that compiled code may assign."""
+    return *getattr(cls, "__dataclass_fields__", ()), *getattr(cls, "_CHANGING", ())

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from ...agents.support.contents import View, owner_of
 from .classes import Reach, attributes_of, is_plain_class, object_type_of, reach_of
 from .errors import CannotCompile
-from .hooks import PROXIES, is_trusted
+from .hooks import PROXIES, changing_in, is_trusted
 from .numba_types import ARRAY_HEAD, CALLBACK, GENERATOR, Field, Items, ObjectType, size_of
 
 Words = list[int]
@@ -196,7 +196,7 @@ class Packer:
             except Unusable as why:
                 unusable[name] = str(why)
             else:
-                assigned = name in (getattr(cls, "_CHANGING", ()) if trusted else reach.assigned)
+                assigned = name in (changing_in(cls) if trusted else reach.assigned)
                 fields[name] = Field(kind, len(words), assigned, _width(thing, name, value))
                 words += part
         block = np.array([*words, 0], np.int64)  # one spare, so that each has its own address

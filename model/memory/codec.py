@@ -118,7 +118,7 @@ def _is_text(value: Any) -> bool:
     return is_array_of_text or isinstance(value, str | bytes | PurePath)
 
 
-class Packer(_Codec):
+class MemoryPacker(_Codec):
     """`landmarks` are written by their names: they are there already when the memory is read."""
 
     def __init__(self, classes: Iterable[type], landmarks: dict[str, Any]) -> None:
@@ -237,7 +237,7 @@ def _flat(mapping: dict[Any, Any]) -> list[Any]:
     return [part for item in mapping.items() for part in item]
 
 
-class Unpacker(_Codec):
+class MemoryUnpacker(_Codec):
     """Reads values in the order in which they were packed."""
 
     def __init__(

@@ -8,26 +8,26 @@ from mesa import DataCollector
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError
+from ...agents.mind import Mind
 from ...agents.player import PlayerAgent
-from ...agents.pool import Pool, holders
 from ...agents.strategies.perfect import Perfect
-from ...agents.strategies.strategy import ExternalStrategy, Strategy
+from ...agents.strategies.strategy import ExternalStrategy
 from ...agents.support.class_records import as_defined, changed_class_data, holder_of
 from ...agents.support.inspection import is_ours
-from ..collector import no_report, widen_agent_rows
+from ..game.collector import no_report, widen_agent_rows
 from ..pursuit_model import PursuitModel
-from ..settings.factory import STARTED_WITH
+from ..settings.factory import MADE_AS
 from ..settings.kinds import parameters_of
-from ..settings.trained import TRAINED
 from ..subclasses import additions, records_of, subclasses_in
-from .codec import Packer, Unpacker, Unsavable, set_state, state_of
+from .codec import MemoryPacker, MemoryUnpacker, Unsavable, set_state, state_of
 
+PARTS = ("strategy", "state")
 _WHOLE = "__getstate__()"  # in place of an attribute's name, for an object that restores itself
 
 
 class Memory(NamedTuple):
     players: list[dict[str, Any]]
-    """In the order of `in_places`: the packed attributes of each `strategy` and `state`."""
+    """In the order of `seats_in`: the packed attributes of each `strategy` and `state`."""
     game: list[dict[str, Any]]
     """The same for what subclasses add to the model, and then to each player."""
     shared: dict[str, dict[str, Any]]
@@ -36,15 +36,31 @@ class Memory(NamedTuple):
     faults: list[str]
 
 
-def in_places(model: PursuitModel) -> list[Any]:
-    """Those that a checkpoint has an entry for: the agents, and then the members of their pools."""
-    return [*model.players, *(member for agent in model.players for member in agent._members)]
+class Seat(NamedTuple):
+    """What a checkpoint has an entry for: an agent, or a member of its pool."""
+
+    agent: PlayerAgent
+    mind: Mind | None
+    """None for an agent with a pool, whose minds have seats of their own."""
+    keeps: tuple[str, ...] = PARTS
+    """The parts that are to get their saved memory."""
+
+    @property
+    def parts(self) -> dict[str, Any]:
+        return dict(zip(PARTS, self.mind.parts, strict=False)) if self.mind else {}
+
+
+def seats_in(model: PursuitModel) -> list[Seat]:
+    """In the order of a checkpoint's entries: the agents, and then the members of their pools."""
+    pooled = [agent for agent in model.players if len(agent.minds) > 1]
+    agents = [Seat(agent, None if len(agent.minds) > 1 else agent.mind) for agent in model.players]
+    return [*agents, *(Seat(agent, mind) for agent in pooled for mind in agent.minds)]
 
 
 def memory_of(model: PursuitModel) -> Memory:
     """All that the players remember. It is whole only if it has no `faults`."""
-    by_place = dict(enumerate(in_places(model)))
-    packer, faults = Packer(classes_in(model, model.players), _landmarks(model, by_place)), []
+    by_place = dict(enumerate(seats_in(model)))
+    packer, faults = MemoryPacker(classes_in(model, model.minds), _landmarks(model, by_place)), []
 
     def packed(owner: object, values: dict[str, Any]) -> dict[str, Any]:
         result, title = {}, owner if isinstance(owner, str) else type(owner).__name__
@@ -60,18 +76,22 @@ def memory_of(model: PursuitModel) -> Memory:
                 )
         return result
 
-    if odd := [key for each in model._shared.values() for key in each if not isinstance(key, str)]:
+    if odd := [
+        key for each in model.roster.shared.values() for key in each if not isinstance(key, str)
+    ]:
         faults.append(f"task.shared cannot be saved, as its key {odd[0]!r} is not text.")
-    shared = {role: packed("task.shared", each) for role, each in model._shared.items() if each}
+    shared = {
+        role: packed("task.shared", each) for role, each in model.roster.shared.items() if each
+    }
     players = [
         {
             part: {
                 "attributes": packed(owner, _attributes(owner)),
                 "of_class": packed(owner, changed_class_data(type(owner))),
             }
-            for part, owner in _parts(agent).items()
+            for part, owner in seat.parts.items()
         }
-        for agent in by_place.values()
+        for seat in by_place.values()
     ]
     game = []
     for owner, added in zip([model, *model.players], additions(model), strict=False):
@@ -89,21 +109,23 @@ def unsavable(model: PursuitModel) -> list[str]:
 
 def recall(
     model: PursuitModel,
-    by_place: Mapping[int, PlayerAgent],
+    by_place: Mapping[int, Seat],
+    agents: Mapping[int, PlayerAgent],
     players: Sequence[dict[str, Any]],
     game: Sequence[dict[str, Any]],
     shared: Mapping[str, dict[str, Any]],
     array: Callable[[Any], NDArray[Any]],
-    built_in: bool,
-    source: object = None,
+    source: object,
 ) -> None:
     """Give back what `memory_of` packed. `array` fetches an array.
 
-    `by_place` has the agent that takes each saved player's place. The others are passed over.
-    So is the memory of built-in learners and states, unless `built_in` is set.
+    `by_place` has who takes each saved seat. The others are passed over. `agents` has, by their
+    places, those that get the attributes of subclasses, if `game` has any.
     Players that are recalled one by one from the same `source` still share what they shared.
     """
-    landmarks = _landmarks(model, by_place)
+    landmarks = _landmarks(
+        model, {n: Seat(each, None) for n, each in agents.items()} | {**by_place}
+    )
 
     def landmark(name: str) -> Any:
         table = name.removeprefix("board.")  # the board makes its tables on first use
@@ -113,38 +135,41 @@ def recall(
             raise InputError(f"The run's memory points to {name}, which is not in this game.")
         return landmarks[name]
 
-    unpacker = Unpacker(classes_in(model, by_place.values()), landmark, array)
+    unpacker = MemoryUnpacker(
+        classes_in(model, (s.mind for s in by_place.values() if s.mind)), landmark, array
+    )
     for role, values in shared.items():
-        if not any(agent.role == role for agent in by_place.values()):
+        if not any(seat.agent.role == role for seat in by_place.values()):
             _unpacked(None, {"attributes": values}, unpacker)
-        elif (source, role) in model._shared_as_saved:
-            unpacker.met += model._shared_as_saved[source, role]
+        elif (source, role) in model.roster.shared_as_saved:
+            unpacker.met += model.roster.shared_as_saved[source, role]
         else:
             before = len(unpacker.met)
-            model._shared[role].update({name: unpacker.unpack(values[name]) for name in values})
-            if source:
-                model._shared_as_saved[source, role] = unpacker.met[before:]
+            model.roster.shared[role].update(
+                {name: unpacker.unpack(values[name]) for name in values}
+            )
+            model.roster.shared_as_saved[source, role] = unpacker.met[before:]
     for place, saved in enumerate(players):
         for part, memory in saved.items():
-            owner = _parts(by_place[place])[part] if place in by_place else None
-            is_kept = built_in or isinstance(owner, Strategy) or not is_ours(type(owner))
-            owner = owner if is_kept else None
+            seat = by_place.get(place)
+            owner = seat.parts[part] if seat and part in seat.keeps else None
             if attributes := _unpacked(owner, memory, unpacker):
                 _restore(owner, attributes.get(_WHOLE, attributes))
     for place, memory in enumerate(game, start=-1):
-        owner = model if place < 0 else by_place.get(place)
+        owner = model if place < 0 else agents.get(place)
         if attributes := _unpacked(owner, memory, unpacker):
             vars(owner).update(attributes)
 
 
 def _restore(owner: Any, state: Any) -> None:
-    """A policy's `state` names code, so it stays as the settings, which are checked, have it."""
+    """What an object was made as, and a policy's `state`, can name code, so those stay."""
     kept = {"state": owner.state} if isinstance(owner, ExternalStrategy) else {}
+    kept[MADE_AS] = vars(owner).get(MADE_AS)
     set_state(owner, state)
     vars(owner).update(kept)
 
 
-def _unpacked(owner: Any, memory: dict[str, Any], unpacker: Unpacker) -> dict[str, Any]:
+def _unpacked(owner: Any, memory: dict[str, Any], unpacker: MemoryUnpacker) -> dict[str, Any]:
     """An object's attributes. What its class held is put back at once."""
     if owner is None:
         for values in memory.values():
@@ -160,20 +185,8 @@ def _unpacked(owner: Any, memory: dict[str, Any], unpacker: Unpacker) -> dict[st
     return attributes
 
 
-def _parts(agent: PlayerAgent) -> dict[str, Any]:
-    """An agent with a pool has none, as they are its members'."""
-    parts = {"strategy": agent.strategy, "state": agent.encoding}
-    has_pool = isinstance(parts["strategy"], Pool)
-    return {name: owner for name, owner in parts.items() if owner is not None and not has_pool}
-
-
-def classes_of(agent: PlayerAgent) -> list[type]:
-    """The class of a player's strategy or learner and, if it has one, of its state."""
-    return [type(owner) for owner in _parts(agent).values()]
-
-
-def classes_in(model: PursuitModel, players: Iterable[PlayerAgent]) -> Iterator[type]:
-    yield from (cls for each in holders(players) for cls in classes_of(each))
+def classes_in(model: PursuitModel, minds: Iterable[Mind]) -> Iterator[type]:
+    yield from (type(part) for mind in minds for part in mind.parts)
     yield from subclasses_in(model)
 
 
@@ -181,25 +194,24 @@ def _attributes(owner: object) -> dict[str, Any]:
     if not isinstance(state := state_of(owner), dict):
         return {_WHOLE: state}
     in_settings = parameters_of(type(owner)) if is_ours(type(owner)) else ()
-    return {
-        name: state[name] for name in state if name not in (STARTED_WITH, TRAINED, *in_settings)
-    }
+    return {name: state[name] for name in state if name not in (MADE_AS, *in_settings)}
 
 
-def _landmarks(model: PursuitModel, by_place: Mapping[int, PlayerAgent]) -> dict[str, Any]:
+def _landmarks(model: PursuitModel, by_place: Mapping[int, Seat]) -> dict[str, Any]:
     """The parts of a model that memory may point to."""
     found = {name: getattr(model, name) for name in ("board", "rng", "random", "settings", "grid")}
     tables = vars(model.board).items()
     found |= {f"board.{name}": table for name, table in tables if isinstance(table, np.ndarray)}
-    for place, agent in by_place.items():
-        if parts := _parts(agent):
-            parts |= {"q_table": agent.q_table, "visits": agent.visits}
+    for place, seat in by_place.items():
+        agent, parts = seat.agent, seat.parts
+        if seat.mind:
+            parts |= {"q_table": seat.mind.q_table, "visits": seat.mind.visits}
         if isinstance(strategy := parts.get("strategy"), Perfect):
             found["equilibrium"] = strategy.equilibrium
-        parts |= {"player": agent, "own_board": agent._board, "rules": agent._rules}
+        parts |= {"player": agent, "own_board": agent.board, "rules": model.roster.rules_for[agent]}
         found |= {f"{name}.{place}": part for name, part in parts.items()}
-    found |= {f"shared.{role}": each for role, each in model._shared.items()}
-    return found | {"model": model, "solver": model._solver}
+    found |= {f"shared.{role}": each for role, each in model.roster.shared.items()}
+    return found | {"model": model, "solver": model.roster.solver}
 
 
 _MAIN = "datacollector"
@@ -209,7 +221,7 @@ _OF_EPISODES = ("model_vars", "_collection_steps")  # of the main collector, sav
 def pack_records(model: PursuitModel) -> tuple[dict[str, Any], list[NDArray[Any]]]:
     """JSON for each collector, by its attribute's name, and the arrays that this refers to."""
     added = next(iter(additions(model)), {}) | {_MAIN: model.datacollector}
-    packer, packed = Packer(_classes(model), {}), {}
+    packer, packed = MemoryPacker(_classes(model), {}), {}
     for name, collector in added.items():
         if isinstance(collector, DataCollector):
             records = records_of(collector)
@@ -228,7 +240,7 @@ def restore_records(
     model: PursuitModel, packed: dict[str, Any], array: Callable[[Any], NDArray[Any]]
 ) -> None:
     """Put the rows back. A column whose reporter is gone gets None from now on."""
-    unpacker = Unpacker(_classes(model), {}.__getitem__, array)
+    unpacker = MemoryUnpacker(_classes(model), {}.__getitem__, array)
     for name, saved in packed.items():
         collector = vars(model).setdefault(name, DataCollector())
         columns, records = unpacker.unpack(saved)

@@ -9,13 +9,14 @@ from typing import Any
 import tomli_w
 
 from ...agents.errors import InputError
-from ...agents.pool import Pool
 from ...agents.registry import REGISTRIES
 from ..maps.reading import as_map
 from ..text_input import read_toml
-from .declaration import UNLIMITED, Settings, tidy_name
-from .keys import registry_for
-from .kinds import as_kinds
+from .declaration import UNLIMITED
+from .keys import Key, tidy_name
+from .kinds import registry_for
+from .settings import Settings
+from .teams_as_text import as_kinds, as_stored
 
 SUBCLASSES = "made_with_subclasses"
 """A run's file has this key if its settings alone do not describe its game."""
@@ -55,16 +56,16 @@ class ConfigFile:
         return {
             name: self.checked(name, value)
             for name, value in entries.items()
-            if name.partition(".")[0] not in besides
+            if Key(name).field not in besides
         }
 
     def entries(self, table: dict[str, Any]) -> dict[str, Any]:
         """A table by tidied names, with TOML's nested form of `evader.fear` made flat."""
         flat: dict[str, Any] = {}
         for key, value in table.items():
-            name = tidy_name(key)
+            name = str(tidy_name(key))
             found = {name: value}
-            if isinstance(value, dict) and name.partition(".")[0] in REGISTRIES:
+            if isinstance(value, dict) and name.split(".")[0] in REGISTRIES:
                 found = self.entries({f"{name}.{part}": inner for part, inner in value.items()})
             with self.blaming(name):
                 if twice := found.keys() & flat.keys():
@@ -104,13 +105,6 @@ def plain_settings(settings: Settings) -> dict[str, Any]:
     if settings.sight_range is None:
         values["sight_range"] = UNLIMITED
     return {name: as_stored(value) for name, value in values.items() if value is not None}
-
-
-def as_stored(value: Any) -> Any:
-    """A team as a list, and a pool as text."""
-    if isinstance(value, tuple):
-        return [str(each) if isinstance(each, Pool) else each for each in value]
-    return str(value) if isinstance(value, Pool) else value
 
 
 def settings_toml(settings: Settings) -> str:

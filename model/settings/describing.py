@@ -1,121 +1,97 @@
-"""Turn players back into settings that name them in text, fit to be saved."""
+"""Write players' descriptions as settings that name them, fit to be saved."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...agents.pool import for_each_member, members_of
+from ...agents.pool import Pool
 from ...agents.states.encoding import StateEncoding
-from ...agents.support.inspection import is_ours
-from .declaration import SETTINGS, Settings
-from .factory import STARTED_WITH, arguments_of, build_given, build_team, plain_encoding
-from .keys import HANDED_ON, MEMBER
-from .kinds import ROLES, spec_of
-from .own import Given, as_text, why_unused_by
-from .trained import trained_as
-
-Teams = dict[str, list[tuple[Any, Given]]]
-"""For each side, each agent's strategy and its own settings."""
-
-
-def build_teams(settings: Settings) -> Teams:
-    return {
-        role: [
-            (strategy, build_given(settings, role, number))
-            for number, strategy in enumerate(build_team(settings, role), start=1)
-        ]
-        for role in ROLES
-    }
+from .declaration import SETTINGS, is_handed_on
+from .descriptions import Description, Descriptions, Kind
+from .factory import Recruits, description_of, kind_of, make, make_recruits
+from .keys import Key
+from .own import as_text
+from .settings import Settings
 
 
 def in_text(settings: Settings) -> Settings:
-    """The same settings with every class or object named in text, and every parameter stated."""
-    return describe(settings, build_teams(settings), plain_encoding(settings, "pursuer"))
+    """The same settings with every class or object under its name, and every parameter stated."""
+    descriptions = Descriptions(settings)
+    state = make(descriptions.plain_state("pursuer"), "state")
+    return settings_of(settings, make_recruits(descriptions), state)
 
 
-def describe(settings: Settings, teams: Teams, state: StateEncoding) -> Settings:
+def settings_of(settings: Settings, recruits: Recruits, state: StateEncoding) -> Settings:
     """Settings that name these players and this plain state, with all their parameters."""
     values = {name: getattr(settings, name) for name in SETTINGS}
-    values["state"] = spec_of("state", type(state))
-    for role, team in teams.items():
-        specs = [for_each_member(partial(spec_of_object, role), strategy) for strategy, _ in team]
-        values |= {role: specs[0] if len(set(specs)) == 1 else specs, f"n_{role}s": len(team)}
-        arguments = [_arguments_of_player(strategy) for strategy, _ in team]
-        values |= _by_side_or_agent(role, arguments, values) | own_settings(settings, role, team)
-    values |= _by_side_or_agent("state", [_starting_arguments(state)], values)
-    return Settings.create(**values)
+    for role, side in recruits.items():
+        players = [description_of(role, recruit) for recruit in side]
+        names = [*map(_name_of, players)]
+        values |= {role: names[0] if len(set(names)) == 1 else names, f"n_{role}s": len(players)}
+        values |= _parameters(role, [player.kinds for player in players], settings)
+        values |= _own_settings(role, players, settings)
+    values["state"] = (plain := kind_of(state)).name("state")
+    return Settings.create(**values | _parameters("state", [[plain]], settings))
 
 
-def _by_side_or_agent(
-    owner: str, arguments: Sequence[dict[str, Any]], plain: dict[str, Any]
-) -> dict[str, Any]:
-    """A parameter is the side's if all that have it agree."""
+def own_keys_of(settings: Settings, recruits: Recruits) -> list[Key]:
+    """Which names in `settings_of` are own settings. To tell from the names takes the classes."""
+    sides = {role: [description_of(role, each) for each in recruits[role]] for role in recruits}
+    return [key for role in sides for key in _own_settings(role, sides[role], settings)]
+
+
+def _name_of(player: Description) -> Any:
+    names = [kind.name(player.role) for kind in player.kinds]
+    return Pool(names, player.weights) if len(names) > 1 else names[0]
+
+
+def _parameters(owner: str, pools: Sequence[Sequence[Kind]], plain: Settings) -> dict[Key, Any]:
+    """Each goes under the broadest name on which all that have it agree."""
+    by_agent = [
+        {
+            (
+                None if _all_agree(name, value, [each.parameters for each in pool]) else member,
+                name,
+            ): value
+            for member, kind in enumerate(pool, start=1)
+            for name, value in kind.parameters.items()
+        }
+        for pool in pools
+    ]
     keys = {}
-    for number, own in enumerate(arguments, start=1):
-        for name, value in own.items():
-            alike = "." not in name and _is_alike(name, value, arguments)
-            if name not in HANDED_ON or value != plain[name]:
-                keys[f"{owner}.{name}" if alike else f"{owner}.{number}.{name}"] = value
+    for number, own in enumerate(by_agent, start=1):
+        for (member, name), value in own.items():
+            is_sides = not member and _all_agree((member, name), value, by_agent)
+            if member or not is_handed_on(name) or value != getattr(plain, name):
+                keys[Key.of(owner, None if is_sides else number, name, member=member)] = value
     return keys
 
 
-def own_settings(settings: Settings, role: str, team: list[tuple[Any, Given]]) -> dict[str, Any]:
-    """A side's own settings, in text.
+def _all_agree(name: Any, value: Any, others: Sequence[Mapping[Any, Any]]) -> bool:
+    return all(other[name] is value or other[name] == value for other in others if name in other)
 
-    Each stays its side's or its agent's, as it was given, unless an agent now differs.
-    """
-    keys, of_side = {}, _written(build_given(settings, role, 0))
-    taken = {n for kind, _ in team for each in members_of(kind) for n in _starting_arguments(each)}
-    for number, (strategy, given) in enumerate(team, start=1):
-        used = {name: given[name] for name in sorted(given) if _uses(role, strategy, name)}
-        own = _written(used)
-        for name, value in own.items():
-            word = f"own.{name}" if name in taken else name
-            if name in of_side and (
-                not name.startswith("state") or own["state"] == of_side["state"]
-            ):
-                keys[f"{role}.{word}"] = of_side[name]
-            key = f"{role}.{number}.{word}"
-            if key in settings.parameters or keys.get(f"{role}.{word}", ...) != value:
-                keys[key] = value
+
+def _own_settings(role: str, players: list[Description], settings: Settings) -> dict[Key, Any]:
+    """Each stays its side's or its agent's, as it was given, unless an agent now differs."""
+    own, state = Descriptions(settings).own(role, 0)
+    keys, of_side = {}, _written(own, state and kind_of(make(state, "state")))
+    taken = {name for player in players for kind in player.kinds for name in kind.parameters}
+    for number, player in enumerate(players, start=1):
+        written = _written(player.own, player.state)
+        has_sides_state = written.get(("", "state")) == of_side.get(("", "state"))
+        for (part, name), value in written.items():
+            word = part or ("own" if name in taken else "")
+            sides, agents = (Key.of(role, each, name, word) for each in (None, number))
+            if (part, name) in of_side and (has_sides_state or sides.subject != "state"):
+                keys[sides] = of_side[part, name]
+            if agents in settings.parameters or keys.get(sides, ...) != value:
+                keys[agents] = value
     return keys
 
 
-def _written(given: Given) -> dict[str, Any]:
-    own = {name: as_text(name, value) for name, value in given.items()}
-    if state := own.get("state"):
-        own["state"] = spec_of("state", type(state))
-        own |= {f"state.{name}": value for name, value in _starting_arguments(state).items()}
-    return own
-
-
-def _uses(role: str, strategy: Any, name: str) -> bool:
-    return not why_unused_by(strategy, name, role)
-
-
-def _arguments_of_player(strategy: Any) -> dict[str, Any]:
-    """In a pool, a parameter goes under its member's place, unless all that have it agree."""
-    arguments = [*map(_starting_arguments, members_of(strategy))]
-    return {
-        name if _is_alike(name, value, arguments) else f"{MEMBER}{place}.{name}": value
-        for place, own in enumerate(arguments, start=1)
-        for name, value in own.items()
-    }
-
-
-def _is_alike(name: str, value: Any, arguments: Sequence[dict[str, Any]]) -> bool:
-    return all(other[name] is value or other[name] == value for other in arguments if name in other)
-
-
-def spec_of_object(role: str, made: object) -> str:
-    trained = trained_as(made)
-    return str(trained.name) if trained else spec_of(role, type(made))
-
-
-def _starting_arguments(made: object) -> dict[str, Any]:
-    """What would make this object as it was before it played."""
-    if trained_as(made):
-        return {}
-    if is_ours(type(made)) or getattr(made, "pure", False):
-        return arguments_of(made)  # play does not change these, so any change was the user's
-    return arguments_of(made) | vars(made).get(STARTED_WITH, {})
+def _written(own: Mapping[str, Any], state: Kind | None) -> dict[tuple[str, str], Any]:
+    """By the part and the name of each key."""
+    written = {("", name): as_text(name, value) for name, value in own.items()}
+    if state:
+        written["", "state"] = state.name("state")
+        written |= {("state", name): value for name, value in state.parameters.items()}
+    return written

@@ -1,89 +1,131 @@
-"""Make strategies, learners and encodings from the settings that name them."""
+"""Make strategies, learners and states from descriptions, and describe those that are made."""
 
-import inspect
-from collections.abc import Iterable, Sequence
-from functools import partial
-from typing import Any, get_args
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from typing import Any, NamedTuple
 
 import numpy as np
-from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from ...agents.errors import InputError, suggestion
+from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
-from ...agents.pool import Pool, for_each_member, members_of
+from ...agents.natures import Nature
+from ...agents.pool import Pool, members_of
 from ...agents.registry import only_named_code
 from ...agents.states.encoding import StateEncoding
-from ...agents.states.last_seen import LastSeen
 from ...agents.strategies.strategy import ExternalStrategy, Strategy
 from ...agents.support.class_records import as_defined
 from ...agents.support.cloning import clone
-from ..text_input import read_number
-from .declaration import Settings
-from .keys import HANDED_ON, MEMBER, OWN, parts_of
-from .kinds import ROLES, class_of, is_trained, parameters_of, parameters_taken
-from .own import Given, given_to, why_unused
-from .trained import TRAINED, Trained, trained_kind
+from ...agents.support.inspection import is_ours
+from .declaration import nature_of
+from .descriptions import Description, Descriptions, Kind
+from .keys import ROLES
+from .kinds import class_of, parameters_of
+from .own import why_unused
+from .settings import Settings
+from .teams_as_text import as_kinds
+from .trained import Trained
 
-STARTED_WITH = "_made_with"
-"""The attribute that keeps an object's parameters as they were before it played."""
-_OF_THE_ACTIONS = ("diagonal", "stay")
-_SIMPLE_TYPES = {"bool": bool, "int": int, "float": float, "str": str}
+MADE_AS = "_made_as"
+"""The attribute that keeps an object's `Kind`, with its parameters as they were at first."""
 
 
-def build(
-    settings: Settings, setting: str, kind: Any, number: int = 1, prefixes: Iterable[str] = ()
-) -> Any:
-    """The object for one agent. One that is given ready made is used as it is, if it can be.
+class Recruit(NamedTuple):
+    """A player whose objects are made. An agent has these two attributes too."""
 
-    `prefixes` start further names under which its parameters may stand.
-    """
-    if isinstance(kind, Pool):
-        members: list[Any] = []
-        for place, member in enumerate(kind.members, start=1):
-            own = f"{setting}.{MEMBER}{place}.", f"{setting}.{number}.{MEMBER}{place}."
-            members.append(_unshared(build(settings, setting, member, number, own), members))
-        return Pool(members, kind.weights)
-    if trained := trained_kind(setting, kind):
-        return _build_trained(settings, trained)
-    cls = class_of(setting, kind)
-    as_defined(cls)
-    declared = parameters_of(cls)
-    given = {
-        name: _converted(f"{prefix}{name}", settings.parameters[prefix + name], parameter)
-        for prefix in (f"{setting}.", f"{setting}.{number}.", *prefixes)
-        for name, parameter in declared.items()
-        if prefix + name in settings.parameters
-    }
-    if isinstance(kind, cls):
-        if not given:
-            return kind if STARTED_WITH in vars(kind) else note_start(kind)
-        arguments = arguments_of(kind) | given
-    else:
-        arguments = {name: getattr(settings, name) for name in declared.keys() & HANDED_ON} | given
-    try:
-        made = cls(**_detached(arguments))
-    except (TypeError, ValueError) as error:
-        raise InputError(f"cannot make {cls.__name__}: {error}", about=setting) from error
-    if isinstance(made, ExternalStrategy) and made.state:
-        class_of("state", made.state)  # it may name code, which is loaded with the player's own
-    started = vars(note_start(made))[STARTED_WITH]
-    for name, parameter in declared.items():
+    strategy: Any
+    """An object, or a pool of them."""
+    given: dict[str, Any]
+    """Its own settings. A state is an object."""
+
+
+Recruits = Mapping[str, list[Recruit]]
+"""By side."""
+
+
+def make(kind: Kind, setting: str) -> Any:
+    """The object of a kind. One that is ready made is used as it is, if it can be."""
+    as_defined(cls := kind.cls)
+    arguments = kind.parameters
+    if (given := kind.ready_made) is not None:
+        if not arguments:
+            return given if MADE_AS in vars(given) else note_start(given)
+        arguments = _arguments_of(given) | {**arguments}
+    name = kind.trained and kind.trained.name
+    with only_named_code(name.code, name.refusal) if name else nullcontext():
+        try:
+            made = cls(**_detached(arguments))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"cannot make {cls.__name__}: {error}", about=setting) from error
+        if isinstance(made, ExternalStrategy) and made.state:
+            class_of("state", made.state)  # it may name code, which is loaded with the player's own
+    started = {**parameters_at_start(note_start(made))}
+    for key, parameter in parameters_of(cls).items():
         # The attribute stands in for a default that is not plain, such as a dataclass's factory.
-        if name not in started or isinstance(parameter.default, int | float | str):
-            started[name] = parameter.default
-    started |= arguments
+        if key not in started or isinstance(parameter.default, int | float | str):
+            started[key] = parameter.default
+    vars(made)[MADE_AS] = Kind(cls, started | {**arguments}, kind.trained)
     return made
 
 
-def _build_trained(settings: Settings, trained: Trained) -> Any:
-    """It takes its parameters from its run. Its tables and memory come once it has an agent."""
-    then, role = trained.settings, trained.role
-    with only_named_code(trained.name.code, trained.name.refusal):
-        made = build(then, role, getattr(then, role), trained.recipe["number"])
-    if isinstance(made, Learner):
-        require_same_meaning(then, settings, encoding_of(trained), trained.name.folder)
-    vars(made)[TRAINED] = trained
-    return made
+def make_recruits(descriptions: Descriptions) -> dict[str, list[Recruit]]:
+    """Every player. An object that was given for several is copied, unless it is pure."""
+    recruits: dict[str, list[Recruit]] = {}
+    for role in ROLES:
+        recruits[role], taken = [], []
+        for number in range(1, len(descriptions.settings.team(role)) + 1):
+            player = descriptions.of(role, number)
+            strategy = _pool(descriptions.settings, role, player.kinds, player.weights, taken)
+            recruits[role].append(Recruit(strategy, make_given(player.own, player.state)))
+    return recruits
+
+
+def make_given(own: Mapping[str, Any], state: Kind | None) -> dict[str, Any]:
+    return {**own} | ({"state": make(state, "state")} if state else {})
+
+
+def make_strategy(descriptions: Descriptions, role: str, number: int, entry: Any) -> Any:
+    """What an agent plays that is given this entry or, for None, its side's last.
+
+    A name or a class gets its parameters from the settings. An object stays as it is.
+    """
+    if entry is None:
+        player = descriptions.of(role, number)
+        given = [kind.ready_made for kind in player.kinds]  # which another agent has
+        return _pool(descriptions.settings, role, player.kinds, player.weights, given)
+    if isinstance(entry := as_kinds(role, entry), tuple):
+        raise InputError(f"one agent cannot play a team of {len(entry)}.", about=role)
+    kinds, weights = descriptions.pool(role, number, entry)
+    kinds = [k if k.ready_made is None else Kind(k.cls, ready_made=k.ready_made) for k in kinds]
+    return _pool(descriptions.settings, role, kinds, weights, [])
+
+
+def make_state(descriptions: Descriptions, role: str, number: int, kind: Any) -> StateEncoding:
+    return make(descriptions.own_state(role, number, kind), "state")
+
+
+def _pool(
+    settings: Settings, role: str, kinds: Sequence[Kind], weights: Sequence[float], taken: list[Any]
+) -> Any:
+    """The object of a plain player, or a pool. It adds to those that are `taken`."""
+    for kind in kinds:
+        made = make(kind, role)
+        if kind.trained and isinstance(made, Learner):
+            then, folder = kind.trained.settings, kind.trained.name.folder
+            require_same_meaning(then, settings, state_of_trained(kind.trained), folder)
+        can_be_shared = getattr(made, "pure", False) and type(made).prepare is Strategy.prepare
+        is_taken = kind.ready_made is made and any(made is each for each in taken)
+        taken.append(
+            clone(made, [getattr(made, "model", None)]) if is_taken and not can_be_shared else made
+        )
+    members = taken[-len(kinds) :]
+    return Pool(members, weights) if len(members) > 1 else members[0]
+
+
+def state_of_trained(trained: Trained) -> StateEncoding:
+    """A new object of the state with which a player was trained."""
+    assert trained.description.state
+    players = trained.settings.n_pursuers + trained.settings.n_evaders
+    return make(trained.description.state, "state").for_players(players)
 
 
 def require_same_meaning(
@@ -91,142 +133,68 @@ def require_same_meaning(
 ) -> None:
     """Refuse to use a table, which `source` trained under one set of settings, under another.
 
-    Any setting that is not checked here may change.
+    Its rows and columns depend on the board, and perhaps on how many play. All else may change.
     """
-    for name in _OF_THE_ACTIONS:
-        if (was := getattr(then, name)) != getattr(now, name):
-            raise InputError(
-                f"{source} was trained with it {'on' if was else 'off'}. It changes the "
-                "actions, and a table has a value for each action that it was trained with.",
-                about=name,
+    for name, (was, _) in then.differences(now, Nature.BOARD | Nature.TEAMS).items():
+        if name == "map":
+            is_alike = encoding.portable or np.array_equal(then.map.walls, now.map.walls)
+            reason = (
+                f"on another map, {then.map.name}, and its table is indexed by that map's cells. "
+                "Only a portable state, such as `relative`, can change maps"
             )
-    if encoding.for_players(now.n_pursuers + now.n_evaders) is not encoding:
-        for name in ("n_pursuers", "n_evaders"):
-            if (was := getattr(then, name)) != getattr(now, name):
-                reason = f"{source} was trained with {was}, and its state has a place for each."
-                raise InputError(reason, about=name)
-    if not (encoding.portable or np.array_equal(then.map.walls, now.map.walls)):
-        raise InputError(
-            f"{source} was trained on another map, {then.map.name}, and its table is indexed "
-            "by that map's cells. Only a portable state, such as `relative`, can change maps.",
-            about="map",
-        )
-
-
-def build_given(settings: Settings, role: str, number: int) -> Given:
-    """An agent's own settings, with its state made."""
-    if "state" in (given := given_to(settings, role, number)):
-        given["state"] = build_own_state(settings, role, number, given["state"])
-    return given
-
-
-def build_own_state(settings: Settings, role: str, number: int, kind: Any) -> StateEncoding:
-    try:
-        return build(settings, "state", kind, 1, [f"{role}.state.", f"{role}.{number}.state."])
-    except InputError as error:
-        if error.about != "state":
-            raise
-        raise InputError(error.reason, about=f"{role}.{number}.state") from error
-
-
-def plain_encoding(settings: Settings, role: str) -> StateEncoding:
-    """The state of a side's learners that have none of their own."""
-    return build(settings, "state", settings.state) if role == "pursuer" else LastSeen()
-
-
-def encoding_for(settings: Settings, role: str, number: int) -> StateEncoding:
-    """The state of one learner."""
-    kind = given_to(settings, role, number, ["state"]).get("state")
-    state = (
-        build_own_state(settings, role, number, kind) if kind else plain_encoding(settings, role)
-    )
-    return state.for_players(settings.n_pursuers + settings.n_evaders)
-
-
-def encoding_of(trained: Trained) -> StateEncoding:
-    """The state with which a player was trained."""
-    with only_named_code(trained.name.code, trained.name.refusal):
-        return encoding_for(trained.settings, trained.role, trained.recipe["number"])
+        elif nature_of(name) is Nature.TEAMS:
+            is_alike = encoding.for_players(now.n_pursuers + now.n_evaders) is encoding
+            reason = f"with {was}, and its state has a place for each"
+        else:
+            is_alike = False
+            reason = (
+                f"with it {'on' if was else 'off'}. It changes the actions, and a table has a "
+                "value for each action that it was trained with"
+            )
+        if not is_alike:
+            raise InputError(f"{source} was trained {reason}.", about=name)
 
 
 def note_start(made: Any) -> Any:
     """Keep an object's parameters as they are now. What it does to them in play is its memory."""
     now = {name: getattr(made, name) for name in parameters_of(type(made)) if hasattr(made, name)}
-    vars(made)[STARTED_WITH] = vars(made).get(STARTED_WITH, {}) | _detached(now)
+    parameters = {**parameters_at_start(made), **_detached(now)}
+    vars(made)[MADE_AS] = Kind(type(made), parameters, trained_as(made))
     return made
 
 
-def _detached(arguments: dict[str, Any]) -> dict[str, Any]:
-    """With copies of any lists and tables, which the object may go on to change."""
-    return {
-        name: clone(value) if isinstance(value, list | dict) else value
-        for name, value in arguments.items()
-    }
+def parameters_at_start(made: object) -> Mapping[str, Any]:
+    kind = vars(made).get(MADE_AS)
+    return kind.parameters if kind else {}
 
 
-def build_team(settings: Settings, role: str) -> list[Any]:
-    """One object for each agent. One that was given for several is copied, unless it is pure."""
-    team, taken = [], []
-    for number, kind in enumerate(settings.team(role), start=1):
-        made = build(settings, role, kind, number)
-        team.append(for_each_member(partial(_unshared, taken=taken), made))
-        taken += members_of(team[-1])
-    return team
+def trained_as(made: object) -> Trained | None:
+    kind = vars(made).get(MADE_AS)
+    return kind.trained if kind else None
 
 
-def _unshared(made: Any, taken: list[Any]) -> Any:
-    can_be_shared = getattr(made, "pure", False) and type(made).prepare is Strategy.prepare
-    return clone(made) if not can_be_shared and any(made is each for each in taken) else made
+def kind_of(made: object) -> Kind:
+    """What would make an object again, as it was before it played."""
+    if trained := trained_as(made):
+        return Kind(type(made), trained=trained)
+    if is_ours(type(made)) or getattr(made, "pure", False):
+        return Kind(type(made), _arguments_of(made))  # play does not change these, but a user may
+    return Kind(type(made), _arguments_of(made) | {**parameters_at_start(made)})
 
 
-def check_parameters(settings: Settings) -> None:
-    """Refuse a parameter or an agent's setting that nobody would have a use for."""
-    for key in settings.parameters:
-        owner, number, part, name = parts_of(key)
-        if owner in ROLES and not settings.kinds_for(key):
-            size = len(settings.team(owner))
-            if number is None or 1 <= number <= size:
-                raise InputError(f"no pool has a {part.replace('_', ' ')}.", about=key)
-            reason = f"there is no {owner} {number}. They are numbered from 1, and n_{owner}s is"
-            raise InputError(f"{reason} {size}.", about=key)
-        if owner == "state" or part == "state":
-            _require_known(key, "state", _states_for(settings, key), [])
-        elif name in OWN and part.startswith(MEMBER) and not settings.is_parameter(key):
-            raise InputError("an agent's own settings hold for all its members.", about=key)
-        elif name in OWN and not settings.is_parameter(key):
-            kinds = settings.kinds_for(key)
-            whys = [why_unused(name, owner, class_of(owner, k), is_trained(k)) for k in kinds]
-            if all(whys):
-                raise InputError(str(whys[0]), about=key)
-        else:
-            _require_known(key, owner, () if part == "own" else settings.kinds_for(key), [*OWN])
+def description_of(role: str, recruit: Recruit) -> Description:
+    """A player as it now is, without the own settings for which it has no use."""
+    strategy, given = recruit
+    own = {name: given[name] for name in sorted(given) if not why_unused_by(strategy, name, role)}
+    state = own.pop("state", None)
+    kinds = tuple(map(kind_of, members_of(strategy)))
+    weights = strategy.weights if isinstance(strategy, Pool) else (1.0,)
+    return Description(role, kinds, weights, own, state and kind_of(state))
 
 
-def _states_for(settings: Settings, key: str) -> list[Any]:
-    owner, number, part, _ = parts_of(key)
-    if owner == "state" and (part or number not in (None, 1)):
-        return []
-    givens = [
-        given_to(settings, role, each)
-        for role in (ROLES if owner == "state" else [owner])
-        for each in range(1, len(settings.team(role)) + 1)
-        if number in (None, each)
-    ]
-    return [settings.state] * (owner == "state") + [g["state"] for g in givens if "state" in g]
-
-
-def _require_known(key: str, setting: str, kinds: Sequence[Any], others: list[str]) -> None:
-    name = parts_of(key)[3]
-    if name not in (known := {name for kind in kinds for name in parameters_taken(setting, kind)}):
-        if kinds and all(map(is_trained, kinds)):
-            raise InputError("a trained player brings its own parameters.", about=key)
-        hint = suggestion(name, [*sorted(known), *others])
-        raise InputError(f"no such parameter{' or setting' * bool(others)}. {hint}", about=key)
-
-
-def arguments_of(made: object) -> dict[str, Any]:
+def _arguments_of(made: object) -> dict[str, Any]:
     """What would make this object as it is now: the attributes named after its parameters."""
-    started, arguments = vars(made).get(STARTED_WITH, {}), {}
+    started, arguments = parameters_at_start(made), {}
     for name in parameters_of(type(made)):
         if not hasattr(made, name) and name not in started:
             raise InputError(f"{type(made).__name__} must keep its parameter as `self.{name}`.")
@@ -234,25 +202,12 @@ def arguments_of(made: object) -> dict[str, Any]:
     return arguments
 
 
-def _converted(key: str, value: Any, parameter: inspect.Parameter) -> Any:
-    """A value as the type that the parameter's annotation, or else its default, calls for."""
-    if parameter.name in HANDED_ON:
-        return getattr(Settings.create(**{parameter.name: value}), parameter.name)
-    kind = parameter.annotation
-    if kind is parameter.empty or isinstance(kind, str):
-        kind = _SIMPLE_TYPES.get(
-            str(kind), _SIMPLE_TYPES.get(type(parameter.default).__name__, Any)
-        )
-        if kind is int and parameter.annotation is parameter.empty:
-            kind = int | float  # a default of 1 does not rule out 0.5
-    if isinstance(value, str) and (types := {kind, *get_args(kind)}) & {int, float}:
-        try:
-            value = value if str in types else read_number(value, whole=float not in types)
-        except InputError as error:
-            raise InputError(f"{error}", about=key) from None
-    try:
-        return TypeAdapter(kind, config=ConfigDict(allow_inf_nan=False)).validate_python(value)
-    except ValidationError as error:
-        raise InputError(
-            f"{value!r} is not allowed. {error.errors()[0]['msg']}.", about=key
-        ) from None
+def _detached(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """With copies of any lists and tables, which the object may go on to change."""
+    return {n: clone(v) if isinstance(v, list | dict) else v for n, v in arguments.items()}
+
+
+def why_unused_by(strategy: Any, name: str, role: str) -> str | None:
+    """Why an own setting would do nothing for an agent that plays this object or pool, if so."""
+    whys = [why_unused(name, role, type(m), bool(trained_as(m))) for m in members_of(strategy)]
+    return whys[0] if all(whys) else None

@@ -1,67 +1,83 @@
-"""Dotted names, such as `evader.2.speed`: for classes' parameters, and agents' own settings."""
+"""The names under which values are given. No other code takes such a name apart."""
 
 import re
-from typing import Any
+from typing import Self
 
-from ...agents.registry import REGISTRIES
-from .kinds import all_in, learns, parameters_taken
-
-OF_LEARNING = (
-    *("alpha", "alpha_decay", "alpha_min", "epsilon", "epsilon_decay", "epsilon_min"),
-    *("gamma", "gamma_decay", "gamma_decay_after", "trace_decay"),
-)
-"""The settings that say how to learn, and so play no part in frozen play."""
-HANDED_ON = {"wander": "evader", "trace_decay": "pursuer"}
-"""Settings that are also a parameter of the strategies or learners on one side."""
-OF_THE_BODY = ("speed", "sight_range", "detection", "capture_range")
-"""The own settings that are rules of the game, and so hold whoever plays."""
-OWN = {"speed": "evader_speed", "omniscient": None} | {
-    name: name
-    for name in ("sight_range", "detection", "capture_range", "state", *OF_LEARNING)
-    if name not in HANDED_ON
-}
-"""The settings that a side or an agent can have, each with the plain one whose values it takes."""
-
-MEMBER = "member_"
-"""With a number, it gives a parameter to one member of a pool, as in `evader.member_2.fear`."""
-OF_THE_AGENT = ("own", "state")
-DOTTED = re.compile(
-    r"(pursuer|evader|state)\.(\d+\.)?((?:own|state|member_[1-9]\d*)\.)?([A-Za-z_]\w*)"
+ROLES = ("pursuer", "evader")
+_DOTTED = re.compile(
+    r"(pursuer|evader|state)\.(?:(\d+)\.)?(?:(own|state)\.|member_([1-9]\d*)\.)?([A-Za-z_]\w*)"
 )
 
 
-def registry_for(name: str, value: Any) -> str | None:
-    """The setting whose kinds a keyword names, if it does, as `evader.state` may."""
-    texts = [v for v in (value if isinstance(value, list | tuple) else [value]) if type(v) is str]
-    names_a_file = name.endswith(".state") and any(":" in text for text in texts)
-    return "state" if names_a_file else name if name in REGISTRIES else None
+class Key(str):
+    """A setting's name, or a dotted one such as `evader.2.speed`. It is that text, with its parts.
+
+    Attributes:
+        owner: `pursuer`, `evader` or `state`. It is empty for a plain setting.
+        number: the agent's, or None for its whole side.
+        member: the place in a pool, from 1, as in `evader.member_2.fear`.
+        part: `own` in `evader.own.speed`, which reaches the setting even if a class has such a
+            parameter, and `state` in `evader.state.size`, a parameter of the agent's own state.
+    """
+
+    owner: str = ""
+    number: int | None = None
+    member: int | None = None
+    part: str = ""
+    name: str
+
+    def __new__(cls, text: str) -> Self:
+        if not (parts := _DOTTED.fullmatch(text)):
+            key = super().__new__(cls, text)
+            key.name = str(text)
+            return key
+        number, member = (int(each) if each else None for each in parts.group(2, 4))
+        return cls.of(parts[1], number, parts[5], parts[3] or "", member)
+
+    @classmethod
+    def of(
+        cls, owner: str, number: int | None, name: str, part: str = "", member: int | None = None
+    ) -> Self:
+        words = owner, number, f"member_{member}" if member else part or None, name
+        key = super().__new__(cls, ".".join(str(word) for word in words if word is not None))
+        key.owner, key.number, key.member, key.part, key.name = owner, number, member, part, name
+        return key
+
+    @property
+    def is_of_a_state(self) -> bool:
+        """Whether it is a parameter of a state."""
+        return "state" in (self.owner, self.part)
+
+    @property
+    def subject(self) -> str:
+        """What an own setting is about: `speed` for `evader.2.speed`, and `state` for its parts."""
+        return "state" if self.is_of_a_state else self.name
+
+    @property
+    def field(self) -> str:
+        """The plain setting that it is, or that names its owner."""
+        return self.owner or self.name
+
+    @property
+    def narrowness(self) -> tuple[bool, ...]:
+        """Of two keys that reach one player, the narrower has the greater."""
+        is_numbered, is_own = self.number is not None, self.part == "own"
+        return bool(self.owner), self.owner in ROLES, bool(self.member), is_numbered, is_own
+
+    def reaches(self, role: str, number: int | None, member: int | None = None) -> bool:
+        """Whether it is for this agent, and for this member of its pool."""
+        if self.owner not in ROLES:
+            return True
+        return (
+            self.owner == role and self.number in (None, number) and self.member in (None, member)
+        )
+
+    def for_whole_side(self) -> "Key":
+        """`evader.2.member_1.fear` as `evader.fear`."""
+        return Key.of(self.owner, None, self.name, self.part) if self.owner else self
 
 
-def parts_of(key: str) -> tuple[str, int | None, str, str]:
-    """`evader.2.state.size` as its owner, its number, the word between, if any, and its name."""
-    parts = DOTTED.fullmatch(key)
-    assert parts
-    return parts[1], int(parts[2][:-1]) if parts[2] else None, (parts[3] or "")[:-1], parts[4]
-
-
-def plain_name(key: str) -> str:
-    """What a side's or an agent's setting is about: `state` for `evader.2.state.size`."""
-    _, _, part, name = parts_of(key)
-    return "state" if part == "state" else name
-
-
-def is_of_use(key: str, kinds: Any) -> bool:
-    """Whether a side of this kind, or of these, has a use for one of its own settings."""
-    role, number, _, _ = parts_of(key)
-    team = (
-        (kinds[number - 1 : number] if number else kinds) if isinstance(kinds, tuple) else [kinds]
-    )
-    needs_a_learner = plain_name(key) in ("state", *OF_LEARNING)
-    return any(learns(role, kind) or not needs_a_learner for kind in team)
-
-
-def kept_as_own(key: str, kinds: Any) -> str:
-    """The name under which a setting does not become a parameter of these kinds."""
-    role, _, part, name = parts_of(key)
-    is_taken = not part and any(name in parameters_taken(role, kind) for kind in all_in(kinds))
-    return f"{key.removesuffix(name)}own.{name}" if is_taken else key
+def tidy_name(name: str) -> Key:
+    """A name as people may type it: in either case, with hyphens or underscores."""
+    owner, dot, parameter = name.strip().replace("-", "_").partition(".")
+    return Key(owner.lower() + dot + parameter)

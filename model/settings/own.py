@@ -3,58 +3,64 @@
 They are kept among the `parameters`, since a class's parameter of the same name comes first.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ...agents.board import Board
 from ...agents.errors import InputError
 from ...agents.learners.learner import Learner
+from ...agents.natures import Nature
 from ...agents.own_settings import OwnSettings
-from ...agents.pool import members_of
 from ...agents.strategies.strategy import ExternalStrategy
-from .declaration import UNLIMITED, Settings, checked_own
-from .keys import OF_LEARNING, OWN
-from .trained import trained_as
+from .declaration import OWN, UNLIMITED, Declared, is_of_the_body, nature_of
+from .keys import ROLES, Key
+from .precedence import winning
+from .settings import Settings, checked_own
 
-Given = dict[str, Any]
-"""The settings that an agent has been given, in place of the plain ones. A state is an object."""
 Sides = dict[str, list[tuple[OwnSettings, Board]]]
 """For each side, each agent's settings and its board."""
 
 
-def given_to(settings: Settings, role: str, number: int, names: Iterable[str] = OWN) -> Given:
-    """Those that the settings give to an agent, or as number 0 to its side. No state is made."""
-    given = {}
-    for prefix in f"{role}.", f"{role}.own.", f"{role}.{number}.", f"{role}.{number}.own.":
-        for name in names if settings.parameters else ():
-            if (key := prefix + name) in settings.parameters and not settings.is_parameter(key):
-                given[name] = checked_own(key, settings.parameters[key])
-    return given
+def own_values(settings: Settings, keys: Iterable[Key], role: str, number: int) -> dict[str, Any]:
+    """The values that some own settings' keys give to an agent, or as number 0 to its side."""
+    held = winning((key for key in keys if key.name in OWN and key.part != "state"), role, number)
+    return {name: checked_own(key, settings.parameters[key]) for name, key in held.items()}
 
 
-def resolved(settings: Settings, role: str, given: Given) -> OwnSettings:
-    plain: Given = {name: getattr(settings, name, None) for name in OwnSettings._fields}
-    plain |= {"speed": settings.evader_speed if role == "evader" else 1.0, "omniscient": False}
-    return OwnSettings(*[given.get(name, value) for name, value in plain.items()])
+def in_force(settings: Settings, role: str, given: Mapping[str, Any]) -> OwnSettings:
+    """What holds for an agent that has been given these settings of its own."""
+
+    def plain(declared: Declared) -> Any:
+        return getattr(settings, declared.name) if role in declared.sides else declared.default
+
+    return OwnSettings(*[given.get(name, plain(OWN[name])) for name in OwnSettings._fields])
+
+
+def bodies_that_differ(then: Settings, now: Settings) -> dict[str, tuple[Any, Any]]:
+    """The speeds and the ranges that differ, for the agents that both have, each under its key."""
+    found, both = {}, [(each, each.own_keys()) for each in (then, now)]
+    for role in ROLES:
+        for number in range(1, 1 + min(len(then.team(role)), len(now.team(role)))):
+            givens = [own_values(each, keys, role, number) for each, keys in both]
+            before, after = map(in_force, (then, now), [role] * 2, givens)
+            for name in filter(is_of_the_body, OWN):
+                if (pair := (getattr(before, name), getattr(after, name)))[0] != pair[1]:
+                    is_own = any(name in given for given in givens)
+                    found[Key.of(role, number, name) if is_own else OWN[name].name] = pair
+    return found
 
 
 def why_unused(name: str, role: str, cls: type, is_trained: bool) -> str | None:
     """Why a setting would do nothing for a player of this class, if so."""
     if name == "capture_range" and role == "evader":
         return "only a pursuer has a range of capture."
-    if name == "state" or name in OF_LEARNING:
+    if nature_of(name) not in Nature.RULES:
         if is_trained:
             return "a trained player brings its own state, and learns no more."
         if not issubclass(cls, (Learner, ExternalStrategy) if name == "state" else Learner):
             what = "state" if name == "state" else "rates"
             return f"{cls.__name__} does not learn, so it has no {what}."
     return None
-
-
-def why_unused_by(strategy: Any, name: str, role: str) -> str | None:
-    """The same for an agent's object, or its pool."""
-    whys = [why_unused(name, role, type(m), bool(trained_as(m))) for m in members_of(strategy)]
-    return whys[0] if all(whys) else None
 
 
 def refuse_contradictions(settings: Settings, pursuers: Sequence[OwnSettings]) -> None:
@@ -71,9 +77,11 @@ def refuse_contradictions(settings: Settings, pursuers: Sequence[OwnSettings]) -
         )
 
 
-def tailored(settings: Settings, board: Board, givens: dict[str, list[Given]]) -> Sides:
+def sides_under(settings: Settings, board: Board, players: Mapping[str, Sequence[Any]]) -> Sides:
     """What holds for each agent. An evader's board has the pursuers' longest sight and reach."""
-    sides = {role: [resolved(settings, role, given) for given in givens[role]] for role in givens}
+    sides = {
+        role: [in_force(settings, role, each.given) for each in players[role]] for role in ROLES
+    }
     pursuers = [board.with_ranges(own.sight_range, own.capture_range) for own in sides["pursuer"]]
     sights: list[Any] = [each.sight_range for each in pursuers or [board]]
     reach = max(each.capture_range for each in pursuers or [board])

@@ -11,8 +11,9 @@ from ...agents.pool import members_of
 from ...agents.strategies.perfect import Perfect
 from ...model.maps.map import BUILT_IN, Map
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import Settings
-from ...model.settings.setup import Setup, TooMuchMemory
+from ...model.settings.memory import TooMuchMemory
+from ...model.settings.settings import Settings
+from ...model.settings.setup import Setup
 from ..session.background import in_background
 from ..session.fields import (
     as_shown,
@@ -26,7 +27,7 @@ from ..session.fields import (
 )
 from ..session.own_fields import own_name, past_parameters, value_in_force
 from ..session.parameters import without_unset
-from ..session.session import Job, Session, Work
+from ..session.session import LongJob, Session, Work
 from ..session.starts import missing_starts
 from ..session.words import in_plain_words, label_for
 
@@ -156,7 +157,7 @@ def make_slowly(
             _switch_to(session, (yield from in_background(lambda _: make())))
 
     session.halt()
-    session.job = Job(label, work(), then=then)
+    session.job = LongJob(label, work(), then=then)
 
 
 def _is_new_and_large(session: Session, game_map: Map) -> bool:
@@ -166,7 +167,7 @@ def _is_new_and_large(session: Session, game_map: Map) -> bool:
 
 
 def _must_solve(setup: Setup) -> bool:
-    kinds = (kind for team in setup.teams.values() for kind, _ in team)
+    kinds = (recruit.strategy for side in setup.recruits.values() for recruit in side)
     return any(isinstance(member, Perfect) for kind in kinds for member in members_of(kind))
 
 

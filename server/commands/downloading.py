@@ -20,7 +20,7 @@ from ...batch.runs.checkpoint import require_savable, write_checkpoint
 from ...batch.runs.folder import CHECKPOINT, CONFIG, EPISODES, config_of
 from ...batch.runs.save import tables_and_plots, write_episodes
 from ..session.experiment import Experiment
-from ..session.session import Job, Session, Work
+from ..session.session import LongJob, Session, Work
 
 _CHUNK_BYTES = 2**20
 _WAIT_SECONDS = 0.1
@@ -88,7 +88,7 @@ def download(session: Session, what: str) -> None:
         finally:
             session.chunk = None
 
-    session.start_side_job(Job(f"Downloading {name}", work()))
+    session.start_side_job(LongJob(f"Downloading {name}", work()))
 
 
 class _Pipe(io.RawIOBase):

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...agents.errors import InputError
-from ...model.settings.declaration import Settings
-from ...model.settings.kinds import ROLES
+from ...model.settings.keys import ROLES
+from ...model.settings.settings import Settings
 from ..session.background import in_background
 from ..session.duel import PERFECT, Duel
 from ..session.fields import as_typed
 from ..session.recorder import Recorder, frozen_copy, has_tables
-from ..session.session import Job, Session, Work, in_slices
+from ..session.session import LongJob, Session, Work, in_slices
 from . import probing
 
 _MOST_STEPS_A_FRAME = 50
@@ -46,7 +46,7 @@ def next_episode(session: Session) -> None:
         recorder.start_episode()
 
     session.experiment.replaying = False
-    job = Job("Finishing the episode", work())
+    job = LongJob("Finishing the episode", work())
     session.job = job if job.carry_on() else None  # most take no time, and need no busy sign
 
 
@@ -150,7 +150,7 @@ def move(session: Session, action: int) -> None:
         duel.add(PERFECT, (yield from in_background(duel.perfect_play())))
 
     if duel.is_over:
-        session.job = Job("Scoring the round", work())
+        session.job = LongJob("Scoring the round", work())
 
 
 def next_round(session: Session) -> None:

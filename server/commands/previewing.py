@@ -8,10 +8,12 @@ from PIL import Image
 from ...agents.errors import InputError
 from ...model.maps.map import Map
 from ...model.maps.reading import map_from_bytes
-from ...model.settings.declaration import Settings
-from ...model.settings.factory import plain_encoding
+from ...model.settings.descriptions import Descriptions
+from ...model.settings.factory import make
 from ...model.settings.kinds import learns
-from ...model.settings.setup import Setup, TooMuchMemory
+from ...model.settings.memory import TooMuchMemory
+from ...model.settings.settings import Settings
+from ...model.settings.setup import Setup
 from ..session.fields import preset_changes
 from ..session.session import Preview, Session
 from ..session.words import in_plain_words
@@ -100,7 +102,7 @@ def _advise(session: Session, preview: Preview, game_map: Map) -> None:
     limit = round(_STEPS_A_SIDE * sides, -2)
     is_large = limit > 2 * _USUAL_LIMIT
     has_table = any(learns("pursuer", kind) for kind in settings.team("pursuer"))
-    has_table &= not plain_encoding(settings, "pursuer").portable
+    has_table &= not make(Descriptions(settings).plain_state("pursuer"), "state").portable
     needs_portable = has_table and (is_large or not _fits(settings.replace(map=game_map)))
     preview.preset = "portable" if needs_portable else None
     preview.step_limit = limit if is_large and 2 * settings.step_limit < limit else None

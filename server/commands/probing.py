@@ -5,13 +5,13 @@ from typing import Any
 from ...agents.errors import InputError
 from ...model.exact.equilibrium import Progress
 from ...model.exact.worst_case import answered
+from ...model.frozen_play.cell_counts import CellCounts, cell_counts
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import FROZEN_EPISODES
-from ...model.whereabouts import CellCounts, cell_counts
 from ..session.background import in_background
-from ..session.experiment import HEAT_MAPS, HeatMaps, WorstCase
+from ..session.experiment import HEAT_MAPS, FoundAnswer, HeatMaps
 from ..session.recorder import Recorder, frozen_copy
-from ..session.session import Job, Session, Work
+from ..session.session import LongJob, Session, Work
 
 
 def find_worst_case(session: Session, side: str = "pursuer") -> None:
@@ -24,10 +24,10 @@ def find_worst_case(session: Session, side: str = "pursuer") -> None:
             return result, frozen_copy(copy)
 
     def work() -> Work:
-        experiment.worst_case = WorstCase(trained, *(yield from in_background(answer)))
+        experiment.worst_case = FoundAnswer(trained, *(yield from in_background(answer)))
 
     session.playing = False  # or the next episode would outdate the result
-    session.start_side_job(Job(f"Finding the {side}s' worst case", work()))
+    session.start_side_job(LongJob(f"Finding the {side}s' worst case", work()))
 
 
 def replay_answer(session: Session) -> None:
@@ -64,7 +64,7 @@ def show_heat(session: Session, of: str) -> None:
         experiment.heat_maps = HeatMaps(trained, (yield from in_background(count)))
         show()
 
-    session.start_side_job(Job(f"Counting the {of}' cells", work()))
+    session.start_side_job(LongJob(f"Counting the {of}' cells", work()))
 
 
 COMMANDS = (find_worst_case, replay_answer, show_heat)

@@ -7,7 +7,10 @@ import numpy as np
 
 from ...agents.player import PlayerAgent
 from ...model.maps.map import Map
-from ...model.settings.declaration import SETTINGS, Settings
+from ...model.settings.declaration import SETTINGS
+from ...model.settings.keys import Key
+from ...model.settings.settings import Settings
+from ..session.recorder import has_own_rates
 from ..session.session import Session
 from . import changing, playing, training
 
@@ -82,14 +85,16 @@ def scene(session: Session, name: str) -> None:
 
 def lowest_alpha_for(agent: PlayerAgent) -> float:
     """A floor under α with which this learner would go on learning."""
-    return min(SETTINGS["alpha_min"].default, agent._own.alpha / 4)
+    return min(SETTINGS["alpha_min"].default, agent.own.alpha / 4)
 
 
 def keep_learning(session: Session) -> None:
     """Train as long again from the start, with a floor under the α that has decayed to nothing."""
     old = session.experiment
     if agent := old.stalled:
-        name = f"{agent.role}.{agent.number}.alpha_min" if "alpha" in agent._rates else "alpha_min"
+        name = (
+            Key.of(agent.role, agent.number, "alpha_min") if has_own_rates(agent) else "alpha_min"
+        )
         settings, count = old.settings.replace(**{name: lowest_alpha_for(agent)}), old.episodes
         changing.propose(
             session, "Training again", settings, lambda: training.start_training(session, count)

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from ...model.evaluation import FrozenLoop, FrozenPlay
-from ...model.settings.declaration import Settings
+from ...model.frozen_play.evaluation import FrozenLoop, FrozenPlay
+from ...model.settings.settings import Settings
 from ..session.background import compiled_for
 from ..session.experiment import Evaluation
 from ..session.fields import as_typed
 from ..session.recorder import frozen_copy
-from ..session.session import Job, Session, Work, in_slices
+from ..session.session import LongJob, Session, Work, in_slices
 from . import changing
 from .playing import to_the_end
 
@@ -50,7 +50,7 @@ def start_training(session: Session, count: int, then: Callable[[], None] | None
     session.halt()
     experiment.frozen = experiment.duel = None
     experiment.replaying = experiment.placed = False
-    session.job = Job("Training", work(), goal=start + count, then=then)
+    session.job = LongJob("Training", work(), goal=start + count, then=then)
 
 
 def evaluate(session: Session) -> None:
@@ -65,7 +65,7 @@ def evaluate(session: Session) -> None:
                 yield loop.model.episodes_done / loop.episodes
         experiment.evaluation = Evaluation(experiment.episodes, loop.outcomes().summary())
 
-    session.start_side_job(Job("Evaluating", work()))
+    session.start_side_job(LongJob("Evaluating", work()))
 
 
 def show_curve(session: Session, number: int, shown: bool) -> None:

@@ -3,21 +3,29 @@
 import base64
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from ...agents.errors import InputError
 from ...agents.pool import for_each_member
-from ...batch.runs.checkpoint import Checkpoint
-from ...batch.runs.gate import as_the_user_names, class_name, naming_code, open_run
+from ...batch.runs.gate import as_the_user_names, naming_code, open_run
 from ...batch.runs.loader import load_run
+from ...batch.runs.saved import Checkpoint
 from ...model.maps.reading import MAX_FILE_BYTES
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import Settings
-from ...model.settings.keys import registry_for
-from ...model.settings.kinds import all_in, names_code, read_pool
-from ...model.settings.setup import GIB, Setup, too_much_memory
-from ...model.settings.trained import names_run
+from ...model.settings.keys import Key
+from ...model.settings.kinds import (
+    all_in,
+    as_team,
+    class_name,
+    is_trained,
+    names_code,
+    registry_for,
+)
+from ...model.settings.memory import GIB, too_much_memory
+from ...model.settings.settings import Settings
+from ...model.settings.setup import Setup
 from ..session.options import ServerOptions
 from ..session.own_fields import own_name
 from ..session.pool_fields import member_choices
@@ -77,7 +85,7 @@ def _open_run(session: Session, file: Upload) -> None:
         _named(file),
         open_run(file.path, options.settings.keywords() | for_the_file) as checkpoint,
     ):
-        stored = checkpoint.header["settings"]
+        stored = checkpoint.settings
         _refuse_other_runs(checkpoint, file.name)
         given |= _servers_code(options, stored, file.name)
         settings = as_the_user_names(stored, given, file.name)
@@ -102,9 +110,9 @@ def _open_run(session: Session, file: Upload) -> None:
 
 def _refuse_other_runs(checkpoint: Checkpoint, name: str) -> None:
     """A player or a member that was taken from a saved run is named by that run's path."""
-    stored = checkpoint.header["settings"]
+    stored = checkpoint.settings
     kinds = [kind for key, v in stored.items() if registry_for(key, v) for kind in all_in(v)]
-    if any("trained" in entry for entry in checkpoint.entries) or any(map(names_run, kinds)):
+    if any("trained" in entry for entry in checkpoint.entries) or any(map(is_trained, kinds)):
         raise InputError(
             f"{name} has a player from another run, and an upload cannot name a file. "
             "Give the zip to `pursuit serve` instead."
@@ -118,9 +126,9 @@ def _servers_code(options: ServerOptions, stored: dict[str, Any], name: str) -> 
     def servers(key: str, spec: str) -> str:
         if not names_code(spec):
             return spec
-        setting = key.rpartition(".")[2]
+        setting = Key(key).name
         ours = [kind for kind in member_choices(choices[setting]).values() if names_code(kind)]
-        alike = [k for k in ours if class_name(k) == class_name(spec) and not names_run(k)]
+        alike = [kind for kind in ours if class_name(setting, kind) == class_name(setting, spec)]
         if not alike:
             flag = f"--{key}" if key == setting else f"--set {key}"
             raise InputError(
@@ -130,9 +138,8 @@ def _servers_code(options: ServerOptions, stored: dict[str, Any], name: str) -> 
         return spec if spec in alike else alike[0]
 
     def replaced(key: str, kinds: Any) -> Any:
-        if isinstance(kinds, list):
-            return [replaced(key, kind) for kind in kinds]
-        return for_each_member(lambda spec: servers(key, spec), read_pool(key, kinds))
+        team = [for_each_member(partial(servers, key), kind) for kind in as_team(kinds)]
+        return tuple(team) if len(team) > 1 else team[0]
 
     return {key: replaced(key, stored[key]) for key in naming_code(stored)}
 

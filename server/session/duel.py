@@ -8,9 +8,8 @@ from typing import NamedTuple
 from ...agents import InputError, Knowledge, Strategy
 from ...agents.board import Position
 from ...agents.registry import REGISTRIES
-from ...model.collector import scored_steps
 from ...model.exact.equilibrium import Progress
-from ...model.exact.lower_bound import has_built_in_rules
+from ...model.game.collector import scored_steps
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.kinds import kinds_label
 from .recorder import Recorder, frozen_copy, has_tables
@@ -74,7 +73,7 @@ class Duel:
         self._index = [agent.role for agent in model.players].index(role)
         self._usual = kinds_label(model.current_settings().team(role)[0])
         self.you = model.players[self._index]
-        self.you.strategy = self._keys = OmniscientKeys() if self.you.omniscient else Keys()
+        self.you.strategy = self._keys = OmniscientKeys() if self.you.is_told else Keys()
         model.start_episode()
         self.recorder = Recorder(model, self.you)
         self._note_start()
@@ -99,7 +98,7 @@ class Duel:
         while not model.episode.over:  # you are caught, and your teammates play on
             self.recorder.step()
             yield
-        members = [agent._member for agent in model.players]
+        members = [agent.minds.index(agent.mind) for agent in model.players]
         played = Round(self._seed + model.episodes_done, self._start, members)
         scores = {YOU: Score(1, *self._result(model))}
         copy = frozen_copy(self._trained, played.seed)
@@ -124,7 +123,7 @@ class Duel:
         def play(progress: Progress) -> Score:
             score = Score()
             with suppress(InputError):  # the game is too large, or has too many players
-                if self._usual != PERFECT and _is_quickly_solved(copy):
+                if self._usual != PERFECT and copy.roster.solver.is_quick(_QUICKLY_SOLVED):
                     copy.players[self._index].strategy = PERFECT
                     for played in missed:
                         for _ in self._play(copy, played, score):
@@ -135,8 +134,10 @@ class Duel:
 
     def _play(self, copy: PursuitModel, played: Round, score: Score) -> Iterator[None]:
         for agent, place in zip(copy.players, played.members, strict=True):
-            for member in agent._members if agent is not copy.players[self._index] else ():
-                member.weight = float(member.place == place)
+            for index, mind in enumerate(
+                agent.minds if agent is not copy.players[self._index] else ()
+            ):
+                mind.weight = float(index == place)
         for _ in range(TRIES):
             copy.start_episode(played.start)
             while not (copy.episode.over or copy.players[self._index].caught):
@@ -165,8 +166,3 @@ class Duel:
         model = self.recorder.model
         self._start = [model.board.positions[agent.cell] for agent in model.players]
         self.reward, self.scoring = 0.0, False
-
-
-def _is_quickly_solved(model: PursuitModel) -> bool:
-    is_small = model._setup.bytes_to_solve(model._sides) < _QUICKLY_SOLVED
-    return has_built_in_rules(model) and (is_small or model._solver.known_value() is not None)

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from ...agents.player import PlayerAgent
 from ...batch.statistics import BINS, binned
-from ...model.collector import summarise
 from ...model.exact.lower_bound import known_lower_bound
+from ...model.frozen_play.cell_counts import CellCounts
+from ...model.game.collector import summarise
 from ...model.maps.map import Map
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import Settings
-from ...model.whereabouts import CellCounts
+from ...model.settings.settings import Settings
 from .duel import Duel
 from .recorder import Recorder, has_tables
 
@@ -67,7 +67,7 @@ class Evaluation:
 
 
 @dataclass
-class WorstCase:
+class FoundAnswer:
     """The result of `worst_case`, and a frozen game against the best answer."""
 
     trained: int
@@ -119,7 +119,7 @@ class Experiment:
         self.picked: int | None = None
         self.inspected = next((n for n, a in enumerate(model.players) if has_tables(a)), 0)
         self.evaluation: Evaluation | None = None
-        self.worst_case: WorstCase | None = None
+        self.worst_case: FoundAnswer | None = None
         self.heat_maps: HeatMaps | None = None
         self.heat_shown: str | None = None
         self.story = ""
@@ -151,7 +151,7 @@ class Experiment:
     def stalled(self) -> PlayerAgent | None:
         """A learner whose α has decayed to almost nothing, if there is one."""
         learners = (agent for agent in self.model.players if has_tables(agent) and not agent.frozen)
-        return next((agent for agent in learners if agent.alpha < _SPENT * agent._own.alpha), None)
+        return next((agent for agent in learners if agent.alpha < _SPENT * agent.own.alpha), None)
 
     def release(self) -> None:
         """Free the tables now. The model is spent."""

@@ -7,17 +7,13 @@ from typing import Any, Literal, get_args, get_origin
 from ...agents.errors import InputError
 from ...agents.pool import Pool
 from ...model.maps.map import Map
-from ...model.settings.declaration import (
-    PRESETS,
-    SET_BY_PRESETS,
-    SETTINGS,
-    UNLIMITED,
-    Settings,
-    checked_own,
-)
-from ...model.settings.keys import is_of_use, parts_of
-from ...model.settings.kinds import ROLES, kinds_label
+from ...model.settings.declaration import SETTINGS, UNLIMITED
+from ...model.settings.keys import ROLES, Key
+from ...model.settings.kinds import kinds_label
 from ...model.settings.own import as_text
+from ...model.settings.precedence import is_of_use
+from ...model.settings.presets import PRESETS, SET_BY_PRESETS
+from ...model.settings.settings import Settings, checked_own
 from ...model.text_input import read_number
 from .options import ServerOptions, label_of
 from .own_fields import declared_type, own_name, owner_of, past_parameters
@@ -115,8 +111,7 @@ def with_remembered(old: Settings, new: Settings, remembered: Remembered) -> Set
     """A kind that is chosen again has the parameters that it last had."""
 
     def is_present(key: str) -> bool:
-        role, number, _, _ = parts_of(key)
-        return number is None or number <= len(new.team(role))
+        return (number := Key(key).number) is None or number <= len(new.team(Key(key).owner))
 
     back = {
         key: value
@@ -142,7 +137,7 @@ def left_behind(settings: Settings, changes: Mapping[str, Any], choices: Choices
     gone = {}
     for key in settings.parameters:
         owner = owner_of(settings, key)
-        role = key.partition(".")[0]
+        role = key.owner
         if own_name(settings, key):
             if key not in changes and not _has_a_use(key, changes.get(role), choices[role]):
                 gone[key] = role
@@ -151,7 +146,7 @@ def left_behind(settings: Settings, changes: Mapping[str, Any], choices: Choices
     return gone
 
 
-def _has_a_use(key: str, chosen: Any, kinds: Mapping[str, Any]) -> bool:
+def _has_a_use(key: Key, chosen: Any, kinds: Mapping[str, Any]) -> bool:
     """Whether the side that is chosen can use an own setting. One that is not known may."""
     if are_rows(chosen):
         members = member_choices(kinds)
@@ -185,14 +180,13 @@ def with_changes(settings: Settings, changes: Mapping[str, Any], choices: Choice
         if isinstance(checked.get(role), Pool)
         and not _is_replaced(settings, role, changes, choices)
     }
-    kept["parameters"] = {key: v for key, v in settings.parameters.items() if key not in gone}
     own = {key: checked.pop(key) for key in [*checked] if own_name(settings, key)}
     players = {n: checked[n] for role in ROLES for n in (role, f"n_{role}s") if n in checked}
     if own:  # the new players decide by which keys these are reached
         sides = Settings.each_checked(**players)
         new = settings.model_copy(update={name: getattr(sides, name) for name in players})
         checked |= {past_parameters(new, key): value for key, value in own.items()}
-    return without_unset(settings.model_copy(update=kept).replace(**checked))
+    return without_unset(settings.without(gone).model_copy(update=kept).replace(**checked))
 
 
 def _read(settings: Settings, name: str, value: Any, kind: type, choices: Choices) -> Any:

@@ -12,9 +12,10 @@ from ...batch.runs.loader import load_run
 from ...model.maps.generating import generate
 from ...model.maps.map import BUILT_IN
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.declaration import Settings
-from ...model.settings.kinds import ROLES, all_in, kinds_label
-from ...model.settings.setup import GIB, too_much_memory
+from ...model.settings.keys import ROLES
+from ...model.settings.kinds import all_in, kinds_label
+from ...model.settings.memory import GIB, too_much_memory
+from ...model.settings.settings import Settings
 from ...model.subclasses import game_class
 from .own_fields import own_name, state_keys
 
@@ -101,7 +102,7 @@ class ServerOptions:
             own = {
                 key: value
                 for key, value in self.settings.parameters.items()
-                if key.startswith(f"{role}.") and not own_name(self.settings, key)
+                if key.owner == role and not own_name(self.settings, key)
             }
             picked = {*all_in(getattr(self.settings, role))} <= {*all_in(getattr(settings, role))}
             if picked and any(map(callable, own.values())):

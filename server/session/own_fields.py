@@ -1,22 +1,22 @@
 """The fields for sides' and agents' own settings, such as `pursuer.2.speed`."""
 
-import re
 from typing import Any
 
 from ...agents.learners.learner import Learner
-from ...model.settings.declaration import SETTINGS, Settings
-from ...model.settings.keys import OWN, parts_of
-from ...model.settings.kinds import ROLES
-from ...model.settings.own import given_to, resolved, why_unused
+from ...model.settings.declaration import OWN, SETTINGS
+from ...model.settings.keys import ROLES, Key
+from ...model.settings.own import in_force, own_values, why_unused
+from ...model.settings.precedence import winning
+from ...model.settings.settings import Settings
 
-_KEY = re.compile(rf"(?:{'|'.join(ROLES)})\.(?:[1-9][0-9]{{0,3}}\.)?(?:own\.)?({'|'.join(OWN)})")
 
-
-def own_name(settings: Settings, key: str) -> str | None:
+def own_name(settings: Settings, name: str) -> str | None:
     """`speed` for `pursuer.2.speed`, given or not. None for what is no one's own setting."""
-    found = _KEY.fullmatch(key)
-    is_parameter = found and key in settings.parameters and settings.is_parameter(key)
-    return found[1] if found and not is_parameter else None
+    key = Key(name)
+    is_own = key == name and key.owner in ROLES and key.name in OWN
+    is_own = is_own and not key.member and key.part != "state" and key.number != 0
+    is_parameter = is_own and key in settings.parameters and settings.is_parameter(key)
+    return key.name if is_own and not is_parameter else None
 
 
 def names_for(role: str) -> list[str]:
@@ -25,34 +25,31 @@ def names_for(role: str) -> list[str]:
 
 
 def declared_type(name: str) -> Any:
-    return SETTINGS[plain].annotation if (plain := OWN[name]) else bool
+    return SETTINGS[plain].annotation if (plain := OWN[name].name) else bool
 
 
 def past_parameters(settings: Settings, key: str) -> str:
     """The key that reaches the setting, even if a player's class has a parameter of its name."""
-    who, _, name = key.rpartition(".")
-    is_meant = f"{who}.own.{name}" in settings.parameters or settings.is_parameter(key)
-    return f"{who}.own.{name}" if is_meant else key
+    own = Key.of((key := Key(key)).owner, key.number, key.name, "own")
+    return own if own in settings.parameters or settings.is_parameter(key) else key
 
 
 def value_in_force(settings: Settings, key: str) -> Any:
     """What holds now for the side or the agent, be it its own or not."""
-    role, number, _, name = parts_of(key)
-    given = given_to(settings, role, number or 0, [name])
+    role, name = (key := Key(key)).owner, key.name
+    given = own_values(settings, settings.own_keys(), role, key.number or 0)
     if name == "state":
         return given.get(name, settings.state if role == "pursuer" else SETTINGS[name].default)
-    return getattr(resolved(settings, role, given), name)
+    return getattr(in_force(settings, role, given), name)
 
 
-def state_keys(settings: Settings) -> list[str]:
+def state_keys(settings: Settings) -> list[Key]:
     """The keys that give a side or an agent a state."""
     return [key for key in settings.parameters if own_name(settings, key) == "state"]
 
 
 def owner_of(settings: Settings, key: str) -> str:
     """The field that names the kind whose parameter this is."""
-    owner, number, part, _ = parts_of(key)
-    if part != "state":
-        return owner
-    states = {parts_of(each)[:2]: each for each in state_keys(settings)}
-    return states.get((owner, number)) or states.get((owner, None), owner)
+    if (key := Key(key)).part != "state":
+        return key.owner
+    return winning(state_keys(settings), key.owner, key.number or 0).get("state", key.owner)

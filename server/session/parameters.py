@@ -5,9 +5,9 @@ import re
 from typing import Any
 
 from ...agents.errors import InputError
-from ...model.settings.declaration import Settings
-from ...model.settings.keys import parts_of
-from ...model.settings.kinds import ROLES, parameters_taken
+from ...model.settings.keys import ROLES, Key
+from ...model.settings.kinds import parameters_taken
+from ...model.settings.settings import Settings
 from ...model.text_input import read_number
 from .own_fields import own_name, owner_of
 
@@ -20,9 +20,9 @@ def parameter_keys(settings: Settings) -> list[str]:
 
 def takers_of(settings: Settings, key: str) -> tuple[str, list[Any]]:
     """The setting whose kinds have this parameter, and those kinds."""
-    name, owner = parts_of(key)[3], owner_of(settings, key)
+    name, owner = Key(key).name, owner_of(settings, key)
     setting = owner if owner in ROLES else "state"
-    kinds = settings.kinds_for(key) if owner in ROLES else [settings.keywords()[owner]]
+    kinds = settings.kinds_for(Key(key)) if owner in ROLES else [settings.keywords()[owner]]
     return setting, [k for k in dict.fromkeys(kinds) if name in parameters_taken(setting, k)]
 
 
@@ -32,7 +32,7 @@ def optional_type(settings: Settings, key: str) -> type | None:
         return None
     setting, takers = takers_of(settings, key)
     for kind in takers:
-        parameter = parameters_taken(setting, kind)[parts_of(key)[3]]
+        parameter = parameters_taken(setting, kind)[Key(key).name]
         if parameter.default is not None:
             continue
         if parameter.annotation is parameter.empty:
@@ -47,8 +47,7 @@ def optional_type(settings: Settings, key: str) -> type | None:
 def without_unset(settings: Settings) -> Settings:
     """Leave a None to the class's default. As a value, its annotation might refuse it."""
     unset = [k for k, v in settings.parameters.items() if v is None and optional_type(settings, k)]
-    kept = {key: value for key, value in settings.parameters.items() if key not in unset}
-    return settings.model_copy(update={"parameters": kept})
+    return settings.without(unset)
 
 
 def read_optional(key: str, value: Any) -> float | None:

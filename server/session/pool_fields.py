@@ -6,7 +6,8 @@ from typing import Any
 
 from ...agents.errors import InputError
 from ...agents.pool import Pool
-from ...model.settings.kinds import all_in, as_kinds, kinds_label
+from ...model.settings.kinds import all_in, kinds_label
+from ...model.settings.teams_as_text import as_kinds
 from ...model.text_input import read_number
 
 Rows = list[list[str]]

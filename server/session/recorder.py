@@ -1,19 +1,24 @@
 """A frame for each step of the model on show, so that the page can rewind an episode."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
+from ...agents.base import other_side
 from ...agents.board import Board, Position
+from ...agents.knowledge import Sighting
 from ...agents.learners.minimax_q import MinimaxQ
 from ...agents.learners.mixed import MixedLearner
+from ...agents.mind import label_of_minds
+from ...agents.natures import Nature
 from ...agents.player import PlayerAgent
-from ...agents.pool import holders, label_of_members
+from ...agents.rules import shares_sight
 from ...agents.support.cloning import clone
 from ...agents.wall import WallAgent
-from ...model.evaluation import frozen
+from ...model.frozen_play.evaluation import frozen
 from ...model.pursuit_model import PursuitModel
-from ...model.settings.kinds import ROLES
+from ...model.settings.declaration import nature_of
+from ...model.settings.keys import ROLES
 from .settling import is_settled, visits_to
 
 _MOST_POSES = 4000  # which is 2,000 steps of one against one
@@ -70,18 +75,18 @@ class Frame(NamedTuple):
         """The model as it is now. With a `viewer`, it holds only what that agent knows."""
         episode = model.episode
         watchers = [viewer] if viewer else model.pursuers
-        shares = viewer in model.pursuers and model.settings.share_sight
+        shares = viewer and shares_sight(model.settings, viewer)
         hidden = {
             other: sighting.cell
-            for other, sighting in (viewer.sightings.items() if viewer else ())
+            for other, sighting in (_sightings(viewer) if viewer else ())
             if not (sighting.in_sight or other.caught or episode.over)
         }
         remembered = {
             sighting.cell
             for agent in watchers
-            for other, sighting in agent.sightings.copy().items()  # another thread may be stepping
+            for other, sighting in _sightings(agent)
             if not (sighting.in_sight or other.caught or episode.caught)
-            and other not in agent.never_noticed
+            and not agent.senses.never_noticed[other.number - 1]
         }
         seen_from: dict[Board, list[int]] = {}
         for agent in model.pursuers if shares else watchers:
@@ -111,12 +116,20 @@ class Frame(NamedTuple):
 
 def has_tables(agent: PlayerAgent) -> bool:
     """Whether an agent is a learner, or has one in its pool."""
-    return any(holder.q_table is not None for holder in holders([agent]))
+    return any(mind.q_table is not None for mind in agent.minds)
 
 
 def members_playing(agents: Sequence[PlayerAgent]) -> str | None:
     """The names of those who play for these agents' pools, if they have any."""
-    return label_of_members([agent._members[agent._member] for agent in agents if agent._members])
+    return label_of_minds(agent.mind for agent in agents)
+
+
+def has_own_rates(agent: PlayerAgent) -> bool:
+    return any(nature_of(name) is Nature.LEARNING for name in agent.given)
+
+
+def _sightings(agent: PlayerAgent) -> Iterator[tuple[PlayerAgent, Sighting]]:
+    return zip(other_side(agent), agent.sightings(), strict=True)
 
 
 def _pose(agent: PlayerAgent, viewer: PlayerAgent | None) -> Pose:
@@ -132,7 +145,7 @@ def _decision(agent: PlayerAgent) -> Decision | None:
     if agent.caught or not agent.opponents:
         return Decision([], 0, last, None, None)
     values, visits = [*map(float, agent.action_values())], visits_to(agent, agent.state)
-    is_mixed = isinstance(agent._strategy, MixedLearner)
+    is_mixed = isinstance(agent.mind.strategy, MixedLearner)
     chances = [*map(float, agent.action_chances())] if is_mixed else None
     settled = is_settled(agent, values, visits)
     return Decision(values, visits, last, agent.plan, agent.knowledge, settled, chances)
@@ -197,11 +210,7 @@ def frozen_copy(model: PursuitModel, seed: int = 0) -> PursuitModel:
     """A second model that plays frozen with the first one's tables, and leaves it untouched."""
     with frozen(model, seed):
         # Here the strategies and states are already copies, which the second model can keep.
-        kept = [
-            part
-            for holder in holders(model.players)
-            for part in (holder.strategy, holder.encoding, holder.q_table, holder.visits)
-        ]
+        kept = [part for mind in model.minds for part in (*mind.parts, mind.q_table, mind.visits)]
         kept += [agent for agent in model.agents if isinstance(agent, WallAgent)]
         for learner in (part for part in kept if isinstance(part, MinimaxQ)):
             # It writes to these even when frozen, and the copy may be played in another thread.

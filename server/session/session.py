@@ -29,7 +29,7 @@ _SLICE_SECONDS = 0.1
 
 
 @dataclass
-class Job:
+class LongJob:
     label: str
     work: Work
     goal: int = 0
@@ -129,8 +129,8 @@ class Session:
         self.form_version = 0
         self.tool = "pick"
         self.playing = False
-        self.job: Job | None = None
-        self.side_job: Job | None = None
+        self.job: LongJob | None = None
+        self.side_job: LongJob | None = None
         self.chunk: dict[str, Any] | None = None
         self.upload: Upload | None = None
         self.preview: Preview | None = None
@@ -163,7 +163,7 @@ class Session:
         experiment = self.experiment
         self.options.memory.shrink(self, experiment.model.check_memory(experiment.episodes))
 
-    def start_side_job(self, job: Job) -> None:
+    def start_side_job(self, job: LongJob) -> None:
         """Start work that only reads the model. Anything else waits for it, and then goes on."""
         if not (self.side_job and self.side_job.label == job.label):  # as after a double click
             self.stop_side_job()

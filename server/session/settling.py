@@ -15,7 +15,7 @@ _VISITS_TO_MIX = 100  # in which WoLF-PHC can move all its chance, and minimax-Q
 
 def visits_to(agent: PlayerAgent, state: State) -> int | None:
     """How many updates a state has had. None for a learner that keeps no count, as with weights."""
-    q, learner = agent.q_table, agent._strategy
+    q, learner = agent.q_table, agent.mind.strategy
     assert q is not None
     if isinstance(learner, MinimaxQ):
         return round(q[state][TRIES].sum())
@@ -33,7 +33,7 @@ def is_settled(agent: PlayerAgent, values: Sequence[float], visits: int | None) 
     """
     if visits is None:
         is_trained = agent.q_table is not None and bool(agent.q_table.any())
-    elif isinstance(agent._strategy, MixedLearner):
+    elif isinstance(agent.mind.strategy, MixedLearner):
         return visits >= _VISITS_TO_MIX
     else:
         is_trained = visits > 0

@@ -1,7 +1,7 @@
 """Painted start cells, which are in use only once each side has enough of them, or none."""
 
 from ...model.maps.map import Map
-from ...model.settings.declaration import Settings
+from ...model.settings.settings import Settings
 
 MARKS = {"pursuer": "P", "evader": "E"}
 

@@ -3,8 +3,9 @@
 import re
 
 from ...agents.errors import InputError
-from ...model.settings.declaration import SETTINGS, Settings
-from ...model.settings.keys import OWN, parts_of
+from ...model.settings.declaration import OWN, SETTINGS
+from ...model.settings.keys import Key
+from ...model.settings.settings import Settings
 from .own_fields import own_name
 
 OWN_GROUP = "Agents' own settings"
@@ -95,7 +96,7 @@ _CODED_NAME = re.compile(rf"(?<![\w.'-])({'|'.join(_CODED)})(?![\w']|\.\w)")
 def label_for(settings: Settings, name: str) -> str:
     """The label of a setting, of someone's own setting, or of a class's parameter."""
     if own := own_name(settings, name):
-        return f"{who(*parts_of(name)[:2])}: {own_words(own)[0]}"
+        return f"{who(Key(name).owner, Key(name).number)}: {own_words(own)[0]}"
     return _plain_label(name)
 
 
@@ -107,7 +108,7 @@ def own_words(name: str) -> tuple[str, str | None]:
     """The label and the help of a setting that an agent can have of its own."""
     if name in _OWN_WORDS:
         return _OWN_WORDS[name]
-    return _plain_label(name), help_for(plain) if (plain := OWN[name]) else None
+    return _plain_label(name), help_for(plain) if (plain := OWN[name].name) else None
 
 
 def who(role: str, number: int | None) -> str:

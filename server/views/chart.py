@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...batch.figures.curves import best_reward
 from ...model.drawing import palette
-from ...model.settings.declaration import Settings
+from ...model.settings.settings import Settings
 from ..session.experiment import BinnedCurve, EarlierRun, Evaluation
 from ..session.session import Session
 from . import number

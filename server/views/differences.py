@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+from ...agents.natures import Nature
 from ...model.maps.map import Map
-from ...model.settings.declaration import PRACTICAL, PRESETS, SET_BY_PRESETS, Settings
-from ...model.settings.keys import parts_of
+from ...model.settings.declaration import settings_about
+from ...model.settings.keys import Key
 from ...model.settings.kinds import parameters_taken
+from ...model.settings.presets import PRESETS, SET_BY_PRESETS
+from ...model.settings.settings import Settings
 from ..session.fields import shown
 from ..session.parameters import parameter_keys, takers_of
 from ..session.words import label_for
@@ -20,7 +23,8 @@ def differences_of(runs: Sequence[Settings]) -> list[str]:
     varying = [
         name
         for name in dict.fromkeys(name for run in values for name in run)
-        if name not in PRACTICAL and _varies([run.get(name) for run in values])
+        if name not in settings_about(Nature.PRACTICAL)
+        and _varies([run.get(name) for run in values])
     ]
     presets = [min(PRESETS, key=lambda preset: len(_departures(run, preset))) for run in runs]
     maps, labels = list(dict.fromkeys((run.map.name, run.map) for run in reversed(runs))), []
@@ -59,7 +63,7 @@ def _is_default(settings: Settings, key: str) -> bool:
     if key not in parameter_keys(settings):
         return False
     setting, kinds = takers_of(settings, key)
-    defaults = (parameters_taken(setting, kind)[parts_of(key)[3]].default for kind in kinds)
+    defaults = (parameters_taken(setting, kind)[Key(key).name].default for kind in kinds)
     return all(default == settings.parameters[key] for default in defaults)
 
 

@@ -7,9 +7,11 @@ from typing import Any
 
 from ...agents.errors import InputError
 from ...agents.pool import Pool
-from ...model.settings.declaration import PRESETS, Settings
-from ...model.settings.keys import OWN, parts_of
-from ...model.settings.kinds import ROLES, class_of, kinds_label
+from ...model.settings.declaration import OWN
+from ...model.settings.keys import ROLES, Key
+from ...model.settings.kinds import class_of, kinds_label
+from ...model.settings.presets import PRESETS
+from ...model.settings.settings import Settings
 from ..session.fields import (
     as_typed,
     choices_for,
@@ -56,7 +58,7 @@ def form_of(session: Session) -> dict[str, Any]:
                 "pool": _pool_editor(choices[name]) if name in ROLES else None,
                 "help": help_text,
                 "empty": _WHEN_EMPTY.get(own or name, "not set" if optional else ""),
-                "parameter": "." in name and not own,
+                "parameter": bool(Key(name).owner) and not own,
                 "removable": bool(own),
                 "belongs_to": shown(settings, unused[name]) if name in unused else None,
                 "fault": session.faults.get(name, ""),
@@ -109,18 +111,18 @@ def _drafted_count(session: Session, name: str) -> int:
 
 def _place(settings: Settings, name: str) -> tuple[int, ...]:
     """As listed above, or by side and agent, with a kind's parameters right after it."""
-    is_parameter = "." in name and not own_name(settings, name)
+    is_parameter = bool(Key(name).owner) and not own_name(settings, name)
     field, order = owner_of(settings, name) if is_parameter else name, list(GROUP_OF)
     if own := own_name(settings, field):
-        role, number, _, _ = parts_of(field)
-        return ROLES.index(role), number or 0, list(OWN).index(own), is_parameter
+        key = Key(field)
+        return ROLES.index(key.owner), key.number or 0, list(OWN).index(own), is_parameter
     return order.index(field) if field in order else len(order), is_parameter
 
 
 def _group_and_help(settings: Settings, name: str) -> tuple[str, str | None]:
     if own := own_name(settings, name):
         return OWN_GROUP, own_words(own)[1]
-    if "." in name:
+    if Key(name).owner:
         owner = owner_of(settings, name)
         return _group_and_help(settings, owner)[0], _parameter_help(settings, name, owner)
     return GROUP_OF.get(name, "Other"), help_for(name)
@@ -128,7 +130,7 @@ def _group_and_help(settings: Settings, name: str) -> tuple[str, str | None]:
 
 def _parameter_help(settings: Settings, key: str, owner: str) -> str:
     """The line `name: …` of the class's docstring, if it has one."""
-    name, (setting, takers) = parts_of(key)[3], takers_of(settings, key)
+    name, (setting, takers) = Key(key).name, takers_of(settings, key)
     for kind in takers:
         manual = inspect.getdoc(class_of(setting, kind)) or ""
         if found := re.search(rf"^( *){name}: (.+(\n\1 +\S.*)*)", manual, re.MULTILINE):

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from ...agents.player import guesses, is_told
 from ...model.drawing.images import loop_length
-from ...model.settings.kinds import ROLES, kinds_label
+from ...model.settings.keys import ROLES
+from ...model.settings.kinds import kinds_label
 from ..commands.scenes import SCENES, lowest_alpha_for
 from ..session.duel import TRIES, Duel
 from ..session.experiment import Experiment
-from ..session.recorder import Frame, Recorder, has_tables
+from ..session.recorder import Frame, Recorder, has_own_rates, has_tables
 from ..session.session import Session
 from . import counted, number
 from .board import actions_of
@@ -98,9 +98,9 @@ def _ending(frame: Frame) -> str:
 
 def seen_label(recorder: Recorder) -> str:
     watchers = [recorder.viewer] if recorder.viewer else recorder.model.pursuers
-    if all(map(is_told, watchers)):
+    if all(agent.is_told for agent in watchers):
         return "Known, unseen"
-    return "Best guess" if any(map(guesses, watchers)) else "Last seen"
+    return "Best guess" if any(agent.guesses for agent in watchers) else "Last seen"
 
 
 def tools_of(session: Session) -> Data:
@@ -161,7 +161,7 @@ def _metrics(experiment: Experiment) -> dict[str, str]:
         own = {"Round": frame.episode, "Step": frame.step, "Your reward": duel.reward}
         return {name: number(value) for name, value in own.items()}
     (epsilon, alpha), agent = frame.rates[experiment.inspected], players[experiment.inspected]
-    whose = f" of {agent.role} {agent.number}" if any(player._rates for player in players) else ""
+    whose = f" of {agent.role} {agent.number}" if any(map(has_own_rates, players)) else ""
     return {
         "Frozen episode" if experiment.frozen else "Episode": number(frame.episode),
         "Step": number(frame.step),

@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...agents.base import other_side
 from ...agents.board import Board
 from ...agents.knowledge import sighting_at
 from ...agents.learners.learner import Learner
 from ...agents.learners.mixed import MixedLearner
-from ...agents.player import PlayerAgent, other_side
+from ...agents.player import PlayerAgent
+from ...agents.rules import shares_sight
 from ...agents.support.cloning import clone
 from ..session.experiment import Experiment
 from ..session.recorder import Decision, has_tables
@@ -54,7 +56,7 @@ def policy_of(agent: PlayerAgent, opponent: int, as_hidden: bool) -> dict[str, A
     return {
         "layers": [layer | {"arrows": arrows(cells)} for layer, cells in shaded(board, values)],
         "unsettled": arrows(unsettled),
-        "mixed": isinstance(agent._strategy, MixedLearner),
+        "mixed": isinstance(agent.mind.strategy, MixedLearner),
         "partial": board.cells > _MOST_CELLS,
         "at": corner(board, opponent),
         "opponent": other_side(agent)[0].role,
@@ -65,7 +67,7 @@ def policy_of(agent: PlayerAgent, opponent: int, as_hidden: bool) -> dict[str, A
 
 def _choices_by_cell(agent: PlayerAgent, opponent: int, as_hidden: bool) -> dict[int, Choice]:
     """The choice in the state that the agent would be in on each cell."""
-    q, learner, known = agent.q_table, agent._strategy, agent.knowledge
+    q, learner, known = agent.q_table, agent.mind.strategy, agent.knowledge
     # A copy, since the state's memory must not learn of our questions.
     encoding = clone(agent.encoding, [agent.model])
     assert q is not None and encoding and isinstance(learner, Learner)
@@ -91,7 +93,7 @@ def _choices_by_cell(agent: PlayerAgent, opponent: int, as_hidden: bool) -> dict
 
 
 def _is_seen_by_mates(agent: PlayerAgent, cell: int) -> bool:
-    shares = agent.role == "pursuer" and agent.model.settings.share_sight
+    shares = shares_sight(agent.model.settings, agent)
     return shares and any(m.knowledge.board.sees.item(m.cell, cell) for m in agent.teammates)
 
 

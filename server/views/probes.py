@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from ...model.collector import summarise
+from ...model.game.collector import summarise
 from ...model.settings.declaration import FROZEN_EPISODES
-from ..session.experiment import HEAT_MAPS, Experiment, WorstCase
+from ..session.experiment import HEAT_MAPS, Experiment, FoundAnswer
 from ..session.recorder import Recorder
 from . import counted, number
 from .board import SCALE, shaded
@@ -51,7 +51,7 @@ def _evaluation(experiment: Experiment) -> str | None:
     return means + _if_old(evaluation.trained, experiment)
 
 
-def _worst_case(found: WorstCase) -> str:
+def _worst_case(found: FoundAnswer) -> str:
     result = found.result
     side, steps = result["side"], number(result["worst_steps"], 1)
     limit = result["step_limit"]

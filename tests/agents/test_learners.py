@@ -7,8 +7,8 @@ import pytest
 from games import Always, assert_same_run, game, rows
 
 from pursuit.agents import EAST, NORTH, SOUTH, WEST, Sarsa, Transition, epsilon_greedy
+from pursuit.agents.position import decayed
 from pursuit.model import PursuitModel, parse_map
-from pursuit.model.episode import decayed
 
 RATES = {"alpha": 0.5, "gamma": 0.9, "epsilon": 0}
 

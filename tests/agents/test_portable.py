@@ -6,7 +6,7 @@ from commands import pursuit, result_of
 from games import Always, game, on_both
 
 from pursuit.agents import EAST, NORTH, InputError, LinearSarsa
-from pursuit.agents.states.search import MOST_CELLS, least_moves
+from pursuit.agents.states.search import MOST_CELLS
 from pursuit.model import PursuitModel, evaluate
 from pursuit.server.commands.scenes import SCENES
 
@@ -190,5 +190,5 @@ def test_the_summary_says_when_a_table_is_too_large_to_learn():
 @pytest.mark.parametrize("rules", [{}, {"stay": True}, {"diagonal": True}])
 def test_the_least_moves_are_the_distance_without_walls(rules):
     board = PursuitModel(map="....\n....\n....", pursuer="chase", **rules).board
-    least = [[least_moves(board, a, b) for b in range(12)] for a in range(12)]
+    least = [[board.least_moves(a, b) for b in range(12)] for a in range(12)]
     assert least == board.distances.tolist()

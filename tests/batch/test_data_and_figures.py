@@ -13,9 +13,9 @@ from scipy.stats import binomtest, qmc
 from pursuit import batch
 from pursuit.agents import InputError, Strategy
 from pursuit.batch import load_run, load_sweep, sweep, train_and_evaluate
-from pursuit.model import evaluation
-from pursuit.model.evaluation import evaluate
-from pursuit.model.frozen_tables import frozen_episodes, trajectories
+from pursuit.model.frozen_play import evaluation
+from pursuit.model.frozen_play.evaluation import evaluate
+from pursuit.model.frozen_play.frozen_tables import frozen_episodes, trajectories
 from pursuit.model.pursuit_model import PursuitModel
 
 QUICK = {"episodes": 20, "frozen_episodes": 10, "workers": 1, "progress": False}

@@ -12,13 +12,13 @@ from matplotlib.figure import Figure
 from pursuit.agents import InputError
 from pursuit.batch import draw_cell_counts
 from pursuit.batch.figures import heat_maps
-from pursuit.model import evaluation
 from pursuit.model.drawing import palette
-from pursuit.model.evaluation import evaluate
-from pursuit.model.frozen_tables import trajectories
+from pursuit.model.frozen_play import evaluation
+from pursuit.model.frozen_play.cell_counts import cell_counts
+from pursuit.model.frozen_play.evaluation import evaluate
+from pursuit.model.frozen_play.frozen_tables import trajectories
 from pursuit.model.maps.reading import parse_map
 from pursuit.model.pursuit_model import PursuitModel
-from pursuit.model.whereabouts import cell_counts
 
 TEAMS = {"pursuer": "chase", "evader": "random", "n_pursuers": 2, "n_evaders": 2, "seed": 0}
 

@@ -14,7 +14,7 @@ from pursuit.batch import learning_curve, save_run
 from pursuit.batch.runs.reuse import load_for_play
 from pursuit.model import PursuitModel, parse_map
 from pursuit.model.drawing.images import draw_board
-from pursuit.model.evaluation import frozen
+from pursuit.model.frozen_play.evaluation import frozen
 
 
 @pytest.fixture

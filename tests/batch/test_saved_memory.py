@@ -23,7 +23,7 @@ from pursuit.agents.errors import PursuitWarning
 from pursuit.batch import load_run, save_run
 from pursuit.batch.runs.reuse import load_for_play
 from pursuit.model import PursuitModel, check_extension
-from pursuit.model.memory.codec import Packer, Unpacker
+from pursuit.model.memory.codec import MemoryPacker, MemoryUnpacker
 
 pytestmark = pytest.mark.filterwarnings("ignore:Using the slower")
 QUICK = "--seed 1 --step-limit 30 --map open"
@@ -149,9 +149,9 @@ class Mentions:
 
 
 def through_json(value):
-    packer = Packer([Mentions], {})
+    packer = MemoryPacker([Mentions], {})
     text = json.dumps(packer.pack(value))
-    return Unpacker([Mentions], {}.get, packer.arrays.__getitem__).unpack(json.loads(text))
+    return MemoryUnpacker([Mentions], {}.get, packer.arrays.__getitem__).unpack(json.loads(text))
 
 
 @pytest.mark.parametrize(
@@ -187,7 +187,7 @@ def test_what_was_one_object_stays_one():
 @pytest.mark.parametrize("packed", [["code", "os.system"], ["object", "subprocess.Popen", 0, 0]])
 def test_memory_brings_in_no_code_that_the_class_does_not_mention(packed):
     with pytest.raises(InputError, match="no longer mentions"):
-        Unpacker([Mentions], {}.get, {}.get).unpack(packed)
+        MemoryUnpacker([Mentions], {}.get, {}.get).unpack(packed)
 
 
 @pytest.mark.parametrize("name", ["MT19937", "Philox", "SFC64", "PCG64DXSM"])
@@ -250,7 +250,7 @@ def test_memory_as_format_2_writes_it_stays_readable():
     text = """["list", ["object", "collections.Counter", null, ["dict"], "a", 2], ["again", 1],
         ["record", "Pair", 1, ["small", "<i2", [2], "01000200"]], ["code", "builtins.max"],
         ["object", "Slotted", null, ["list", 3]]]"""
-    value = Unpacker([Mentions], {}.get, {}.get).unpack(json.loads(text))
+    value = MemoryUnpacker([Mentions], {}.get, {}.get).unpack(json.loads(text))
     counts = Counter(a=2)
     assert repr(value) == repr([counts, counts, Pair(1, np.int16([1, 2])), max, Slotted(3)])
 

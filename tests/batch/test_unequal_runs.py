@@ -146,7 +146,7 @@ def test_a_run_holds_the_trained_members_of_its_pool():
     }
     for each in model, PursuitModel(evader="run:new"):
         assert each.evaders[0].strategy.weights == pytest.approx((1, 1 / 3, 2 / 3))
-        assert (each.evaders[0]._members[2].q_table == old.evaders[0]._members[1].q_table).all()
+        assert (each.evaders[0].minds[2].q_table == old.evaders[0].minds[1].q_table).all()
     assert result_of("evaluate new --episodes 9")["mean_steps"] == evaluate(model, 9)["mean_steps"]
     pursuit(f"train {TINY} --episodes 40 --out new --resume")
     with pytest.raises(InputError, match=r"a pool of 3\. Name one"):
@@ -204,7 +204,7 @@ def test_a_table_goes_to_the_learner_of_its_state_and_kind():
     model = PursuitModel(n_pursuers=2, evader="q_learning|sarsa", **{"pursuer.2.state": "full"})
     later = continue_from(stored(model, "run"), pursuer="chase+sarsa", evader="sarsa|q_learning")
     assert (later.pursuers[1].q_table == model.pursuers[1].q_table).all()
-    for old, new in zip(model.evaders[0]._members, later.evaders[0]._members[::-1], strict=True):
+    for old, new in zip(model.evaders[0].minds, later.evaders[0].minds[::-1], strict=True):
         assert (old.q_table == new.q_table).all()
     assert (
         continue_from("run", n_pursuers=1).pursuers[0].q_table == model.pursuers[0].q_table

@@ -7,7 +7,7 @@ from pursuit.batch import replay
 from pursuit.model import PursuitModel
 from pursuit.model.drawing import palette
 from pursuit.model.drawing.images import Painter, draw_board
-from pursuit.model.evaluation import frozen
+from pursuit.model.frozen_play.evaluation import frozen
 from pursuit.model.maps.map import BUILT_IN
 
 

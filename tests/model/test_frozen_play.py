@@ -8,7 +8,7 @@ from games import CORRIDOR, assert_same_run
 from pursuit.agents import Flee, StateEncoding, Strategy
 from pursuit.agents.registry import PURSUERS, STATES
 from pursuit.model import PursuitModel, evaluate
-from pursuit.model.settings.declaration import Settings
+from pursuit.model.settings.settings import Settings
 
 pytestmark = pytest.mark.filterwarnings("ignore::pursuit.agents.PursuitWarning")
 needs_events = pytest.mark.skipif(

@@ -15,7 +15,7 @@ from pursuit.model.maps import large_board
 from pursuit.model.maps.large_board import LargeBoard
 from pursuit.model.maps.sight import sight_among
 from pursuit.model.settings import setup
-from pursuit.model.settings.declaration import Settings
+from pursuit.model.settings.settings import Settings
 
 TABLES = ("sees", "distances", "catches", "to_cover")
 

@@ -11,8 +11,7 @@ from games import assert_same_run, game, on_both, rows
 from pursuit.agents import InputError, PursuerAgent, WallAgent
 from pursuit.batch import EpisodeModel, load_run, save_run
 from pursuit.model import PursuitModel, evaluate
-from pursuit.model.settings.declaration import SETTINGS
-from pursuit.model.settings.keys import OWN
+from pursuit.model.settings.declaration import OWN, SETTINGS
 
 
 def wall_of(model):

@@ -13,21 +13,17 @@ from platformdirs import user_cache_path
 from scipy.optimize import linprog
 
 from pursuit.agents import Chase, InputError, Strategy
-from pursuit.model import (
-    CAUGHT,
-    NO_MOVE,
-    PursuitModel,
-    evaluate,
-    frozen_episodes,
-    on_solve,
-    parse_map,
-    solve,
-    worst_case,
-)
+from pursuit.model import CAUGHT
 from pursuit.model.env import Policy
 from pursuit.model.exact import solver
-from pursuit.model.exact.lower_bound import known_lower_bound
-from pursuit.model.exact.worst_case import answered
+from pursuit.model.exact.lower_bound import known_lower_bound, solve
+from pursuit.model.exact.solver import on_solve
+from pursuit.model.exact.worst_case import answered, worst_case
+from pursuit.model.frozen_play.evaluation import evaluate
+from pursuit.model.frozen_play.frozen_tables import frozen_episodes
+from pursuit.model.game.planning import NO_MOVE
+from pursuit.model.maps.reading import parse_map
+from pursuit.model.pursuit_model import PursuitModel
 
 RING = parse_map("....\n.##.\n....")
 TWO, SLOW, SWAP = {"n_pursuers": 2}, {"evader_speed": 0.75}, {"swap_captures": True}
@@ -59,7 +55,7 @@ def test_the_values_and_their_certificates(rows, rules, value):
 
 def value_by_brute_force(model):
     """Shapley's induction, with HiGHS for each game and no use of symmetry."""
-    rules, actions, cells = model._rules, model.board.actions, range(model.board.cells)
+    rules, actions, cells = model.roster.rules, model.board.actions, range(model.board.cells)
     states = [*itertools.product(cells, repeat=rules.n_players)]
     values = dict.fromkeys(states, 0.0)
 

@@ -8,7 +8,12 @@ from planners import Marking, Peeking, Tallying
 from setups import setups
 
 from pursuit.agents import EAST, NORTH, WEST, Chase, InputError, Strategy
-from pursuit.model import CAUGHT, NO_MOVE, PursuitModel, evaluate, frozen_episodes, solve
+from pursuit.model import CAUGHT
+from pursuit.model.exact.lower_bound import solve
+from pursuit.model.frozen_play.evaluation import evaluate
+from pursuit.model.frozen_play.frozen_tables import frozen_episodes
+from pursuit.model.game.planning import NO_MOVE
+from pursuit.model.pursuit_model import PursuitModel
 
 
 class Asking(Always):

@@ -8,7 +8,7 @@ from pandas.testing import assert_frame_equal
 from pursuit.agents import Dodge, Flee, InputError, Pool
 from pursuit.model import PursuitModel, evaluate, frozen_episodes, trajectories
 from pursuit.model.env import PursuerVectorEnv
-from pursuit.model.settings.declaration import Settings
+from pursuit.model.settings.settings import Settings
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_a_member_that_learns_keeps_its_own_table():
         assert sorted({*rows(model).evader_member}) == sorted(names)
         played = rows(model).assign(own=lambda r: r.evader_1_caught_step.where(lambda s: s > 0, 9))
         steps = played.groupby("evader_member").own.sum()
-        first, _, third = model.evaders[0]._members
+        first, _, third = model.evaders[0].minds
         assert [first.visits.sum(), third.visits.sum()] == steps[names[::2]].tolist()
 
 

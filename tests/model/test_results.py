@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pursuit.model import PursuitModel, evaluate, frozen, solve
-from pursuit.model.collector import summarise
+from pursuit.model.game.collector import summarise
 
 
 def trained(episodes, seed=0, **settings):

@@ -3,7 +3,7 @@ import pytest
 from pursuit.agents import InputError
 from pursuit.model import parse_map
 from pursuit.model.settings.config import ConfigFile, settings_toml
-from pursuit.model.settings.declaration import Settings
+from pursuit.model.settings.settings import Settings
 
 MARKED = "P.#E\n..P.\nP...\n"
 

@@ -13,7 +13,7 @@ from sessions import change, click, do, downloaded, open_session, send, tick
 from pursuit.agents import EAST, StateEncoding, Strategy
 from pursuit.model import PursuitModel, cell_counts, evaluate, worst_case
 from pursuit.server.session.duel import TRIES
-from pursuit.server.session.experiment import BinnedCurve, WorstCase
+from pursuit.server.session.experiment import BinnedCurve, FoundAnswer
 from pursuit.server.session.fields import preset_changes
 from pursuit.server.session.options import ServerOptions
 from pursuit.server.session.recorder import frozen_copy
@@ -286,7 +286,7 @@ def test_a_worst_case_that_is_only_a_bound_says_so():
     result["step_limit"] = 200
     for side, bound in (("pursuer", "at least"), ("evader", "at most")):
         found = result | {"side": side, "why_not_exact": "it has a pool"}
-        experiment.worst_case = WorstCase(0, found, experiment.model)
+        experiment.worst_case = FoundAnswer(0, found, experiment.model)
         assert probes_of(experiment)["worst_case"].endswith(
             f"is {bound} 31.0 ± 0.5 steps. This is only a bound, since it has a pool."
         )
@@ -302,7 +302,7 @@ def test_a_worst_case_that_is_only_a_bound_says_so():
 def test_a_worst_case_at_the_step_limit_is_not_given_as_a_time_of_capture(steps, words):
     experiment = open_session().experiment
     found = {"side": "pursuer", "worst_steps": steps, "value": steps, "exact": True}
-    experiment.worst_case = WorstCase(0, found | {"step_limit": 9}, experiment.model)
+    experiment.worst_case = FoundAnswer(0, found | {"step_limit": 9}, experiment.model)
     assert words in probes_of(experiment)["worst_case"]
 
 

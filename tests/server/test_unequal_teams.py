@@ -19,9 +19,8 @@ from sessions import (
 )
 
 from pursuit.agents import Flee, Pool
-from pursuit.agents.pool import holders
 from pursuit.model import PursuitModel, evaluate
-from pursuit.model.settings.keys import OWN
+from pursuit.model.settings.declaration import OWN
 from pursuit.server.session.options import ServerOptions
 from pursuit.server.session.session import Session
 from pursuit.server.views import panels
@@ -78,7 +77,7 @@ def test_every_own_setting_can_be_added_and_starts_at_what_holds():
         assert do(session, "add_own", who="pursuer.2", name=name) is None
     assert do(session, "apply") is None
     first, second = session.experiment.model.pursuers
-    assert (second._given.keys(), second._own, second.alpha) == (OWN.keys(), first._own, 0.3)
+    assert (second.given.keys(), second.own, second.alpha) == (OWN.keys(), first.own, 0.3)
 
 
 def test_an_own_setting_is_changed_and_removed_and_names_its_run():
@@ -198,7 +197,7 @@ def test_frozen_play_shares_the_tables_of_every_member():
     session = open_session(**MIXED)
     do(session, "learning", on=False)
     models = session.experiment.model, session.experiment.frozen.model
-    ours, theirs = ([id(each.q_table) for each in holders(model.players)] for model in models)
+    ours, theirs = ([id(each.q_table) for each in model.minds] for model in models)
     assert ours == theirs
 
 
@@ -226,7 +225,7 @@ def test_a_mixed_game_is_trained_downloaded_and_uploaded(engine):
     model, again = session.experiment.model, other.experiment.model
     assert_same_run(again, model)
     assert form_of(other)["groups"][2] == form_of(session)["groups"][2]
-    for ours, theirs in zip(holders(model.players), holders(again.players), strict=True):
+    for ours, theirs in zip(model.minds, again.minds, strict=True):
         assert np.array_equal(ours.q_table, theirs.q_table)
 
 

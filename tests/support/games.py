@@ -4,7 +4,6 @@ import numpy as np
 from hypothesis import strategies as st
 
 from pursuit.agents import Strategy
-from pursuit.agents.pool import holders
 from pursuit.model import PursuitModel, parse_map
 
 CORRIDOR = parse_map(".......")
@@ -37,7 +36,7 @@ def rows(model):
 
 def tables_of(model):
     """Every Q-table, those of pools' members included."""
-    return [each.q_table for each in holders(model.players) if each.q_table is not None]
+    return [each.q_table for each in model.minds if each.q_table is not None]
 
 
 def assert_same_run(first, second):
@@ -47,7 +46,7 @@ def assert_same_run(first, second):
     assert first.rng.bit_generator.state == second.rng.bit_generator.state
     for one, other in zip(first.players, second.players, strict=True):
         assert (one.pos, one.alpha, one.epsilon) == (other.pos, other.alpha, other.epsilon)
-    for one, other in zip(holders(first.players), holders(second.players), strict=True):
+    for one, other in zip(first.minds, second.minds, strict=True):
         assert np.array_equal(one.q_table, other.q_table)
         assert np.array_equal(one.visits, other.visits)
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from pursuit.agents import STATES
 from pursuit.agents.registry import REGISTRIES
-from pursuit.model.settings.kinds import ROLES
+from pursuit.model.settings.keys import ROLES
 
 SHARE = st.sampled_from([0, 0.3, 0.9, 1])
 # `perfect` takes few teams, and has tests of its own.

@@ -6,7 +6,7 @@ from typing import Any
 
 from mesa.agent import Agent, AgentSet
 
-from ..agents.support.overrides import built_in
+from ...agents.support.overrides import built_in
 
 STAGES = ("decide", "move", "capture", "observe", "learn")
 
@@ -38,9 +38,8 @@ class StagedSchedule:
         self.active = agents
 
     def step(self) -> None:
-        after = self.after
         for stage in self.stages:
             for agent in tuple(self.active):
                 getattr(agent, stage)()
-            if stage in after:
-                after[stage]()
+            if stage in self.after:
+                self.after[stage]()

@@ -1,18 +1,23 @@
-"""Let a player ask what a joint move would lead to. The compiled loop's own stages answer."""
+"""Let a player ask what a joint move would lead to. The game's own rules answer."""
 
 import zlib
 from collections.abc import Sequence
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...agents import rules
 from ...agents.board import Board, read_only
 from ...agents.errors import InputError
 from ...agents.knowledge import Knowledge
-from ...agents.own_settings import OwnSettings
-from .moves import Moves
-from .state import Piece, RuleSettings, Score
+from ..compiled.state import CompiledPiece, RuleSettings
+from ..jit.hooks import trust
+from ..settings.keys import ROLES
+from ..settings.own import Sides
+from ..settings.settings import Settings
+
+trust(__name__)
 
 CAUGHT = -1
 """In place of the cell of an evader that is out of the game."""
@@ -29,7 +34,7 @@ class Outcome(NamedTuple):
     """Whether every evader has been caught."""
 
 
-class Rules(Moves):
+class Rules:
     """The built-in rules for moving and catching. Players come in order, the pursuers first.
 
     Attributes:
@@ -39,30 +44,25 @@ class Rules(Moves):
         fingerprint: a number that tells one map, set of actions and sizes of teams from another.
     """
 
-    def __init__(self) -> None:
-        self.free = self.place = 0
+    _CHANGING = ("free", "captures")
 
-    def follow(
-        self, settings: Any, board: Board, sides: dict[str, list[tuple[OwnSettings, Board]]]
-    ) -> None:
+    def __init__(self) -> None:
+        self.place = self.free = self.captures = 0
+
+    def follow(self, settings: Settings, board: Board, sides: Sides) -> None:
         """Take up the game as it now is. Those who hold this object then see the change."""
-        self.rules, self.shared = RuleSettings(settings), cast(Any, Score())
+        self.settings = cast(Settings, RuleSettings(settings))
         self.pursuers, self.evaders = (
-            [
-                cast(Any, Piece(number, role, *player))
-                for number, player in enumerate(sides[role], start=1)
-            ]
-            for role in ("pursuer", "evader")
+            [CompiledPiece(n, role, *player) for n, player in enumerate(sides[role], start=1)]
+            for role in ROLES
         )
         self.players = [*self.pursuers, *self.evaders]
         self.n_pursuers, self.n_players = len(self.pursuers), len(self.players)
         self.speeds = read_only(np.array([piece.own.speed for piece in self.players]))
-        self.xy, self.moves = board.xy, board.moves
+        self.moves = board.moves
         if Rules not in board.derived:
             board.derived[Rules] = zlib.crc32(board.moves.tobytes())
         self.fingerprint = (board.derived[Rules] << 24) + (self.n_pursuers << 12) + self.n_players
-        has_reach = any(piece.own.capture_range for piece in self.pursuers)
-        self.distances = board.distances if has_reach else read_only(np.zeros((0, 0), np.int32))
 
     def cells_known(self, knowledge: Knowledge) -> NDArray[np.int64]:
         """Everyone's cell, as the player who asks knows it."""
@@ -92,7 +92,7 @@ class Rules(Moves):
         """What follows if each action is carried out with the chance of its player's speed."""
         self._set_up(cells, actions)
         for piece in self.players:
-            if not (piece.caught or self._keeps_pace(piece, rng)):
+            if not (piece.caught or rules.keeps_pace(piece, rng)):
                 piece.action = NO_MOVE
         return self._carry_out()
 
@@ -101,13 +101,14 @@ class Rules(Moves):
         self._check_count(cells)
         if not (0 <= place < self.n_players and 0 <= other < self.n_players):
             raise InputError("The rules were given a place that no player has.")
-        chance, is_shared = 1.0, self.rules.share_sight and place < self.n_pursuers
-        for each in range(self.n_pursuers) if is_shared else range(place, place + 1):
-            if not (0 <= cells[each] < len(self.moves) and 0 <= cells[other] < len(self.moves)):
+        player = self.players[place]
+        for each, piece in enumerate(self.players):
+            piece.cell = int(cells[each])
+            is_needed = piece.is_pursuer or each in (place, other)
+            if is_needed and not 0 <= piece.cell < len(self.moves):
                 raise InputError("The rules were given a cell that is not on the board.")
-            if self.players[each].sees[cells[each], cells[other]]:
-                chance *= 1 - self.players[each].own.detection
-        return chance
+        side = self.pursuers if player.is_pursuer else self.evaders
+        return rules.chance_unseen(self.settings, player, side, self.players[other])
 
     def _check_count(self, entries: Sequence[int]) -> None:
         if len(entries) != self.n_players:
@@ -121,7 +122,7 @@ class Rules(Moves):
             piece.caught = piece.cell == CAUGHT and not piece.is_pursuer
             if not (piece.caught or 0 <= piece.cell < len(self.moves)):
                 raise InputError("The rules were given a cell that is not on the board.")
-            if not NO_MOVE <= piece.action < self.moves.shape[1]:
+            if not NO_MOVE <= actions[place] < self.moves.shape[1]:
                 raise InputError("The rules were given an action that is not in force.")
 
     def _carry_out(self) -> Outcome:
@@ -129,16 +130,17 @@ class Rules(Moves):
         cells = np.empty(self.n_players, np.int64)
         for place, piece in enumerate(self.players):
             cells[place] = CAUGHT if piece.caught else piece.cell
-        return Outcome(cells, self._pay(self.shared.captures), self.free == 0)
+        return Outcome(cells, rules.pay(self.settings, self.captures), self.free == 0)
 
     def resolve(self) -> None:
         """Play the pieces' actions from their cells, with no checks."""
-        self.free = 0
         for piece in self.players:
             piece.previous_cell, piece.captures = piece.cell, 0
-            self.free += not (piece.is_pursuer or piece.caught)
             if not (piece.caught or piece.action == NO_MOVE):
-                piece.cell = self.moves[piece.cell, piece.action]
-        if self.rules.blocking:
-            self._block()
-        self._capture()
+                piece.cell = rules.destination(piece)
+        rules.block(self.settings, self.players)
+        self.free = self.captures = 0
+        for evader in self.evaders:
+            if not evader.caught:
+                self.captures += rules.catch(self.settings, evader, self.pursuers) > 0
+                self.free += not evader.caught

@@ -1,11 +1,14 @@
 """A row for the start and for each step of play, which either engine can write."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agents.player import other_side
+from ...agents.rules import takes_part
+
+if TYPE_CHECKING:
+    from ..pursuit_model import PursuitModel
 
 NOTHING = -1
 """In place of an action that was not taken, or of the visits of an agent that counts none."""
@@ -48,19 +51,18 @@ class StepLog:
         self.truncate(0)
         return rows
 
-    def note(self, model: Any) -> None:
+    def note(self, model: "PursuitModel") -> None:
         """Add the row of a Mesa model, whose episode has just started or made a step."""
         episode, rows = model.episode, []
         width = width_for(len(model.pursuers), len(model.evaders))
         for agent in model.players:
-            is_gone = agent.caught and episode.caught_step[agent.number - 1] < episode.steps
-            has_acted = episode.steps and not is_gone and agent.action is not None
+            has_acted = episode.steps and takes_part(agent) and agent.action is not None
             action = agent.action if has_acted else NOTHING
             visits = NOTHING if agent.visits is None else agent.visits[agent.state]
             row = [agent.cell, action, agent.caught, visits]
             row += agent.knowledge.target.cell, agent.knowledge.target.in_sight
-            for other in other_side(agent):
-                row += agent.sightings[other].cell, agent.sightings[other].in_sight
+            for sighting in agent.sightings():
+                row += sighting.cell, sighting.in_sight
             rows.append(row + [0] * (width - len(row)))
         self._steps.append(
             [[model.episodes_done + (not episode.over), episode.steps, episode.last_reward]]

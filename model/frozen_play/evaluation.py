@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..agents.errors import InputError
-from .collector import ESCAPED, EpisodeCollector, scored_steps, summarise
-from .episode import Episode
-from .pursuit_model import PursuitModel
+from ...agents.errors import InputError
+from ..game.collector import ESCAPED, EpisodeCollector, scored_steps, summarise
+from ..game.episode import Episode
+from ..game.step_log import StepLog, Steps, width_for
+from ..pursuit_model import PursuitModel
+from ..settings.declaration import FROZEN_EPISODES
+from ..settings.settings import Settings
+from ..settings.setup import Setup
+from ..subclasses import emptied
 from .sandbox import sandbox
-from .settings.declaration import FROZEN_EPISODES, Settings
-from .settings.setup import Setup
-from .step_log import StepLog, Steps, width_for
-from .subclasses import emptied
 
 NUMBERS_AT_ONCE = 500_000
 """The most in a block of rows, which bounds the memory of writing a long table."""
@@ -158,7 +159,7 @@ def frozen(
         model.settings = model.settings.model_copy(update={"step_limit": checked.step_limit})
         model.learning, model.episodes_done = False, 0
         for pursuer in model.pursuers:
-            pursuer._random_moves = checked.epsilon
+            pursuer.slip_chance = checked.epsilon
         model.episode = Episode(model.settings.gamma, [], [], over=True)
         model.start_rng = np.random.default_rng(0)
         reseed(model, checked.seed or 0)

@@ -1,23 +1,26 @@
-"""A model's record: a DataCollector with a row for each episode, and its history."""
+"""A model's record: a DataCollector with a row for each episode."""
 
 from array import array
 from collections.abc import Callable, Mapping
 from functools import partial
 from operator import attrgetter
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from mesa import DataCollector
 from numpy.typing import ArrayLike, NDArray
 
-from ..agents.errors import InputError
-from ..agents.pool import label_of_members
-from ..agents.support.overrides import built_in
-from ..agents.wall import WallAgent
-from .settings.declaration import SETTINGS
+from ...agents.errors import InputError
+from ...agents.mind import label_of_minds
+from ...agents.support.overrides import built_in
+from ...agents.wall import WallAgent
+from ..settings.declaration import SETTINGS
 from .step_log import StepLog
+
+if TYPE_CHECKING:
+    from ..pursuit_model import PursuitModel
 
 RECENT = 1000
 """Summaries of training are over this many of the last episodes."""
@@ -61,17 +64,16 @@ class _NoSuchRow(InputError, IndexError):
     pass
 
 
-def _capture_entry(field: str, evader: int, model: Any) -> int:
+def _capture_entry(field: str, evader: int, model: "PursuitModel") -> int:
     numbers = getattr(model.episode, field)
     return numbers[evader] if evader < len(numbers) else 0
 
 
-def _member_of(role: str, model: Any) -> str | None:
-    team = getattr(model, f"{role}s")
-    return label_of_members([agent._members[agent._member] for agent in team if agent._members])
+def _member_of(role: str, model: "PursuitModel") -> str | None:
+    return label_of_minds(agent.mind for agent in model.roster.side(role))
 
 
-def _rate(name: str, model: Any) -> float:
+def _rate(name: str, model: "PursuitModel") -> float:
     return getattr(model, name) if model.learning else 0.0
 
 
@@ -110,7 +112,7 @@ class EpisodeCollector(DataCollector):
     def __bool__(self) -> bool:
         return True
 
-    def collect(self, model: Any) -> None:
+    def collect(self, model: "PursuitModel") -> None:
         """Add the row of the episode that has just ended. The model calls this."""
         last = self.model_vars["episode"][-1] if len(self) else 0
         if not model.episode.over or model.episodes_done == last:
@@ -127,7 +129,7 @@ class EpisodeCollector(DataCollector):
             self._complete_row(model, rows)
             raise
 
-    def _complete_row(self, model: Any, rows: int) -> None:
+    def _complete_row(self, model: "PursuitModel", rows: int) -> None:
         """After a reporter has failed, the built-in columns get their values, and others None."""
         for name, values in self.model_vars.items():
             if len(values) < rows:
@@ -159,7 +161,7 @@ class EpisodeCollector(DataCollector):
             widen_agent_rows(self, name, no_report)
         self._new_agent_reporter(name, reporter)
 
-    def _record_agents(self, model: Any) -> Any:
+    def _record_agents(self, model: "PursuitModel") -> Any:
         players = [agent for agent in model.agents if not isinstance(agent, WallAgent)]
         return super()._record_agents(SimpleNamespace(agents=players))
 
@@ -278,34 +280,3 @@ def summarise(
         "mean_steps": float(score.mean()),
         "capture_rate": float(caught[recent].mean()),
     }
-
-
-Record = dict[str, Any]
-_LISTED_CHANGES = 4
-
-
-class History(NamedTuple):
-    ancestry: tuple[Record, ...] = ()
-    """The runs whose tables this one went on from, the oldest first."""
-    changes: tuple[str, ...] = ()
-    """A sentence for each change of players since play began."""
-    frozen_play: Record | None = None
-    """How the frozen learning curve is measured: the fields of a `FrozenPlay`."""
-    frozen_curve: tuple[Record, ...] = ()
-    tallies: tuple[Record, ...] = ()
-    """For each thing that has changed: its `words`, a `count`, and its last `line` of `changes`."""
-
-    def with_change(self, episodes: int, who: str, what: str, in_general: str) -> "History":
-        """After its first few changes, those of one thing share a sentence, which counts them."""
-        words, changes = f"{who} {in_general}", [*self.changes]
-        last = next((each for each in self.tallies if each["words"] == words), {"count": 0})
-        count, sentence = last["count"] + 1, f"After {episodes:,} episodes, {who} {what}."
-        if count <= _LISTED_CHANGES:
-            line = len(changes)
-            changes.append(sentence)
-        else:
-            line = last["line"]
-            changes[line] = f"In all, {words} {count:,} times. {sentence}"
-        others = [each for each in self.tallies if each is not last]
-        tallies = (*others, {"words": words, "count": count, "line": line})
-        return self._replace(changes=tuple(changes), tallies=tallies)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .jit.functions import compiled
+from ..jit.functions import compiled
 
 _LINGER = 0.1  # the chance given to staying put, so that a slow opponent is not ruled out
 

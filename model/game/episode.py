@@ -1,8 +1,12 @@
-"""The score of one episode, and how the rates decay from one to the next."""
+"""The score of one episode."""
 
 from dataclasses import dataclass
+from math import isfinite
+from numbers import Real
+from typing import Any
 
-from ..agents.player import PlayerAgent
+from ...agents.errors import InputError
+from ...agents.player import PlayerAgent
 
 
 @dataclass
@@ -10,7 +14,7 @@ class Episode:
     """The episode on the grid: the one in progress, or the one that has just finished."""
 
     gamma: float
-    """The discount for the next step's update."""
+    """The plain discount, as it has decayed in this episode."""
     caught_by: list[int]
     """For each evader, the number of the pursuer that caught it, or 0."""
     caught_step: list[int]
@@ -53,12 +57,7 @@ def plain_number(number: float) -> float:
     return int(number) if number % 1 == 0 and -(2**53) < number < 2**53 else float(number)
 
 
-_NEGLIGIBLE = 1e-100  # below this a rate does nothing, and would become a slow subnormal float
-
-
-def decayed(rate: float, factor: float, least: float) -> float:
-    """A rate after one decay. It stops at `least`; one that started below that stays put."""
-    lower = rate * factor
-    if lower > least:
-        return lower if lower > _NEGLIGIBLE else least
-    return min(rate, least)
+def checked_reward(reward: Any, model: object) -> float:
+    if not ((type(reward) in (int, float) or isinstance(reward, Real)) and isfinite(reward)):
+        raise InputError(f"{type(model).__name__}.reward returned {reward!r}, not a number.")
+    return plain_number(float(reward))

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agents.board import Board
+from ...agents.board import Board
+from ..game.step_log import CAUGHT, CELL, STEP, Steps
+from ..pursuit_model import PursuitModel
+from ..settings.declaration import FROZEN_EPISODES
 from .evaluation import FrozenPlay, Progress, playing
-from .pursuit_model import PursuitModel
-from .settings.declaration import FROZEN_EPISODES
-from .step_log import CAUGHT, CELL, STEP, Steps
 
 
 class CellCounts(NamedTuple):

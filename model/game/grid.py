@@ -7,11 +7,11 @@ from mesa import Agent
 from mesa.space import MultiGrid
 from numpy.typing import NDArray
 
-from ..agents.board import Board
-from ..agents.errors import InputError
-from ..agents.player import PlayerAgent
-from ..agents.support.overrides import built_in
-from ..agents.wall import FIXED_WALLS, WallAgent
+from ...agents.board import Board
+from ...agents.errors import InputError
+from ...agents.player import PlayerAgent
+from ...agents.support.overrides import built_in
+from ...agents.wall import FIXED_WALLS, WallAgent
 from .assignments import SetOnce
 
 
@@ -51,7 +51,6 @@ class WalledGrid(MultiGrid):
         x, y = player._pos = self._board.positions[cell]
         self._grid[x][y].append(player)
         player.cell = cell
-        player.model.spotted.clear()
         self.disturbed = True
 
     def put(self, agent: PlayerAgent, pos: Any) -> None:

@@ -13,19 +13,19 @@ from typing import Any
 import numpy as np
 from mesa import DataCollector, Model
 
-from ..agents.learners.learner import Learner
-from ..agents.player import PlayerAgent
-from ..agents.pool import Member, holders
-from ..agents.states.encoding import StateEncoding
-from ..agents.strategies.strategy import Strategy
-from ..agents.support.class_records import class_data, holder_of
-from ..agents.support.cloning import clone
-from ..agents.support.inspection import OUR_PACKAGE, is_ours, package_of
-from ..agents.wall import WallAgent
-from .memory.saving import classes_in
-from .mesa_compat import start_without_events
-from .pursuit_model import PursuitModel
-from .subclasses import emptied
+from ...agents.mind import Mind
+from ...agents.part import Part
+from ...agents.player import PlayerAgent
+from ...agents.position import Rates, Senses
+from ...agents.support.class_records import class_data, holder_of
+from ...agents.support.cloning import clone
+from ...agents.support.inspection import OUR_PACKAGE, is_ours, package_of
+from ...agents.wall import WallAgent
+from ..game.mesa_compat import start_without_events
+from ..game.planning import Rules
+from ..memory.saving import classes_in
+from ..pursuit_model import PursuitModel
+from ..subclasses import emptied
 
 _SMALL = 4096  # bytes
 
@@ -39,10 +39,12 @@ def sandbox(model: PursuitModel) -> Iterator[None]:
     agents = [agent for agent in model.agents if not isinstance(agent, WallAgent)]
     positions, random_state = {agent: agent.pos for agent in agents}, model.random.getstate()
     disturbed = model.grid.disturbed
-    originals = [(part, dict(vars(part))) for part in (model, model.schedule, *agents)]
+    originals = [
+        (part, dict(vars(part))) for part in (model, model.schedule, model.roster, *agents)
+    ]
     of_classes = {
         (holder_of(cls, name), name): value
-        for cls in {*classes_in(model, model.players)}
+        for cls in {*classes_in(model, model.minds)}
         for name, value in class_data(cls).items()
     }
     changing = [
@@ -54,7 +56,7 @@ def sandbox(model: PursuitModel) -> Iterator[None]:
     others: list[Any] = [(c, emptied(c)) for c in collectors if c is not model.datacollector]
     others.append((model.engines, copy.copy(model.engines)))
     others.append((model.rng, generator := np.random.default_rng(0)))
-    rules = [(part._rules, dict(vars(part._rules))) for part in (model, *model.players)]
+    rules = [(each, dict(vars(each))) for each in _rules_of(model)]
     originals_of_classes = [*of_classes.values()]
     copies, class_copies = clone((changing, originals_of_classes), _shared(model, changing), others)
     try:
@@ -85,17 +87,21 @@ def _shared(model: PursuitModel, attributes: list[dict[str, Any]]) -> Iterator[A
         model.datacollector,
         *vars(model.board).values(),
     )
-    members = [vars(each) for each in holders(model.players) if isinstance(each, Member)]
-    for value in (value for each in (*attributes, *members) for value in each.values()):
-        if not isinstance(value, Strategy | Learner | StateEncoding):
-            yield from [value] if package_of(type(value)) in (OUR_PACKAGE, "mesa") else ()
-        elif isinstance(value, Learner) and is_ours(type(value)):
-            # Only learning changes its large arrays.
-            yield from (
-                each for each in vars(value).values() if getattr(each, "nbytes", 0) > _SMALL
-            )
-    for agent in holders(model.players):
-        yield from (agent.q_table, agent.visits)
+    yield from _rules_of(model)
+    for value in (value for each in attributes for value in each.values()):
+        is_copied = isinstance(value, Part | Mind | Rates | Senses)
+        if not is_copied and package_of(type(value)) in (OUR_PACKAGE, "mesa"):
+            yield value
+    for mind in model.minds:
+        yield from (mind.q_table, mind.visits)
+        if mind.learner and is_ours(type(mind.learner)):  # only learning changes its large arrays
+            held = vars(mind.learner).values()
+            yield from (each for each in held if getattr(each, "nbytes", 0) > _SMALL)
+
+
+def _rules_of(model: PursuitModel) -> list[Rules]:
+    """Planners hold these, so they are changed in place, and must be put back in place."""
+    return [model.roster.rules, *model.roster.rules_for.values()]
 
 
 def _put_back(model: PursuitModel, positions: dict[Any, Any]) -> None:

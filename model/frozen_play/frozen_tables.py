@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..agents.player import other_side
+from ...agents.base import other_side
+from ...agents.natures import Nature
+from ..game.changed_rules import OF_THE_VALUE, changed_rule
+from ..game.collector import ESCAPED
+from ..game.step_log import ACTION, CAUGHT, CELL, EPISODE, NOTHING, REWARD, STEP, TARGET, Steps
+from ..pursuit_model import PursuitModel
+from ..settings.declaration import FROZEN_EPISODES
 from . import evaluation
-from .collector import ESCAPED
 from .evaluation import FrozenLoop, FrozenPlay, Progress, playing
-from .pursuit_model import PursuitModel
-from .settings.declaration import FROZEN_EPISODES
-from .step_log import ACTION, CAUGHT, CELL, EPISODE, NOTHING, REWARD, STEP, TARGET, Steps
 
 _OF_LEARNING = ["epsilon_now", "alpha_now"]
 
@@ -54,7 +56,7 @@ def episode_blocks(loop: FrozenLoop, progress: Progress | None = None) -> Iterat
         if progress:
             progress(loop.model.episodes_done)
         if rows is not None:
-            if not (loop.model.has_plain_rules() or "escaped" in rows):
+            if changed_rule(loop.model, OF_THE_VALUE | Nature.PAYING) and "escaped" not in rows:
                 rows["escaped"] = rows[ESCAPED]
             yield rows.drop(columns=[*_OF_LEARNING, ESCAPED])
 

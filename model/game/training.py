@@ -1,5 +1,7 @@
 """Choose an engine, and run it in batches that are short enough to show progress and to stop."""
 
+from __future__ import annotations
+
 import copy
 import signal
 import threading
@@ -8,13 +10,15 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..agents.errors import InputError, PursuitWarning
-from .compiled.agreement import EngineCheck
-from .compiled.bridge import Batch
-from .compiled.eligibility import Unsupported
-from .snapshot import Playable
+from ...agents.errors import InputError, PursuitWarning
+from ..compiled.agreement import EngineCheck
+from ..compiled.bridge import Batch
+from ..compiled.eligibility import Unsupported
+
+if TYPE_CHECKING:
+    from ..pursuit_model import PursuitModel
 
 _BATCH_SECONDS = 0.25
 _FIRST_WORK = 500  # in a batch's first stretch: its steps, times the pairs of agents
@@ -34,7 +38,7 @@ class Engines:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (copy.copy(self.check),)
 
-    def train(self, model: Playable, episodes: int, most: int | None) -> Iterator[int]:
+    def train(self, model: PursuitModel, episodes: int, most: int | None) -> Iterator[int]:
         """Each batch, of at most so many episodes, looks at the model afresh."""
         if not isinstance(episodes, Integral) or episodes < 0:
             reason = f"expected a whole number, 0 or more, not {episodes!r}."
@@ -58,7 +62,7 @@ class Engines:
             if model.episodes_done >= goal:
                 return
 
-    def choose(self, model: Playable) -> Batch | None:
+    def choose(self, model: PursuitModel) -> Batch | None:
         """A batch for the compiled engine, or None for Mesa. The user is told why, once."""
         reason = None
         if model.settings.engine != "mesa":
@@ -96,7 +100,7 @@ class Engines:
                 self.check.admit(batch)
 
 
-def _stretches(model: Playable, started: float) -> Iterator[int]:
+def _stretches(model: PursuitModel, started: float) -> Iterator[int]:
     """Numbers of steps that fill a batch's time. They double, as the pace is not yet known."""
     steps = max(1, _FIRST_WORK // len(model.players) ** 2)
     yield steps
@@ -105,7 +109,7 @@ def _stretches(model: Playable, started: float) -> Iterator[int]:
         yield steps
 
 
-def _play_on_mesa(model: Playable, stop: int) -> None:
+def _play_on_mesa(model: PursuitModel, stop: int) -> None:
     deadline, log = time.perf_counter() + _BATCH_SECONDS, model.episode_record.step_log
     while model.episodes_done < stop:
         if log is not None and model.episode.over:
@@ -118,7 +122,7 @@ def _play_on_mesa(model: Playable, stop: int) -> None:
             break
 
 
-def choose_engine(model: Playable) -> None:
+def choose_engine(model: PursuitModel) -> None:
     """Set `engine_used` and `engine_reason` without playing, and compile what is needed."""
     model.engines.choose(model)
 

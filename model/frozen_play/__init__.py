@@ -1,0 +1,1 @@
+"""Frozen play: scoring a model with learning off, and leaving it as it was."""

@@ -1,0 +1,1 @@
+"""The parts of `PursuitModel`: its grid, schedule, roster and record, and how it is trained."""
