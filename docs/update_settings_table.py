@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from pursuit.batch.cli.options import choices_of, default_of
-from pursuit.model.settings.declaration import PRESETS, SETTINGS
+from pursuit.model.settings.declaration import SETTINGS
+from pursuit.model.settings.presets import PRESETS
 
 PAGE = Path(__file__).with_name("settings.md")
 
