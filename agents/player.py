@@ -108,7 +108,7 @@ class PlayerAgent(BaseAgent):
 
     def look(self) -> None:
         """Bring its sightings, its knowledge and its state up to date."""
-        rules.note_sightings(self, other_side(self), self.model.track)
+        rules.note_sightings(self.model.settings, self, other_side(self), self.model.track)
         self.gather_knowledge()
         self.encode_state()
 
@@ -126,7 +126,7 @@ class PlayerAgent(BaseAgent):
 
     def sightings(self) -> list[Sighting]:
         """Where it takes each opponent to be, caught or not."""
-        known = zip(self.senses.last_seen.tolist(), self.senses.in_sight.tolist(), strict=True)
+        known = zip(self.senses.last_seen, self.senses.in_sight, strict=True)
         return [Sighting(cell, self.board.positions[cell], in_sight) for cell, in_sight in known]
 
     def encode_state(self) -> None:

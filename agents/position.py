@@ -64,19 +64,19 @@ def decayed(rate: float, factor: float, least: float) -> float:
 
 
 class Senses:
-    """What a player knows of its opponents. Each array has an entry for each, caught or not."""
+    """What a player knows of its opponents. Each field has an entry for each, caught or not."""
 
-    in_sight: NDArray[np.bool_]
-    last_seen: NDArray[np.int64]
+    in_sight: list[bool]
+    last_seen: list[int]
     """The cell on which it takes the opponent to be."""
-    never_noticed: NDArray[np.bool_]
-    has_belief: NDArray[np.bool_]
+    never_noticed: list[bool]
+    has_belief: list[bool]
     beliefs: NDArray[np.float64]
     """For a player that guesses: the chance that the opponent is on each cell."""
 
     def __init__(self, opponents: int, guessed_cells: int) -> None:
-        self.in_sight, self.never_noticed, self.has_belief = np.zeros((3, opponents), bool)
-        self.last_seen = np.zeros(opponents, np.int64)
+        self.in_sight, self.never_noticed, self.has_belief = ([False] * opponents for _ in range(3))
+        self.last_seen = [0] * opponents
         self.beliefs = np.zeros((opponents, guessed_cells))
 
 
@@ -105,7 +105,7 @@ class Piece(Stance):
 
     def sees(self, other: Piece) -> bool:
         """Whether another player is in its own line of sight."""
-        return self.board.sees[self.cell, other.cell]
+        return bool(self.board.sees[self.cell, other.cell])
 
 
 STANCE, RATES, SENSES = (tuple(part.__annotations__) for part in (Stance, Rates, Senses))
@@ -121,6 +121,6 @@ def take_position(player: Piece, position: Mapping[str, Any]) -> None:
     vars(player).update({name: position[name] for name in STANCE})
     vars(player.rates).update({name: float(position[name]) for name in RATES})
     for name in SENSES:
-        array = getattr(player.senses, name)
-        if array.size and np.size(position[name]):  # only a player that guesses has beliefs
-            array[...] = position[name]
+        field, saved = getattr(player.senses, name), np.asarray(position[name])
+        if np.size(field) and saved.size:  # only a player that guesses has beliefs
+            field[:] = saved.reshape(np.shape(field)).tolist()

@@ -34,7 +34,7 @@ def draw_starts(players: Side, rng: Generator) -> None:
         player = players[placed]
         point = rng.random() * len(player.start_cells)
         # What the cell leaves of the number is uniform again, so a pool needs no further draw.
-        player.cell, player.pool_draw = player.start_cells[int(point)], point - int(point)
+        player.cell, player.pool_draw = int(player.start_cells[int(point)]), point - int(point)
         is_taken = False
         for earlier in range(placed):
             is_taken |= players[earlier].cell == player.cell
@@ -60,7 +60,7 @@ def keeps_pace(player: Piece, rng: Generator) -> bool:
 
 def destination(player: Piece) -> int:
     """The cell to which its action leads. Against a wall, that is the one where it stands."""
-    return player.board.moves[player.cell, player.action or 0]
+    return int(player.board.moves[player.cell, player.action or 0])
 
 
 def block(settings: Settings, players: Side) -> None:
@@ -183,28 +183,32 @@ def note_starts(settings: Settings, player: Piece, opponents: Side) -> None:
         senses.never_noticed[index], senses.has_belief[index] = not is_known, False
 
 
-def note_sightings(player: Piece, opponents: Side, track: Callable[..., int]) -> None:
+def note_sightings(
+    settings: Settings, player: Piece, opponents: Side, track: Callable[..., int]
+) -> None:
     """Bring up to date where a player takes each opponent to be. `track` makes any guesses."""
     senses = player.senses
+    if player.guesses:
+        _guess(player, opponents, track)
     for index, other in enumerate(opponents):
-        if other.caught:
-            continue
         in_sight, known = senses.in_sight[index], senses.last_seen[index]
-        is_guessed = player.guesses and not in_sight
-        if is_guessed:
-            known = _guess(player, index, track)
-        senses.last_seen[index] = other.cell if in_sight | player.is_told else known
-        senses.has_belief[index] = is_guessed
-        senses.never_noticed[index] &= not in_sight
+        is_known = (in_sight | player.is_told) & (not other.caught)
+        senses.last_seen[index] = other.cell if is_known else known
+        if not (settings.known_start or other.caught):
+            senses.never_noticed[index] &= not in_sight
 
 
-def _guess(player: Piece, index: int, track: Callable[..., int]) -> int:
-    senses, board, here = player.senses, player.board, player.cell
-    belief = senses.beliefs[index]
-    if not senses.has_belief[index]:
-        belief[:] = senses.never_noticed[index]
-        belief[senses.last_seen[index]] = 1.0
-    return track(belief, board.moves, board.sees[here], board.distances[here], player.own.detection)
+def _guess(player: Piece, opponents: Side, track: Callable[..., int]) -> None:
+    senses, board, detection = player.senses, player.board, player.own.detection
+    for index, other in enumerate(opponents):
+        if not (other.caught or senses.in_sight[index]):
+            belief = senses.beliefs[index]
+            if not senses.has_belief[index]:
+                belief[:] = senses.never_noticed[index]
+                belief[senses.last_seen[index]] = 1.0
+            sees, distances = board.sees[player.cell], board.distances[player.cell]
+            senses.last_seen[index] = int(track(belief, board.moves, sees, distances, detection))
+        senses.has_belief[index] = not senses.in_sight[index]
 
 
 def target_of(player: Piece, opponents: Side) -> int:

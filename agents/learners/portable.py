@@ -264,12 +264,11 @@ def _room(board: Board, goal: int, one: int, other: int) -> int:
     room = 0
     for east in range(-4, 5):
         for north in range(-4, 5):
-            if (cell := board.shifted(goal, east, north)) >= 0:
+            cell = board.shifted(goal, east, north)
+            if cell >= 0:
                 moves = int(board.distances[cell, goal])
-                is_lost = _is_within(board, cell, one, moves) or _is_within(
-                    board, cell, other, moves
-                )
-                room += int(not is_lost)
+                if not _is_within(board, cell, one, moves):
+                    room += int(not _is_within(board, cell, other, moves))
     return room
 
 

@@ -83,7 +83,7 @@ def implied_parameters(
     """The parameters that repeat a run, with the implied ones. `kinds` names the user's classes."""
     if version != 1:
         return {}
-    return with_implied_parameters(Settings.create(**stored).replace(**kinds), version).parameters
+    return with_implied_parameters(Settings.create(**stored | kinds), version).parameters
 
 
 def without_first_parameters(

@@ -114,6 +114,9 @@ def as_the_user_names(stored: Keywords, given: Keywords, source: object) -> Sett
         if names_other_classes(setting, stored[name], kinds):
             names = "+".join(_class_names(setting, stored[name]))
             raise InputError(f"{source} was trained with {names}.", about=name)
+        team = as_team(as_kinds(setting, kinds))
+        if name in ROLES and len(team) != stored[f"n_{name}s"]:  # all are of one class
+            named[name] = team[0]
     return through_the_gate(stored | named)
 
 

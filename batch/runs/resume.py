@@ -12,6 +12,7 @@ from ...model.settings.declaration import is_of_the_body
 from ...model.settings.describing import in_text
 from ...model.settings.keys import ROLES, Key
 from ...model.settings.settings import laid_over
+from ...model.settings.teams_as_text import split_at
 from ...model.subclasses import game_class
 from . import format_1
 from .folder import CHECKPOINT, CONFIG, holds_run
@@ -80,6 +81,9 @@ def stored_settings(config: ConfigFile, besides: tuple[str, ...]) -> dict[str, A
     entries = config.entries(config.contents)
     if "vary" in entries:
         raise InputError(f"{config.path} is a run's, so it cannot vary settings. Copy it first.")
+    for role in (role for role in ROLES if isinstance(entries.get(role), str)):
+        team = split_at("+,", entries[role], as_stored=True)  # the user may have typed one in
+        entries[role] = team if len(team) > 1 else entries[role]
     config.contents = read_stored(entries, config.path)
     return config.settings(besides)
 

@@ -176,7 +176,7 @@ class World:
             player.has_looked = not player.terminal
             if player.has_looked:
                 player.now, player.spare = player.spare, player.now
-                rules.note_sightings(player, self.opponents_of(player), track)
+                rules.note_sightings(self.settings, player, self.opponents_of(player), track)
                 self._gather_knowledge(player)
                 if player.learns:
                     player.encode()

@@ -14,7 +14,7 @@ from ...agents.knowledge import Knowledge, Sighting, sighting_at
 from ...agents.natures import Nature
 from ...agents.own_settings import OwnSettings
 from ...agents.player import PlayerAgent
-from ...agents.position import NO_ACTION, Piece, Senses, position_of, take_position
+from ...agents.position import NO_ACTION, SENSES, Piece, Senses, position_of, take_position
 from ...agents.support.overrides import built_in_class
 from ..game.episode import Episode, plain_number
 from ..jit.classes import reach_of
@@ -62,6 +62,17 @@ def position(xy: Any, cell: int) -> tuple[int, int]:
     return xy[cell, 0], xy[cell, 1]
 
 
+class PackedSenses(Senses):
+    """Its fields are arrays that lie side by side in `words`, so that one loop can copy all."""
+
+    def __init__(self, like: Senses) -> None:
+        arrays = {name: np.array(getattr(like, name)) for name in SENSES}
+        ends = np.cumsum([-(-array.nbytes // 8) for array in arrays.values()])
+        self.words = np.zeros(ends[-1])
+        for (name, array), words in zip(arrays.items(), np.split(self.words, ends), strict=False):
+            setattr(self, name, words.view(array.dtype)[: array.size].reshape(array.shape))
+
+
 class CompiledPiece(Piece):
     """A piece with only what the rules of moving and catching need."""
 
@@ -101,7 +112,7 @@ class Player(CompiledPiece):
         needs_distances = may_guess or bool(agent.model.settings.shaping)
         super().__init__(agent.number, agent.role, agent.own, agent.board, needs_distances)
         teammates, opponents = len(side_of(agent)) - 1, len(other_side(agent))
-        self.rates, self.senses = copy.copy(agent.rates), Senses(*agent.senses.beliefs.shape)
+        self.rates, self.senses = copy.copy(agent.rates), PackedSenses(agent.senses)
         if may_guess and not self.senses.beliefs.size:
             raise Unsupported(f"a {agent.role}'s `tracks` has been changed in play")
         self.start_cells, self.slip_chance = agent.start_cells, float(agent.slip_chance)
@@ -120,7 +131,7 @@ class Player(CompiledPiece):
         self.action = self.action or 0
         if not self.learns:
             self.planned_action = NO_ACTION
-        cells = self.senses.last_seen.tolist()
+        cells = agent.senses.last_seen
         is_on_the_board = 0 <= min(cells) <= max(cells) < agent.board.cells
         if not (is_on_the_board and self.planned_action in (NO_ACTION, *agent.board.actions)):
             raise Unsupported("an agent's `plan` is not an action, or it knows of no such cell")

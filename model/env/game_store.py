@@ -1,12 +1,14 @@
 """Keep many games at rest, each as a row of numbers, to be put on the compiled loop in turn."""
 
 from collections.abc import Callable
+from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 from ...agents.base import TRAIL
-from ...agents.position import RATES, SENSES, STANCE, position_of
+from ...agents.position import RATES, STANCE
 from ...agents.rules import takes_part
 from ..compiled.loop import World
 from ..compiled.state import SharedState
@@ -16,20 +18,20 @@ from ..jit.hooks import trust
 trust(__name__)
 
 _RATES = [f"rates.{name}" for name in RATES]
-_OF_A_PLAYER = [*STANCE, *_RATES], [f"senses.{name}" for name in SENSES]
+_OF_A_PLAYER = [*STANCE, *_RATES], ["senses.words"]
 _OF_THE_GAME = [*SharedState.LASTING, *_RATES], ["caught_by", "caught_step"]
 
 
 def _put(array: Table, row: Table, at: int) -> int:
-    for index in range(array.size):
-        row[at + index] = array.flat[index]
-    return at + array.size
+    for index in range(len(array)):
+        row[at + index] = array[index]
+    return at + len(array)
 
 
 def _get(array: Table, row: Table, at: int) -> int:
-    for index in range(array.size):
-        array.flat[index] = row[at + index]
-    return at + array.size
+    for index in range(len(array)):
+        array[index] = row[at + index]
+    return at + len(array)
 
 
 def _like(example: Any, number: float) -> Any:
@@ -95,5 +97,5 @@ class GameStore:
 
 def numbers_in(world: World) -> int:
     """How many a game's row has."""
-    fields = (value for player in world.players for value in position_of(player).values())
-    return sum(map(np.size, fields)) + len(_OF_THE_GAME[0]) + 2 * len(world.evaders)
+    parts = [(world.shared, _OF_THE_GAME), *((player, _OF_A_PLAYER) for player in world.players)]
+    return sum(np.size(attrgetter(name)(part)) for part, fields in parts for name in chain(*fields))

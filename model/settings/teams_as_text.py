@@ -76,7 +76,7 @@ def split_at(
         if word[3] in marks or word.end() == len(text):
             parts.append(text[start : word.end()].strip(f"{marks} \t\n"))
             start = word.end()
-    return parts or [text]
+    return parts or [text.strip(marks)]
 
 
 def _words(text: str, folder: Path | None, as_stored: bool) -> list[re.Match[str]]:

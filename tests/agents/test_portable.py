@@ -144,7 +144,9 @@ def test_it_follows_the_search_whatever_its_weights():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("given", [{}, {"pursuer.shrink": 0.1}, {"diagonal": True, "stay": True}])
+@pytest.mark.parametrize(
+    "given", [{}, {"pursuer": "shrinking_sarsa"}, {"diagonal": True, "stay": True}]
+)
 def test_a_team_learns_the_same_on_both_engines(given):
     team = {"map": "scatter:12x12:1", "n_pursuers": 2, "evader": "dodge", "step_limit": 40}
     on_both(lambda model: model.train(15), preset="portable", seed=0, **team, **given)

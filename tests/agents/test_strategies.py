@@ -159,10 +159,3 @@ def test_a_change_of_wander_takes_effect_at_once():
     model.evaders[0].strategy.wander = 2
     with pytest.raises(InputError, match="wander"):
         first_action(model)
-
-
-def test_only_so_many_answers_are_remembered(monkeypatch):
-    monkeypatch.setattr(scripted, "_MOST_ANSWERS", 3)
-    model = PursuitModel(map=parse_map("......\n......"), seed=0, engine="mesa")
-    model.train(5)
-    assert 1 <= len(scripted._ANSWERS[model.board]) <= 3

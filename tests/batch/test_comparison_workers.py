@@ -60,7 +60,7 @@ def test_a_long_comparison_hands_its_remaining_matches_to_workers(asked, monkeyp
 
 
 def test_workers_together_respect_max_memory(asked):
-    for gib in (0.0007, 0.0004):  # a match needs about 0.00028
+    for gib in (0.00055, 0.0003):  # a match needs about 0.00023
         compare("chase", "flee,random,dodge", workers=3, max_memory=gib, **SHORT)
     assert asked == [2]
 

@@ -135,8 +135,8 @@ def test_stored_memory_cannot_put_code_into_the_settings():
 
     def change(header):
         claim = forged("name", "stray.py:X")
-        header["players"][3]["memory"]["strategy"]["attributes"]["_trained_as"] = claim
-        added = {"attributes": {"_strategy": forged("_trained_as", claim)}, "of_class": {}}
+        header["players"][3]["memory"]["strategy"]["attributes"]["_made_as"] = claim
+        added = {"attributes": {"_strategy": forged("_made_as", claim)}, "of_class": {}}
         header["game"] = [{"attributes": {}, "of_class": {}}, added]
 
     expected = load_run("run").current_settings()
@@ -215,7 +215,7 @@ def call_of(function, *arguments, **keywords):
     return ["partial", function, ["tuple", *arguments], ["dict", *named]]
 
 
-EQUIP = ["method", ["code", "pursuit.TeamModel.equip"], ["landmark", "model"]]
+EQUIP = ["method", ["code", "pursuit.GridModel.put"], ["landmark", "model"]]
 
 
 @pytest.mark.parametrize(

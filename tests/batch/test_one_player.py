@@ -68,7 +68,7 @@ class Mine(QLearning):
 def test_a_sweep_compiles_a_subclass_that_asks_for_it():
     with warnings.catch_warnings(action="error", category=PursuitWarning):
         done = sweep({"alpha": [0.5]}, 1, workers=1, pursuer=Mine, episodes=2, frozen_episodes=2)
-    assert len(done.runs()) == 1
+    assert len(done) == 1
 
 
 @pytest.mark.parametrize("flag", ["--set evader.wander=1", "--wander 1"])
@@ -92,7 +92,7 @@ def test_a_varied_setting_reaches_an_agent_that_had_its_own():
     Path("own.toml").write_text('"pursuer.1.sight_range" = 6\n')
     pursuit(f"sweep {TINY} --config own.toml --vary sight_range=1,2 --seeds 1 --keep-runs --out s")
     runs = load_sweep("s").runs()
-    assert [load_run(Path("s", run)).pursuers[0].sight_range for run in runs["run"]] == [1, 2]
+    assert [load_run(run).pursuers[0].sight_range for run in runs["run"]] == [1, 2]
 
 
 def test_the_models_rate_is_every_agents_and_a_change_is_recorded():

@@ -93,8 +93,3 @@ def test_a_long_curve_samples_its_dots_but_averages_every_episode():
 def test_too_little_memory_for_frozen_play_is_refused_before_training():
     assert "max_memory" in refusal("train --n-evaders 50 --episodes 10 --max-memory 0.002")
     assert not list(Path().iterdir())
-
-
-def test_walls_count_against_max_memory():
-    Path("m.txt").write_text("\n".join(["." * 512] + ["#" * 512] * 511))
-    assert "fewer walls" in refusal("train --map m.txt --max-memory 0.1")

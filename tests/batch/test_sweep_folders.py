@@ -15,7 +15,7 @@ from pursuit.agents import InputError, Strategy
 from pursuit.batch import compare, load_run, load_sweep, save_run, sweep
 from pursuit.batch.statistics import SHARE, SUMMARISED, interval
 from pursuit.batch.sweeps import parquet, run
-from pursuit.batch.sweeps.job import Outcome
+from pursuit.batch.sweeps.job import RunResult
 from pursuit.model import PursuitModel, evaluate
 
 SMALL = "sweep --episodes 5 --out out --workers 1"
@@ -28,7 +28,7 @@ OLD = "sweep --vary alpha=0.5,0.9 --seeds 3 --episodes 20 --out out --workers 1"
 def no_runs(monkeypatch):
     """Sweeps plan and check, but every run is the same short one, and needs no worker."""
     metrics = dict.fromkeys(["episodes", *SUMMARISED], 1)
-    outcome = Outcome(parquet.to_parquet({"reward": [10]}, metrics), [])
+    outcome = RunResult(parquet.to_parquet({"reward": [10]}, metrics), [])
     monkeypatch.setattr(run, "run_jobs", lambda jobs, *_: ((job, outcome) for job in jobs))
     monkeypatch.setattr(run, "draw_sweep", lambda *_: None)
 
@@ -152,12 +152,13 @@ def test_a_comment_is_no_edit():
 
 
 @pytest.mark.usefixtures("no_runs")
-def test_format_1_knew_an_extension_by_its_file():
+def test_an_older_sweep_is_held_to_the_code_with_which_it_is_first_carried_on():
     Path("t.py").write_bytes(b"from pursuit.agents import Flee\nclass Own(Flee): ...\n")
     shutil.copytree(ROOT / "tests/batch/format_1/sweep", "out")
     manifest = Path("out/sweep.json")
     manifest.write_text(manifest.read_text().replace('"flee"', '"Own, code eab3da0af171"'))
     Path("edited.py").write_text(Path("t.py").read_text().replace("...", "wander = 0.5"))
+    assert "could not be checked" in pursuit(f"{OLD} --preset thesis --evader t.py:Own").stderr
     assert "has changed" in refusal(f"{OLD} --preset thesis --evader edited.py:Own")
     assert result_of(f"{OLD} --preset thesis --evader t.py:Own")["skipped"] == 4
 

@@ -188,7 +188,7 @@ def test_damage_is_refused_by_name():
     file.write_bytes(b"junk")
     assert file.name in refusal(f"{SMALL} --seeds 1")
     manifest = Path("out/sweep.json")
-    manifest.write_text(manifest.read_text().replace('"format_version": 2', '"format_version": 3'))
+    manifest.write_text(manifest.read_text().replace('"format_version": 3', '"format_version": 4'))
     assert "newer" in refusal(f"{SMALL} --seeds 1")
 
 

@@ -11,6 +11,7 @@ from pursuit.agents.errors import PursuitWarning
 from pursuit.batch import load_run, save_run
 from pursuit.model import PursuitModel, cop_number, evaluate, parse_map, solve
 from pursuit.model.exact.lower_bound import known_lower_bound
+from pursuit.model.game.changed_rules import changed_rule
 
 OPEN = parse_map("...\n...\n...")
 STILL = {"evader": "random", "evader_speed": 0}
@@ -218,7 +219,7 @@ def test_a_tracker_starts_uniform_and_only_discounts_the_cells_in_view():
     rules = {"state": "guess", "known_start": False, "detection": 0.75, "sight_range": 1}
     model = game((0, 0), (6, 0), pursuer=Noting, **rules, **STILL)
     model.step()
-    (belief,) = model.pursuers[0].beliefs.values()
+    (belief,) = model.pursuers[0].senses.beliefs
     assert belief == pytest.approx(np.array([0.25] * 3 + [1] * 4) / 4.75)
 
 
@@ -275,7 +276,7 @@ def test_a_subclass_says_when_the_pursuers_have_won():
     model.step()
     assert rows(model)[["steps", "caught", "evader_2_caught_by"]].values.tolist() == [[1, 1, 0]]
     assert model.pursuers[0].q_table[state][EAST] == 10  # nothing further is expected
-    assert not (model.episode.escaped or model.has_plain_rules())
+    assert not model.episode.escaped and changed_rule(model)
     with pytest.warns(PursuitWarning, match="FirstCapture overrides `pursuers_won`"):
         model.train(1)
 

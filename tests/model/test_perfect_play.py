@@ -3,7 +3,6 @@
 import copy
 import itertools
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -204,8 +203,9 @@ def test_the_answer_is_kept_on_disk_and_solving_can_be_stopped():
     first = solve(**given)
     for is_damaged in False, True:
         solver._latest.clear()
-        for file in user_cache_path("sarsa-pursuit").glob("values/*.npz") if is_damaged else ():
-            Path(file).write_bytes(file.read_bytes()[:300])
+        for file in user_cache_path("sarsa-pursuit").glob("solved/*.kept") if is_damaged else ():
+            (data := bytearray(file.read_bytes()))[-1] ^= 4
+            file.write_bytes(data)
         with on_solve(lambda what, *_: stages.append(what)):
             assert solve(**given) == first
         assert ("Solving" in stages) == is_damaged

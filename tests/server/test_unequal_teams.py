@@ -207,7 +207,7 @@ def test_rivals_in_a_duel_meet_the_member_that_the_person_met(monkeypatch):
     session = open_session(**corridor, pursuer="chase|random", evader="flee|q_learning")
     do(session, "take_over", role="evader")
     duel = session.experiment.duel
-    while duel.recorder.model.pursuers[0]._member:
+    while (pursuer := duel.recorder.model.pursuers[0]).mind is not pursuer.minds[0]:
         do(session, "next_round")
     assert duel.recorder.frame.members == {"pursuer": "?"}
     for _ in range(3):
