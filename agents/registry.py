@@ -17,6 +17,7 @@ from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
 from .errors import InputError, suggestion
+from .support.paths import given_path
 
 T = TypeVar("T", bound=type)
 
@@ -98,7 +99,7 @@ class Registry:
         if ":" in text:
             source, _, attribute = text.strip().rpartition(":")
             if source.endswith(".py"):
-                source = ((folder or Path()) / Path(source).expanduser()).resolve()
+                source = given_path(source, folder).resolve()
             return f"{source}:{attribute}"
         name = text.strip().lower().replace("-", "_")
         if name.endswith(".py"):

@@ -6,8 +6,10 @@ A file is written whole or not at all, by one command at a time, and never over 
 import itertools
 import os
 import re
+import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -18,21 +20,36 @@ import pyarrow.csv
 from filelock import FileLock, Timeout
 from PIL import Image
 
-from ..agents.errors import InputError
+from ..agents.errors import InputError, PursuitWarning
+
+
+class InUse(OSError):
+    """A file could not be replaced. What was to take its place is kept beside it."""
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is complete and on the disk."""
+def atomic(path: Path, patience: float = 60) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is complete and on the disk.
+
+    Windows cannot replace a file that a program has open. That is waited out for so many seconds.
+    """
     draft = path.with_name(f".{path.name}.part")
     try:
         with draft.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
+    except BaseException:
         draft.unlink(missing_ok=True)
+        raise
+    for tenths in range(1 + int(10 * patience)):
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        if tenths == 10:
+            warnings.warn(f"Waiting for another program to close {path}.", PursuitWarning, 1)
+        time.sleep(0.1)
+    raise InUse(f"{path} is open in another program. Close it, and rename {draft} to that name.")
 
 
 def write_bytes(path: Path, data: bytes) -> None:

@@ -8,6 +8,7 @@ import click
 
 from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
+from ...agents.support.shell import command_line
 from ...model.maps.map import Map
 from ...model.settings.declaration import FROZEN_EPISODES
 from ...model.settings.settings import Settings
@@ -22,7 +23,7 @@ from .options import (
     source_flags,
     walls_flag,
 )
-from .output import FAILED, Command, command_line, say, say_json, say_table
+from .output import FAILED, Command, say, say_json, say_table
 from .runs import code_flags
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ...agents.support.shell import command_line
 from ...model.settings.declaration import SETTINGS
 from ...model.settings.keys import ROLES
 from ...model.settings.settings import Settings
@@ -19,7 +20,7 @@ from .options import (
     setting_flags,
     source_flags,
 )
-from .output import Command, command_line, say, say_json, say_table
+from .output import Command, say, say_json, say_table
 from .runs import code_flags
 
 if TYPE_CHECKING:

@@ -1,13 +1,13 @@
 """Flags, made from the declaration of the settings."""
 
 from collections.abc import Callable, Iterable
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import click
 
 from ...agents.errors import InputError
 from ...agents.registry import REGISTRIES
+from ...agents.support.paths import given_path
 from ...model.maps.map import BUILT_IN
 from ...model.settings.config import HISTORY, SUBCLASSES, ConfigFile
 from ...model.settings.declaration import ENGINES, SETTINGS, UNLIMITED
@@ -18,7 +18,7 @@ from ...model.settings.settings import check_name, laid_over
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OTHER_PLAYERS = " A team: a+b. A pool: a|b. Your own: file.py:Class. Trained: run:FOLDER."
-PATH = click.Path(path_type=Path)
+PATH = click.Path(path_type=cast(Any, given_path))
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 walls_flag = click.option(
     "--walls", metavar="MARKS", help="The marks that are wall in the map's file. The rest is floor."

@@ -4,9 +4,6 @@ import codecs
 import io
 import json
 import math
-import os
-import shlex
-import subprocess
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -74,12 +71,6 @@ def advice_if_stopped(advice: str) -> Iterator[None]:
     except (KeyboardInterrupt, OSError) as error:
         error.add_note(advice)
         raise
-
-
-def command_line(*words: object) -> str:
-    """A command that is safe to paste into a shell."""
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return join(["pursuit", *map(str, words)])
 
 
 def say(*lines: str) -> None:

@@ -8,6 +8,7 @@ import click
 
 from ...agents.errors import InputError
 from ...agents.registry import service
+from ...agents.support.shell import command_line
 from ...model.settings.declaration import FROZEN_EPISODES
 from ...model.settings.keys import Key
 from ...model.settings.settings import Settings
@@ -29,7 +30,7 @@ from .options import (
     setting_flags,
     source_flags,
 )
-from .output import Command, advice_if_stopped, command_line, say, say_json
+from .output import Command, advice_if_stopped, say, say_json
 
 if TYPE_CHECKING:
     from ...model.pursuit_model import PursuitModel

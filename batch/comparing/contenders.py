@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ...agents.errors import InputError
 from ...agents.pool import Pool, for_each_member, members_of
 from ...agents.strategies.strategy import ExternalStrategy
+from ...agents.support.paths import given_path
 from ...model.maps.map import Map
 from ...model.maps.reading import as_map
 from ...model.settings.kinds import parameters_of
@@ -39,7 +40,7 @@ class Contender(NamedTuple):
 def _entries(given: Any, split: Callable[[str], list[str]]) -> list[Any]:
     """Text is split at commas or, if it has any, at semicolons."""
     if isinstance(given, str):
-        if os.path.lexists(given) or "\n" in given:
+        if os.path.lexists(given_path(given)) or "\n" in given:
             return [given]
         parts = given.split(";") if ";" in given else split(given)
         return [part.strip() for part in parts if part.strip()]

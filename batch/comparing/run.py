@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...agents.errors import InputError, PursuitWarning
+from ...agents.support.paths import given_path
 from ...model.settings.config import plain_settings
 from ...model.settings.declaration import FROZEN_EPISODES
 from ...model.settings.keys import ROLES
@@ -109,9 +110,8 @@ def _claimed(out: str | Path | None, request: dict[str, Any]) -> Iterator[Path |
     if out is None:
         yield None
         return
-    _require_empty_or_same(
-        folder := Path(out), request
-    )  # before the lock, which leaves a file behind
+    folder = given_path(out)
+    _require_empty_or_same(folder, request)  # before the lock, which leaves a file behind
     with locked(folder):
         _require_empty_or_same(folder, request)
         yield folder

@@ -9,6 +9,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageFont
 from PIL.GifImagePlugin import getdata, getheader
 
 from ...agents.errors import InputError
+from ...agents.support.paths import given_path
 from ...model.drawing import palette
 from ...model.drawing.images import Painter
 from ...model.frozen_play.evaluation import FrozenPlay, playing
@@ -28,7 +29,7 @@ def replay(
     """Write the frozen episode that `seed` names, by default to the model's limit or 1,000."""
     if step_limit is None:
         step_limit = min(model.settings.step_limit, MOST_FRAMES)
-    require_free_file(path := Path(path), ".gif", "replay")
+    require_free_file(path := given_path(path), ".gif", "replay")
     if step_limit > MOST_FRAMES:
         raise InputError(f"an animation has at most {MOST_FRAMES:,} steps.", about="step_limit")
     with playing(model, FrozenPlay(1, step_limit, seed)) as loop, atomic(path) as file:

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...agents.errors import InputError
+from ...agents.support.paths import given_path
 from ...model.drawing.palette import MUTED, SERIES
 from ...model.settings.settings import Settings
 from ..statistics import interval
@@ -72,7 +73,7 @@ def thesis_sensitivity(report: str | Path, setting: str, ax: Axes | None = None)
 
 
 def _readings_in(report: str | Path) -> dict[str, Measurements]:
-    runs = (folder := load_sweep(Path(report, "sweep"))).runs()
+    runs = (folder := load_sweep(given_path(report) / "sweep")).runs()
     return {name: Measurements(folder, runs, name) for name in READINGS}
 
 

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import prod
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryFile
 from typing import IO, Any
 
@@ -33,12 +33,13 @@ _ARRAY_HEADER = 2**14  # bytes; NumPy reads no longer one
 def unzipped(path: Path, name: str, max_memory: float) -> Iterator[IO[bytes]]:
     """A temporary copy of the one file called `name`, wherever it is in a zip.
 
-    Nothing else is unpacked, and no path in the zip is ever written to.
+    Its folders may be parted by either slash. Nothing else is unpacked,
+    and no path in the zip is ever written to.
     """
     with TemporaryFile() as copy:
         try:
             with zipfile.ZipFile(path) as zipped:
-                found = [e for e in zipped.infolist() if PurePosixPath(e.filename).name == name]
+                found = [e for e in zipped.infolist() if PureWindowsPath(e.filename).name == name]
                 if len(found) != 1:
                     raise InputError(
                         f"a zipped run has one {name}; this has {len(found)}.", about=path

@@ -4,7 +4,6 @@ A run may name Python code, and may come from anyone. While it is open, the only
 is what the user has named.
 """
 
-import shlex
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any
 from ...agents.errors import InputError
 from ...agents.pool import members_of
 from ...agents.registry import REGISTRIES, only_named_code, require_named
+from ...agents.support.shell import quoted
 from ...model.settings.keys import ROLES, Key
 from ...model.settings.kinds import all_in, as_team, class_name, names_code, registry_for
 from ...model.settings.run_names import RunName
@@ -65,7 +65,7 @@ def gate(stored: Keywords, given: Keywords, game: Any, source: object) -> Abstra
             flag, value = f"--{setting}", spec
         return (
             f"{source} uses Python code that you have not named, and opening a run never runs "
-            f"such code. If you trust it, name it yourself: {flag} {shlex.quote(value)}"
+            f"such code. If you trust it, name it yourself: {flag} {quoted(value)}"
         )
 
     named = [spec for _, spec in _code_in(given)]

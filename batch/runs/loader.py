@@ -9,6 +9,7 @@ from ...agents.errors import InputError
 from ...agents.natures import Nature
 from ...agents.player import PlayerAgent
 from ...agents.pool import for_each_member
+from ...agents.support.paths import given_path
 from ...model.memory.saving import seats_in
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.declaration import nature_of
@@ -35,9 +36,9 @@ def load_run(
     subclass of the model as `game`, and list in `classes` any subclasses of agents that it does not
     make itself. Of the other settings, only `episodes`, `engine` and `max_memory` may differ.
     """
-    with open_run(Path(folder), given, game) as checkpoint:
+    with open_run(folder := given_path(folder), given, game) as checkpoint:
         saved = saved_settings(checkpoint, checkpoint.settings, given, folder)
-        settings = settings_of_same_game(checkpoint, saved, given, Path(folder))
+        settings = settings_of_same_game(checkpoint, saved, given, folder)
         model = restore_model(checkpoint, settings, saved_game(checkpoint, game, classes), classes)
         warn_about(folder, checkpoint.edits_to(model, enumerate(seats_in(model))))
     return model

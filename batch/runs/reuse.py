@@ -16,6 +16,7 @@ from ...agents.registry import REGISTRIES
 from ...agents.states.encoding import StateEncoding
 from ...agents.support.digest import digest_of
 from ...agents.support.inspection import is_ours
+from ...agents.support.paths import given_path
 from ...model.game.history import History, Record
 from ...model.memory.saving import PARTS, Seat
 from ...model.pursuit_model import PursuitModel
@@ -103,7 +104,7 @@ def continue_from(run: str | Path, game: Any = None, **settings: Any) -> Pursuit
 
     It has played no episodes, and its α and ε are at their starting values.
     """
-    run = Path(run)
+    run = given_path(run)
     with open_run(run, settings, game) as checkpoint:
         reuse = _plan_reuse(checkpoint, run, _with_own_learner(settings), replaceable=[*ROLES])
         model = reuse.model(game, reuse.wanted)

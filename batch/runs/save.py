@@ -3,6 +3,7 @@
 import itertools
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -11,13 +12,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ...agents.support.paths import given_path
 from ...model.exact.lower_bound import known_lower_bound
 from ...model.game.history import History
 from ...model.game.training import Aborted
 from ...model.pursuit_model import PursuitModel
 from ..figures.curves import curve_figure, frozen_curve, matchup
 from ..figures.style import checked_format, save_figure
-from ..files import atomic, locked, require_free_folder, save_csv, write_bytes, write_csv
+from ..files import InUse, atomic, locked, require_free_folder, save_csv, write_bytes, write_csv
 from ..frozen_curves import measured_training
 from .checkpoint import require_savable, write_checkpoint
 from .folder import (
@@ -43,7 +45,7 @@ def save_run(model: PursuitModel, folder: str | Path, figures: str | None = None
 
     `figures` is "pdf" or "svg", to have the plots in that format as well.
     """
-    folder, figures = Path(folder), checked_format(figures)
+    folder, figures = given_path(folder), checked_format(figures)
     require_savable(model)
     config = config_of(model, episodes=model.episodes_done or model.settings.episodes)
     with locked(folder):
@@ -102,7 +104,8 @@ def train_into(
             if batch in _EARLY_CHECKS:
                 require_savable(model)
             if (started := time.monotonic()) >= due:
-                _write_checkpoint(model, folder)
+                with suppress(InUse), atomic(folder / CHECKPOINT, patience=0) as file:
+                    write_checkpoint(model, file)  # or else the next one will do
                 is_saved = True
                 # Large tables are saved less often: saving takes a tenth of the time at most.
                 due = time.monotonic() + max(checkpoint_every, 10 * (time.monotonic() - started))

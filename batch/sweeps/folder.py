@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...agents.errors import InputError
+from ...agents.support.paths import given_path
 from ...model.frozen_play.evaluation import FrozenPlay
 from ..files import check_version, require_free_folder, save_csv, write_bytes
 from ..runs import format_1
@@ -262,8 +263,8 @@ def _sorted(data: object) -> str:
 
 def load_sweep(folder: str | Path) -> SweepFolder:
     """Open a sweep folder, for its `runs()`, `summary()` and `episodes()`."""
-    if not (Path(folder) / SWEEP_MANIFEST).is_file():
+    if not (given_path(folder) / SWEEP_MANIFEST).is_file():
         raise InputError(
             f"this is not a sweep folder, as it has no {SWEEP_MANIFEST}.", about=folder
         )
-    return SweepFolder(Path(folder))
+    return SweepFolder(given_path(folder))

@@ -12,6 +12,7 @@ import pandas as pd
 
 from ...agents.errors import InputError, PursuitWarning
 from ...agents.support.digest import source_digest
+from ...agents.support.paths import given_path
 from ...model.frozen_play.evaluation import FrozenPlay
 from ...model.settings.settings import checked_as
 from ..figures.style import checked_format
@@ -71,7 +72,7 @@ def sweep(
     plan = planner(vary, seeds, settings, FrozenRequest(**frozen))
     plots = (checked_format(figures) or "png") if out else None
     with TemporaryDirectory() as scratch:
-        folder = Path(out or scratch)
+        folder = given_path(out or scratch)
         tally, runs, _ = run_sweep(
             plan, folder, workers, scheduler, progress, plots, keep_runs, worst_case
         )

@@ -96,14 +96,12 @@ def _here(jobs: Iterable[J]) -> Results[J]:
 class _Process(Executor):
     """One worker, in a fresh interpreter. If it dies, only its own job fails."""
 
-    def __init__(self, sender: Any) -> None:
-        self._sender = sender
+    def __init__(self, line: Any) -> None:
+        self._line = line
         self._start()
 
     def _start(self) -> None:
-        self._pool = loky.ProcessPoolExecutor(
-            1, initializer=_start_worker, initargs=(os.getpid(), self._sender)
-        )
+        self._pool = loky.ProcessPoolExecutor(1, initializer=_start_worker, initargs=[self._line])
 
     def submit(self, fn: Any, /, *args: Any, **kwargs: Any) -> Future[Any]:
         try:
@@ -116,33 +114,32 @@ class _Process(Executor):
         self._pool.shutdown(kill_workers=True)
 
 
-def _start_worker(parent: int, sender: Any) -> None:
+def _start_worker(line: Any) -> None:
     """Leave Ctrl-C and the output to the parent, and do not outlive it if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.stdout = sys.stderr  # standard output is for the result, whatever an extension may print
-    listener.set(sender.send)
+    listener.set(line.send)
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
+        try:
+            line.recv()  # the parent never sends, so this ends only when its end is closed
+        finally:
+            os._exit(1)
 
-    if os.getppid() == parent:  # on Windows a launcher may stand between the two
-        threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _in_processes(jobs: Iterator[J], count: int) -> Results[J]:
-    receiver, sender = Pipe(duplex=False)  # of what the workers compile, so that it is said once
-    processes = [_Process(sender) for _ in range(count)]
+    ours, theirs = Pipe()  # the workers tell what they compile, so that it is said once
+    processes = [_Process(theirs) for _ in range(count)]
 
-    def relay() -> None:
-        while receiver.poll():
-            announce(receiver.recv())
+    def workers() -> list[Worker]:
+        while ours.poll():
+            announce(ours.recv())
+        return [partial(process.submit, run_job) for process in processes]
 
     try:
-        yield from _keep_busy(
-            jobs, [partial(p.submit, run_job) for p in processes], when_idle=relay
-        )
+        yield from _keep_busy(jobs, workers)
     finally:
         for process in processes:
             process.stop()
@@ -157,18 +154,30 @@ def _on_cluster(jobs: Iterator[J], most: int, address: str) -> Results[J]:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach {address}. {error}", about="scheduler") from None
+    worker, was_empty = partial(_submit_pickled, client.get_executor(pure=False)), False
+
+    def workers() -> list[Worker]:
+        """Two for each thread that the cluster now has, so that none waits for its next job."""
+        nonlocal was_empty
+        if client.status != "running":
+            return []  # the jobs are about to be cancelled
+        threads = sum(client.nthreads().values())  # pyright: ignore
+        if not (threads or was_empty):
+            since = time.strftime("%H:%M:%S")
+            note = f"At {since}, {address} has no workers. Waiting for one to join."
+            warnings.warn(note, PursuitWarning, stacklevel=2)
+        was_empty = not threads
+        return [worker] * min(most, max(1, 2 * threads))
+
     with client:
-        watch = _ClusterWatch(client, address)
-        watch()
+        workers()
         try:
             client.wait_for_workers(1, timeout=60)
         except TimeoutError:
             raise InputError(
                 f"{address} has had no workers for a minute.", about="scheduler"
             ) from None
-        threads = sum(client.nthreads().values())  # pyright: ignore
-        worker = partial(_submit_pickled, client.get_executor(pure=False))
-        yield from _keep_busy(jobs, [worker] * min(most, max(1, 2 * threads)), when_idle=watch)
+        yield from _keep_busy(jobs, workers)
 
 
 def _submit_pickled(executor: Executor, job: Job) -> Future[Any]:
@@ -185,38 +194,22 @@ def _submit_pickled(executor: Executor, job: Job) -> Future[Any]:
     return executor.submit(unpickle_and_run, pickle.dumps(partial(run_job, job)))
 
 
-class _ClusterWatch:
-    """Says so, once each time, when a cluster is found to have no workers."""
-
-    def __init__(self, client: Any, address: str) -> None:
-        self._client, self._address, self._empty = client, address, False
-
-    def __call__(self) -> None:
-        if self._client.status != "running":
-            return  # the jobs are about to be cancelled
-        was_empty, self._empty = self._empty, not self._client.nthreads()
-        if self._empty and not was_empty:
-            since = time.strftime("%H:%M:%S")
-            note = f"At {since}, {self._address} has no workers. Waiting for one to join."
-            warnings.warn(note, PursuitWarning, stacklevel=2)
-
-
-def _keep_busy(
-    jobs: Iterator[J], workers: Iterable[Worker], when_idle: Callable[[], None] | None = None
-) -> Results[J]:
-    """Keep one job running in each worker. `when_idle` is called each second that none finishes."""
+def _keep_busy(jobs: Iterator[J], workers: Callable[[], list[Worker]]) -> Results[J]:
+    """Keep one job running in each worker. They are asked for each second, as more may join."""
     running: dict[Future[Any], tuple[J, Worker]] = {}
+    known, due = 0, 0.0
 
     def feed(worker: Worker) -> None:
         if job := next(jobs, None):
             running[worker(job)] = job, worker
 
-    for worker in workers:
-        feed(worker)
-    while running:
+    while running or not due:
+        if time.monotonic() > due:
+            for worker in workers()[known:]:
+                feed(worker)
+                known += 1
+            due = time.monotonic() + 1
         done = wait(running, timeout=1, return_when=FIRST_COMPLETED).done
-        if when_idle and not done:
-            when_idle()
         for future in done:
             job, worker = running.pop(future)
             if future.cancelled():

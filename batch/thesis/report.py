@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ...agents.errors import InputError
+from ...agents.support.paths import given_path
 from ...model.frozen_play.evaluation import FrozenPlay
 from ..figures.style import checked_format, save_figure
 from ..figures.thesis import FIGURES, fitted_figure, thesis_figure
@@ -33,7 +34,7 @@ def reproduce(
     figures: str | None = None,
 ) -> dict[str, Any]:
     """Returns the verdicts and their measurements. The runs are kept as a sweep in `out/sweep`."""
-    out, plan, also = Path(out), thesis_plan(seeds), checked_format(figures)
+    out, plan, also = given_path(out), thesis_plan(seeds), checked_format(figures)
     with locked(out):
         if not (out / "sweep" / SWEEP_MANIFEST).exists():
             require_free_folder(

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...agents.errors import InputError, suggestion
+from ...agents.support.paths import given_path
 from ..text_input import LineError, check_length, decode, read_bytes
 from .formats import read_rows, refuse_binary
 from .map import BUILT_IN, Map, MapError, built_in_text, check_size
@@ -51,9 +52,8 @@ def load_map(source: str | Path, folder: Path | None = None, walls: str | None =
     name = str(source).strip().lower()
     if isinstance(source, str) and name in BUILT_IN:
         return parse_map(built_in_text(name), name)
-    # Path's own methods raise an error for a long name, or an unknown user's home.
-    path = (folder or Path()) / os.path.expanduser(source)  # noqa: PTH111
-    if os.path.exists(path):  # noqa: PTH110
+    path = given_path(source, folder)
+    if os.path.exists(path):  # noqa: PTH110  Path's own method raises an error for a long name
         return map_from_bytes(read_bytes(path, MAX_FILE_BYTES), path.name, str(path), walls)
     if isinstance(source, str) and _RECIPE.fullmatch(name):
         from .generating import generate

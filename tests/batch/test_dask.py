@@ -1,15 +1,21 @@
 """Sweeps on a Dask cluster whose parts may lack this package."""
 
+import os
 import subprocess
 import sys
 from contextlib import ExitStack
 from pathlib import Path
+from threading import Thread
+from typing import NamedTuple
+from uuid import uuid4
 
 import pytest
 from commands import PURSUIT, TINY, free_port, pursuit, running, wait_until
 from distributed import Client, LocalCluster
 
+from pursuit.agents.support.digest import source_digest
 from pursuit.batch import load_sweep
+from pursuit.batch.sweeps.workers import run_jobs
 
 DASK = [sys.executable, "-m", "dask"]
 WITHOUT_US = "import sys; sys.modules['pursuit'] = None; from dask.cli import run_cli; run_cli()"
@@ -73,3 +79,22 @@ def test_only_workers_need_the_package_and_a_sweep_says_when_it_has_none():
         stack.enter_context(running([*DASK, *worker]))
         assert process.wait(timeout=180) == 0
     assert len(load_sweep("out").runs()) == 1
+
+
+class Meets(NamedTuple):
+    """A job that ends only once five are running at the same time."""
+
+    release: str = source_digest()
+
+    def run(self):
+        Path(f"running {uuid4()}").touch()
+        wait_until(lambda: len(os.listdir()) >= 5, seconds=30)
+        return "met"
+
+
+def test_workers_that_join_later_are_used():
+    options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": None}
+    with LocalCluster(processes=False, protocol="tcp", host="127.0.0.1", **options) as cluster:
+        Thread(target=lambda: (wait_until(os.listdir), cluster.scale(5))).start()
+        results = run_jobs([Meets()] * 5, 5, None, cluster.scheduler_address, False)
+        assert [outcome for _, outcome in results] == ["met"] * 5
