@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri, stdtrit
 
-SHARE = (0, 1)
-PERCENTAGE = (0, 100)
+from ..model.game.collector import RECENT
+
 BINS = 100
 SUMMARISED = ("mean_reward", "mean_steps", "capture_rate", "frozen_steps", "frozen_capture_rate")
 ERROR_RATE = 0.05
@@ -53,12 +53,22 @@ def share_interval(share: float, trials: int, level: float = 0.95) -> Interval:
     return Interval(share, max(0.0, min(low, share)), min(1.0, max(high, share)))
 
 
-def summary_over_seeds(runs: pd.DataFrame, percentages: bool = False) -> dict[str, Interval]:
+def with_unseen_outcomes(found: Interval, trials: int, whole: float = 1) -> Interval:
+    """A rate's interval, made at least as wide as Wilson's: what never showed is still possible."""
+    _, low, high = share_interval(found.mean / whole, trials)
+    ends = np.minimum(found.low, low * whole), np.maximum(found.high, high * whole)
+    return Interval(found.mean, *np.clip(ends, 0, whole))
+
+
+def summary_over_seeds(
+    runs: pd.DataFrame, frozen_episodes: int, percentages: bool = False
+) -> dict[str, Interval]:
     """Each metric's mean and interval, from one combination's rows of a sweep's runs.csv."""
-    scale, limits = (100, PERCENTAGE) if percentages else (1, SHARE)
+    whole, recent = 100 if percentages else 1, int(np.minimum(runs["episodes"], RECENT).sum())
+    trials = {"capture_rate": recent, "frozen_capture_rate": frozen_episodes * len(runs)}
     return {
-        name: interval(scale * runs[name], limits)
-        if name.endswith("_rate")
+        name: with_unseen_outcomes(interval(whole * runs[name]), trials[name], whole)
+        if name in trials
         else interval(runs[name])
         for name in SUMMARISED
     }

@@ -11,7 +11,13 @@ import pandas as pd
 
 from ...model.settings.keys import ROLES
 from ...model.settings.settings import Settings
-from ..statistics import ERROR_RATE, Interval, difference, estimate, share_interval
+from ..statistics import (
+    ERROR_RATE,
+    Interval,
+    difference,
+    estimate,
+    with_unseen_outcomes,
+)
 from . import tables
 from .matches import METRICS, CellResult
 
@@ -76,15 +82,17 @@ def _place(played: CellResult) -> Row:
 
 def _result(played: CellResult, settings: Settings) -> Row:
     cell, row = played.cell, _place(played)
-    limits = {"mean_steps": (1, settings.step_limit), "capture_rate": (0, 1)}
     for name in METRICS:
         mean = float(np.mean([metrics[name] for metrics in played.metrics]))
         margin = estimate(played.scores[name]).margin()
-        ends = np.clip([mean - margin, mean + margin], *limits.get(name, (-np.inf, np.inf)))
-        if name == "capture_rate":  # a miss that never showed is still possible
-            _, low, high = share_interval(mean, settings.episodes * len(played.metrics))
-            ends = np.fmin(ends[0], low), np.fmax(ends[1], high)
-        row |= Interval(mean, *ends).columns(name)
+        if name == "capture_rate":
+            ends = mean + np.array([-1, 1]) * np.nan_to_num(margin)  # one episode has no margin
+            trials = settings.episodes * len(played.metrics)
+            found = with_unseen_outcomes(Interval(mean, *ends), trials)
+        else:
+            limits = (1, settings.step_limit) if name == "mean_steps" else (-np.inf, np.inf)
+            found = Interval(mean, *np.clip([mean - margin, mean + margin], *limits))
+        row |= found.columns(name)
     return row | {
         "lower_bound": math.nan if played.lower_bound is None else played.lower_bound,
         "episodes": settings.episodes,

@@ -238,7 +238,7 @@ class SweepFolder:
         for key, seeds in self.finished.items():
             row = labels[key] | {"seeds": len(seeds)}
             own = runs.iloc[start : start + len(seeds)]
-            for name, mean in summary_over_seeds(own).items():
+            for name, mean in summary_over_seeds(own, self.frozen.episodes).items():
                 row |= mean.columns(name)
             if self.has_worst_cases:
                 row |= interval(own["worst_steps"]).columns("worst_steps")

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable
 from math import inf
 from typing import Any, NamedTuple
 
-from ..statistics import PERCENTAGE, Interval, interval
+from ...model.game.collector import RECENT
+from ..statistics import Interval, interval, with_unseen_outcomes
 from .experiments import DEFAULT, Measurements, PerSeed
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided"
@@ -23,8 +24,13 @@ class Check(NamedTuple):
     low: float
     high: float
     measure: Callable[[Measurements], PerSeed]
-    within: tuple[float, float] | None = None
-    """The least and the most that the measurement can be."""
+    percentage_of: int = 0
+    """If it measures a rate: of how many episodes of each run."""
+
+    def interval(self, runs: Measurements) -> Interval:
+        found = interval(values := self.measure(runs))
+        trials = self.percentage_of * len(values)
+        return with_unseen_outcomes(found, trials, whole=100) if trials else found
 
     @property
     def criterion(self) -> str:
@@ -97,7 +103,7 @@ CLAIMS = [
     Claim(
         "It still misses at times, late in training",
         (3,),
-        [Check("% missed of the last 1,000 episodes", 1, inf, _late_misses, PERCENTAGE)],
+        [Check("% missed of the last 1,000 episodes", 1, inf, _late_misses, RECENT)],
     ),
     Claim(
         "A random evader is caught more often at first, and learning settles later",
@@ -146,9 +152,7 @@ def judge(number: int, claim: Claim, readings: dict[str, Measurements]) -> dict[
     """A claim with its measurements and verdicts, as plain data."""
     checks = []
     for check in claim.checks:
-        measured = {
-            name: interval(check.measure(runs), check.within) for name, runs in readings.items()
-        }
+        measured = {name: check.interval(runs) for name, runs in readings.items()}
         results = {
             name: mean._asdict() | {"verdict": check.verdict(mean)}
             for name, mean in measured.items()

@@ -65,7 +65,7 @@ def _save_page(
     path: Path, result: dict[str, Any], readings: dict[str, Measurements], frozen: FrozenPlay
 ) -> None:
     def row(runs: Measurements, experiment: str) -> list[Interval]:
-        summary = summary_over_seeds(runs.rows(experiment), percentages=True)
+        summary = summary_over_seeds(runs.rows(experiment), frozen.episodes, percentages=True)
         return [summary[metric] for metric in _COLUMNS.values()]
 
     table = {

@@ -13,7 +13,7 @@ from commands import PURSUIT, ROOT, TIMID, contents, pursuit, refusal, result_of
 
 from pursuit.agents import InputError, Strategy
 from pursuit.batch import compare, load_run, load_sweep, save_run, sweep
-from pursuit.batch.statistics import SHARE, SUMMARISED, interval
+from pursuit.batch.statistics import SUMMARISED, interval
 from pursuit.batch.sweeps import parquet, run
 from pursuit.batch.sweeps.job import RunResult
 from pursuit.model import PursuitModel, evaluate

@@ -218,3 +218,13 @@ def test_a_dask_cluster_with_no_shared_files_survives_losing_a_worker():
         assert finished() < 20
         assert process.wait(timeout=300) == 0
     assert Path("out/runs.csv").read_bytes() == Path("local/runs.csv").read_bytes()
+
+
+def test_a_rate_of_1_keeps_an_interval():
+    game = {"map": "P.E", "pursuer": "chase", "evader_speed": 0, "engine": "mesa"}
+    sweep({}, 3, "out", episodes=2, frozen_episodes=10, workers=1, **game)
+    row = load_sweep("out").summary().iloc[0]
+    # Wilson's lower end for n out of n is n / (n + 1.96²).
+    assert row["frozen_capture_rate_low"] == pytest.approx(30 / (30 + 1.96**2), abs=1e-4)
+    assert row["capture_rate_low"] == pytest.approx(6 / (6 + 1.96**2), abs=1e-4)
+    assert row["frozen_capture_rate_high"] == row["capture_rate_high"] == 1
