@@ -87,17 +87,20 @@ class Mind:
         assert self.encoding
         return checked_state(self.encoding, knowledge)
 
-    def choose(self, agent: BaseAgent, epsilon: float) -> tuple[int, bool]:
-        """The agent's action, and whether it is exploring."""
+    def choose(self, agent: BaseAgent, epsilon: float | None) -> tuple[int, bool]:
+        """The agent's action, and whether it is exploring. In frozen play, ε is None."""
         learner, rng = self.learner, agent.model.rng
         if not learner:
             return sample(agent.action_chances(), rng.random()), False
         if isinstance(learner, MixedLearner):
-            return epsilon_mixed(agent.action_chances(), epsilon, rng.random())
+            return epsilon_mixed(agent.action_chances(), epsilon or 0.0, rng.random())
         values = agent.action_values()
         if self.visits is None and not all(map(isfinite, values)):
             raise self._not_finite()  # weights have no one entry that an update could be checked by
-        choice = learner.choose(values, epsilon, rng)
+        if epsilon is None:
+            choice = learner.choose_frozen(values, rng)
+        else:
+            choice = learner.choose(values, epsilon, rng)
         if not (type(choice) is tuple and len(choice) == 2 and choice[0] in agent.board.actions):
             name = type(learner).__name__
             raise InputError(f"{name}.choose returned {choice!r}, not (an action, exploring).")

@@ -54,8 +54,8 @@ class PlayerAgent(BaseAgent):
                 self.mind.count_visit(step)
 
     def choose(self) -> tuple[int, bool]:
-        """An action for the present state, and whether it is exploring. In frozen play, ε is 0."""
-        return self.mind.choose(self, self.rates.epsilon if self.is_learning else 0.0)
+        """An action for the present state, and whether it is exploring. Frozen play has no ε."""
+        return self.mind.choose(self, self.rates.epsilon if self.is_learning else None)
 
     def transition(self) -> Transition:
         """The step that has just been made: S, A, R, S′ and A′, and what else a learner may use."""

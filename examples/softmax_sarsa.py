@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pursuit.agents import Learner
+from pursuit.agents import Learner, epsilon_greedy
 from pursuit.model import PursuitModel, evaluate
 
 
@@ -21,10 +21,11 @@ class SoftmaxSarsa(Learner):
         return weights / weights.sum()
 
     def choose(self, values, epsilon, rng):
-        if epsilon == 0:  # frozen play
-            return super().choose(values, epsilon, rng)
         action = int(rng.choice(len(values), p=self.policy(values)))
         return action, values[action] < max(values)
+
+    def choose_frozen(self, values, rng):
+        return epsilon_greedy(values, 0.0, rng.random())
 
     def onward(self, values, step):
         return (self.policy(values) * values).sum()

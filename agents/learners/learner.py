@@ -57,6 +57,10 @@ class Learner(Part):
         """The action for a state with these values, and whether it is exploring."""
         return epsilon_greedy(values, epsilon, rng.random())
 
+    def choose_frozen(self, values: list[float], rng: np.random.Generator) -> tuple[int, bool]:
+        """It takes the place of `choose` in frozen play."""
+        return self.choose(values, 0.0, rng)
+
     def action_values(self, q: QTable, state: State, knowledge: Knowledge) -> list[float]:
         """The value of each action, as `choose` is given them."""
         return values_in(q, state).copy()

@@ -108,13 +108,13 @@ class LearnerAdapter(Adapter):
         self._choose(self._values())
 
     def _choose(self, values: Any) -> None:
-        action, exploring = self.part.choose(values, self._epsilon(), self.shared.rng)
+        if self.learning:
+            action, exploring = self.part.choose(values, self.player.rates.epsilon, self.shared.rng)
+        else:
+            action, exploring = self.part.choose_frozen(values, self.shared.rng)
         if not (0 <= action < len(self.board.actions) and action == int(action)):
             raise Misbehaved(".choose did not return (an action, exploring).")
         self.player.planned_action, self.player.plan_explores = int(action), bool(exploring)
-
-    def _epsilon(self) -> float:
-        return self.player.rates.epsilon if self.learning else 0.0
 
     def learn(self) -> None:
         shared, player, states = self.shared, self.player, self.states
@@ -188,10 +188,8 @@ class MixedAdapter(LearnerAdapter):
     def decide(self) -> None:
         player, known = self.player, self.player.now.knowledge(self.board)
         chances = checked(self.part.probabilities(self.q, self.states.now, known), known)
-        uniform = self.shared.rng.random()
-        player.planned_action, player.plan_explores = epsilon_mixed(
-            chances, self._epsilon(), uniform
-        )
+        epsilon, uniform = player.rates.epsilon if self.learning else 0.0, self.shared.rng.random()
+        player.planned_action, player.plan_explores = epsilon_mixed(chances, epsilon, uniform)
 
 
 class MixedTabularAdapter(MixedAdapter, TabularAdapter):

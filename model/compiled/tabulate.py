@@ -13,6 +13,7 @@ from ...agents.errors import InputError
 from ...agents.knowledge import Knowledge, Sighting, sighting_at
 from ...agents.strategies.strategy import Strategy, checked_probabilities
 from ...agents.support.class_records import as_defined
+from ...agents.support.cloning import clone
 from ...agents.support.digest import digest_of
 from ...agents.support.flags import declared_compiled, declared_pure, is_scripted
 from ..jit.cache import recall, remember
@@ -61,6 +62,7 @@ def tabulate(strategy: Strategy, board: Board, meetings: bool = False) -> Strate
         if len(kept) > _KEPT:
             del kept[next(iter(kept))]
         return kept[key]
+    strategy = clone(strategy)  # a false promise must not change it, nor use the run's generator
     try:
         # Asking first in Python finds a false promise before compiled code can act on it.
         is_known = recall(verdict := f"table {compiler_digest()} {as_defined(type(strategy)).code}")

@@ -18,6 +18,7 @@ from ...agents.support.contents import attributes_of
 from ...agents.support.digest import digest_of
 from ...agents.support.flags import declared_pure
 from ...agents.support.inspection import is_ours
+from ...agents.support.overrides import overridden
 from ...agents.task import Task
 from ..compiled.state import may_read_lists
 from ..game.planning import Rules
@@ -25,6 +26,7 @@ from ..settings.factory import MADE_AS
 from .successors import Numbers, positions_of
 
 _ASKED_TWICE = 10_000  # situations
+_EPISODES = 50  # that seem to start while they are asked
 
 
 class NotExact(Exception):
@@ -48,8 +50,13 @@ def require_plain_policy(agent: PlayerAgent) -> None:
             raise NotExact(f"{type(part).__name__} has a memory of its own")
     if not isinstance(strategy, Learner) or isinstance(strategy, MixedLearner):
         return
-    if type(strategy).choose is not Learner.choose:
-        raise NotExact(f"{type(strategy).__name__}.choose draws its actions in its own way")
+    for name in "choose", "choose_frozen":
+        if getattr(getattr(strategy, name), "__func__", None) is not getattr(Learner, name):
+            raise NotExact(f"{type(strategy).__name__}.{name} draws its actions in its own way")
+
+
+def _is_ours(part: object) -> bool:
+    return is_ours(type(part)) and not overridden(part)
 
 
 class PolicyTable:
@@ -91,11 +98,17 @@ class PolicyTable:
         return np.column_stack([chances * self.speed, np.full(len(keys), 1 - self.speed)])
 
     def require_unchanged(self, times: int = _ASKED_TWICE) -> None:
-        """Look for a memory: in its attributes, and by asking it again in another order."""
-        for row in self.rng.permutation(len(self.asked))[:times]:
+        """Look for a memory: in its attributes, and by asking again as if in other episodes."""
+        self._require_same_digest()
+        for count, row in enumerate(self.rng.permutation(len(self.asked))[:times]):
+            for part in self._users_parts() if count % (times // _EPISODES) == 0 else ():
+                part.reset()
             view, answer = self.asked[row]
             if (chances := [*self._ask(view)]) != answer[: len(chances)]:
                 raise NotExact(f"{self._title()} gives two answers in one situation")
+        self._require_same_digest()
+
+    def _require_same_digest(self) -> None:
         if self._digest() != self.digest:
             raise NotExact(f"{self._title()} remembers things, or draws random numbers")
 
@@ -133,10 +146,9 @@ class PolicyTable:
         return agent.action_chances()
 
     def _users_parts(self) -> list[Any]:
-        """Those that may hide a memory. A `Policy` is ours, but its function is not."""
-        parts = self.agent.mind.strategy, self.agent.encoding
-        unknown = (p for p in parts if isinstance(p, ExternalStrategy) or not is_ours(type(p)))
-        return [part for part in unknown if part is not None and not declared_pure(part)]
+        """Those that may hide a memory, even if they say `pure`. A `Policy` may too."""
+        parts = self.agent.mind.parts
+        return [p for p in parts if isinstance(p, ExternalStrategy) or not _is_ours(p)]
 
     def _title(self) -> str:
         return " or ".join(

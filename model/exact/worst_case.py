@@ -10,6 +10,7 @@ from ...agents.natures import Nature
 from ...agents.player import PlayerAgent
 from ...agents.strategies.best_answer import BestAnswer
 from ...agents.strategies.perfect import Perfect
+from ...agents.support.overrides import overridden
 from ..frozen_play.evaluation import frozen
 from ..game.changed_rules import changed_rule
 from ..pursuit_model import PursuitModel
@@ -94,7 +95,8 @@ def _value_of(model: PursuitModel) -> GameValue:
 
 
 def _is_perfect(team: list[PlayerAgent]) -> bool:
-    return all(isinstance(agent.strategy, Perfect) and agent.is_told for agent in team)
+    are_ours = all(isinstance(a.strategy, Perfect) and not overridden(a.strategy) for a in team)
+    return are_ours and all(agent.is_told for agent in team)
 
 
 def _exactly(
