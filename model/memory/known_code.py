@@ -21,6 +21,7 @@ from ...agents.knowledge import Knowledge, Sighting
 from ...agents.learners.learner import Transition
 from ...agents.own_settings import OwnSettings
 from ...agents.support.inspection import is_library, is_ours, names_in, surroundings
+from ...agents.support.syntax import codes_within
 from ...agents.task import Task
 
 CONTAINERS = (list, tuple, set, frozenset, dict, deque, Counter, OrderedDict, defaultdict)
@@ -36,6 +37,7 @@ _REACHES_OUT = re.compile(
     "load|save|dump|file|txt|read|write|open|memmap|regex|source|call|attr|eval|exec|compile|import"
     "|^run|breakpoint|vars|globals|locals"
 )
+_COMPREHENSION = re.compile(r"\.<(list|set|dict)comp>")  # a function only up to Python 3.11
 _OUR_HARMLESS = re.compile(
     r"pursuit\.agents\.(learners|states|strategies|knowledge|own_settings|task)\b"
 )
@@ -124,10 +126,18 @@ class KnownCode:
                 yield from _attributes(outer, names, depth=2)
 
     def _add_inner(self, code: CodeType, namespace: dict[str, Any]) -> None:
-        for inner in code.co_consts:
-            if isinstance(inner, CodeType):
-                self._add(inner.co_qualname, inner, Inner(inner, namespace))
-                self._add_inner(inner, namespace)
+        """Namesakes are numbered as they stand in the source, which every Python agrees on."""
+        for inner in codes_within(code):  # as runs of formats 2 and 3 have them
+            self._add(inner.co_qualname, inner, Inner(inner, namespace))
+        for inner in sorted(codes_within(code), key=_place_in_source):
+            name = _COMPREHENSION.sub("", inner.co_qualname)
+            if not _COMPREHENSION.fullmatch(f".{inner.co_name}"):
+                self._add(f"{name}()", inner, Inner(inner, namespace))
+
+
+def _place_in_source(code: CodeType) -> tuple[int, int]:
+    places = [(line or 0, column or 0) for line, _, column, end in code.co_positions() if end]
+    return min(places, default=(code.co_firstlineno, 0))
 
 
 def is_code(thing: Any) -> bool:

@@ -270,3 +270,15 @@ def test_a_global_that_changes_is_named_on_saving_and_on_opening():
         said = pursuit(command, "--evader", "counting.py:Counting").stderr
         assert said.count("global variable calls") == said.count("global variable seen") == 1
         assert "CHANCES" not in said
+
+
+class Sorter(Strategy):
+    def __init__(self):
+        self.orders = [sorted(range(4), key=lambda a: -a) for _ in filter(lambda n: n, [1])]
+        self.liking = lambda distance: 2 * distance
+
+
+def test_a_lambda_has_one_label_under_every_python():
+    packed = MemoryPacker([Sorter], {}).pack(Sorter().liking)
+    assert packed[:2] == ["inner", "Sorter.__init__.<locals>.<lambda>() 3"]
+    assert MemoryUnpacker([Sorter], {}.get, {}.get).unpack(packed)(4) == 8
