@@ -4,6 +4,7 @@ import csv
 import math
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from pathlib import Path
@@ -45,11 +46,21 @@ def read_toml(path: Path) -> tuple[dict[str, Any], list[str]]:
     try:
         return tomllib.loads("\n".join(lines), parse_float=parse_float), lines
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(
-            f"{error}. In TOML, text goes in quotes, decimals take a point, "
-            'a title starts with #, and "evader.speed" needs its quotes beside `evader`.',
-            about=path,
-        ) from None
+        advice = _odd_character(str(error), lines) or (
+            "In TOML, text goes in quotes, decimals take a point, a title starts with #, "
+            'and "evader.speed" needs its quotes beside `evader`.'
+        )
+        raise InputError(f"{error}. {advice}", about=path) from None
+
+
+def _odd_character(error: str, lines: list[str]) -> str | None:
+    """Name what a parser has stopped at, if it is a sign that only looks like a plain one."""
+    place = re.search(r"line (\d+), column (\d+)", error)
+    sign = lines[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    if sign.isascii() or sign.isalpha():
+        return None
+    name = unicodedata.name(sign, "control character").lower()
+    return f"That is a {name} (U+{ord(sign):04X}). Delete it, and type the plain sign."
 
 
 _PLAIN_SIGNS = str.maketrans("−–‐‑－＋．，％’\u00a0\u2009\u202f", "-----+.,%'   ")

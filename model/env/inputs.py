@@ -118,3 +118,8 @@ def _numbers(given: Any) -> NDArray[Any] | None:
     except ValueError:  # rows of different lengths
         return None
     return array if array.dtype.kind in "biuf" else None
+
+
+def keywords_of(name: str, first: Any, settings: dict[str, Any]) -> dict[str, Any]:
+    """An environment's first argument is `name` or, as RLlib passes them, a dict of keywords."""
+    return {**first, **settings} if isinstance(first, Mapping) else {name: first, **settings}

@@ -1,5 +1,6 @@
 """One game for PettingZoo, in which any number of agents act from outside."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,7 +12,7 @@ from pettingzoo.utils.conversions import parallel_to_aec
 from ...agents.errors import InputError
 from ..pursuit_model import PursuitModel
 from .games import METADATA, NOT_STARTED, Games
-from .inputs import checked_action
+from .inputs import checked_action, keywords_of
 
 
 class PursuitParallelEnv(ParallelEnv):
@@ -20,10 +21,15 @@ class PursuitParallelEnv(ParallelEnv):
     metadata: ClassVar[dict[str, Any]] = METADATA | {"is_parallelizable": True}  # pyright: ignore[reportIncompatibleVariableOverride]
 
     def __init__(
-        self, control: str = "pursuers", render_mode: str | None = None, **settings: Any
+        self,
+        control: str | Mapping[str, Any] = "pursuers",
+        render_mode: str | None = None,
+        **settings: Any,
     ) -> None:
-        self.games = games = Games(1, control, render_mode, **settings)
-        self.render_mode, self.state_space = render_mode, games.state_space
+        self.games = games = Games(
+            1, **{"render_mode": render_mode} | keywords_of("control", control, settings)
+        )
+        self.render_mode, self.state_space = games.render_mode, games.state_space
         self.possible_agents, self.agents = list(games.names), []
         self.action_spaces = dict(zip(games.names, games.action_spaces, strict=True))
         self.observation_spaces = dict(zip(games.names, games.observation_spaces, strict=True))
@@ -86,11 +92,11 @@ class PursuitParallelEnv(ParallelEnv):
         self.games.close()
 
 
-def parallel_env(**settings: Any) -> PursuitParallelEnv:
+def parallel_env(config: Mapping[str, Any] | None = None, **settings: Any) -> PursuitParallelEnv:
     """A PettingZoo `ParallelEnv`, in which all agents act at once."""
-    return PursuitParallelEnv(**settings)
+    return PursuitParallelEnv(config or {}, **settings)
 
 
-def env(**settings: Any) -> AECEnv[Any, Any, Any]:
+def env(config: Mapping[str, Any] | None = None, **settings: Any) -> AECEnv[Any, Any, Any]:
     """A PettingZoo `AECEnv`. The agents choose in turn, and the step is made after the last."""
-    return parallel_to_aec(PursuitParallelEnv(**settings))
+    return parallel_to_aec(parallel_env(config, **settings))

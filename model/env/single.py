@@ -1,5 +1,6 @@
 """One game for Gymnasium, in which one agent acts from outside."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import gymnasium
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from ...agents.errors import InputError
 from ..pursuit_model import PursuitModel
 from .games import METADATA, NOT_STARTED, Games
-from .inputs import checked_action
+from .inputs import checked_action, keywords_of
 
 
 def require_one_agent(games: Games, instead: str) -> None:
@@ -26,10 +27,10 @@ class PursuerEnv(gymnasium.Env):
 
     metadata = METADATA
 
-    def __init__(self, render_mode: str | None = None, **settings: Any) -> None:
-        self.games = games = Games(1, render_mode=render_mode, **settings)
+    def __init__(self, render_mode: str | Mapping[str, Any] | None = None, **settings: Any) -> None:
+        self.games = games = Games(1, **keywords_of("render_mode", render_mode, settings))
         require_one_agent(games, "parallel_env")
-        self.render_mode, self.state_space = render_mode, games.state_space
+        self.render_mode, self.state_space = games.render_mode, games.state_space
         (self.observation_space,) = games.observation_spaces
         (self.action_space,) = games.action_spaces
         self._over = True

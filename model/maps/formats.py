@@ -1,7 +1,7 @@
 """Find the grid of marks in a text: drawn, in a table, in lines, or under a Moving AI header."""
 
 import re
-from itertools import cycle
+from itertools import cycle, takewhile
 
 from ..text_input import Line, filled_lines, split_cells, split_lines
 from .labels import MOVING_AI_HEADER, NAME, is_title, without_labels, without_title
@@ -33,6 +33,7 @@ def read_rows(text: str, walls: str | None) -> tuple[str, ...]:
             return translate(_table(lines, separator, walls), walls)
         return translate(_drawing(lines, raw, walls), walls)
     except MapError:
+        refuse_header(filled)
         refuse_words([line[:1000] for _, line in filled[:20]])
         raise
 
@@ -159,6 +160,15 @@ def refuse_structured(lines: list[str]) -> None:
         raise MapError(f"this is XML, not a grid. {_FROM_TILED}")
     if re.match(r'\{\s*"\w+"\s*:', text):
         raise MapError(f"this is JSON, not a grid. {_FROM_TILED}")
+
+
+def refuse_header(lines: list[Line]) -> None:
+    """Name the lines of numbers that stand above a drawing, as they do in warehouse maps."""
+    header = [*takewhile(lambda line: re.fullmatch(r"[\d\s,;x]+", line[1][:100]), lines)]
+    rows = [text for _, text in lines[len(header) :]]
+    if header and len(rows) > 1 and not any(re.search(r"[\d,;\t]", row) for row in rows):
+        last = header[-1][0]
+        raise MapError(f"the map starts after line {last}. Delete the numbers above it.", 1)
 
 
 def refuse_words(lines: list[str]) -> None:

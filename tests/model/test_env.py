@@ -5,7 +5,6 @@ import pickle
 import gymnasium
 import numpy as np
 import pytest
-import supersuit
 from games import CORRIDOR, Always
 from gymnasium.utils.env_checker import check_env
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
@@ -73,6 +72,7 @@ def test_make_vec_takes_gymnasiums_time_limit():
 
 
 def test_supersuit_vectorises_a_team_whose_members_are_caught():
+    supersuit = pytest.importorskip("supersuit")  # it lacks wheels, so only the extra `dev` has it
     team = parallel_env(control="evaders", pursuer="chase", n_evaders=3, step_limit=20)
     copies = supersuit.pettingzoo_env_to_vec_env_v1(supersuit.black_death_v3(team))
     env = supersuit.concat_vec_envs_v1(copies, 4)
@@ -225,3 +225,10 @@ def test_it_renders_the_agents_where_they_are():
     assert image.dtype == np.uint8
     assert image[middle, middle].tolist() == [0x00, 0x72, 0xB2]
     assert image[middle, -middle].tolist() == [0xD5, 0x5E, 0x00]
+
+
+@pytest.mark.parametrize("make", [PursuerEnv, parallel_env])
+def test_the_keywords_may_come_as_one_dict(make):
+    env = make({"map": CORRIDOR, "step_limit": 3, "render_mode": "rgb_array"}, engine="mesa")
+    assert (env.model.board.cells, env.model.settings.step_limit) == (7, 3)
+    assert env.render_mode == "rgb_array"

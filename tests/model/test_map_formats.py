@@ -243,3 +243,11 @@ def test_long_text_is_a_map_and_not_a_path():
 def test_what_python_gives_that_is_no_map(given, message):
     with pytest.raises(InputError, match=message):
         Settings.create(map=given)
+
+
+@pytest.mark.parametrize("header", ["3,6\n10\n9\n900", "3 6"])
+def test_a_header_of_numbers_is_named_and_the_hint_works(header):
+    rows, lines = "......\n.r@@r.\n......", header.count("\n") + 1
+    with pytest.raises(InputError, match=f"starts after line {lines}. Delete the numbers"):
+        parse_map(f"{header}\n{rows}", walls="@")
+    assert parse_map(rows, walls="@").free_cells == 16

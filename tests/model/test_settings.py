@@ -154,3 +154,17 @@ def test_settings_survive_toml():
     settings = Settings.create(map=parse_map("..\n#.", 'a "b"'), pursuer="sarsa+chase", seed=2**62)
     Path("s.toml").write_text(settings_toml(settings))
     assert Settings.create(**ConfigFile(Path("s.toml")).settings()) == settings
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ('map =\u00a0"ring"', "no-break space"),
+        ("map = “ring”", "left double quotation mark"),
+        ("step_reward = −1", "minus sign"),
+    ],
+)
+def test_a_sign_that_only_looks_plain_is_named(line, name):
+    Path("s.toml").write_text(f"seed = 1\n{line}\n", encoding="utf-8")
+    with pytest.raises(InputError, match=f"line 2.* That is a {name}"):
+        ConfigFile(Path("s.toml"))
