@@ -18,12 +18,13 @@ def result_of(line: str) -> dict:
     return json.loads(subprocess.check_output([PURSUIT, *line.split(), "--json"]))
 
 
-package = Path(pursuit.model.__file__).parents[1]
-assert package.is_relative_to(Path(sys.prefix).absolute()), f"{package} is not the installed copy"
-assert not os.access(package, os.W_OK), "the package should be read-only"
-listing = ["git", "ls-files", "agents", "model", "batch", "server"]
-for file in subprocess.check_output(listing, cwd=Path(__file__).parents[1], text=True).split():
-    assert (package / file).exists(), f"{file} was not installed"
+if "--editable" not in sys.argv:
+    package = Path(pursuit.model.__file__).parents[1]
+    assert package.is_relative_to(Path(sys.prefix).absolute()), f"{package} is not installed"
+    assert not os.access(package, os.W_OK), "the package should be read-only"
+    listing = ["git", "ls-files", "agents", "model", "batch", "server"]
+    for file in subprocess.check_output(listing, cwd=Path(__file__).parents[1], text=True).split():
+        assert (package / file).exists(), f"{file} was not installed"
 
 assert result_of("train --map rooms --episodes 100 --out run")["engine"] == "compiled"
 sweep = result_of("sweep --vary map=maze,ring --episodes 50 --seeds 2 --workers 2 --out sweep")

@@ -1,14 +1,16 @@
 """What the package declares is what it needs, and admits nothing that is known to fail."""
 
 import ast
+import runpy
 import sys
 import tomllib
+import venv
 from importlib.metadata import packages_distributions
+from pathlib import Path
 
 import pytest
 from commands import ROOT
 from packaging.requirements import Requirement
-from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
@@ -71,5 +73,16 @@ def test_a_version_that_fails_is_not_admitted(name, version):
     assert not NEEDED[name].specifier.contains(version, prereleases=True)
 
 
-def test_a_python_that_fails_is_not_admitted():
-    assert "3.14.0" not in SpecifierSet(PROJECT["requires-python"])
+def test_an_environment_whose_python_does_not_start_is_made_again(monkeypatch):
+    monkeypatch.setenv("VENV", str(folder := Path("env").absolute()))
+    tasks = runpy.run_path(str(ROOT / "tasks.py"))
+    assert sys.version_info[1] in tasks["supported"]()
+    folder.mkdir()
+    for name in "pyvenv.cfg", ".has-base":
+        (folder / name).touch()
+    calls = []
+    monkeypatch.setitem(tasks["set_up"].__globals__, "call", calls.append)
+    monkeypatch.setattr(venv.EnvBuilder, "_setup_pip", lambda *_: None)  # which takes seconds
+    for _ in range(2):
+        tasks["set_up"]("")
+    assert tasks["is_usable"]() and [each[:3] for each in calls] == [["-m", "pip", "install"]]

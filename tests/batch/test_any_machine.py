@@ -1,6 +1,5 @@
 """What differs on a laptop: the home folder, the shell, files in use, and zips."""
 
-import os
 import zipfile
 from pathlib import Path
 
@@ -31,8 +30,8 @@ def test_every_path_may_start_from_the_home_folder(monkeypatch):
     compare("run:~/run", "flee", "ring", episodes=1, out="~/table", step_limit=5, engine="mesa")
     pursuit(f"train {TINY} --config ~/run/config.toml --out ~/again")
     pursuit("evaluate ~/again --episodes 1 --out ~/rows.csv")
-    assert {*os.listdir(home)} >= {"run", "sweep", "table", "again", "rows.csv"}
-    assert os.listdir() == ["home"]
+    assert {path.name for path in home.iterdir()} >= {"run", "sweep", "table", "again", "rows.csv"}
+    assert [*Path().iterdir()] == [Path("home")]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Sweeps on a Dask cluster whose parts may lack this package."""
 
-import os
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -88,13 +87,13 @@ class Meets(NamedTuple):
 
     def run(self):
         Path(f"running {uuid4()}").touch()
-        wait_until(lambda: len(os.listdir()) >= 5, seconds=30)
+        wait_until(lambda: len([*Path().iterdir()]) >= 5, seconds=30)
         return "met"
 
 
 def test_workers_that_join_later_are_used():
     options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": None}
     with LocalCluster(processes=False, protocol="tcp", host="127.0.0.1", **options) as cluster:
-        Thread(target=lambda: (wait_until(os.listdir), cluster.scale(5))).start()
+        Thread(target=lambda: (wait_until(lambda: any(Path().iterdir())), cluster.scale(5))).start()
         results = run_jobs([Meets()] * 5, 5, None, cluster.scheduler_address, False)
         assert [outcome for _, outcome in results] == ["met"] * 5

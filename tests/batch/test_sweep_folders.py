@@ -89,7 +89,7 @@ def test_a_sweep_of_format_1_carries_on_in_its_own_way():
 
 
 def test_a_shares_interval_stays_between_0_and_1():
-    assert interval([0, 0.9], SHARE) == (0.45, 0, 1)
+    assert interval([0, 0.9], (0, 1)) == (0.45, 0, 1)
     sweep({}, 2, "out", **QUIET | {"episodes": 30})
     summary = pd.read_csv("out/summary.csv").filter(like="rate")
     assert summary.min(axis=None) == 0

@@ -157,7 +157,8 @@ def test_a_stored_team_cannot_hide_code_behind_a_run():
     saved("source", 1)
     Path("own.py").write_text(OWN)
     config = Path("source/config.toml")
-    config.write_text(config.read_text().replace('"flee"', '"run:.#1+../own.py:Habit+run:.#1"'))
+    text = config.read_text().replace("n_evaders = 1", "n_evaders = 3")
+    config.write_text(text.replace('"flee"', '"run:.#1+../own.py:Habit+run:.#1"'))
     assert "name it yourself" in refusal("train --config source/config.toml")
     assert not Path("ran").exists()
 
