@@ -37,7 +37,7 @@ PURSUERS: dict[str, tuple[int, dict[str, Any]]] = {
     "portable": (EPISODES, {"preset": "portable"}),
 }
 STAGES = (100, 300, 1000, EPISODES)
-PLAIN = {"pursuer": "shrinking_sarsa"}  # one set of weights, by plain linear SARSA
+PLAIN = {"pursuer": "shrinking_sarsa", "pursuer.slack": 0.3}  # plain linear SARSA
 FIGURE = Path(__file__).parents[1] / "docs/img/map-sizes.png"
 
 

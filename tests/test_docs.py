@@ -5,14 +5,12 @@ A block whose first line is a comment with a file's name is saved under that nam
 Each block has a namespace of its own, and all share this process, which saves importing for each.
 """
 
-import ast
 import importlib
 import re
 import runpy
 import shlex
 import subprocess
 import sys
-from graphlib import TopologicalSorter
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -20,7 +18,6 @@ import pytest
 from commands import ROOT, pursuit
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-LAYERS = ["agents", "model", "batch", "server"]
 QUICK_PAGES = ["maps.md", "rules.md"]
 
 
@@ -76,9 +73,10 @@ def test_links(page):
 
 
 def test_the_tutorial_quotes_the_source_as_it_is():
-    (quoted,) = re.findall(r"```py\n(.*?)```", (ROOT / "docs/tutorial.md").read_text("utf-8"), re.S)
-    source = (ROOT / "agents/learners/sarsa.py").read_text("utf-8")
-    assert " ".join(quoted.split()) in " ".join(source.split())
+    quotes = re.findall(r"```py\n(.*?)```", (ROOT / "docs/tutorial.md").read_text("utf-8"), re.S)
+    files = "model/game/schedule.py", "agents/player.py", "agents/learners/sarsa.py"
+    for quoted, file in zip(quotes, files, strict=True):
+        assert " ".join(quoted.split()) in " ".join((ROOT / file).read_text("utf-8").split())
 
 
 def test_the_tutorial_ends_with_the_league_table():
@@ -126,24 +124,3 @@ def test_examples(name, output, run_script, capsys):
 def test_examples_that_start_workers(name, output):
     script = ROOT / "examples" / f"{name}.py"
     assert re.search(output, subprocess.check_output([sys.executable, script], text=True))
-
-
-@pytest.mark.parametrize("layer", LAYERS[:-1])
-def test_imports_run_one_way(layer):
-    allowed = LAYERS[: LAYERS.index(layer) + 1]
-    for file in (ROOT / layer).rglob("*.py"):
-        depth = len(file.relative_to(ROOT).parts)
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.ImportFrom) and node.level == depth:
-                assert node.module.split(".")[0] in allowed, file
-
-
-def test_agents_and_model_have_no_import_circle():
-    files = [file for layer in LAYERS[:2] for file in (ROOT / layer).rglob("*.py")]
-    imports = {file.with_suffix(""): set() for file in files}
-    for file in files:
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.ImportFrom) and node.level:
-                target = file.parents[node.level - 1].joinpath(*(node.module or "").split("."))
-                imports[file.with_suffix("")] |= {target, *(target / n.name for n in node.names)}
-    assert len(list(TopologicalSorter(imports).static_order())) > len(files)

@@ -5,6 +5,7 @@ import runpy
 import sys
 import tomllib
 import venv
+from graphlib import TopologicalSorter
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -29,15 +30,25 @@ def test_every_library_that_is_imported_is_declared():
 
 
 def imports_in(folder, at_top_level=False):
-    """Each file, with each module that it imports. Ours are given by their paths from the root."""
+    """Each file, with each module that it imports as it runs. Ours are named from the root."""
     for file in (ROOT / folder).rglob("*.py"):
         tree = ast.parse(file.read_bytes())
+        tree.body = [n for n in tree.body if not ast.unparse(n).startswith("if TYPE_CHECKING")]
         for node in tree.body if at_top_level else ast.walk(tree):
             if isinstance(node, ast.Import):
                 yield from ((file, alias.name) for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
                 package = file.relative_to(ROOT).parts[: -node.level] if node.level else ()
-                yield file, ".".join([*package, node.module or ""])
+                for module in [node.module] if node.module else [each.name for each in node.names]:
+                    yield file, ".".join([*package, module])
+
+
+def test_agents_and_model_have_no_import_circle():
+    order = TopologicalSorter()
+    for file, module in (found for layer in LAYERS[:2] for found in imports_in(layer)):
+        order.add(".".join(file.relative_to(ROOT).with_suffix("").parts), module)
+    modules = [*order.static_order()]
+    assert modules.index("agents.rules") < modules.index("model.pursuit_model")
 
 
 @pytest.mark.parametrize("place", range(len(LAYERS)))

@@ -1,7 +1,7 @@
 """Flags, made from the declaration of the settings."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import click
 
@@ -18,7 +18,14 @@ from ...model.settings.settings import check_name, laid_over
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OTHER_PLAYERS = " A team: a+b. A pool: a|b. Your own: file.py:Class. Trained: run:FOLDER."
-PATH = click.Path(path_type=cast(Any, given_path))
+
+
+class _GivenPath(click.Path):
+    def coerce_path_result(self, value: Any) -> Any:
+        return given_path(value)
+
+
+PATH = _GivenPath()
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 walls_flag = click.option(
     "--walls", metavar="MARKS", help="The marks that are wall in the map's file. The rest is floor."

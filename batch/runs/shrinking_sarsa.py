@@ -12,7 +12,6 @@ from ...agents.support.overrides import built_in
 class ShrinkingSarsa(PortableSarsa):
     """Plain linear SARSA on the features of `PortableSarsa`, with one set of weights."""
 
-    slack: float = 0.3
     shrink: float = 0.1
     compiled = True
 

@@ -15,8 +15,8 @@ STAGES = ("decide", "move", "capture", "observe", "learn")
 class StagedSchedule:
     """Every agent finishes one stage before any agent starts the next."""
 
-    def __init__(self, random: Random, after: dict[str, Callable[[], None]]) -> None:
-        self.after = after
+    def __init__(self, random: Random, after: dict[str, Callable[[], None]] | None = None) -> None:
+        self.after = after or {}
         """What the model does for everyone at once, when a stage is over."""
         self.stages: tuple[str, ...] = STAGES
         self.random = random

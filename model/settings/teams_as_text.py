@@ -44,7 +44,7 @@ def as_kinds(setting: str, value: Any, folder: Path | None = None) -> Any:
 
 def stored_kinds(setting: str, value: Any, folder: Path | None = None) -> Any:
     """A side as a run has stored it. This checks no name, and does not depend on the disk."""
-    if isinstance(value, list):
+    if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
         return tuple(stored_kinds(setting, entry, folder) for entry in value)
     if not isinstance(value, str) or split_at("+,", value, as_stored=True) != [value]:
         raise InputError(f"{value!r:.200} is not one {setting}'s name.")

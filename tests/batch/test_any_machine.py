@@ -9,11 +9,7 @@ from filelock import FileLock
 
 from pursuit.agents import PursuitWarning
 from pursuit.agents.support.shell import quoted
-from pursuit.batch import files
-from pursuit.batch.runs.loader import load_run
-from pursuit.batch.runs.reuse import continue_from
-from pursuit.batch.runs.save import save_run
-from pursuit.batch.sweeps.folder import load_sweep
+from pursuit.batch import compare, continue_from, files, load_run, load_sweep, save_run, sweep
 from pursuit.model import PursuitModel
 
 SMALL = {"map": "ring", "step_limit": 5, "engine": "mesa"}

@@ -73,7 +73,7 @@ import sys
 import mesa
 from distributed import LocalCluster
 from pursuit.agents import Learner
-from pursuit.batch import sweep, EpisodeModel, sweep
+from pursuit.batch import EpisodeModel, sweep
 
 def blend(values):
     return max(values) - 1 / %d

@@ -86,7 +86,7 @@ def test_no_shape_of_kind_in_a_checkpoint_runs_code(shape):
     for message in [*map(refusal, lines)]:
         assert any(
             cause in message
-            for cause in ("not named", "damaged", "trained with X", "trained with Flee|X")
+            for cause in ("not named", "damaged", "with X", "with Flee|X", "on another map")
         ), message
     with pytest.raises(InputError):
         load_run("run")

@@ -17,10 +17,9 @@ def test_every_setting_has_a_nature():
 
 def test_a_rule_is_known_by_its_name_or_by_its_nature():
     settings = Settings.create(swap_captures=True, alpha=0.1)
-    assert settings.rule_besides([]) == "swap_captures"
-    assert settings.rule_besides([Nature.MOVING, "surround"]) == "swap_captures"
-    assert settings.rule_besides([Nature.CATCHING]) is None
-    assert settings.rule_besides(["swap_captures"]) is None
+    assert settings.rule_besides([Nature.BOARD, Nature.MOVING, "surround"]) == "swap_captures"
+    assert settings.rule_besides([Nature.BOARD, Nature.CATCHING]) is None
+    assert settings.rule_besides([Nature.BOARD, "swap_captures"]) is None
 
 
 def test_an_agents_own_setting_counts_as_a_rule():
@@ -57,7 +56,7 @@ class Bonus(PursuitModel):
     ("game", "method"), [(Exit, "is_terminal"), (Unblocked, "block"), (NoCaptures, "catches")]
 )
 def test_perfect_is_refused_under_other_moves_captures_or_endings(game, method):
-    with pytest.raises(InputError, match=f"perfect: .* overrides `{method}`.* any_rules"):
+    with pytest.raises(InputError, match=f"perfect: .* overrides `{method}`.*any_rules"):
         game(**GAME, evader="perfect")
     model = game(**GAME)
     with pytest.raises(InputError, match=method):

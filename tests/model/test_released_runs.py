@@ -120,7 +120,10 @@ UNDER_EVERY_RULE = [
         {"preset": "portable", "diagonal": True, "evader": "hide", "map": "rooms"},
         (2039, 59, -12.706, -1863.0),
     ),
-    ({"preset": "portable", "pursuer": "shrinking_sarsa"}, (786, 8, 2.839, -126.0)),
+    (
+        {"preset": "portable", "pursuer": "shrinking_sarsa", "pursuer.slack": 0.3},
+        (786, 8, 2.839, -126.0),
+    ),
     (
         {
             "preset": "tuned",

@@ -275,7 +275,7 @@ def test_an_uploads_members_and_own_states_run_no_code(changes, cause, plain_run
 
 @pytest.fixture(scope="module")
 def plain_run():
-    return downloaded(open_session(**SMALL), "run")
+    return downloaded(open_session(**SMALL | {"evader": "flee|dodge"}), "run")
 
 
 @pytest.mark.slow
