@@ -140,7 +140,7 @@ class PolicyTable:
         for place, mate in enumerate(self.mates, start=1):
             mate.cell = view[place]
         agent.senses.last_seen[:] = view[first : first + count]
-        agent.senses.in_sight[:] = view[first + count :]
+        agent.senses.in_sight[:] = map(bool, view[first + count :])
         agent.gather_knowledge()
         agent.encode_state()
         return agent.action_chances()

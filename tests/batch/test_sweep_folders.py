@@ -158,9 +158,9 @@ def test_an_older_sweep_is_held_to_the_code_with_which_it_is_first_carried_on():
     manifest = Path("out/sweep.json")
     manifest.write_text(manifest.read_text().replace('"flee"', '"Own, code eab3da0af171"'))
     Path("edited.py").write_text(Path("t.py").read_text().replace("...", "wander = 0.5"))
-    assert "could not be checked" in pursuit(f"{OLD} --preset thesis --evader t.py:Own").stderr
+    first = pursuit(f"{OLD} --preset thesis --evader t.py:Own --json")
+    assert "could not be checked" in first.stderr and json.loads(first.stdout)["skipped"] == 4
     assert "has changed" in refusal(f"{OLD} --preset thesis --evader edited.py:Own")
-    assert result_of(f"{OLD} --preset thesis --evader t.py:Own")["skipped"] == 4
 
 
 CELL = """
