@@ -1,12 +1,12 @@
-from .board import ACTIONS as ACTIONS
-from .board import EAST as EAST
-from .board import NORTH as NORTH
-from .board import SOUTH as SOUTH
-from .board import WEST as WEST
 from .board import Board as Board
 from .errors import InputError as InputError
 from .errors import PursuitWarning as PursuitWarning
 from .evader import EvaderAgent as EvaderAgent
+from .geometry import ACTIONS as ACTIONS
+from .geometry import EAST as EAST
+from .geometry import NORTH as NORTH
+from .geometry import SOUTH as SOUTH
+from .geometry import WEST as WEST
 from .knowledge import Knowledge as Knowledge
 from .knowledge import Sighting as Sighting
 from .learners.double_q import DoubleQ as DoubleQ

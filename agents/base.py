@@ -10,8 +10,8 @@ import numpy as np
 from mesa import Agent
 from numpy.typing import NDArray
 
-from .board import Position
 from .errors import InputError
+from .geometry import Position
 from .knowledge import Knowledge
 from .learners.learner import Learner, QTable
 from .mind import Mind

@@ -2,17 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from itertools import pairwise
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from ..model.settings.settings import Settings
+from .geometry import Geometry, Position
 
-Position = tuple[int, int]
-
-NORTH, EAST, SOUTH, WEST = ACTIONS = (0, 1, 2, 3)
 _STRAIGHT = {"north": (0, 1), "east": (1, 0), "south": (0, -1), "west": (-1, 0)}
 _DIAGONAL = {
     "north-east": (1, 1),
@@ -23,10 +20,18 @@ _DIAGONAL = {
 _KEPT_BOARDS = 16  # with other ranges, for each plain one
 
 
-def actions_under(settings: "Settings") -> dict[str, Position]:
-    """The name and the offset of each action, in the order of their numbers."""
-    diagonal = _DIAGONAL if settings.diagonal else {}
-    return _STRAIGHT | diagonal | ({"stay": (0, 0)} if settings.stay else {})
+class Layout(NamedTuple):
+    """All that a board is made from, but for an agent's ranges."""
+
+    walls: NDArray[np.bool_]
+    look: Callable[["Board"], NDArray[np.bool_]]
+    """It makes the table of the lines of sight."""
+    sight_shape: str
+    diagonal: bool
+    stay: bool
+    torus: bool
+    graph: tuple[NDArray[np.int64], NDArray[np.float64]] | None
+    """A graph's `moves` along its edges, and its `points`."""
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
@@ -40,43 +45,6 @@ def row_blocks(cells: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, cells, size)]
 
 
-class Geometry:
-    """How two cells lie to each other. No other code works that out from their coordinates."""
-
-    positions: Sequence[Position]
-    numbers: NDArray[np.int64]
-    moves: NDArray[np.int64]
-
-    def offset(self, cell: int, other: int) -> tuple[int, int]:
-        """How far east and how far north `other` lies from `cell`."""
-        (x, y), (other_x, other_y) = self.positions[cell], self.positions[other]
-        return other_x - x, other_y - y
-
-    def shifted(self, cell: int, east: int, north: int) -> int:
-        """The cell at this offset from another, or −1 if there is no floor."""
-        (x, y), (width, height) = self.positions[cell], self.numbers.shape
-        x, y = x + east, y + north
-        return self.numbers[x, y] if 0 <= x < width and 0 <= y < height else -1
-
-    def gap(self, cell: int, other: int) -> int:
-        """A number by which to tell what is nearer: the square of the straight distance."""
-        east, north = self.offset(cell, other)
-        return east * east + north * north
-
-    def heading(self, cell: int, other: int) -> int:
-        """The action that points most nearly from one cell to another; north or south on a tie."""
-        east, north = self.offset(cell, other)
-        if abs(east) > abs(north):
-            return EAST if east > 0 else WEST
-        return NORTH if north >= 0 else SOUTH
-
-    def least_moves(self, cell: int, other: int) -> int:
-        """The distance if there were no walls. On a large map, it is far quicker to find."""
-        east, north = self.offset(cell, other)
-        has_diagonals = self.moves.shape[1] >= 8
-        return max(abs(east), abs(north)) if has_diagonals else abs(east) + abs(north)
-
-
 class Board(Geometry):
     """A map's geometry. A *cell* is a floor cell's number; a *position* is Mesa's `(x, y)`.
 
@@ -85,33 +53,38 @@ class Board(Geometry):
         positions: the position of each cell; `xy` is the same as an array.
         cell_at: the cell at each floor position.
         numbers: the same as an array, with −1 on walls.
-        actions: the numbers of the actions in force. Each has its `action_names` and `offsets`.
+        points: where each cell is drawn. That is its position, unless it is a node of a graph.
+        actions: the numbers of the actions in force, with `action_names`. A grid's have `offsets`.
+        ways: how many of them, from the first, go north, east, south and west, or along edges.
         moves: `moves[cell, action]` is the cell that the action leads to.
 
     The larger tables are made on first use, so a board is cheap until it is played. On a large map
     those over pairs of cells are never made: they read the same, and work out what is asked for.
     """
 
-    def __init__(
-        self,
-        walls: NDArray[np.bool_],
-        sight: Callable[[NDArray[np.bool_], float | None], NDArray[np.bool_]],
-        sight_range: float | None,
-        capture_range: int,
-        actions: dict[str, Position],
-    ) -> None:
-        self._made_from = walls, sight, sight_range, capture_range, actions
-        self.walls = read_only(walls)
+    def __init__(self, layout: Layout, sight_range: float | None, capture_range: int) -> None:
+        self._layout, self.walls = layout, read_only(walls := layout.walls)
+        self.torus, self.is_graph = layout.torus, layout.graph is not None
+        self.sight_shape = "moves" if self.is_graph else layout.sight_shape
         self.width, self.height = walls.shape
         self.xy = read_only(np.ascontiguousarray(np.argwhere(~walls), dtype=np.int64))
         self.cells = len(self.xy)
         numbers = np.full(walls.shape, -1)
         numbers[~walls] = np.arange(self.cells)
         self.numbers = read_only(numbers)
-        self.actions = tuple(range(len(actions)))
-        self.action_names, self.offsets = tuple(actions), tuple(actions.values())
-        self.moves = read_only(np.column_stack([self._move(*offset) for offset in self.offsets]))
-        self._sight = sight
+        stay = {"stay": (0, 0)} if layout.stay else {}
+        if layout.graph:
+            edges, points = layout.graph
+            self.ways, self.offsets = edges.shape[1], ()
+            self.action_names = (*(f"edge {way + 1}" for way in range(self.ways)), *stay)
+            moves = [edges, *[np.arange(self.cells)] * layout.stay]
+        else:
+            actions, points = _STRAIGHT | (_DIAGONAL if layout.diagonal else {}) | stay, self.xy
+            self.ways, self.offsets = len(_STRAIGHT), tuple(actions.values())
+            self.action_names = tuple(actions)
+            moves = [self._move(*offset) for offset in self.offsets]
+        self.actions = tuple(range(len(self.action_names)))
+        self.moves, self.points = read_only(np.column_stack(moves)), read_only(points.astype(float))
         self.sight_range, self.capture_range = sight_range, capture_range
         self._plain: Board | None = None  # if this one was made by its `with_ranges`
         self._danger: Board | None = None
@@ -130,21 +103,31 @@ class Board(Geometry):
             return like
         kept, key = self.derived.setdefault(Board, {}), (sight_range, capture_range, danger)
         if not (board := kept.pop(key, None)):
-            walls, sight, _, _, actions = self._made_from
-            board = type(self)(walls, sight, sight_range, capture_range, actions)
+            board = type(self)(self._layout, sight_range, capture_range)
             board._plain, board._danger = self, danger
         kept[key] = board
         if len(kept) > _KEPT_BOARDS:
             del kept[next(iter(kept))]
         return board
 
-    def walls_with_margin(self, margin: int) -> NDArray[np.bool_]:
-        """`walls`, with what lies up to so many squares beyond each edge."""
-        return np.pad(self.walls, margin, constant_values=True)
+    def numbers_with_margin(self, margin: Any) -> NDArray[np.int64]:
+        """`numbers`, with what lies beyond the edges. The margin is given as to `np.pad`."""
+        if self.torus:
+            return np.pad(self.numbers, margin, "wrap")
+        return np.pad(self.numbers, margin, constant_values=-1)
+
+    def strokes(self, path: Sequence[int]) -> list[list[int]]:
+        """A path in pieces that can each be drawn as a line. None crosses the edge of a torus."""
+        pieces = [[*path[:1]]]
+        for cell, onward in pairwise(path):
+            if self.torus and abs(self.xy[onward] - self.xy[cell]).max() > 1:
+                pieces.append([])
+            pieces[-1].append(onward)
+        return pieces
 
     def _move(self, dx: int, dy: int) -> NDArray[np.int64]:
         """Where an offset leads from each cell. A diagonal needs floor on both sides of it."""
-        fenced, (x, y) = np.pad(self.numbers, 1, constant_values=-1), self.xy.T + 1
+        fenced, (x, y) = self.numbers_with_margin(1), self.xy.T + 1
         is_open = (
             (fenced[x + dx, y + dy] >= 0) & (fenced[x + dx, y] >= 0) & (fenced[x, y + dy] >= 0)
         )
@@ -161,7 +144,16 @@ class Board(Geometry):
     @cached_property
     def sees(self) -> NDArray[np.bool_]:
         """`sees[a, b]` is true if the two cells see each other."""
-        return read_only(self._sight(self.walls, self.sight_range))
+        if self.sight_shape != "moves":
+            return read_only(self._layout.look(self))
+        if self.sight_range is None:
+            return read_only(np.ones((self.cells, self.cells), bool))
+        return read_only(self.distances <= self.sight_range)
+
+    @cached_property
+    def hops(self) -> Any:  # pyright: ignore[reportIncompatibleVariableOverride]
+        """A graph's `distances`. A grid has no need of them to tell what is near."""
+        return self.distances if self.is_graph else read_only(np.zeros((0, 0), np.int32))
 
     @cached_property
     def distances(self) -> NDArray[np.int32]:
@@ -213,7 +205,7 @@ class Board(Geometry):
     def __reduce__(self) -> tuple[Any, ...]:
         if self._plain:
             return self._plain.with_ranges, (self.sight_range, self.capture_range, self._danger)
-        return type(self), self._made_from
+        return type(self), (self._layout, self.sight_range, self.capture_range)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self  # it never changes, and can be large

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from .board import Board, Position
+from .board import Board
+from .geometry import Position
 
 
 class Sighting(NamedTuple):

@@ -29,9 +29,9 @@ class PlayerAgent(BaseAgent):
         rules.slip(self, self.model.rng)
 
     def move(self) -> None:
-        """Stage 2: take A. A slow agent does so only with the chance `speed`."""
+        """Stage 2: take A. A slow agent does so only in some steps."""
         self.previous_cell = self.cell
-        if rules.keeps_pace(self, self.model.rng):
+        if rules.keeps_pace(self.model.settings, self, self.model.episode.steps, self.model.rng):
             self.model.grid.move_agent(self, self.board.positions[rules.destination(self)])
 
     def capture(self) -> None:
@@ -39,7 +39,6 @@ class PlayerAgent(BaseAgent):
 
     def observe(self) -> None:
         """Stage 4: note where the opponents in sight are, which gives the next state S′."""
-        self.trail.append(self.cell)
         self.previous_knowledge, self.previous_state = self.knowledge, self.state
         if not self.caught and self.opponents:
             self.look()
@@ -75,7 +74,7 @@ class PlayerAgent(BaseAgent):
             before=before,
             after=after,
             rng=model.rng,
-            truncated=not terminal and model.episode.steps >= model.settings.step_limit,
+            truncated=not terminal and model.is_out_of_time(),
             teammate_actions=self._actions_of_others(side_of(self)),
             opponent_actions=self._actions_of_others(other_side(self)),
         )
@@ -92,7 +91,7 @@ class PlayerAgent(BaseAgent):
     def begin(self) -> None:
         """Start an episode, once everyone is placed: observe the first state S."""
         self.previous_cell, self.action, self.exploring, self.plan = self.cell, None, False, None
-        self.rates.gamma = self.own.gamma
+        self.rates.gamma, self.was_caught, self.owed = self.own.gamma, False, 0.0
         self.start_trail()
         rules.note_starts(self.model.settings, self, other_side(self))
         self.start_afresh()

@@ -36,6 +36,10 @@ class Stance:
     plan_explores: bool = False
     pool_draw: float = 0.0
     """A uniform number. That of a side's first player picks the members of the side's pools."""
+    was_caught: bool = False
+    """For an evader in turns: whether it was out of the game when its side last moved."""
+    owed: float = 0.0
+    """For an evader in turns: what it has been paid since it last decided."""
 
 
 @dataclass

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 
 from numpy.random import Generator
 
-from .board import ACTIONS
 from .knowledge import Knowledge
 from .learners.equations import pick
 from .position import Piece
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
 
 Side = Sequence[Piece]
 _OUT_OF_SIGHT = 1 << 40  # more than any two cells are apart
+_BEAT = 10**12  # a steady speed is read as a decimal of twelve places
 
 
 # Starting
@@ -53,9 +53,15 @@ def slip(player: Piece, rng: Generator) -> None:
             player.action = pick(player.board.moves.shape[1], uniform / player.slip_chance)
 
 
-def keeps_pace(player: Piece, rng: Generator) -> bool:
-    """Whether its move is carried out in this step."""
-    return player.own.speed == 1 or rng.random() < player.own.speed
+def keeps_pace(settings: Settings, player: Piece, step: int, rng: Generator) -> bool:
+    """Whether its move is carried out in this step, which is counted from 1."""
+    speed = player.own.speed
+    if speed == 1:
+        return True
+    if settings.steady:  # whenever step × speed passes a whole number
+        share = int(speed * _BEAT + 0.5)
+        return step * share % _BEAT < share
+    return rng.random() < speed
 
 
 def destination(player: Piece) -> int:
@@ -63,13 +69,17 @@ def destination(player: Piece) -> int:
     return int(player.board.moves[player.cell, player.action or 0])
 
 
-def block(settings: Settings, players: Side) -> None:
-    """Once all have moved: put back any two that may not share or swap cells, until none do."""
+def block(settings: Settings, players: Side, is_halfway: bool) -> None:
+    """After the moves: put back any two that may not share or swap cells, until none do.
+
+    In turns, only the side that has just moved can be put back. Halfway, that is the evaders.
+    """
     any_blocked = settings.blocking
     while any_blocked:
         any_blocked = False
         for player in players:
-            player.is_blocked = _clashes(settings, player, players)
+            has_moved = not settings.turns or player.is_pursuer != is_halfway
+            player.is_blocked = has_moved and _clashes(settings, player, players)
             any_blocked |= player.is_blocked
         for player in players:
             if player.is_blocked:
@@ -92,6 +102,18 @@ def swapped(one: Piece, other: Piece) -> bool:
     return one.cell == other.previous_cell and other.cell == one.previous_cell
 
 
+def has_decided(settings: Settings, player: Piece, is_halfway: bool) -> bool:
+    """Whether it is an evader in turns that has not looked since it last decided."""
+    return settings.turns and not player.is_pursuer and (player.caught or not is_halfway)
+
+
+def swap_back(evaders: Side) -> None:
+    """In turns, put the evaders as they were when they last decided. A second call undoes this."""
+    for evader in evaders:
+        evader.cell, evader.previous_cell = evader.previous_cell, evader.cell
+        evader.caught, evader.was_caught = evader.was_caught, evader.caught
+
+
 # Catching
 
 
@@ -99,7 +121,7 @@ def in_grasp(settings: Settings, pursuer: Piece, evader: Piece) -> bool:
     """Whether this step's moves have brought an evader into a pursuer's grasp."""
     if settings.surround:
         is_beside = False
-        for action in ACTIONS:
+        for action in range(pursuer.board.ways):
             is_beside |= pursuer.board.moves[evader.cell, action] == pursuer.cell
         return is_beside and pursuer.cell != evader.cell
     if pursuer.cell == evader.cell or (settings.swap_captures and swapped(pursuer, evader)):
@@ -111,7 +133,7 @@ def is_held(settings: Settings, evader: Piece, pursuers: Side, captors: int) -> 
     """Whether an evader is caught, if so many of the pursuers have it in their grasp."""
     if not settings.surround:
         return captors >= settings.captors
-    for action in ACTIONS:
+    for action in range(evader.board.ways):
         way_out = evader.board.moves[evader.cell, action]
         is_closed = way_out == evader.cell
         for pursuer in pursuers:
@@ -138,6 +160,11 @@ def catch(settings: Settings, evader: Piece, pursuers: Side) -> int:
 def takes_part(player: Piece) -> bool:
     """Whether it has played in this step: it is free, or has only just been caught."""
     return not player.caught or player.captures > 0
+
+
+def is_out(player: Piece, is_halfway: bool) -> bool:
+    """Whether it has been caught in a step that is over."""
+    return player.caught and not (is_halfway and player.captures > 0)
 
 
 # Seeing

@@ -119,7 +119,7 @@ def _tail_of(model: PursuitModel, players: NDArray[np.int64]) -> Tail:
     board, place = model.board, _nearest_pursuer(model)
     own, evaders = players[:, place], players[:, len(model.pursuers) :]
     before, after, actions = own[:-1, CELL], own[1:, CELL], np.maximum(own[1:, ACTION], 0)
-    is_a_move = np.array([any(offset) for offset in board.offsets])
+    is_a_move = np.array([name != "stay" for name in board.action_names])
     traded = (before == evaders[1:, :, CELL].T) & (after == evaders[:-1, :, CELL].T)
     is_counted = model.pursuers[place].visits is not None
     return Tail(

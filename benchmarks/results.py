@@ -11,7 +11,7 @@ from pursuit.agents import Knowledge, Strategy, best_of
 from pursuit.batch import diagnose, interval
 from pursuit.batch.diagnosis import CAUSES
 from pursuit.model import PursuitModel, cop_number, evaluate, frozen, solve
-from pursuit.model.maps.map import BUILT_IN
+from pursuit.model.maps.map import GRIDS
 
 SEEDS = range(100, 110)  # `tuned` was tuned on seeds 0 to 2
 EVADERS = ("flee", "random")
@@ -89,7 +89,7 @@ def presets() -> None:
 
 def maps() -> None:
     rows = []
-    for game_map in (*BUILT_IN, *(scattered_map(11, 92, seed) for seed in (1, 2, 3))):
+    for game_map in (*GRIDS, *(scattered_map(11, 92, seed) for seed in (1, 2, 3))):
         row = [getattr(game_map, "name", game_map), "{}, {}".format(*cop_number(map=game_map))]
         for evader in EVADERS:
             bound = solve(map=game_map, evader=evader).floor_steps

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from ..agents import rules
-from ..agents.board import Position
 from ..agents.evader import EvaderAgent
+from ..agents.geometry import Position
 from ..agents.player import PlayerAgent
 from ..agents.pursuer import PursuerAgent
 from ..agents.support.overrides import built_in
 from .game.base import GridModel
 from .game.episode import Episode, checked_reward, plain_number
 from .game.schedule import StagedSchedule
+from .game.turns import TurnSchedule
 
 
 @built_in
@@ -33,34 +34,43 @@ class PursuitModel(GridModel):
     def __init__(self, *, rng: Any = None, **kwargs: Any) -> None:
         # `seed` stays among the keywords: if it is named here, Mesa 3.5's batch_run overwrites it.
         super().__init__(rng, kwargs)
-        self.schedule = StagedSchedule(self.random, {"move": self.block, "capture": self.settle})
+        after = {"move": self.block, "capture": self.settle}
+        in_turns = self.settings.turns
+        self.schedule = (
+            TurnSchedule(self, after) if in_turns else StagedSchedule(self.random, after)
+        )
         self.roster.make_agents(self.pursuer_class, self.evader_class)
         self.start_episode()
 
     def step(self) -> None:
-        """Make one simultaneous move. If the episode on the grid is over, start the next first."""
-        self.notice_changes()
-        if self.episode.over:
-            self.start_episode()
-        episode = self.episode
-        episode.steps += 1
-        for agent in self.players:
-            agent.captures = 0
-
+        """Make one step. If the episode on the grid is over, start the next first."""
+        self.open_step()
         with self.whole_step():
             self.schedule.step()  # everyone decides, moves, captures, observes and learns
 
+        episode = self.episode
         episode.reward = plain_number(episode.reward + episode.last_reward)
         self.decay_gamma()
         if episode.captures:
             self.line_up()
-        if episode.steps >= self.settings.step_limit or self.is_decided():
+        if self.is_out_of_time() or self.is_decided():
             self.end_episode()
+
+    def open_step(self) -> None:
+        """Count the step that is about to be made, unless its first half has been."""
+        if self.episode.is_halfway and not self.episode.over:
+            return
+        self.notice_changes()
+        if self.episode.over:
+            self.start_episode()
+        self.episode.steps += 1
+        for agent in self.players:
+            agent.captures = 0
 
     def block(self) -> None:
         """Once all have moved: under the rule `blocking`, put back any that have collided."""
         if self.settings.blocking:
-            rules.block(self.settings, self.players)
+            rules.block(self.settings, self.players, self.episode.is_halfway)
             for agent in self.players:
                 if agent.pos not in (None, position := self.board.positions[agent.cell]):
                     self.grid.move_agent(agent, position)
@@ -71,7 +81,10 @@ class PursuitModel(GridModel):
         episode.last_reward = checked_reward(self.reward(), self)
         if (won := bool(self.pursuers_won())) != episode.all_caught:
             episode.verdict = won
-        self.glance()
+        for agent in filter(rules.takes_part, self.players):
+            agent.trail.append(agent.cell)
+        if not self.settings.turns:  # in which each side looks at its own time
+            self.glance()
 
     def glance(self) -> None:
         """Work out which opponents each agent has in sight."""
@@ -96,7 +109,12 @@ class PursuitModel(GridModel):
 
     def is_decided(self) -> bool:
         """Whether the pursuers have won, no evader is left, or `is_terminal` says so."""
+        if self.episode.is_halfway:  # a step is judged once it is whole
+            return False
         return bool(self.episode.verdict or self.episode.all_caught or self.is_terminal())
+
+    def is_out_of_time(self) -> bool:
+        return self.episode.steps >= self.settings.step_limit and not self.episode.is_halfway
 
     def start_episode(self, positions: Sequence[Position] | None = None) -> None:
         """Set up an episode, dropping any in progress. `positions` follows `players`."""

@@ -49,7 +49,7 @@ def SessionPage(session: Session, is_ours: Callable[[], bool] = lambda: True) ->
         board, recorder = experiment.model.board, experiment.recorder
         policy = _use_policy(session)
         game_map = experiment.sketch or experiment.settings.map
-        terrain = solara.use_memo(lambda: terrain_of(game_map), [game_map])
+        terrain = solara.use_memo(lambda: terrain_of(game_map), [game_map, game_map.torus])
         heat = solara.use_memo(
             lambda: heat_of(experiment), [experiment.heat_maps, experiment.heat_shown]
         )

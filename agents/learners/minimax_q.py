@@ -37,6 +37,7 @@ class MinimaxQ(MixedLearner):
     patience: float = 25.0
     head_start: bool = True
     compiled = True
+    in_turns = False
 
     def __post_init__(self) -> None:
         if not self.patience > 0:
@@ -47,6 +48,7 @@ class MinimaxQ(MixedLearner):
 
     def prepare(self, task: Task) -> None:
         actions = len(task.board.actions)
+        self.in_turns = task.settings.turns
         self.mixes, self.room = np.zeros((2, actions)), room_for(actions, actions)
 
     def initialise(self, q: QTable, task: Task) -> None:
@@ -60,7 +62,15 @@ class MinimaxQ(MixedLearner):
 
     def value(self, q: QTable, state: State) -> float:
         """V(S). It leaves π in `mixes[0]`: the opponent picks a row of Qᵀ, and pays the entry."""
-        return solve_game(q[state][VALUES].T, self.mixes[1], self.mixes[0], self.room)
+        values = q[state][VALUES]
+        if not self.in_turns:
+            return solve_game(values.T, self.mixes[1], self.mixes[0], self.room)
+        best = 0  # the opponent sees A before it answers, so no mixture is of any use
+        for action in range(len(values)):
+            best = action if values[action].min() > values[best].min() else best
+        self.mixes[:] = 0.0
+        self.mixes[0, best] = self.mixes[1, values[best].argmin()] = 1.0
+        return values[best].min()
 
     def probabilities(self, q: QTable, state: State, knowledge: Knowledge) -> Sequence[float]:
         self.value(q, state)
@@ -69,6 +79,8 @@ class MinimaxQ(MixedLearner):
     def action_values(self, q: QTable, state: State, knowledge: Knowledge) -> list[float]:
         """Against the opponent's best mixture."""
         self.value(q, state)
+        if self.in_turns:
+            return [float(row.min()) for row in q[state][VALUES]]
         return [float((row * self.mixes[1]).sum()) for row in q[state][VALUES]]
 
     def update(self, q: QTable, step: Transition) -> None:

@@ -12,7 +12,7 @@ from math import prod
 
 import numpy as np
 
-from ..board import ACTIONS, Board
+from ..board import Board
 from ..knowledge import Knowledge
 from ..states.encoding import State
 from ..states.search import Search
@@ -157,24 +157,14 @@ def _shares(values: list[float], taken: int, margin: float) -> list[float]:
 
 
 def _block(q: QTable, kind: int, board: Board, goal: int) -> QTable:
-    rows, block = len(q) // _BLOCKS, kind + _CORRIDOR * _is_corridor(board, goal)
+    rows, block = len(q) // _BLOCKS, kind + _CORRIDOR * board.is_corridor(goal)
     return q[block * rows : (block + 1) * rows]
-
-
-def _is_corridor(board: Board, cell: int) -> bool:
-    """Whether a cell is in no square of 2 × 2 floor cells."""
-    for way in ACTIONS:
-        turn = (way + 1) % len(ACTIONS)
-        ahead = board.moves[cell, way]
-        if ahead != cell and board.moves[cell, turn] != cell and board.moves[ahead, turn] != ahead:
-            return False
-    return True
 
 
 def _position(known: Knowledge, goal: int) -> int:
     """A number for where everyone is. In a corridor, a teammate is not worth waiting for."""
     position = known.cell * known.board.cells + goal
-    if not _is_corridor(known.board, goal):
+    if not known.board.is_corridor(goal):
         for mate in known.teammates:
             position = position % _PRIME * known.board.cells + mate
     return position

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from ..board import ACTIONS, Board
+from ..board import Board
+from ..errors import InputError
+from ..geometry import ACTIONS
 from ..knowledge import Knowledge
 from ..support.overrides import built_in
 from .encoding import State, StateEncoding
@@ -20,6 +22,8 @@ class Relative(StateEncoding):
     portable = True
 
     def shape(self, board: Board) -> tuple[int, ...]:
+        if board.is_graph:
+            raise InputError("`relative` needs a grid, and this map is a graph.", about="state")
         return SPAN, SPAN, 2, WALL_PATTERNS
 
     def encode(self, knowledge: Knowledge) -> State:

@@ -9,7 +9,7 @@ from ..support.overrides import built_in
 from .encoding import State, StateEncoding
 
 MOST_CELLS = 400  # on which the target is thought to be
-_SLOTS = 4099  # in the list: more than all that nine actions can lead to
+_SLOTS = 4099  # in the list: more than all the cells that those can lead to
 _UNLISTED = _SLOTS  # which is beyond any place in it
 _LINGER = 0.1  # the chance given to staying put
 _OVERLOOK = 0.001  # what is left of the chance of a cell in view, as sight may fail
@@ -47,7 +47,7 @@ class Search(StateEncoding):
         else:
             self._spread(knowledge.board)
             self._rule_out(knowledge)
-            self._keep_likeliest()
+            self._keep_likeliest(min(MOST_CELLS, _SLOTS // (len(knowledge.board.actions) + 1) - 1))
             if knowledge.board.distances[knowledge.cell, self.goal] <= _FAR:
                 self.goal = self._best_cell(knowledge)
         return (self.goal,)
@@ -81,15 +81,15 @@ class Search(StateEncoding):
         for place in range(self.count):
             self.chances[place] *= _OVERLOOK if in_view[place] else 1.0
 
-    def _keep_likeliest(self) -> None:
+    def _keep_likeliest(self, room: int) -> None:
         chances, kept = self.chances[: self.count], 0
         most = chances.max()
         least = most * _FAINTEST
         for factor in (2.0**16, 2.0**8, 2.0**4, 2.0**2, 2.0):  # double it until few enough are left
-            if factor * least < most and _count_from(chances, factor / 2 * least) > MOST_CELLS:
+            if factor * least < most and _count_from(chances, factor / 2 * least) > room:
                 least *= factor
         for place in range(self.count):
-            if chances[place] >= least and kept < MOST_CELLS:
+            if chances[place] >= least and kept < room:
                 self.cells[kept], self.chances[kept] = self.cells[place], chances[place] / most
                 kept += 1
         self.count = kept

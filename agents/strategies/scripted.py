@@ -56,19 +56,22 @@ class Chase(Scripted):
 @built_in
 @dataclass
 class Flee(Scripted):
-    """Runs straight away along the axis on which the two are further apart, even into a wall."""
+    """Runs straight away along the axis on which the two are further apart, even into a wall.
+
+    On a graph, it takes the edge that points most nearly away.
+    """
 
     wander: float = 0.5
     compiled = True
 
     def _score(self, knowledge: Knowledge, action: int) -> float:
-        return action == knowledge.board.heading(knowledge.target.cell, knowledge.cell)
+        return action == knowledge.board.away(knowledge.cell, knowledge.target.cell)
 
 
 @built_in
 @dataclass
 class Dodge(Scripted):
-    """Moves to the cell that is furthest from the pursuer in a straight line."""
+    """Moves to the cell that is furthest from the pursuer: in a straight line, or along edges."""
 
     wander: float = 0.5
     compiled = True

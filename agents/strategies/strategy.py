@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from ..board import ACTIONS
+from ..board import Board
 from ..errors import InputError
 from ..knowledge import Knowledge
 from ..part import Part
@@ -44,8 +44,8 @@ def best_of(scores: Iterable[float]) -> list[float]:
     return [share if score == best else 0.0 for score in listed]
 
 
-def is_distribution(chances: Sequence[float], actions: int) -> bool:
-    total, sound = 0.0, len(chances) == actions or len(chances) == len(ACTIONS)
+def is_distribution(chances: Sequence[float], board: Board) -> bool:
+    total, sound = 0.0, len(chances) == len(board.actions) or len(chances) == board.ways
     for chance in chances:
         total += chance
         sound &= chance >= 0
@@ -58,15 +58,15 @@ def checked_probabilities(strategy: Strategy, knowledge: Knowledge) -> tuple[flo
 
 def checked_answer(strategy: object, answer: Any, knowledge: Knowledge) -> tuple[float, ...]:
     """Refuse an answer of `probabilities` that is not a distribution over the actions."""
-    actions = len(knowledge.board.actions)
+    ways, actions = knowledge.board.ways, len(knowledge.board.actions)
     try:
         chances = tuple(map(float, answer))
     except (TypeError, ValueError):
         chances = ()
-    if is_distribution(chances, actions):
+    if is_distribution(chances, knowledge.board):
         return chances
-    if len(chances) not in (actions, len(ACTIONS)):
-        fault = "is not four numbers" + (f", or {actions}" if actions > len(ACTIONS) else "")
+    if len(chances) not in (actions, ways):
+        fault = f"is not {ways} numbers" + (f", or {actions}" if actions > ways else "")
     elif all(chance >= 0 for chance in chances):
         fault = f"sums to {sum(chances):g}, not 1"
     else:

@@ -151,30 +151,31 @@ _MOST_COUNTED = 65_000  # floor cells, above which counting who sees whom takes 
     help="The side of a cell in the picture. [to suit the map]",
 )
 @json_flag
-@setting_flags(["sight_range"])
+@setting_flags(["sight_range", "sight_shape", "torus"])
 def map_(
     name_or_file: str,
     walls: str | None,
     out: Path | None,
     cell_pixels: int | None,
     as_json: bool,
-    sight_range: str | None,
+    **flags: Any,
 ) -> None:
     """Draw and describe a map.
 
-    Name thesis, open, rooms, maze or ring, a file, or a recipe with a size and a seed:
-    scatter:32x32:7, maze:32x32:7 or rooms:32x32:7.
+    Name a built-in map such as thesis or petersen, a file, or a recipe: open:9x9,
+    scatter:32x32:7, maze:32x32:7, rooms:32x32:7 or streets:200:7.
     """
     if cell_pixels and not out:
         raise InputError("--cell-pixels is for a picture, so name one with --out.")
-    settings = Settings.create(map=name_or_file, walls=walls, sight_range=sight_range)
+    settings = Settings.create(map=name_or_file, walls=walls, **given_settings(flags))
     game_map, pairs = settings.map, None
     if out:
         _write_picture(game_map, out, cell_pixels)
     if game_map.free_cells <= _MOST_COUNTED:
         from ...model.maps.sight import visible_pairs
+        from ...model.settings.setup import board_for
 
-        pairs = visible_pairs(game_map.walls, settings.sight_range)
+        pairs = visible_pairs(board_for(settings))
     if as_json:
         facts = ("width", "height", "free_cells", "cut_off_cells")
         facts += ("pursuer_starts", "evader_starts")
@@ -185,15 +186,20 @@ def map_(
     _describe(game_map, pairs)
     if out:
         say(f"The picture is {out}.")
-    elif max(game_map.width, game_map.height) > _LARGEST_DRAWING:
-        say("It is too large to draw here. For a picture, add --out map.png.")
+    elif not _can_be_printed(game_map):
+        say("It cannot be drawn here. For a picture, add --out map.png.")
+
+
+def _can_be_printed(game_map: Map) -> bool:
+    return not game_map.nodes and max(game_map.width, game_map.height) <= _LARGEST_DRAWING
 
 
 def _describe(game_map: Map, pairs: int | None) -> None:
     cells = game_map.free_cells
-    if max(game_map.width, game_map.height) <= _LARGEST_DRAWING:
+    if _can_be_printed(game_map):
         say(*game_map.as_played().rows, "")
-    say(f"{game_map.name}: {game_map.width} wide, {game_map.height} high, {cells:,} floor cells")
+    size = f"{game_map.width} wide, {game_map.height} high, {cells:,} floor cells"
+    say(f"{game_map.name}: {f'a graph of {cells:,} nodes' if game_map.nodes else size}")
     if pairs is not None:
         share = pairs / max(1, cells * (cells - 1))
         say(f"{pairs:,} ordered pairs of cells see each other ({share:.0%}).")

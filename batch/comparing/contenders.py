@@ -20,7 +20,7 @@ from ...model.settings.teams_as_text import as_kinds, split_at
 from ..runs.folder import SWEEP_MANIFEST
 from ..runs.trained import recipes_of
 from ..sweeps.folder import SweepFolder
-from ..sweeps.identity import digest, short
+from ..sweeps.identity import map_digest, short
 
 
 class Entrant(NamedTuple):
@@ -135,7 +135,7 @@ def _combinations(role: str, entry: str, maps: Sequence[Map]) -> list[Contender]
     """
     name = RunName.read(entry)
     folder = SweepFolder(Path(name.folder))
-    wanted = [digest(each.text().encode()) for each in maps]
+    wanted = [*map(map_digest, maps)]
     trained_on = {key: folder.combinations[key].identity["map"] for key in folder.finished}
     by_map = "map" in folder.varied and {*wanted} <= {*trained_on.values()}
     groups: dict[str, dict[str, list[Entrant]]] = {}

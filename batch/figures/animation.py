@@ -77,7 +77,7 @@ def _duration(episode: Episode) -> int:
 def _frame(board: Image.Image, episode: Episode) -> Image.Image:
     frame = Image.new("RGB", (max(board.width, 200), board.height + _CAPTION), "white")
     frame.paste(board)
-    ending = f": {episode.ending}" if episode.over else ""
+    ending = f": {episode.ending}" if episode.over else ": the pursuers" * episode.is_halfway
     caption, font = f"Step {episode.steps}{ending}", ImageFont.load_default(16)
     ImageDraw.Draw(frame).text((6, board.height + 6), caption, palette.INK, font)
     return frame

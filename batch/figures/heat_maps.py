@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap, LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
@@ -198,6 +200,28 @@ def _shade_map(
     axes: Axes, board: Board, values: NDArray[Any], scale: Normalize, title: str, **bar: Any
 ) -> None:
     """Shade the floor by `values`, and leave it white where they are 0. `bar` is for `colorbar`."""
+    shading = (_shade_nodes if board.is_graph else _shade_cells)(axes, board, values, scale)
+    axes.set_title(title)
+    axes.spines[:].set_visible(True)
+    axes.grid(False)
+    axes.figure.colorbar(shading, ax=axes, shrink=0.7, **bar).minorticks_off()
+
+
+def _shade_nodes(axes: Axes, board: Board, values: NDArray[Any], scale: Normalize) -> Any:
+    cells, ways = np.nonzero(board.moves > np.arange(board.cells)[:, None])
+    edges = board.points[np.column_stack([cells, board.moves[cells, ways]])]
+    size, by_node = min(120, 9000 / board.cells), values[tuple(board.xy.T)]
+    axes.add_collection(LineCollection([*edges], colors=palette.MUTED, linewidths=0.5, zorder=1))
+    order = np.argsort(by_node)  # the largest on top
+    colours = _SHADES(scale(np.ma.masked_equal(by_node[order], 0)))
+    colours[by_node[order] == 0] = 1.0
+    dots: dict[str, Any] = {"edgecolors": palette.MUTED, "linewidths": 0.2, "zorder": 2}
+    axes.scatter(*board.points[order].T, s=size, c=colours, **dots)
+    axes.set(xticks=[], yticks=[], aspect=1)
+    return ScalarMappable(scale, _SHADES)
+
+
+def _shade_cells(axes: Axes, board: Board, values: NDArray[Any], scale: Normalize) -> Any:
     cells: dict[str, Any] = {"origin": "lower", "interpolation": "nearest"}
     shading = axes.imshow(np.ma.masked_equal(values.T, 0), cmap=_SHADES, norm=scale, **cells)
     walls = np.ma.masked_equal(board.walls.T, False)
@@ -208,10 +232,8 @@ def _shade_map(
         xs, ys = xs[order], ys[order]
         dots: dict[str, Any] = {"s": 14, "edgecolors": palette.INK, "linewidths": 0.3}
         axes.scatter(xs, ys, c=values[xs, ys], cmap=_SHADES, norm=scale, **dots)
-    axes.set(title=title, xlabel="x", ylabel="y")
+    axes.set(xlabel="x", ylabel="y")
     shape = values.shape[1] / values.shape[0]
     axes.set_aspect(np.clip(shape, 1 / _THINNEST, _THINNEST) / shape)
     axes.locator_params(integer=True, min_n_ticks=1)
-    axes.spines[:].set_visible(True)
-    axes.grid(False)
-    axes.figure.colorbar(shading, ax=axes, shrink=0.7, **bar).minorticks_off()
+    return shading

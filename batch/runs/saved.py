@@ -19,7 +19,7 @@ from ...agents.support.class_records import as_defined
 from ...agents.support.digest import can_be_compared
 from ...model.game.history import History
 from ...model.game.snapshot import Snapshot
-from ...model.maps.map import BUILT_IN
+from ...model.maps.map import GRIDS
 from ...model.memory.codec import generator_from
 from ...model.memory.saving import Seat, recall, restore_records
 from ...model.pursuit_model import PursuitModel
@@ -243,5 +243,5 @@ def read_stored(stored: dict[str, Any], source: Path) -> dict[str, Any]:
 
 def require_own_map(stored: dict[str, Any], source: object) -> None:
     """A run holds its map's rows, or a built-in name. Any other text would be read as a path."""
-    if isinstance(name := stored.get("map"), str) and name not in BUILT_IN:
+    if isinstance(name := stored.get("map"), str) and name not in GRIDS:
         raise InputError("its map is a path, and a saved run cannot name a file.", about=source)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from ...agents.natures import Nature
 from ...agents.registry import EVADERS, REGISTRIES
 from ...agents.support.digest import lasting_digest
+from ...model.maps.map import Map
 from ...model.settings.config import plain_settings
 from ...model.settings.declaration import SETTINGS, UNLIMITED, settings_about
 from ...model.settings.keys import Key
@@ -69,6 +70,11 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:12]
 
 
+def map_digest(game_map: Map) -> str:
+    text = json.dumps(game_map.stored() | {"name": ""}) if game_map.nodes else game_map.text()
+    return digest(text.encode())
+
+
 def code_name(cls: type) -> str:
     """How a user's class stands in an identity."""
     return f"{cls.__name__}{_CODE}{lasting_digest(cls)}"
@@ -81,7 +87,7 @@ def identity_of(
     varied: Labels,
 ) -> Identity:
     """`kinds` is how each class stands in it."""
-    identity = plain_settings(named) | {"map": digest(named.map.text().encode())} | kinds
+    identity = plain_settings(named) | {"map": map_digest(named.map)} | kinds
     fixed = [name for name in keywords if name not in varied]
     if "preset" in varied:  # what is fixed over the presets must be the same for all of them
         identity["overrides"] = {name: identity[name] for name in fixed if name in SET_BY_PRESETS}

@@ -48,7 +48,7 @@ def ask(strategy: Any, knowledge: Any) -> Any:
 
 def checked(answer: Any, knowledge: Any) -> Any:
     chances: Any = of_one_type(answer)
-    if not is_distribution(chances, len(knowledge.board.actions)):
+    if not is_distribution(chances, knowledge.board):
         raise Misbehaved(".probabilities did not return chances of the actions that sum to 1.")
     return chances
 

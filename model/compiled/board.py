@@ -5,13 +5,14 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.board import Board, Geometry, read_only
+from ...agents.board import Board, read_only
+from ...agents.geometry import Geometry
 from ..jit.hooks import PROXIES
 from ..jit.packing import PackedList
 from ..jit.sequences import look_up
 from ..maps import walks
 from ..maps.large_board import LargeBoard, PairTable
-from ..maps.sight import sight_among
+from ..maps.sight import FAR, sight_among
 
 
 class BoardView(Geometry):
@@ -35,7 +36,7 @@ class RulesBoard(BoardView):
     _FIXED_WIDTH = ("xy",)
 
     def __init__(self, board: Board, needs_distances: bool = False) -> None:
-        super().__init__(board, frozenset({"moves", "sees", "positions", "numbers", "xy"}))
+        super().__init__(board, frozenset({"sees", "xy", *Geometry.__annotations__}))
         is_free = isinstance(board, LargeBoard)
         self.catches = board.catches if is_free or board.capture_range else _none_of(np.bool_)
         self.distances = board.distances if is_free or needs_distances else _none_of(np.int32)
@@ -89,19 +90,21 @@ class Pairs:
 
 class Sees(Pairs):
     def entry(self, a: int, b: int) -> Any:
-        return walks.sees(self.work.terrain, a, b)
+        return walks.sees(self.work, a, b)
 
     def among(self, cell: int, cells: Any) -> Any:
-        """One cell's view of many is worked out all at once."""
+        """One cell's view of many is worked out all at once, if it is along plain lines."""
+        terrain = self.work.terrain
+        if terrain.hops >= 0 or terrain.rings[0] < FAR:
+            return np.array([self.item(other, cell) for other in cells])
         for other in cells:
             self.checked(other)
-        terrain = self.work.terrain
-        return sight_among(terrain.numbers, terrain.xy, terrain.reach, self.checked(cell), cells)
+        return sight_among(terrain, self.checked(cell), cells)
 
 
 class Distances(Pairs):
     def entry(self, a: int, b: int) -> Any:
-        return np.int32(walks.distance(self.work.terrain, self.work.searches, a, b))
+        return np.int32(walks.distance(self.work, a, b))
 
 
 class Catches(Pairs):

@@ -178,7 +178,7 @@ class Batch(PlayerMaker):
             world.pick_minds()
             for agent, player in zip(model.players, world.players, strict=True):
                 player.take_from(agent)
-                if (states := self.states.get(agent.mind)) and not agent.caught:
+                if (states := self.states.get(agent.mind)) and agent in model.schedule.active:
                     states.now = states.before = _checked_state(agent)
             self._call.copy_in(*world.players, *self.states.values())
 
@@ -210,14 +210,19 @@ class Batch(PlayerMaker):
             columns[f"evader_{number}_caught_step"] = captures[1]
         for role in ROLES if self.has_pools else ():
             columns[f"{role}_member"] = member_labels(model, role, world.members[:count])
-        started_at = model.steps - (0 if model.episode.over else model.episode.steps)
+        episode = model.episode
+        started_at = model.steps - (0 if episode.over else episode.steps - episode.is_halfway)
         model.datacollector.extend(columns, started_at + columns["steps"].cumsum())
 
     def _report(self, position: Snapshot) -> None:
         """Have the model record an episode's end, so that reporters find all as Mesa leaves it."""
         model = self.model
         has_ended = position.episodes_done > model.episodes_done
-        gone = [] if model.episode.over else [agent for agent in model.evaders if agent.caught]
+        gone = (
+            []
+            if model.episode.over
+            else [a for a in model.evaders if a not in model.schedule.active]
+        )
         position.episodes_done = model.episodes_done
         position.restore(model)
         everyone = zip(model.players, self.world.players, self._playing_states(), strict=True)

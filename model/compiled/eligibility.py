@@ -14,6 +14,7 @@ from ...agents.support.overrides import methods_in, overridden
 from ..game.collector import EpisodeCollector
 from ..game.mesa_compat import has_scheduled_events, step_is_replaced
 from ..game.schedule import STAGES, StagedSchedule
+from ..game.turns import TurnSchedule
 
 if TYPE_CHECKING:
     from ..pursuit_model import PursuitModel
@@ -43,7 +44,7 @@ def require_known_rules(model: PursuitModel) -> bool:
         raise Unsupported("the model has scheduled events")
     if type(model.rng) is not np.random.Generator:
         raise Unsupported("the model's `rng` is not a NumPy Generator")
-    if not _is_as_made(model.schedule):
+    if not _is_as_made(model.schedule, model.settings.turns):
         raise Unsupported("the schedule has been changed")
     if not isinstance(model.datacollector, EpisodeCollector):
         raise Unsupported("the DataCollector has been replaced")
@@ -55,8 +56,8 @@ def require_known_rules(model: PursuitModel) -> bool:
     return bool(own)
 
 
-def _is_as_made(schedule: Any) -> bool:
-    if not isinstance(schedule, StagedSchedule):
+def _is_as_made(schedule: Any, turns: bool) -> bool:
+    if not isinstance(schedule, StagedSchedule) or isinstance(schedule, TurnSchedule) != turns:
         return False
     hooks = [getattr(hook, "__name__", "") for hook in schedule.after.values()]
     return tuple(schedule.stages) == STAGES and hooks == ["block", "settle"]

@@ -55,7 +55,8 @@ class Logging(World):
                 self.readers[place][player.member],
             )
             row[CELL], row[CAUGHT] = player.cell, player.caught
-            row[ACTION] = player.action if shared.steps and takes_part(player) else NOTHING
+            has_acted = shared.steps > 0 and takes_part(player) and not player.was_caught
+            row[ACTION] = player.action if has_acted else NOTHING
             reader.read()
             row[VISITS] = reader.count[0]
             row[TARGET], row[TARGET + 1] = player.now.target, player.now.in_sight

@@ -80,15 +80,7 @@ class World:
 
     def step(self) -> None:
         shared = self.shared
-        shared.steps += 1
-        shared.out_of_time = shared.steps >= self.settings.step_limit
-        self._decide()
-        self._move()
-        self._capture()
-        self._settle()
-        self._glance()
-        self._observe()
-        self._learn()
+        self._stages()
         shared.reward += shared.last_reward
         shared.rates.after_step(self.settings, shared.steps)
         for player in self.players:
@@ -97,17 +89,41 @@ class World:
         if is_decided or shared.out_of_time:
             self._end_episode(is_decided)
 
+    def half_step(self) -> None:
+        """Only a game in turns has one."""
+
+    def _stages(self) -> None:
+        self._open_step()
+        self.shared.out_of_time = self.shared.steps >= self.settings.step_limit
+        self._decide(self.players)
+        self._move(self.players)
+        self._capture()
+        self._settle()
+        self._glance()
+        for player in self.players:
+            self._observe(player)
+        self._end_for_all()
+        for player in self.players:
+            self._learn(player, self.reward_for(player))
+
+    def _open_step(self) -> None:
+        self.shared.steps, self.shared.captures = self.shared.steps + 1, 0
+        for player in self.players:
+            player.captures = 0
+
     def start_episode(self) -> None:
         """Begin, with everyone on its starting cell."""
         shared = self.shared
         shared.over, shared.steps, shared.reward, shared.last_reward = False, 0, 0.0, 0.0
         shared.free, shared.rates.gamma = len(self.evaders), self.settings.gamma
+        shared.is_halfway = False
         for index in range(len(self.evaders)):
             shared.caught_by[index] = shared.caught_step[index] = 0
         self.pick_minds()
         for player in self.players:
             player.previous_cell, player.caught, player.exploring = player.cell, False, False
             player.planned_action, player.rates.gamma = NO_ACTION, player.own.gamma
+            player.was_caught, player.owed = False, 0.0
         self._glance()
         for player in self.players:
             rules.note_starts(self.settings, player, self.opponents_of(player))
@@ -132,8 +148,8 @@ class World:
     def reward_for(self, player: Player) -> float:
         return rules.share_of(self.settings, player, self.shared.last_reward, self.shared.captures)
 
-    def _decide(self) -> None:
-        for player in self.players:
+    def _decide(self, movers: list[Player]) -> None:
+        for player in movers:
             if not player.caught:
                 if player.planned_action == NO_ACTION:
                     player.decide()  # a strategy sets the action, and a learner the plan
@@ -141,18 +157,16 @@ class World:
                     player.action, player.exploring = player.planned_action, player.plan_explores
                 rules.slip(player, self.shared.rng)
 
-    def _move(self) -> None:
-        for player in self.players:
-            player.captures = 0
+    def _move(self, movers: list[Player]) -> None:
+        for player in movers:
             if not player.caught:
                 player.previous_cell = player.cell
-                if rules.keeps_pace(player, self.shared.rng):
+                if rules.keeps_pace(self.settings, player, self.shared.steps, self.shared.rng):
                     player.cell = rules.destination(player)
-        rules.block(self.settings, self.players)
+        rules.block(self.settings, self.players, self.shared.is_halfway)
 
     def _capture(self) -> None:
         shared = self.shared
-        shared.captures = 0
         for index, evader in enumerate(self.evaders):
             captor = 0 if evader.caught else rules.catch(self.settings, evader, self.pursuers)
             if captor:
@@ -170,30 +184,31 @@ class World:
         rules.glance(self.settings, self.pursuers, self.evaders, self.shared.rng)
         rules.glance(self.settings, self.evaders, self.pursuers, self.shared.rng)
 
-    def _observe(self) -> None:
-        for player in self.players:
-            player.before, player.terminal = player.now, player.caught or self.shared.free == 0
-            player.has_looked = not player.terminal
-            if player.has_looked:
-                player.now, player.spare = player.spare, player.now
-                rules.note_sightings(self.settings, player, self.opponents_of(player), track)
-                self._gather_knowledge(player)
-                if player.learns:
-                    player.encode()
+    def _observe(self, player: Player) -> None:
+        player.before, player.terminal = player.now, player.caught or self.shared.free == 0
+        player.has_looked = not player.terminal
+        if player.has_looked:
+            player.now, player.spare = player.spare, player.now
+            rules.note_sightings(self.settings, player, self.opponents_of(player), track)
+            self._gather_knowledge(player)
+            if player.learns:
+                player.encode()
 
-    def _learn(self) -> None:
-        for player in self.players:
-            if player.learns and rules.takes_part(player):
-                player.reward = self.reward_for(player)
-                if self.settings.shaping:
-                    before = player.before.knowledge(player.board)
-                    after = player.now.knowledge(player.board)
-                    player.reward += rules.shaping(
-                        self.settings, player, before, after, player.terminal
-                    )
-                if player.reads_lists:
-                    self._write_actions(player)
-                player.learn()
+    def _end_for_all(self) -> None:
+        """Make everyone's new state a terminal one, if a subclass's rules have decided the game."""
+
+    def _learn(self, player: Player, reward: float) -> None:
+        if player.learns and rules.takes_part(player):
+            player.reward = reward
+            if self.settings.shaping:
+                before = player.before.knowledge(player.board)
+                after = player.now.knowledge(player.board)
+                player.reward += rules.shaping(
+                    self.settings, player, before, after, player.terminal
+                )
+            if player.reads_lists:
+                self._write_actions(player)
+            player.learn()
 
     def _end_episode(self, is_decided: bool) -> None:
         shared, place = self.shared, self.finished - self.first

@@ -31,8 +31,7 @@ class OwnRules(World):
     def _settle(self) -> None:
         self.judge_step()
 
-    def _observe(self) -> None:
-        super()._observe()
+    def _end_for_all(self) -> None:
         if self._is_decided():
             for player in self.players:
                 player.terminal = True

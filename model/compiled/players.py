@@ -29,6 +29,7 @@ from .loop import World, world_with
 from .pools import PoolPlayer, Pools
 from .state import Player, SharedState
 from .tabulate import NotPure, StrategyTable, tabulate
+from .turns import Turns
 
 if TYPE_CHECKING:
     from ..pursuit_model import PursuitModel
@@ -71,7 +72,7 @@ class PlayerMaker:
         return (PoolPlayer if self.has_pools else Player)(agent)
 
     def world_for(self, players: list[Player], episodes: int, *extras: type[World]) -> World:
-        cls = world_with(*extras, *[Pools] * self.has_pools)
+        cls = world_with(*extras, *[Pools] * self.has_pools, *[Turns] * self.model.settings.turns)
         return cls(self.model, players, self.shared, episodes)
 
     def connect(self, agent: PlayerAgent, player: Player) -> Player:

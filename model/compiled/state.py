@@ -93,6 +93,7 @@ class Player(CompiledPiece):
     Attributes:
         member: the place of the mind that plays, in its agent's pool.
         now, before: what it knows, and what it knew before the last step.
+        has_plans: false for an agent outside, which may have a state and yet is no learner.
         reads_lists: whether any code reads its `teammates`, its `opponents` or their actions.
     """
 
@@ -100,7 +101,7 @@ class Player(CompiledPiece):
         *CompiledPiece._CHANGING,
         *("reward", "terminal", "has_looked", "now", "before", "spare"),
     )
-    action: int  # pyright: ignore[reportIncompatibleVariableOverride, reportGeneralTypeIssues]
+    action: int  # pyright: ignore[reportGeneralTypeIssues]
     reset: Callable[[], None]
     decide: Callable[[], None]
     reset_state: Callable[[], None]
@@ -119,6 +120,7 @@ class Player(CompiledPiece):
         self.member, self.learns = agent.minds.index(agent.mind), agent.encoding is not None
         self.guesses, self.is_told = agent.guesses, agent.is_told
         self.reads_lists = any(may_read_lists(part) for m in agent.minds for part in m.parts)
+        self.has_plans = any(mind.learner for mind in agent.minds)
         self.reward, self.terminal, self.has_looked = 0.0, False, False
         self.teammate_actions: Any = PackedList(0, np.zeros(1 + teammates, np.int64))
         self.opponent_actions: Any = PackedList(0, np.zeros(1 + opponents, np.int64))
@@ -128,7 +130,7 @@ class Player(CompiledPiece):
     def take_from(self, agent: PlayerAgent) -> None:
         """Stand where an agent stands. Compiled code checks no index, so that is done here."""
         take_position(self, position_of(agent))
-        self.action = self.action or 0
+        self.action = self.action or 0  # pyright: ignore[reportIncompatibleVariableOverride]
         if not self.learns:
             self.planned_action = NO_ACTION
         cells = agent.senses.last_seen
@@ -154,15 +156,15 @@ class SharedState:
         won, is_terminal: what the model's `pursuers_won` and `is_terminal` have said.
     """
 
-    LASTING = ("steps", "over", "reward", "last_reward", "free")
+    LASTING = ("steps", "over", "reward", "last_reward", "free", "captures", "is_halfway")
     """The numbers that the next step needs."""
-    _CHANGING: tuple[str, ...] = (*LASTING, "captures", "out_of_time", "won", "is_terminal")
+    _CHANGING: tuple[str, ...] = (*LASTING, "out_of_time", "won", "is_terminal")
 
     def __init__(self, model: PursuitModel) -> None:
         self.rng, self.learning = model.rng, bool(model.learning)
         self.rates = copy.copy(model.rates)
         self.caught_by, self.caught_step = np.zeros((2, len(model.evaders)), np.int64)
-        self.captures, self.out_of_time, self.won, self.is_terminal = 0, False, False, False
+        self.out_of_time, self.won, self.is_terminal = False, False, False
         self.take_from(model)
 
     def take_from(self, model: PursuitModel) -> None:
@@ -170,6 +172,7 @@ class SharedState:
         vars(self.rates).update({name: float(rate) for name, rate in vars(model.rates).items()})
         self.steps, self.over = episode.steps, bool(episode.over)
         self.reward, self.last_reward = float(episode.reward), float(episode.last_reward)
+        self.captures, self.is_halfway = episode.captures, episode.is_halfway
         self.free = sum(not evader.caught for evader in model.evaders)
         if not episode.over:
             self.caught_by[:], self.caught_step[:] = episode.caught_by, episode.caught_step
@@ -183,6 +186,7 @@ class SharedState:
             plain_number(self.reward),
             plain_number(self.last_reward),
             bool(self.over),
+            is_halfway=bool(self.is_halfway),
         )
         if self.over and self.steps and has_own_rules:
             episode.verdict = None if self.won == episode.all_caught else self.won
@@ -202,7 +206,7 @@ class RuleSettings:
 SWITCHES = [
     name
     for name in settings_about(Nature.RULES & ~Nature.BOARD)
-    if SETTINGS[name].annotation is bool and name != "share_sight"
+    if SETTINGS[name].annotation is bool and name not in ("share_sight", "turns", "steady")
 ] + ["captors", "shaping"]
 """The rules that have code of their own, which most games leave at their defaults."""
 

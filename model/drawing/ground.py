@@ -1,14 +1,20 @@
 """What lies under the agents in a picture of a game, any part of which can be painted alone."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageColor
+from PIL import Image, ImageColor, ImageDraw
 
-from ...agents.board import Position
+from ...agents.geometry import Position
 from ..maps.map import Map
 from . import palette
+
+if TYPE_CHECKING:
+    from ..maps.graph import GraphMap
 
 SMOOTHING = 2  # drawn this much larger, then reduced
 _LARGEST = 1024  # pixels a side, which a large map may take so that its cells can be made out
@@ -102,3 +108,46 @@ class Ground:
 
 def _rounded_up(number: int, step: int) -> int:
     return -(-number // step) * step
+
+
+class GraphGround:
+    """The same for a graph: its edges, and its nodes where they truly are."""
+
+    def __init__(self, game_map: GraphMap, pixels: int) -> None:
+        side = max(game_map.width, game_map.height)
+        longer = SMOOTHING * max(pixels, min(_LARGEST, 3 * _SMALLEST_CELL * side))
+        unit = longer / (side + 2 * max(0.3, side / _TOKENS_A_SIDE))
+        margin, self.token_size = (
+            (longer - unit * side) / 2,
+            max(0.8 * unit, longer / _TOKENS_A_SIDE),
+        )
+        across, down = (round(unit * n + 2 * margin) for n in (game_map.width, game_map.height))
+        self.size = _rounded_up(across, 2 * SMOOTHING), _rounded_up(down, 2 * SMOOTHING)
+        centres = [
+            (margin + (x + 0.5) * unit, margin + (game_map.height - y - 0.5) * unit)
+            for x, y in game_map.points
+        ]
+        positions = map(tuple, np.argwhere(~game_map.walls).tolist())
+        self.centre = dict(zip(positions, centres, strict=True)).__getitem__
+        self._radius, self._lit = max(2, unit / 5), np.zeros((0, 2), np.int64)
+        self._unlit = self._whole = Image.new("RGB", self.size, palette.FLOOR)
+        pen = ImageDraw.Draw(self._unlit)
+        for one, other in game_map.edges:
+            pen.line([centres[one], centres[other]], palette.MUTED, max(2, round(unit / 16)))
+        for centre in centres:
+            pen.circle(centre, self._radius, palette.WALL)
+
+    def light(self, positions: NDArray[np.int64]) -> NDArray[np.bool_]:
+        if has_changed := not np.array_equal(positions, self._lit):
+            self._whole, self._lit = self._unlit.copy(), positions
+            pen = ImageDraw.Draw(self._whole)
+            for x, y in positions.tolist():
+                pen.circle(self.centre((x, y)), 0.7 * self._radius, palette.LIT_NODE)
+        return np.array(has_changed)
+
+    def part(self, box: Box) -> Image.Image:
+        return self._whole.crop(box)
+
+
+def ground_of(game_map: Any, pixels: int) -> Ground | GraphGround:
+    return (GraphGround if game_map.nodes else Ground)(game_map, pixels)

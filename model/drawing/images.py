@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from ...agents.board import Position
+from ...agents.board import Board
 from ...agents.errors import InputError
+from ...agents.geometry import Position
 from ..maps.map import MAX_SIDE, Map
 from . import palette
-from .ground import SMOOTHING, TILE, Box, Ground, painted
+from .ground import SMOOTHING, TILE, Box, ground_of, painted
 
 if TYPE_CHECKING:
     from ..pursuit_model import PursuitModel
@@ -27,7 +28,8 @@ class Token(NamedTuple):
     role: str
     number: int
     pos: Position
-    trail: list[Position]
+    trail: list[list[Position]]
+    """In strokes, since it may cross the edge of a torus."""
     caught: bool
 
 
@@ -55,12 +57,20 @@ def picture_of(model: PursuitModel) -> Picture:
             agent.role,
             agent.number,
             positions[agent.cell],
-            [positions[cell] for cell in agent.trail][-_SHOWN_TRAIL:],
+            [
+                [positions[cell] for cell in stroke]
+                for stroke in strokes_of(board, agent.trail, agent.cell)
+            ],
             agent.caught,
         )
         for agent in model.players
     ]
     return Picture(board.xy[lit], sorted(remembered), tokens)
+
+
+def strokes_of(board: Board, trail: Sequence[int], cell: int) -> list[list[int]]:
+    """What is shown of a trail that leads to a cell."""
+    return board.strokes([*trail, *[cell] * (trail[-1] != cell)][-_SHOWN_TRAIL:])
 
 
 def loop_length(cells: Sequence[int]) -> int | None:
@@ -88,7 +98,7 @@ class Painter:
     """Draws the positions of games on one map, repainting only what has changed since the last."""
 
     def __init__(self, game_map: Map, pixels: int = 440) -> None:
-        self._ground = ground = Ground(game_map, pixels)
+        self._ground = ground = ground_of(game_map, pixels)
         self._large = Image.new("RGB", ground.size)
         self._image = Image.new("RGB", (ground.size[0] // SMOOTHING, ground.size[1] // SMOOTHING))
         self._covered = np.ones([-(-side // TILE) for side in ground.size], bool)
@@ -111,7 +121,8 @@ class Painter:
         pen, line = ImageDraw.Draw(self._large, "RGBA"), max(1, int(size / 14))
         for token in picture.tokens:
             colour = palette.PURSUER if token.role == "pursuer" else palette.EVADER
-            pen.line([centre(pos) for pos in token.trail], colour + "60", 2 * line, joint="curve")
+            for stroke in token.trail:
+                pen.line([*map(centre, stroke)], colour + "60", 2 * line, joint="curve")
         for pos in picture.last_seen:
             pen.regular_polygon((centre(pos), 0.34 * size), 4, 45, None, palette.EVADER, line)
         for token in picture.tokens:
@@ -126,7 +137,7 @@ class Painter:
     def _tiles_under(self, picture: Picture) -> NDArray[np.bool_]:
         """Those that the agents, their trails and the marks of where they were last seen touch."""
         tiles, reach = np.zeros_like(self._covered), 0.62 * self._ground.token_size + 2
-        paths = [[token.pos, *token.trail] for token in picture.tokens]
+        paths = [stroke for token in picture.tokens for stroke in token.trail]
         for path in paths + [[pos] for pos in picture.last_seen]:
             centres = np.array([*map(self._ground.centre, path)])
             corners = np.array([centres.min(axis=0) - reach, centres.max(axis=0) + reach])
@@ -162,6 +173,9 @@ def enlarged(cells: Image.Image, walls: NDArray[np.bool_], unit: int) -> Image.I
 
 def draw_map(game_map: Map, unit: int | None = None) -> Image.Image:
     """The map, with `unit` pixels a cell. The middle of each cell tells what it is."""
+    if game_map.nodes:
+        ground = ground_of(game_map, _PIXELS)
+        return ground.part((0, 0, *ground.size)).reduce(SMOOTHING)
     side = max(game_map.width, game_map.height)
     unit = unit or max(1, min(_LARGEST_CELL, _PIXELS // side))
     if unit * side > MAX_SIDE:

@@ -9,7 +9,8 @@ try:
 except ImportError as error:
     raise ImportError('The environments need an extra: pip install ".[pettingzoo]"') from error
 
-from .parallel import PursuitParallelEnv, env, parallel_env
+from .aec import env
+from .parallel import PursuitParallelEnv, parallel_env
 from .policy import Policy
 from .single import PursuerEnv
 from .vector import PursuerVectorEnv, PursuitVectorEnv, vector_env

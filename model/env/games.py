@@ -39,6 +39,7 @@ class Games:
         names: the agents outside, in the order of the exchange's second axis.
         everyone: all the players, pursuers first.
         shape: that of one agent's observation.
+        alternates: whether both sides are outside and take turns, so that a step has two parts.
     """
 
     def __init__(
@@ -71,6 +72,9 @@ class Games:
             )
         self.board, self.settings = model.board, model.settings
         self.names, self.everyone = [*map(_name, agents)], [*map(_name, model.players)]
+        self._roles = {agent.role for agent in agents}
+        self.alternates = self.settings.turns and len(self._roles) == 2
+        self._places = [*map(model.players.index, agents)]
         self.shape = self.observer.shape(model)
         self.observation_spaces = [self.observer.space(agent) for agent in agents]
         self.action_spaces = [Discrete(len(self.board.actions)) for _ in agents]
@@ -145,6 +149,22 @@ class Games:
         used = steps / self.settings.step_limit
         return np.column_stack([players.reshape(self.count, -1), used]).astype(np.float32)
 
+    def masks(self) -> NDArray[np.int8] | None:
+        """On a graph: by the game, the agent and the action, 1 unless it has no edge."""
+        if not (board := self.board).is_graph:
+            return None
+        cells = self.engine.truth()[0][:, self._places]
+        masks = (board.moves[cells] != cells[..., None]).view(np.int8)
+        masks[..., board.ways :] = 1
+        return masks
+
+    def require_whole_steps(self) -> None:
+        if self.alternates:
+            raise InputError(
+                "in turns, the two sides cannot act at once. Use `env`, which asks each in turn.",
+                about="control",
+            )
+
     def render(self, game: int) -> NDArray[np.uint8] | None:
         if not self.render_mode:
             return None
@@ -217,6 +237,8 @@ class Games:
             what, advice = f"playing {self.count:,} games", f"Use at most {fits:,} games"
             raise too_much_memory(what, needed, most, advice)
         exchange = Exchange(self.count, agents, len(self.everyone), size, self.observer.dtype)
+        exchange.halts = model.settings.turns and "evader" in self._roles
+        exchange.leads = exchange.halts and not self.alternates
         if engine is MesaGames:
             return MesaGames([model, *maker.others()], exchange, self.observer)
         return CompiledGames(maker, exchange, self.observer)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.base import BaseAgent
+from ...agents.rules import is_out, takes_part
 from ...agents.strategies.strategy import ExternalStrategy
 from ...agents.support.overrides import built_in
 from ..pursuit_model import PursuitModel
@@ -49,27 +50,39 @@ class MesaGames:
             if order == WAIT:
                 continue
             agents = remote_agents(model)
-            gone = [False] * len(agents)
+            gone, exchange.rewards[game] = [False] * len(agents), 0.0
             if order == STEP and not model.episode.over:
-                gone = [agent.caught for agent in agents]
+                gone = [is_out(agent, model.episode.is_halfway) for agent in agents]
                 for agent, action in zip(agents, exchange.actions[game].tolist(), strict=True):
                     agent.strategy.action = action
-                model.step()
-            elif order == START_AS_PLACED:
-                model.start_episode([model.board.positions[c] for c in exchange.starts[game]])
+                self._step(game, agents)
             else:
-                model.start_episode()
+                placed = [model.board.positions[c] for c in exchange.starts[game]]
+                model.start_episode(*[placed] * (order == START_AS_PLACED))
+                if exchange.leads:
+                    model.half_step()
             self._report(game, agents, gone)
+
+    def _step(self, game: int, agents: list[Any]) -> None:
+        """Play until an agent outside has to decide."""
+        model, exchange = self.models[game], self.exchange
+        while True:
+            if exchange.halts and not model.episode.is_halfway:
+                model.half_step()
+                if not model.episode.all_caught:
+                    return
+            model.step()
+            exchange.rewards[game] += [model.reward_for(a) if takes_part(a) else 0 for a in agents]
+            if model.episode.over or not exchange.leads:
+                return
 
     def _report(self, game: int, agents: list[Any], gone: list[bool]) -> None:
         model, exchange = self.models[game], self.exchange
-        has_moved = model.episode.steps > 0
-        decided = has_moved and model.is_decided()
+        decided = model.episode.steps > 0 and model.is_decided()
         for slot, agent in enumerate(agents):
-            terminated = exchange.terminated[game, slot] = agent.caught or decided
+            terminated = is_out(agent, model.episode.is_halfway) or decided
+            exchange.terminated[game, slot] = terminated
             exchange.truncated[game, slot] = model.episode.over and not terminated
-            paid = has_moved and not gone[slot]
-            exchange.rewards[game, slot] = model.reward_for(agent) if paid else 0.0
             seen = 0 if gone[slot] else self.observer.observe(agent).ravel()
             exchange.observations[game, slot] = seen
 

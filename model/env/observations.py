@@ -30,7 +30,7 @@ def scaled_positions(board: Board) -> Any:
     """Each cell's x and y, from 0 to 1."""
     if scaled_positions not in board.derived:
         scale = np.maximum(1, [board.width - 1, board.height - 1])
-        board.derived[scaled_positions] = (board.xy / scale).astype(np.float32)
+        board.derived[scaled_positions] = (board.points / scale).clip(0, 1).astype(np.float32)
     return board.derived[scaled_positions]
 
 
@@ -68,7 +68,7 @@ class GridLayout:
     def __init__(self, board: Board, window: int) -> None:
         self.xy, self.window, self.reach = board.xy, window, window // 2
         if (key := (GridLayout, window)) not in board.derived:
-            board.derived[key] = np.ascontiguousarray(board.walls_with_margin(self.reach))
+            board.derived[key] = np.ascontiguousarray(board.numbers_with_margin(self.reach) < 0)
         self.fenced = board.derived[key]
 
     def write(self, out: Any, me: Piece, team: Side, opponents: Side) -> None:
@@ -124,6 +124,8 @@ class Observer:
     def shape(self, model: PursuitModel) -> tuple[int, ...]:
         if self.kind == "vector":
             return (2 + len(model.board.actions) + 4 * (len(model.players) - 1),)
+        if self.kind == "grid" and model.board.is_graph:
+            raise InputError("'grid' needs a grid, and this map is a graph.", about="observation")
         return (self.window, self.window, len(CHANNELS)) if self.kind == "grid" else ()
 
     def space(self, agent: BaseAgent) -> Space[Any]:

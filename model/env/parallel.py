@@ -6,8 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 from gymnasium import Space
 from numpy.typing import NDArray
-from pettingzoo import AECEnv, ParallelEnv
-from pettingzoo.utils.conversions import parallel_to_aec
+from pettingzoo import ParallelEnv
 
 from ...agents.errors import InputError
 from ..pursuit_model import PursuitModel
@@ -19,6 +18,7 @@ class PursuitParallelEnv(ParallelEnv):
     """The agents of the sides in `control` act from outside. The rest play as the settings say."""
 
     metadata: ClassVar[dict[str, Any]] = METADATA | {"is_parallelizable": True}  # pyright: ignore[reportIncompatibleVariableOverride]
+    _MAY_ALTERNATE = False
 
     def __init__(
         self,
@@ -26,9 +26,11 @@ class PursuitParallelEnv(ParallelEnv):
         render_mode: str | None = None,
         **settings: Any,
     ) -> None:
-        self.games = games = Games(
-            1, **{"render_mode": render_mode} | keywords_of("control", control, settings)
-        )
+        settings = keywords_of("control", control, settings)
+        settings.setdefault("render_mode", render_mode)
+        self.games = games = Games(1, **settings)
+        if not self._MAY_ALTERNATE:
+            games.require_whole_steps()
         self.render_mode, self.state_space = games.render_mode, games.state_space
         self.possible_agents, self.agents = list(games.names), []
         self.action_spaces = dict(zip(games.names, games.action_spaces, strict=True))
@@ -52,7 +54,7 @@ class PursuitParallelEnv(ParallelEnv):
         self.games.reset(seed, options)
         self.agents = list(self.possible_agents)
         seen = self.games.exchange.observations[0].reshape(-1, *self.games.shape).copy()
-        return dict(zip(self.agents, seen, strict=True)), {name: {} for name in self.agents}
+        return dict(zip(self.agents, seen, strict=True)), self._infos(self.agents)
 
     def step(self, actions: dict[str, Any]) -> tuple[dict[str, Any], ...]:  # pyright: ignore[reportIncompatibleMethodOverride]
         games, exchange, acting = self.games, self.games.exchange, self.agents
@@ -71,15 +73,20 @@ class PursuitParallelEnv(ParallelEnv):
         seen = exchange.observations.reshape(-1, *games.shape).copy()
         (paid,), (ended,) = exchange.rewards.tolist(), exchange.terminated.tolist()
         (stopped,) = exchange.truncated.tolist()
-        observations, rewards, terminated, truncated, infos = {}, {}, {}, {}, {}
+        observations, rewards, terminated, truncated = {}, {}, {}, {}
         self.agents = []
         for name in acting:
             slot = self._slots[name]
-            observations[name], rewards[name], infos[name] = seen[slot], paid[slot], {}
+            observations[name], rewards[name] = seen[slot], paid[slot]
             terminated[name], truncated[name] = ended[slot], stopped[slot]
             if not (ended[slot] or stopped[slot]):
                 self.agents.append(name)
-        return observations, rewards, terminated, truncated, infos
+        return observations, rewards, terminated, truncated, self._infos(acting)
+
+    def _infos(self, names: list[str]) -> dict[str, dict[str, Any]]:
+        if (masks := self.games.masks()) is None:
+            return {name: {} for name in names}
+        return {name: {"action_mask": masks[0, self._slots[name]]} for name in names}
 
     def state(self) -> NDArray[np.float32]:
         """The whole truth, for a centralised critic."""
@@ -94,9 +101,4 @@ class PursuitParallelEnv(ParallelEnv):
 
 def parallel_env(config: Mapping[str, Any] | None = None, **settings: Any) -> PursuitParallelEnv:
     """A PettingZoo `ParallelEnv`, in which all agents act at once."""
-    return PursuitParallelEnv(config or {}, **settings)
-
-
-def env(config: Mapping[str, Any] | None = None, **settings: Any) -> AECEnv[Any, Any, Any]:
-    """A PettingZoo `AECEnv`. The agents choose in turn, and the step is made after the last."""
-    return parallel_to_aec(parallel_env(config, **settings))
+    return PursuitParallelEnv({**(config or {}), **settings})

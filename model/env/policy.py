@@ -51,7 +51,7 @@ class Policy(ExternalStrategy):
         answer = self.act(Observer(self.observation, self.window).observe(agent))
         if (chosen := as_action(answer, len(actions))) is not None:
             return [action == chosen for action in actions]
-        if is_distribution(chances := _as_chances(answer), len(actions)):
+        if is_distribution(chances := _as_chances(answer), agent.board):
             return chances
         raise InputError(
             f"{type(self).__name__} returned {answer!r}, which is neither an action from 0 to "

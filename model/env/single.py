@@ -46,7 +46,7 @@ class PursuerEnv(gymnasium.Env):
         self.games.reset(seed, options)
         super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
         self._over = False
-        return self._observation(), {}
+        return self._observation(), self._info()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         games, exchange = self.games, self.games.exchange
@@ -56,7 +56,7 @@ class PursuerEnv(gymnasium.Env):
         games.step()
         terminated, truncated = exchange.terminated.item(), exchange.truncated.item()
         self._over = terminated or truncated
-        return self._observation(), exchange.rewards.item(), terminated, truncated, {}
+        return self._observation(), exchange.rewards.item(), terminated, truncated, self._info()
 
     def state(self) -> NDArray[np.float32]:
         """The whole truth, for a critic."""
@@ -67,6 +67,9 @@ class PursuerEnv(gymnasium.Env):
 
     def close(self) -> None:
         self.games.close()
+
+    def _info(self) -> dict[str, Any]:
+        return {} if (masks := self.games.masks()) is None else {"action_mask": masks[0, 0]}
 
     def _observation(self) -> Any:
         return self.games.exchange.observations.reshape(self.games.shape).copy()[()]

@@ -35,6 +35,7 @@ class PursuitVectorEnv(VectorEnv):
         self.autoreset_mode = checked_autoreset_mode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self.games = games = Games(num_envs, **settings)
+        games.require_whole_steps()
         self._rows = self._rows_for_a_game()
         self.num_envs, self.render_mode = games.count * self._rows, games.render_mode
         self.possible_agents = list(games.names)
@@ -52,7 +53,7 @@ class PursuitVectorEnv(VectorEnv):
         self.games.reset(seed, options, partly=True)
         if isinstance(seed, int):
             super().reset(seed=seed)
-        return self._observations(), {}
+        return self._observations(), self._infos()
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         games, exchange, mode = self.games, self.games.exchange, self.autoreset_mode
@@ -68,7 +69,7 @@ class PursuitVectorEnv(VectorEnv):
         if mode is AutoresetMode.SAME_STEP and (over := self._over()).any():
             infos = self._final_infos(over.repeat(self._rows))
             games.restart(over)
-        return self._observations(), rewards, *flags, infos
+        return self._observations(), rewards, *flags, infos | self._infos()
 
     def state(self) -> NDArray[np.float32]:
         """The whole truth of each row's game, for a centralised critic."""
@@ -86,6 +87,14 @@ class PursuitVectorEnv(VectorEnv):
 
     def _observations(self) -> NDArray[Any]:
         return self.games.exchange.observations.reshape(self._axes + self.games.shape).copy()
+
+    def _infos(self) -> dict[str, Any]:
+        if (masks := self.games.masks()) is None:
+            return {}
+        return {
+            "action_mask": masks.reshape(*self._axes, -1),
+            "_action_mask": np.ones(self.num_envs, bool),
+        }
 
     def _out(self) -> NDArray[np.bool_]:
         """For each agent of each game, whether its part in the episode has ended."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.rules import draw_starts, takes_part
+from ...agents.rules import draw_starts, is_out, takes_part
 from ..compiled.adapters import Relay, StateAdapter
 from ..compiled.loop import World
 from ..compiled.state import Player, SharedState
@@ -26,6 +26,8 @@ class Exchange:
     """What passes between the games and the agents outside. Each row belongs to one game."""
 
     def __init__(self, games: int, agents: int, players: int, size: int, dtype: Any) -> None:
+        self.halts = self.leads = False
+        """In turns: whether play halts for evaders outside, and whether the pursuers are inside."""
         self.orders = np.full(games, STEP, np.uint8)
         self.starts = np.zeros((games, players), np.int64)
         self.actions = np.zeros((games, agents), np.int64)
@@ -64,7 +66,11 @@ class VectorLoop:
                 continue
             shared.game, shared.rng = game, self.rngs[game]
             self.store.fetch(game, world)
-            if order == STEP and not shared.over:
+            steps, exchange = order == STEP and not shared.over, self.exchange
+            for slot in range(len(self.remotes)):
+                exchange.rewards[game, slot] = 0.0
+                exchange.terminated[game, slot] &= steps
+            if steps:
                 self._step(game)
             else:
                 self._start(game, order == START_AS_PLACED)
@@ -75,8 +81,18 @@ class VectorLoop:
         for slot, player in enumerate(self.remotes):
             player.action = self.exchange.actions[game, slot]
         self.world.finished = 0  # no record is kept
-        self.world.resume()
-        self.world.step()
+        world, shared, exchange = self.world, self.shared, self.exchange
+        world.resume()
+        while True:  # until an agent outside has to decide
+            if exchange.halts and not shared.is_halfway:
+                world.half_step()
+                if shared.free:
+                    return
+            world.step()
+            for slot, player in enumerate(self.remotes):
+                exchange.rewards[game, slot] += world.reward_for(player) * takes_part(player)
+            if shared.over or not exchange.leads:
+                return
 
     def _start(self, game: int, as_placed: bool) -> None:
         if as_placed:
@@ -86,16 +102,17 @@ class VectorLoop:
         else:
             draw_starts(self.world.players, self.shared.rng)
         self.world.start_episode()
+        if self.exchange.leads:
+            self.world.half_step()
 
     def _report(self, game: int) -> None:
         world, shared, exchange = self.world, self.shared, self.exchange
         for slot, player in enumerate(self.remotes):
             out = exchange.observations[game, slot]
-            gone = not takes_part(player)
-            terminated = exchange.terminated[game, slot] = player.caught or shared.free == 0
+            gone = exchange.terminated[game, slot]
+            terminated = is_out(player, shared.is_halfway) or (shared.over and shared.free == 0)
+            exchange.terminated[game, slot] = terminated
             exchange.truncated[game, slot] = shared.over and not terminated
-            paid = shared.steps > 0 and not gone
-            exchange.rewards[game, slot] = world.reward_for(player) if paid else 0.0
             if gone:
                 out[:] = 0
             else:

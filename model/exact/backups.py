@@ -42,6 +42,7 @@ class Pursuit(NamedTuple):
     """One pursuer against one tabulated evader."""
 
     moves: NDArray[np.int64]
+    ways: int
     sees: NDArray[np.bool_]
     catches: NDArray[np.bool_]
     outcomes: NDArray[np.uint32]

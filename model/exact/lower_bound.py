@@ -154,7 +154,7 @@ def _check_memory(model: PursuitModel, remembers: bool) -> None:
     cells = board.cells
     slots = cells**2
     if remembers:
-        hidden = cells * (cells - 1) - visible_pairs(board.walls, board.sight_range)
+        hidden = cells * (cells - 1) - visible_pairs(board)
         slots += hidden * (cells - 1)
     needed = model.check_memory() + 37 * cells**2 + _BYTES_A_STATE * slots
     if needed > settings.max_memory * GIB:
@@ -187,6 +187,7 @@ def _chase(model: PursuitModel, strategy: Strategy) -> Pursuit:
     outcomes.setflags(write=False)
     return Pursuit(
         board.moves,
+        board.ways,
         sees,
         np.asarray(board.catches),
         outcomes,

@@ -142,11 +142,12 @@ class Solver:
     def _key(self) -> str:
         model, settings = self._model, self._model.settings
         reach = [
-            own.capture_range and (own.capture_range, own.sight_range) for own in self._sides()[0]
+            own.capture_range and board.catches[:, :]
+            for own, board in model.roster.sides["pursuer"]
         ]
         names = settings_about(Nature.MOVING | Nature.CATCHING | Nature.ENDING)
         rules = [getattr(settings, name) for name in names if not DECLARED[name].sides]
-        board = model.board.moves, model.board.xy, *model.start_cells.values()
+        board = model.board.moves, model.board.ways, *model.start_cells.values()
         return digest_of(source_digest(), *board, model.roster.rules.speeds, reach, rules)
 
 

@@ -121,13 +121,13 @@ class FrozenLoop:
             yield log.take()
 
     def steps(self) -> Iterator[Episode]:
-        """The episode on Mesa's grid, at its start and after each step, for those who draw it."""
+        """The episode on Mesa's grid, at its start and after each move, for those who draw it."""
         model = self.model
         for _ in range(self.episodes):
             model.start_episode()
             yield model.episode
             while not model.episode.over:
-                model.step()
+                model.next_move()
                 yield model.episode
             self.record.truncate(0)
 

@@ -75,7 +75,8 @@ def step_blocks(loop: FrozenLoop, progress: Progress | None = None) -> Iterator[
 
 def _table(model: PursuitModel, steps: Steps) -> pd.DataFrame:
     """Once the game is over for an agent, it looks no more, and so what it knew is left empty."""
-    game, xy = steps.game, model.board.xy
+    game, xy, game_map = steps.game, model.board.xy, model.settings.map
+    names = pd.array(game_map.nodes, "string") if game_map.nodes else None
     table: dict[str, Any] = {
         "episode": game[:, EPISODE].astype(np.int64),
         "step": game[:, STEP].astype(np.int64),
@@ -85,7 +86,7 @@ def _table(model: PursuitModel, steps: Steps) -> pd.DataFrame:
     all_caught = np.logical_and.reduce([is_caught[evader] for evader in model.evaders])
     never = np.zeros(len(game), bool)
     for agent, own in zip(model.players, steps.players.transpose(1, 2, 0), strict=True):
-        columns = _place(xy, own[CELL], never)
+        columns = _place(xy, names, own[CELL], never)
         columns["action"] = _with_gaps(own[ACTION], own[ACTION] == NOTHING)
         if agent.role == "evader":
             columns["caught"] = _with_gaps(is_caught[agent], never)
@@ -96,15 +97,18 @@ def _table(model: PursuitModel, steps: Steps) -> pd.DataFrame:
             sightings |= {f"{o.role}_{o.number}": is_over | is_caught[o] for o in others}
         for index, (whom, is_empty) in enumerate(sightings.items()):
             cells, in_sight = own[TARGET + 2 * index], own[TARGET + 2 * index + 1] == 1
-            seen = _place(xy, cells, is_empty) | {"in_sight": _with_gaps(in_sight, is_empty)}
+            seen = _place(xy, names, cells, is_empty) | {"in_sight": _with_gaps(in_sight, is_empty)}
             columns |= {f"{whom}_{name}": values for name, values in seen.items()}
         table |= {f"{agent.role}_{agent.number}_{name}": each for name, each in columns.items()}
     return pd.DataFrame(table, copy=False)
 
 
-def _place(xy: Any, cells: Any, is_empty: Any) -> dict[str, Any]:
+def _place(xy: Any, names: Any, cells: Any, is_empty: Any) -> dict[str, Any]:
     parts = {"cell": cells, "x": xy[cells, 0], "y": xy[cells, 1]}
-    return {name: _with_gaps(values, is_empty) for name, values in parts.items()}
+    columns = {name: _with_gaps(values, is_empty) for name, values in parts.items()}
+    if names is not None:
+        columns["node"] = names.take(np.where(is_empty, -1, cells), allow_fill=True)
+    return columns
 
 
 def _with_gaps(values: Any, is_empty: Any) -> Any:

@@ -11,7 +11,6 @@ from ..settings.settings import Settings
 
 _SIZE = 'The size comes from the map, as in PursuitModel(map="maze:32x32:7").'
 _ADVICE = {
-    "torus": "The edges never join. Leave this out, or give the setting map for another board.",
     "width": _SIZE,
     "height": _SIZE,
     "speed": "Assign it on an agent, as in model.evaders[0].speed = 0.5.",

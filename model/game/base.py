@@ -13,9 +13,9 @@ import numpy as np
 from mesa import Agent
 
 from ...agents import rules
-from ...agents.board import Position
 from ...agents.errors import InputError, PursuitWarning
 from ...agents.evader import EvaderAgent
+from ...agents.geometry import Position
 from ...agents.mind import Mind, minds_of
 from ...agents.player import PlayerAgent
 from ...agents.position import Rates
@@ -36,6 +36,7 @@ from .roster import Roster
 from .schedule import StagedSchedule
 from .tracking import track
 from .training import Engines, slow_note
+from .turns import TurnSchedule
 
 if TYPE_CHECKING:
     from ..pursuit_model import PursuitModel
@@ -117,6 +118,23 @@ class GridModel(GuardedModel):
         """`train`, yielding `episodes_done` several times a second, and every `batch` episodes."""
         return self.engines.train(self._whole, episodes, batch)
 
+    def half_step(self) -> None:
+        """In turns, make only the pursuers' move of the next step. `step` then makes the rest."""
+        if not isinstance(self.schedule, TurnSchedule):
+            raise InputError("only a game in turns has half steps.", about="turns")
+        if self.episode.over or not self.episode.is_halfway:
+            self._whole.open_step()
+            with self.whole_step():
+                self.schedule.first_half()
+
+    def next_move(self) -> None:
+        """A step or, in turns, one side's half of it. The last capture ends the step."""
+        opens = self.settings.turns and (self.episode.over or not self.episode.is_halfway)
+        if opens:
+            self.half_step()
+        if not opens or self.episode.all_caught:
+            self.step()
+
     @contextmanager
     def whole_step(self) -> Iterator[None]:
         """If the stages are cut short, drop the episode, which cannot go on from half a step."""
@@ -157,12 +175,13 @@ class GridModel(GuardedModel):
 
     def line_up(self) -> None:
         """Tell the schedule who is in play."""
-        self.schedule.activate(agent for agent in self.players if not agent.caught)
+        is_halfway = self.episode.is_halfway
+        self.schedule.activate(a for a in self.players if not rules.is_out(a, is_halfway))
         self.grid.disturbed = False
 
     def notice_changes(self) -> None:
         """Between steps, let everyone look again if an agent has been moved on the grid."""
-        if self.episode.over:
+        if self.episode.over or self.episode.is_halfway:
             return
         for agent in self.players:
             if agent.pos != (None if agent.caught else self.board.positions[agent.cell]):

@@ -27,6 +27,8 @@ class Episode:
     """What the model's `pursuers_won` said, if that was not the same as `all_caught`."""
     escaped: bool = False
     """Whether the game was decided, and the pursuers did not win. A time-out decides nothing."""
+    is_halfway: bool = False
+    """In turns: whether the pursuers have made their move of this step, and the evaders not."""
 
     @property
     def all_caught(self) -> bool:

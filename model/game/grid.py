@@ -25,7 +25,7 @@ class WalledGrid(MultiGrid):
     _grid: Any  # Mesa's lists of the agents on each cell
 
     def __init__(self, model: Any, board: Board) -> None:
-        super().__init__(board.width, board.height, torus=False)
+        super().__init__(board.width, board.height, torus=board.torus)
         self.disturbed = False
         """Whether a player has been placed since the model last cleared this."""
         self._board = board
@@ -43,7 +43,9 @@ class WalledGrid(MultiGrid):
         cell = self._board.cell_at.get(pos) if type(pos) is tuple else None
         old = agent._pos if isinstance(agent, PlayerAgent) else None
         if cell is None or old is None or self._empties_built:
-            self._check(agent, pos)  # before Mesa takes the agent off the grid
+            self._check(
+                agent, self.torus_adj(pos) if self.torus else pos
+            )  # before Mesa takes the agent off the grid
             return super().move_agent(agent, pos)
         # A player goes from floor to floor, which leaves nothing to check.
         player: Any = agent

@@ -87,12 +87,14 @@ class Rules:
         return self._carry_out()
 
     def draw(
-        self, cells: Sequence[int], actions: Sequence[int], rng: np.random.Generator
+        self, cells: Sequence[int], actions: Sequence[int], rng: np.random.Generator, step: int = 0
     ) -> Outcome:
-        """What follows if each action is carried out with the chance of its player's speed."""
+        """What follows if slow players may not move. Under `steady`, that depends on the `step`."""
+        if self.settings.steady and step < 1:
+            raise InputError("Under the rule steady, draw needs the number of the step, from 1.")
         self._set_up(cells, actions)
         for piece in self.players:
-            if not (piece.caught or rules.keeps_pace(piece, rng)):
+            if not (piece.caught or rules.keeps_pace(self.settings, piece, step, rng)):
                 piece.action = NO_MOVE
         return self._carry_out()
 
@@ -134,13 +136,15 @@ class Rules:
 
     def resolve(self) -> None:
         """Play the pieces' actions from their cells, with no checks."""
-        for piece in self.players:
-            piece.previous_cell, piece.captures = piece.cell, 0
-            if not (piece.caught or piece.action == NO_MOVE):
-                piece.cell = rules.destination(piece)
-        rules.block(self.settings, self.players)
-        self.free = self.captures = 0
-        for evader in self.evaders:
-            if not evader.caught:
-                self.captures += rules.catch(self.settings, evader, self.pursuers) > 0
-                self.free += not evader.caught
+        turns, self.captures = self.settings.turns, 0
+        for half in range(1 + turns):
+            for piece in self.players:
+                piece.previous_cell, is_its_turn = piece.cell, piece.is_pursuer == (half == 0)
+                if (is_its_turn or not turns) and not (piece.caught or piece.action == NO_MOVE):
+                    piece.cell = rules.destination(piece)
+            rules.block(self.settings, self.players, half == 1)
+            self.free = 0
+            for evader in self.evaders:
+                if not evader.caught:
+                    self.captures += rules.catch(self.settings, evader, self.pursuers) > 0
+                    self.free += not evader.caught

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 from ...agents.position import NO_ACTION, position_of, take_position
+from ...agents.rules import has_decided, swap_back
 from .episode import Episode
 from .mesa_compat import set_clock
 
@@ -59,7 +60,15 @@ class Snapshot:
         model.line_up()
         model.grid.disturbed = self.disturbed
         for agent, saved in zip(model.players, self.players, strict=True):
-            if agent.opponents and not agent.caught:
+            if (
+                has_decided(model.settings, agent, self.episode.is_halfway)
+                and not self.episode.over
+            ):
+                swap_back(model.evaders)
+                if not agent.caught:
+                    agent.gather_knowledge()
+                swap_back(model.evaders)
+            elif agent.opponents and not agent.caught:
                 agent.gather_knowledge()
                 if saved["state"] is None:
                     agent.encode_state()

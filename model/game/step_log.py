@@ -56,8 +56,8 @@ class StepLog:
         episode, rows = model.episode, []
         width = width_for(len(model.pursuers), len(model.evaders))
         for agent in model.players:
-            has_acted = episode.steps and takes_part(agent) and agent.action is not None
-            action = agent.action if has_acted else NOTHING
+            has_acted = episode.steps and takes_part(agent) and not agent.was_caught
+            action = agent.action if has_acted and agent.action is not None else NOTHING
             visits = NOTHING if agent.visits is None else agent.visits[agent.state]
             row = [agent.cell, action, agent.caught, visits]
             row += agent.knowledge.target.cell, agent.knowledge.target.in_sight

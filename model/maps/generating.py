@@ -4,6 +4,7 @@ Randomness comes from NumPy's `RandomState`, whose numbers are promised never to
 """
 
 import re
+from typing import Any
 
 import numpy as np
 from numpy.random import RandomState
@@ -12,7 +13,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from ...agents.errors import InputError, suggestion
-from .map import MAX_SIDE, Map, rows_of
+from .map import MAX_SIDE, Map, MapError, check_size, rows_of
 
 Mask = NDArray[np.bool_]
 
@@ -24,6 +25,16 @@ _ROOM = 8  # cells from one wall to the next, on average
 
 def generate(recipe: str) -> Map:
     """The map that a text such as `maze:32x24:7` names."""
+    if size := re.fullmatch(r"open:(\d{1,9})[x×](\d{1,9})", recipe):
+        width, height = map(int, size.groups())
+        check_size(width, height)
+        return Map(("." * width,) * height, f"open:{width}x{height}")
+    if town := re.fullmatch(r"streets:(\d{1,9}):(\d{1,9})", recipe):
+        from .graph_sources import streets
+
+        return streets(*map(int, town.groups()))
+    if example := {"open": "open:9x7", "streets": "streets:200:7"}.get(recipe.partition(":")[0]):
+        raise MapError(f"{recipe[:60]!r} must have the form of {example}.")
     parts = re.fullmatch(r"(\w+):(\d{1,9})[x×](\d{1,9}):(\d{1,9})", recipe)
     if not parts:
         raise InputError(
@@ -71,20 +82,14 @@ def _rooms(rng: RandomState, height: int, width: int) -> Mask:
 def _partitioned(
     rng: RandomState, rows: NDArray[np.int64], columns: NDArray[np.int64], loops: float
 ) -> Mask:
-    """Rooms between lines of wall, of which the first and last lie just outside the map.
-
-    Doors follow a random spanning tree, and each other pair of neighbours has one by chance.
-    """
+    """Rooms between lines of wall, of which the first and last lie just outside the map."""
     floor = np.ones((rows[-1], columns[-1]), dtype=bool)
     floor[rows[1:-1]] = floor[:, columns[1:-1]] = False
     rooms = np.arange((len(rows) - 1) * (len(columns) - 1), dtype=np.int32)
     rooms = rooms.reshape(len(rows) - 1, -1)
     here = np.concatenate([rooms[:, :-1].ravel(), rooms[:-1].ravel()])
     there = np.concatenate([rooms[:, 1:].ravel(), rooms[1:].ravel()])
-    ranks = rng.permutation(len(here)) + 1.0  # all different, so that there is one best tree
-    tree = minimum_spanning_tree(coo_array((ranks, (here, there)), (rooms.size, rooms.size)))
-    has_door = np.isin(ranks.astype(int), tree.data.astype(int))
-    has_door |= rng.random_sample(len(here)) < loops
+    has_door = joining(rng, here, there, loops)
     row, column = np.divmod(here[has_door], rooms.shape[1])
     is_east = np.flatnonzero(has_door) < rooms[:, 1:].size
 
@@ -95,6 +100,15 @@ def _partitioned(
     door_rows = np.where(is_east, along(rows, row), rows[row + 1])
     floor[door_rows, np.where(is_east, columns[column + 1], along(columns, column))] = True
     return floor
+
+
+def joining(rng: RandomState, here: NDArray[Any], there: NDArray[Any], loops: float) -> Mask:
+    """Which pairs of neighbours to join: those of a random spanning tree, and others by chance."""
+    ranks = rng.permutation(len(here)) + 1.0  # all different, so that there is one best tree
+    tree = minimum_spanning_tree(coo_array((ranks, (here, there)), (there.max() + 1,) * 2))
+    return np.isin(ranks.astype(int), tree.data.astype(int)) | (
+        rng.random_sample(len(here)) < loops
+    )
 
 
 _KINDS = {"scatter": _scatter, "maze": _maze, "rooms": _rooms}

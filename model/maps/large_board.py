@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.board import Board
-from .sight import sight_row
+from .sight import sight_rows
 from .walks import CATCHES, DISTANCES, SEES, TO_COVER, Work, entries, entry, new_work
 
 MOST_TABLED_CELLS = 2000
@@ -38,7 +38,9 @@ class PairTable:
             return self.dtype.type(self.item(*index))
         board, rows, columns = self.board, self._rows[index], self._columns[index]
         if self.which == SEES and isinstance(index, int | np.integer):
-            return sight_row(board.numbers, board.xy, board.work.terrain.reach, rows[0])
+            if board.sight_shape != "moves":
+                return sight_rows(board.work.terrain, rows[0], rows[0] + 1)[0]
+            rows, columns = columns, rows  # so that there is one search, from this cell
         a, b = np.ravel(rows).copy(), np.ravel(columns).copy()
         if self.which == DISTANCES and np.count_nonzero(np.diff(a)) < np.count_nonzero(np.diff(b)):
             a, b = b, a  # search from the side that changes less

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..text_input import LineError
 
@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 MAX_SIDE = 2048
-BUILT_IN = ("thesis", "open", "rooms", "maze", "ring")
+GRIDS, GRAPHS = ("thesis", "open", "rooms", "maze", "ring"), ("petersen", "dodecahedron")
+BUILT_IN = (*GRIDS, *GRAPHS)
 
 
 class MapError(LineError):
@@ -42,6 +43,10 @@ class Map:
 
     rows: tuple[str, ...]
     name: str = field(default="custom", compare=False)
+    torus: bool = field(default=False, compare=False)
+    """Whether floor is connected across the edges. The setting of this name decides that."""
+    nodes: tuple[str, ...] = field(default=(), repr=False)
+    """Their own names, if it is a `GraphMap`."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rows", tuple(self.rows))
@@ -86,6 +91,7 @@ class Map:
 
         regions = np.empty((self.height, self.width), dtype=np.int32)
         label(self.marks != b"#", output=regions)  # numbered in reading order, which settles a tie
+        regions = _joined_at_the_edges(regions) if self.torus else regions
         largest = 1 + np.bincount(regions.ravel())[1:].argmax()
         return np.ascontiguousarray((regions != largest)[::-1].T)
 
@@ -120,7 +126,16 @@ class Map:
 
     @property
     def is_built_in(self) -> bool:
-        return self.name in BUILT_IN and list(self.rows) == built_in_text(self.name).split()
+        return self.name in GRIDS and list(self.rows) == built_in_text(self.name).split()
+
+    @property
+    def graph(self) -> "tuple[NDArray[np.int64], NDArray[np.float64]] | None":
+        """What a board needs of a `GraphMap`."""
+        return None
+
+    def stored(self) -> dict[str, Any]:
+        """The map as a run holds it."""
+        return {"name": self.name, "rows": [*self.rows]}
 
     def text(self) -> str:
         """The map as a file in the drawn format."""
@@ -137,3 +152,14 @@ class Map:
         marks = self.marks.copy()
         marks[-1 - y, x] = b"." if marks[-1 - y, x] == b"#" else b"#"
         return Map(rows_of(marks), self.name.removesuffix(" (edited)") + " (edited)")
+
+
+def _joined_at_the_edges(regions: "NDArray[np.int32]") -> "NDArray[np.int32]":
+    """Regions that are numbered from 1, with one number for those that meet on a torus."""
+    import numpy as np
+    from scipy.sparse import coo_array, csgraph
+
+    pairs = np.hstack([regions[[0, -1]], regions.T[[0, -1]]])
+    one, other = pairs[:, pairs.all(axis=0)]
+    meetings = coo_array((np.ones(len(one)), (one, other)), (regions.max() + 1,) * 2)
+    return csgraph.connected_components(meetings)[1][regions]

@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,14 @@ from ...agents.errors import InputError, suggestion
 from ...agents.support.paths import given_path
 from ..text_input import LineError, check_length, decode, read_bytes
 from .formats import read_rows, refuse_binary
-from .map import BUILT_IN, Map, MapError, built_in_text, check_size
+from .map import BUILT_IN, GRAPHS, Map, MapError, built_in_text, check_size
 from .marks import as_text, mark_of, translate
 
 MAX_FILE_BYTES = 32 * 2**20
 
 _IMAGE = re.compile(r".*\.(png|p[bgpn]m|bmp|gif|jpe?g|tiff?|webp)", re.IGNORECASE)
-_RECIPE = re.compile(r"(scatter|maze|rooms):.*|scatter|\w\w+:\d+x\d+(:\d+)?")
+GRAPH_FILES = (".graphml", ".edgelist")
+_RECIPE = re.compile(r"(scatter|maze|rooms|open|streets):.*|scatter|streets|\w\w+:\d+x\d+(:\d+)?")
 
 
 def as_map(value: Any, folder: Path | None = None, walls: Any = None) -> Map:
@@ -30,6 +32,17 @@ def as_map(value: Any, folder: Path | None = None, walls: Any = None) -> Map:
             return _unnamed(parse_map(value, "map", walls=walls).rows)
         case str() | os.PathLike():
             return load_map(value if isinstance(value, str) else Path(value), folder, walls)
+        case {"rows": [*_], "nodes": [*_]}:
+            from .graph import GraphMap
+
+            with _blaming("map"):
+                return GraphMap.from_stored(value)
+        case object(adj=_, nodes=_):  # a NetworkX graph
+            from .graph import GraphMap
+
+            with _blaming("map"):
+                made = GraphMap.of(value, "graph")
+            return replace(made, name=f"graph-{zlib.crc32(made.text().encode()):08x}")
         case {"rows": [*rows]} if all(isinstance(row, str) for row in rows):  # as runs hold it
             return parse_map("\n".join(rows), str(value.get("name", "custom")))
     rows = _listed(value)
@@ -43,13 +56,19 @@ def as_map(value: Any, folder: Path | None = None, walls: Any = None) -> Map:
         except TypeError:
             raise MapError("an array has two dimensions, with one mark for each cell.") from None
         if not any(cells for _, cells in grid):
-            raise MapError(f"expected a name, a file, text, rows or an array, not {value!r:.60}.")
+            raise MapError(
+                f"expected a name, a file, text, rows, an array or a graph, not {value!r:.60}."
+            )
         return _unnamed(Map(translate(grid, _marks(walls))).rows)
 
 
 def load_map(source: str | Path, folder: Path | None = None, walls: str | None = None) -> Map:
     """A built-in map, a generated one, or a file. A relative path starts from `folder`."""
     name = str(source).strip().lower()
+    if isinstance(source, str) and name in GRAPHS:
+        from .graph_sources import famous_graph
+
+        return famous_graph(name)
     if isinstance(source, str) and name in BUILT_IN:
         return parse_map(built_in_text(name), name)
     path = given_path(source, folder)
@@ -58,7 +77,8 @@ def load_map(source: str | Path, folder: Path | None = None, walls: str | None =
     if isinstance(source, str) and _RECIPE.fullmatch(name):
         from .generating import generate
 
-        return generate(name)
+        with _blaming("map"):
+            return generate(name)
     hint = "" if path.suffix else f" {suggestion(name[:100], BUILT_IN)}"
     raise InputError(f"{path!s:.300} is neither a built-in map nor a file.{hint}", about="map")
 
@@ -69,6 +89,11 @@ def map_from_bytes(
     """A map from the contents of a file, such as an upload."""
     where = where or name
     check_length(data, where, MAX_FILE_BYTES)
+    if name.lower().endswith(GRAPH_FILES):
+        from .graph_sources import graph_from_bytes
+
+        with _blaming(where):
+            return graph_from_bytes(data, name)
     if _IMAGE.fullmatch(name):
         from .images import image_rows
 

@@ -8,17 +8,18 @@ slope that no wall has yet blocked. The work is in proportion to what is visible
 
 import math
 from fractions import Fraction
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...agents.board import Board
 from ..jit.functions import Table, compiled, shared
 from ..jit.hooks import trust
 
 trust(__name__)  # whoever calls it has checked the cells
 
-Numbers = NDArray[np.int32]  # the cell number at each [x, y], or _WALL
+Numbers = NDArray[np.int64]  # the cell number at each [x, y], or _WALL
 _WALL = -1
 # An octant's steps outwards and sideways, each as (x, y).
 _OCTANTS = np.array(
@@ -27,31 +28,83 @@ _OCTANTS = np.array(
 )
 Beam = tuple[int, int, int, int, int]  # a column, and the slopes from a/b to c/d
 _WHOLE = (1, 0, 1, 1, 1)
+FAR = 2**20  # beyond any map
 
 
-def sight_table(walls: NDArray[np.bool_], sight_range: float | None = None) -> NDArray[np.bool_]:
-    """`table[a, b]` for all floor cells, which are numbered by x and then by y."""
-    cells = int((~walls).sum())
-    return _look(_numbered(walls), squared(sight_range), 0, cells, cells)
+class Terrain(NamedTuple):
+    """What sight and walks need to know of a board."""
+
+    numbers: Table
+    """A torus's have a margin, so that every shortest line lies within them."""
+    xy: Table
+    """Each cell's place in `numbers`."""
+    moves: Table
+    reach: int
+    """The square of the longest line of sight."""
+    box: tuple[int, int]
+    """How far such a line may go along each axis."""
+    rings: tuple[int, int]
+    """After how many cells each axis comes round, which is `FAR` unless it is a torus's."""
+    hops: int
+    """The range of a sight that counts moves, and otherwise −1."""
+    is_graph: bool
 
 
-def sight_row(numbers: NDArray[Any], xy: NDArray[Any], reach: int, cell: int) -> NDArray[np.bool_]:
-    """What one cell sees. `reach` is the square of the range."""
-    row = np.zeros(len(xy), dtype=np.bool_)
-    row[cell] = True
-    for octant in _OCTANTS:
-        _cast(numbers, xy[cell, 0], xy[cell, 1], octant, _WHOLE, reach, row)
-    return row
+def terrain_of(board: Board) -> Terrain:
+    far, shape = (
+        FAR if board.sight_range is None else min(FAR, board.sight_range),
+        board.sight_shape,
+    )
+    reach = math.floor(Fraction(far) ** 2) if shape == "round" else FAR**2
+    rings = (board.width, board.height) if board.torus else (FAR, FAR)
+    box = min(int(far), rings[0] // 2), min(int(far), rings[1] // 2)
+    margin = np.array(box) * board.torus
+    numbers = board.numbers_with_margin(margin[:, None])
+    # Moves are unsigned, so that indexing by a cell needs no test for a negative.
+    moves, hops = board.moves.astype(np.uint32), int(far) if shape == "moves" else -1
+    return Terrain(numbers, board.xy + margin, moves, reach, box, rings, hops, board.is_graph)
+
+
+def sight_table(board: Board) -> NDArray[np.bool_]:
+    """The lines of sight between all the cells."""
+    return sight_rows(terrain_of(board), 0, board.cells)
+
+
+def visible_pairs(board: Board) -> int:
+    """How many ordered pairs of distinct cells see each other."""
+    if board.sight_shape == "moves" and board.sight_range is None:
+        return board.cells * (board.cells - 1)
+    return sum(int(np.count_nonzero(board.sees[cell])) - 1 for cell in range(board.cells))
 
 
 @compiled()
-def sight_among(numbers: Table, xy: Table, reach: int, cell: int, cells: Table) -> Table:
-    """`sight_row(...)[cells]`. Shadows are cast only towards the rectangle that holds the cells."""
+def sight_rows(terrain: Terrain, first: int, last: int) -> NDArray[np.bool_]:
+    """The rows of the table from `first` up to `last`."""
+    table = np.zeros((last - first, len(terrain.xy)), dtype=np.bool_)
+    for cell in range(first, last):
+        numbers, x, y = _window(terrain, cell)
+        table[cell - first, cell] = True
+        for octant in _OCTANTS:
+            _cast(numbers, x, y, octant, _WHOLE, terrain.reach, table[cell - first])
+    return table
+
+
+@compiled()
+def _window(terrain: Terrain, cell: int) -> tuple[Table, int, int]:
+    """The part of `numbers` within a cell's `box`, and the cell's place in it."""
+    x, y, (across, up) = terrain.xy[cell, 0], terrain.xy[cell, 1], terrain.box
+    west, south = max(0, x - across), max(0, y - up)
+    return terrain.numbers[west : x + across + 1, south : y + up + 1], x - west, y - south
+
+
+@compiled()
+def sight_among(terrain: Terrain, cell: int, cells: Table) -> Table:
+    """Which of some cells one sees, but not on a torus. Shadows are cast only towards them."""
+    xy, reach, (numbers, x, y) = terrain.xy, terrain.reach, _window(terrain, cell)
     row = np.empty(len(xy), dtype=np.bool_)  # only what will be read is set
-    x, y = xy[cell, 0], xy[cell, 1]
-    west, south, east, north = len(numbers), numbers.shape[1], -len(numbers), -numbers.shape[1]
+    west, south, east, north = FAR, FAR, -FAR, -FAR
     for other in cells:
-        dx, dy, row[other] = xy[other, 0] - x, xy[other, 1] - y, False
+        dx, dy, row[other] = xy[other, 0] - xy[cell, 0], xy[other, 1] - xy[cell, 1], False
         west, south, east, north = min(west, dx), min(south, dy), max(east, dx), max(north, dy)
     row[cell], reach = True, min(reach, max(-west, east) ** 2 + max(-south, north) ** 2)
     for octant in _OCTANTS:
@@ -62,37 +115,6 @@ def sight_among(numbers: Table, xy: Table, reach: int, cell: int, cells: Table) 
         if furthest >= max(1, lowest) and highest >= 0:
             _cast(numbers, x, y, octant, (1, lowest, furthest, highest, nearest), reach, row)
     return row[cells]
-
-
-def visible_pairs(walls: NDArray[np.bool_], sight_range: float | None = None) -> int:
-    """How many ordered pairs of distinct cells see each other, without making the whole table."""
-    cells, numbers, reach = int((~walls).sum()), _numbered(walls), squared(sight_range)
-    blocks = (_look(numbers, reach, a, min(a + 256, cells), cells) for a in range(0, cells, 256))
-    return sum(int(np.count_nonzero(block)) for block in blocks) - cells
-
-
-def squared(sight_range: float | None) -> int:
-    return 2**40 if sight_range is None else min(2**40, math.floor(Fraction(sight_range) ** 2))
-
-
-def _numbered(walls: NDArray[np.bool_]) -> Numbers:
-    numbers = np.full(walls.shape, _WALL, dtype=np.int32)
-    numbers[~walls] = np.arange((~walls).sum())
-    return numbers
-
-
-@compiled()
-def _look(numbers: Numbers, reach: int, first: int, last: int, cells: int) -> NDArray[np.bool_]:
-    """The rows of the sight table from `first` up to `last`."""
-    table = np.zeros((last - first, cells), dtype=np.bool_)
-    for x in range(numbers.shape[0]):
-        for y in range(numbers.shape[1]):
-            if first <= numbers[x, y] < last:
-                row = table[numbers[x, y] - first]
-                row[numbers[x, y]] = True
-                for octant in _OCTANTS:
-                    _cast(numbers, x, y, octant, _WHOLE, reach, row)
-    return table
 
 
 @shared

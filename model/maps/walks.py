@@ -6,24 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.board import Board
+from ...agents.geometry import shortest
 from ..jit.functions import Table, compiled, shared
 from ..jit.hooks import trust
-from .sight import squared
+from .sight import FAR, Terrain, terrain_of
 
 trust(__name__)  # whoever calls it has checked the cells
+shared(shortest)
 
 _COVERS_KEPT = 1024
 _SCATTER = 389  # which spreads nearby pairs of cells over the rows of `covers`
-
-
-class Terrain(NamedTuple):
-    """What a walk needs to know of a board."""
-
-    numbers: Table
-    xy: Table
-    moves: Table
-    reach: int
-    """The square of the range of sight."""
 
 
 class Searches(NamedTuple):
@@ -54,9 +46,7 @@ class Work(NamedTuple):
 
 def new_work(board: Board, rows: int) -> Work:
     """With room for so many searches."""
-    # Moves and queues are unsigned, so that indexing by a cell needs no test for a negative.
-    cells, moves, reach = board.cells, board.moves.astype(np.uint32), squared(board.sight_range)
-    terrain = Terrain(board.numbers, board.xy, moves, reach)
+    cells, terrain = board.cells, terrain_of(board)
     found, queues = np.zeros((rows, cells), np.int32), np.zeros((rows, cells + 1), np.uint32)
     searches = Searches(found, queues, np.zeros((rows, 2), np.int64), np.zeros(cells + 1, np.int32))
     room, covers = np.zeros((2, cells + 1), np.int32), np.full((_COVERS_KEPT, 2), -1)
@@ -64,13 +54,40 @@ def new_work(board: Board, rows: int) -> Work:
 
 
 @shared
-def sees(terrain: Terrain, a: int, b: int) -> bool:
+def _offset(terrain: Terrain, a: int, b: int) -> tuple[int, int]:
+    xy, (width, height) = terrain.xy, terrain.rings
+    return shortest(xy[b, 0] - xy[a, 0], width), shortest(xy[b, 1] - xy[a, 1], height)
+
+
+@shared
+def _is_within(work: Work, a: int, b: int, moves: int) -> bool:
+    east, north = _offset(work.terrain, a, b)
+    may_be = work.terrain.is_graph or max(abs(east), abs(north)) <= moves
+    return may_be and distance(work, a, b, moves) <= moves
+
+
+@shared
+def sees(work: Work, a: int, b: int) -> bool:
+    terrain = work.terrain
+    if terrain.hops >= 0:
+        return terrain.hops >= len(terrain.moves) or _is_within(work, a, b, terrain.hops)
+    (east, north), (across, up) = _offset(terrain, a, b), terrain.box
+    if east * east + north * north > terrain.reach or abs(east) > across or abs(north) > up:
+        return False
+    # Halfway round a torus, the other way is as short.
+    for way_x in range(1 + (2 * abs(east) == terrain.rings[0])):
+        for way_y in range(1 + (2 * abs(north) == terrain.rings[1])):
+            if _is_clear(terrain, a, b, east * (1 - 2 * way_x), north * (1 - 2 * way_y)):
+                return True
+    return False
+
+
+@shared
+def _is_clear(terrain: Terrain, a: int, b: int, east: int, north: int) -> bool:
     """Walk the squares that the segment between two centres passes through."""
     numbers, x, y = terrain.numbers, terrain.xy[a, 0], terrain.xy[a, 1]
-    across, up = abs(terrain.xy[b, 0] - x), abs(terrain.xy[b, 1] - y)
-    if across * across + up * up > terrain.reach:
-        return False
-    step_x, step_y = 1 if terrain.xy[b, 0] > x else -1, 1 if terrain.xy[b, 1] > y else -1
+    across, up = abs(east), abs(north)
+    step_x, step_y = 1 if east > 0 else -1, 1 if north > 0 else -1
     lead = across - up  # above 0 if it next crosses a vertical edge, and 0 if it meets a corner
     while numbers[x, y] != b:
         if lead == 0 and numbers[x + step_x, y] < 0 and numbers[x, y + step_y] < 0:
@@ -84,19 +101,20 @@ def sees(terrain: Terrain, a: int, b: int) -> bool:
 
 
 @shared
-def distance(terrain: Terrain, searches: Searches, a: int, b: int) -> int:
-    """The moves from `a` to `b`, by a search from `b` that goes no further than it must."""
+def distance(work: Work, a: int, b: int, most: int = FAR**2) -> int:
+    """The moves from `a` to `b`, or some number above `most`. It searches no more than it must."""
+    terrain, searches = work.terrain, work.searches
     if searches.slots[a] and not searches.slots[b]:
         a, b = b, a
     row = searches.slots[b] - 1 if searches.slots[b] else _start_search(searches, b)
     found, queue = searches.found[row], searches.queues[row]
     if not found[a]:
         head, tail = searches.heads[row, 0], searches.heads[row, 1]
-        while not found[a]:
+        while not found[a] and found[queue[head]] <= most:
             tail = _expand(terrain, found, queue, queue[head], tail)
             head += 1
         searches.heads[row, 0], searches.heads[row, 1] = head, tail
-    return found[a] - 1
+    return found[a] - 1 if found[a] else most + 1
 
 
 @shared
@@ -139,33 +157,27 @@ def to_cover(work: Work, a: int, pursuer: int) -> int:
 
 @shared
 def _search_for_cover(work: Work, a: int, pursuer: int) -> int:
-    terrain, searches, grasp = work.terrain, work.searches, work.capture_range + 1
+    terrain, grasp = work.terrain, work.capture_range + 1
     moves, queue, head, tail, answer = work.room[0], work.room[1], 0, 1, len(terrain.moves)
     moves[a], queue[0] = 1, a
-    while head < tail:
+    while head < tail and terrain.hops < len(terrain.moves):  # or else nothing is hidden
         cell = queue[head]
         head += 1
-        if not _is_exposed(terrain, cell, pursuer):
+        if not _is_exposed(work, cell, pursuer):
             answer = moves[cell] - 1
             break
-        dx, dy = (
-            terrain.xy[cell, 0] - terrain.xy[pursuer, 0],
-            terrain.xy[cell, 1] - terrain.xy[pursuer, 1],
-        )
-        if max(abs(dx), abs(dy)) <= grasp and distance(terrain, searches, cell, pursuer) <= grasp:
-            continue
-        tail = _expand(terrain, moves, queue, cell, tail)
+        if not _is_within(work, cell, pursuer, grasp):
+            tail = _expand(terrain, moves, queue, cell, tail)
     for place in range(tail):
         moves[queue[place]] = 0
     return answer
 
 
 @shared
-def _is_exposed(terrain: Terrain, cell: int, pursuer: int) -> bool:
-    if sees(terrain, pursuer, cell):
-        return True
-    for action in range(terrain.moves.shape[1]):
-        if sees(terrain, terrain.moves[pursuer, action], cell):
+def _is_exposed(work: Work, cell: int, pursuer: int) -> bool:
+    moves = work.terrain.moves
+    for action in range(-1, moves.shape[1]):  # where it stands comes first
+        if sees(work, pursuer if action < 0 else int(moves[pursuer, action]), cell):
             return True
     return False
 
@@ -175,22 +187,16 @@ SEES, DISTANCES, CATCHES, TO_COVER = range(4)
 
 @shared
 def catches(work: Work, a: int, b: int) -> bool:
-    xy, reach = work.terrain.xy, work.capture_range
-    is_near = max(abs(xy[a, 0] - xy[b, 0]), abs(xy[a, 1] - xy[b, 1])) <= reach
-    return (
-        is_near
-        and sees(work.terrain, a, b)
-        and distance(work.terrain, work.searches, a, b) <= reach
-    )
+    return a == b or (_is_within(work, a, b, work.capture_range) and sees(work, a, b))
 
 
 @compiled()
 def entry(table: int, work: Work, a: int, b: int) -> int:
     """An entry of one of the four tables."""
     if table == SEES:
-        return int(sees(work.terrain, a, b))
+        return int(sees(work, a, b))
     if table == DISTANCES:
-        return distance(work.terrain, work.searches, a, b)
+        return distance(work, a, b)
     if table == CATCHES:
         return int(catches(work, a, b))
     return to_cover(work, a, b)

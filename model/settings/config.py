@@ -99,9 +99,7 @@ def plain_settings(settings: Settings) -> dict[str, Any]:
     """Settings whose kinds are all text, as values that TOML and JSON can hold."""
     values = settings.keywords()
     game_map = settings.map
-    values["map"] = (
-        game_map.name if game_map.is_built_in else {"name": game_map.name, "rows": [*game_map.rows]}
-    )
+    values["map"] = game_map.name if game_map.is_built_in else game_map.stored()
     if settings.sight_range is None:
         values["sight_range"] = UNLIMITED
     return {name: as_stored(value) for name, value in values.items() if value is not None}
@@ -112,8 +110,9 @@ def settings_toml(settings: Settings) -> str:
     values, table = plain_settings(settings), ""
     if not settings.map.is_built_in:
         # TOML's libraries take a step for each character, except in reading single quotes.
-        rows = "".join(f"    '{row}',\n" for row in values.pop("map")["rows"])
-        table = f"\n[map]\n{tomli_w.dumps({'name': settings.map.name})}rows = [\n{rows}]\n"
+        stored = values.pop("map")
+        rows = "".join(f"    '{row}',\n" for row in stored.pop("rows"))
+        table = f"\n[map]\n{tomli_w.dumps(stored)}rows = [\n{rows}]\n"
     try:
         return tomli_w.dumps(values) + table
     except TypeError as error:

@@ -56,7 +56,7 @@ class Declaration(BaseModel):
     map: Map = _setting(
         Nature.BOARD,
         "thesis",
-        "A map's name, a file, or a recipe such as maze:32x32:7.",
+        "A map's name, a file of a grid or a graph, or a recipe such as maze:32x32:7.",
         validate_default=True,
         fixed=True,
     )
@@ -124,6 +124,12 @@ class Declaration(BaseModel):
         fixed=True,
         own=ROLES,
     )
+    sight_shape: Literal["round", "square", "moves"] = _setting(
+        Nature.BOARD,
+        "round",
+        "How sight_range is measured: straight, by the larger offset, or in moves.",
+        fixed=True,
+    )
     capture_range: int = _setting(
         Nature.CATCHING,
         0,
@@ -136,6 +142,11 @@ class Declaration(BaseModel):
     evader_speed: Share = _setting(
         Nature.MOVING, 1.0, "The chance that an evader's move is carried out.", own=["evader"]
     )
+    steady: bool = _setting(Nature.MOVING, False, "A speed is kept by a beat, and not by chance.")
+    turns: bool = _setting(
+        Nature.MOVING, False, "The pursuers move first, and then the evaders.", fixed=True
+    )
+    torus: bool = _setting(Nature.BOARD, False, "Opposite edges of the map join.", fixed=True)
     swap_captures: bool = _setting(
         Nature.CATCHING, False, "A pursuer and an evader that swap cells collide."
     )

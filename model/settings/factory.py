@@ -137,7 +137,9 @@ def require_same_meaning(
     """
     for name, (was, _) in then.differences(now, Nature.BOARD | Nature.TEAMS).items():
         if name == "map":
-            is_alike = encoding.portable or np.array_equal(then.map.walls, now.map.walls)
+            are_grids = not (then.map.nodes or now.map.nodes)
+            is_alike = are_grids and np.array_equal(then.map.walls, now.map.walls)
+            is_alike |= encoding.portable
             reason = (
                 f"on another map, {then.map.name}, and its table is indexed by that map's cells. "
                 "Only a portable state, such as `relative`, can change maps"
@@ -145,6 +147,9 @@ def require_same_meaning(
         elif nature_of(name) is Nature.TEAMS:
             is_alike = encoding.for_players(now.n_pursuers + now.n_evaders) is encoding
             reason = f"with {was}, and its state has a place for each"
+        elif name in ("torus", "sight_shape"):
+            is_alike = encoding.portable or then.map.free_cells == now.map.free_cells
+            reason = f"with it {'on' if was else 'off'}, which leaves other floor in play"
         else:
             is_alike = False
             reason = (

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from math import prod
 from typing import TYPE_CHECKING, Any
 
-from ...agents.board import ACTIONS, Board
+from ...agents.board import Board
 from ...agents.errors import InputError
+from ...agents.geometry import ACTIONS
 from ...agents.learners.learner import Learner
 from ...agents.pool import Pool, members_of
 from ...agents.registry import service

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from functools import cache
 from typing import Annotated, Any, Self, cast, get_args
 
@@ -69,6 +70,10 @@ class Settings(Declaration):
                         f"{len(team)} kinds, but {count} is {given[count]}.", about=role
                     )
                 settings = settings.model_copy(update={count: len(team)})
+        if settings.map.torus != settings.torus:  # which decides what floor is cut off
+            settings = settings.model_copy(
+                update={"map": replace(settings.map, torus=settings.torus)}
+            )
         return settings
 
     def _refuse_contradictions(self) -> None:
@@ -81,6 +86,12 @@ class Settings(Declaration):
                 raise InputError(
                     f"it alone decides a capture, so {name} cannot be set.", about="surround"
                 )
+        if self.turns and self.swap_captures:
+            raise InputError("in turns, nobody can swap cells.", about="swap_captures")
+        of_a_grid = {"diagonal": True, "torus": True, "sight_shape": "square"}
+        for name, value in of_a_grid.items() if self.map.nodes else ():
+            if getattr(self, name) == value:
+                raise InputError(f"this needs a grid, and {self.map.name} is a graph.", about=name)
         has_range = self.capture_range or any(k.name == "capture_range" for k in self.parameters)
         if self.blocking and self.captors > 1 and not has_range:
             raise InputError(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.board import Board, actions_under
+from ...agents.board import Board, Layout
 from ...agents.errors import InputError
 from ...agents.part import Part
 from ...agents.states.encoding import StateEncoding
@@ -34,14 +34,14 @@ from .settings import Settings
 
 def board_for(settings: Settings) -> Board:
     """The settings' board. The last one is kept, since a study makes many models on one map."""
-    actions = tuple(actions_under(settings).items())
-    return _board(settings.map, settings.sight_range, settings.capture_range, actions)
+    shape = settings.sight_shape, settings.diagonal, settings.stay, settings.torus
+    return _board(settings.map, shape, settings.sight_range, settings.capture_range)
 
 
 @lru_cache(maxsize=1)
-def _board(game_map: Map, sight_range: float | None, capture_range: int, actions: Any) -> Board:
+def _board(game_map: Map, shape: tuple[str, bool, bool, bool], *ranges: Any) -> Board:
     kind = LargeBoard if game_map.free_cells > MOST_TABLED_CELLS else Board
-    return kind(game_map.walls, sight_table, sight_range, capture_range, dict(actions))
+    return kind(Layout(game_map.walls, sight_table, *shape, game_map.graph), *ranges)
 
 
 def start_cells(game_map: Map, board: Board) -> dict[str, NDArray[np.int64]]:

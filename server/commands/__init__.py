@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
 from ...agents.errors import InputError
 from ..session.session import Session
 from ..session.words import in_plain_words
@@ -89,9 +91,17 @@ def tool(session: Session, name: str) -> None:
     session.tool, session.experiment.picked = str(name), None
 
 
-def click(session: Session, x: int, y: int) -> None:
-    """Use the chosen tool on a cell."""
-    board = session.experiment.model.board
+def click(session: Session, x: Any, y: Any) -> None:
+    """Use the chosen tool on a cell. On a graph, a click between nodes means the nearest."""
+    board, duel = session.experiment.model.board, session.experiment.duel
+    if board.is_graph:
+        cells = board.moves[duel.you.cell] if duel else np.arange(board.cells)
+        nearest = int(np.hypot(*(board.points[cells] - (x, y)).T).argmin())
+        if duel:
+            return playing.move(session, nearest)
+        if session.tool.startswith(("wall", "start")):
+            raise InputError("Walls and starts can be drawn only on a grid.")
+        x, y = board.positions[nearest]
     x, y = range(board.width)[x], range(board.height)[y]
     match session.tool.split():
         case ["wall"]:

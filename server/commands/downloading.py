@@ -67,6 +67,7 @@ _FILES = {
 def download(session: Session, what: str) -> None:
     name, write = _FILES[what]
     experiment = session.experiment
+    name = "map.graphml" if what == "map" and experiment.settings.map.nodes else name
 
     def work() -> Work:
         label = {"id": secrets.token_hex(4), "name": name}

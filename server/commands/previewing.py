@@ -7,7 +7,7 @@ from PIL import Image
 
 from ...agents.errors import InputError
 from ...model.maps.map import Map
-from ...model.maps.reading import map_from_bytes
+from ...model.maps.reading import GRAPH_FILES, map_from_bytes
 from ...model.settings.descriptions import Descriptions
 from ...model.settings.factory import make
 from ...model.settings.kinds import learns
@@ -30,7 +30,7 @@ def open_map(session: Session, name: str, data: bytes) -> None:
     try:
         preview.map = map_from_bytes(data, name)
     except InputError:
-        if is_image(preview):
+        if is_image(preview) or name.lower().endswith(GRAPH_FILES):
             raise
         # If its marks were the trouble, any of them as the wall gives a map. If not, this says why.
         preview.walls = _a_mark_in(data)

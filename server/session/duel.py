@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...agents import InputError, Knowledge, Strategy
-from ...agents.board import Position
+from ...agents.geometry import Position
 from ...agents.registry import REGISTRIES
 from ...model.exact.equilibrium import Progress
 from ...model.game.collector import scored_steps
@@ -88,9 +88,19 @@ class Duel:
 
     def move(self, action: int) -> None:
         self._keys.action = action
-        self.recorder.step()
-        self.reward += self.recorder.model.reward_for(self.you)
+        self._make_a_move()
+        self._wait_for_your_turn()
         self.scoring = self.is_over
+
+    def _make_a_move(self) -> None:
+        self.recorder.step()
+        if not (model := self.recorder.model).episode.is_halfway:
+            self.reward += model.reward_for(self.you)
+
+    def _wait_for_your_turn(self) -> None:
+        model, moves_second = self.recorder.model, self.role == "evader"
+        if model.settings.turns and not self.is_over and model.episode.is_halfway != moves_second:
+            self._make_a_move()
 
     def finish(self) -> Iterator[None]:
         """Let the others play a finished round, a step at a time. Then add it to every score."""
@@ -166,3 +176,4 @@ class Duel:
         model = self.recorder.model
         self._start = [model.board.positions[agent.cell] for agent in model.players]
         self.reward, self.scoring = 0.0, False
+        self._wait_for_your_turn()

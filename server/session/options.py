@@ -11,6 +11,7 @@ from ...agents.registry import REGISTRIES
 from ...batch.runs.loader import load_run
 from ...model.maps.generating import generate
 from ...model.maps.map import BUILT_IN
+from ...model.maps.reading import load_map
 from ...model.pursuit_model import PursuitModel
 from ...model.settings.keys import ROLES
 from ...model.settings.kinds import all_in, kinds_label
@@ -20,7 +21,10 @@ from ...model.subclasses import game_class
 from .own_fields import own_name, state_keys
 
 _BESIDES_THE_MODEL = 2**-8  # GiB, for a run's figures and its checkpoint's header
-_GENERATED = {name: generate(name) for name in ("maze:21x21:1", "rooms:24x24:1", "scatter:32x32:1")}
+_GENERATED = {
+    name: generate(name)
+    for name in ("maze:21x21:1", "rooms:24x24:1", "scatter:32x32:1", "streets:100:1")
+}
 
 
 class MemoryPool:
@@ -128,5 +132,6 @@ def label_of(settings: Settings, name: str) -> str:
     """How a map or a kind is shown. It gives away no path on the server."""
     value = getattr(settings, name)
     if name == "map":
-        return value.name if value.is_built_in or value.name not in BUILT_IN else f"{value.name}*"
+        is_borrowed = value.name in BUILT_IN and value != load_map(value.name)
+        return value.name + "*" * is_borrowed
     return kinds_label(value)

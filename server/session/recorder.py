@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 from ...agents.base import other_side
-from ...agents.board import Board, Position
+from ...agents.board import Board
+from ...agents.geometry import Position
 from ...agents.knowledge import Sighting
 from ...agents.learners.minimax_q import MinimaxQ
 from ...agents.learners.mixed import MixedLearner
@@ -67,6 +68,7 @@ class Frame(NamedTuple):
     """One for each player."""
     members: dict[str, str]
     """For each side that has a pool, who plays. A viewer is told once the episode is over."""
+    is_halfway: bool
 
     @classmethod
     def of(
@@ -111,6 +113,7 @@ class Frame(NamedTuple):
                 for agent in model.players
             ],
             members=members,
+            is_halfway=episode.is_halfway,
         )
 
 
@@ -134,7 +137,8 @@ def _sightings(agent: PlayerAgent) -> Iterator[tuple[PlayerAgent, Sighting]]:
 
 def _pose(agent: PlayerAgent, viewer: PlayerAgent | None) -> Pose:
     told = viewer is None or viewer.role == agent.role  # a trail gives away an unseen path
-    trail = (*list(agent.trail)[:-1], agent.cell) if told else (agent.cell,)
+    is_ahead = agent.model.episode.is_halfway and agent.is_pursuer  # of its trail
+    trail = (*list(agent.trail)[: None if is_ahead else -1], agent.cell) if told else (agent.cell,)
     return Pose(agent.role, agent.number, trail, agent.caught, agent is viewer)
 
 
@@ -173,16 +177,18 @@ class Recorder:
         self.model.start_episode(positions)
         while self.frames and not self.frames[-1].step:  # an episode that was never played
             self.frames.pop()
-        while self.frames and len(self.frames) > self.frames[-1].step + 1:
+        for _ in range(
+            max((n for n, frame in enumerate(self.frames) if not frame.step), default=0)
+        ):
             self.frames.popleft()
         self._record()
 
     def step(self) -> None:
-        """One step of the model. An episode's start counts as one, so that it can be seen."""
+        """The model's next move. An episode's start counts as one, so that it can be seen."""
         if self.model.episode.over:
             self.start_episode()
         else:
-            self.model.step()
+            self.model.next_move()
             self._record()
 
     def advance(self, steps: int) -> None:

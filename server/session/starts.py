@@ -8,6 +8,6 @@ MARKS = {"pursuer": "P", "evader": "E"}
 
 def missing_starts(painted: Map, settings: Settings) -> dict[str, int]:
     """For each side that has some start cells but too few, how many more it needs."""
-    marked = {role: painted.text().count(mark) for role, mark in MARKS.items()}
+    marked = {role: "".join(painted.rows).count(mark) for role, mark in MARKS.items()}
     lacking = {role: len(settings.team(role)) - count for role, count in marked.items() if count}
     return {role: count for role, count in lacking.items() if count > 0}

@@ -37,12 +37,16 @@ GROUPS = {
     "Moving": {
         "diagonal": "Diagonal moves",
         "stay": "Staying put",
+        "turns": "Moves in turn",
+        "torus": "Edges join",
+        "steady": "Steady speeds",
         "blocking": "Teammates block",
         "evader_speed": "Evader's speed",
         "wander": "Evader's wandering",
     },
     "Seeing": {
         "sight_range": "Range of sight",
+        "sight_shape": "Shape of sight",
         "detection": "Chance of noticing",
         "share_sight": "Shared sight",
         "known_start": "Starts are known",

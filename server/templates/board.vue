@@ -14,19 +14,20 @@
             </template>
             <path v-for="[chance, path] in overlay.unsettled" :key="chance" class="arrows unsettled" :d="path" :stroke-width="weight(chance) / 2" />
           </g>
-          <path v-else class="lit" :d="frame.lit" />
+          <path v-else class="lit" :class="{ nodes: terrain.edges }" :d="frame.lit" />
           <template v-if="terrain.cut_off">
             <path class="cut-off" :d="terrain.cut_off" />
             <path fill="url(#pursuit-hatching)" :d="terrain.cut_off" />
           </template>
           <path v-for="(cells, role) in terrain.starts" :key="role" class="starts" :class="role" :d="cells" />
-          <path v-if="side / zoom < 90" class="lines" :d="lines" />
-          <path class="walls" :d="terrain.walls" />
+          <path v-if="terrain.edges" class="edges" :d="terrain.edges" />
+          <path v-else-if="side / zoom < 90" class="lines" :d="lines" />
+          <path v-if="!(overlay && terrain.edges)" class="walls" :d="terrain.walls" />
           <g transform="translate(.5 .5)" :class="{ gliding }">
             <g :opacity="overlay ? 0.45 : 1">
-              <polyline v-for="token in frame.tokens" :key="'trail' + token.id" class="trail" :class="token.role" :points="token.trail" :style="{ strokeWidth: 0.15 * scale }" />
+              <path v-for="token in frame.tokens" :key="'trail' + token.id" class="trail" :class="token.role" :d="token.trail" :style="{ strokeWidth: 0.15 * scale }" />
               <path v-for="at in frame.seen" :key="'seen' + at" class="seen" :class="sought" :d="diamond" :style="placed(at)" />
-              <g v-for="token in frame.tokens" :key="token.id" class="token" :class="token.role" :data-at="token.at.join()" :style="placed(token.at)">
+              <g v-for="token in frame.tokens" :key="token.id" class="token" :class="[token.role, { jumps: token.jumps }]" :data-at="token.at.join()" :style="placed(token.at)">
                 <circle v-if="token.caught" class="capture" r=".62" />
                 <circle v-else-if="token.you" class="you" r=".5" />
                 <circle v-if="token.role === 'pursuer'" class="body" r=".35" />
@@ -62,8 +63,8 @@
       <span><i class="mark pursuer"></i>Pursuer</span>
       <span><i class="mark evader"></i>Evader</span>
       <span><i class="mark seen" :class="sought"></i>{{ frame.seen_label }}</span>
-      <span><i style="background: var(--lit); outline: 1px solid var(--rule)"></i>In sight</span>
-      <span><i style="background: var(--wall)"></i>Wall</span>
+      <span v-if="frame.lit"><i :style="{ background: terrain.edges ? 'var(--lit-node)' : 'var(--lit)', outline: '1px solid var(--rule)' }"></i>In sight</span>
+      <span><i :style="{ background: 'var(--wall)', borderRadius: terrain.edges ? '50%' : 0 }"></i>{{ terrain.edges ? "Node" : "Wall" }}</span>
       <span v-if="terrain.cut_off"><i class="hatched"></i>Cut off</span>
       <span v-for="(_, role) in terrain.starts" :key="role"><i class="starts" :class="role"></i>Start of {{ role }}s</span>
       <span><i class="mark trail"></i>Trail</span>
@@ -128,7 +129,7 @@ module.exports = {
     frame({ time, over }, before) {
       if (String(time) === String(before.time)) return (this.gliding = false);
       // Only a single step, with time to finish, glides. Anything else would cut through walls.
-      const single = time[0] === before.time[0] && Math.abs(time[1] - before.time[1]) === 1;
+      const single = time[0] === before.time[0] && Math.abs(time[1] - before.time[1]) <= 1;
       this.gliding = single && !over && performance.now() - (this.drawn || 0) > GLIDE_MS;
       this.drawn = performance.now();
       const isNewModel = String(time) === "1,0"; // as after each wall, which must not move the view
@@ -169,9 +170,11 @@ module.exports = {
     },
     use([x, y]) {
       const { width, height } = this.terrain;
-      if (!this.choosing || x < 0 || x >= width || y < 0 || y >= height) return;
-      this.cursor = [x, y];
-      this.command({ do: "click", x, y: height - 1 - y });
+      if (x < 0 || x >= width || y < 0 || y >= height) return;
+      this.cursor = [x, y].map(Math.floor);
+      // On a graph a click goes to the nearest node, and a player moves by one.
+      if (this.terrain.edges && this.interactive) this.command({ do: "click", x: x - 0.5, y: height - 0.5 - y });
+      else if (this.choosing) this.command({ do: "click", x: this.cursor[0], y: height - 1 - this.cursor[1] });
     },
     down(event) {
       if (event.button !== 0) return;
@@ -194,7 +197,7 @@ module.exports = {
     },
     up(event) {
       const clicked = this.fingers.delete(event.pointerId) && !this.dragged;
-      if (clicked) this.use(this.onBoard([event.clientX, event.clientY]).map(Math.floor));
+      if (clicked) this.use(this.onBoard([event.clientX, event.clientY]));
     },
     // The wheel alone scrolls the page, until the board has been zoomed.
     wheeled(event) {
@@ -208,7 +211,7 @@ module.exports = {
       if (key === "+" || key === "=") this.zoomBy(2);
       else if (key === "-") this.zoomBy(1 / 2);
       else if (!this.choosing) return;
-      else if (key === "Enter" || key === " ") this.use(this.cursor);
+      else if (key === "Enter" || key === " ") this.use(this.cursor.map((value) => value + 0.5));
       else if (key === "Escape") this.command({ do: "unpick" });
       else if (ARROWS[key]) {
         const [stride, last] = [event.shiftKey ? 10 : 1, [this.terrain.width - 1, this.terrain.height - 1]];
@@ -247,9 +250,11 @@ module.exports = {
 .pursuit-board circle.you { fill: none; stroke: var(--ink); stroke-width: .07; }
 .pursuit-board .hint button { flex: none; }
 .pursuit-board .hint { display: flex; align-items: center; justify-content: center; gap: 8px; min-height: 2rem; margin-top: -6px; color: var(--muted); }
-.pursuit-board .arrows, .pursuit-board polyline { fill: none; stroke-linecap: round; stroke-linejoin: round; }
-.pursuit-board polyline { stroke: var(--side); stroke-width: .15; opacity: .3; }
-.pursuit-board .gliding .token { transition: transform 70ms linear; }
+.pursuit-board .lit.nodes { fill: var(--lit-node); }
+.pursuit-board .edges { stroke: var(--muted); stroke-width: 1.2px; vector-effect: non-scaling-stroke; }
+.pursuit-board .arrows, .pursuit-board path.trail { fill: none; stroke-linecap: round; stroke-linejoin: round; }
+.pursuit-board path.trail { stroke: var(--side); stroke-width: .15; opacity: .3; }
+.pursuit-board .gliding .token:not(.jumps) { transition: transform 70ms linear; }
 .pursuit-board .body { fill: var(--side); stroke: white; stroke-width: .06; }
 .pursuit-board path.seen { fill: none; stroke: var(--side); stroke-width: .06; stroke-dasharray: .13 .08; }
 .pursuit-board circle.capture { fill: none; stroke: var(--capture); stroke-width: .14; }

@@ -1,7 +1,12 @@
 <template>
   <div class="duel">
     <div>
-      <div class="pad">
+      <div v-if="duel.on_graph" class="ways">
+        <template v-for="(action, i) in duel.actions">
+          <button v-if="action.dx || action.dy || action.name === 'stay'" :key="action.name" :aria-label="action.name" :aria-disabled="duel.over" @click="move(i)"><span :style="{ display: 'inline-block', rotate: `${Math.atan2(action.dx, action.dy)}rad` }">{{ action.name === "stay" ? "·" : "↑" }}</span></button>
+        </template>
+      </div>
+      <div v-else class="pad">
         <button v-for="(action, i) in duel.actions" :key="action.name" :aria-label="action.name" :aria-disabled="duel.over" :style="{ gridArea: `${2 - action.dy} / ${2 + action.dx}` }" @click="move(i)">{{ "↙←↖↓·↑↘→↗"[3 * action.dx + action.dy + 4] }}</button>
       </div>
     </div>
@@ -21,9 +26,10 @@
       </template>
       <p v-else>
         {{ duel.role === "evader" ? "Stay free for as long as you can." : "Catch the evader in as few steps as you can." }}
-        Each arrow key or button makes one move for everyone. You see only what is lit.
+        You see only what is lit.
         <b v-if="duel.untrained">The other side is still untrained.</b>
       </p>
+      <p class="help rules">{{ duel.rules }}</p>
     </div>
   </div>
 </template>

@@ -6,9 +6,11 @@
         <svg role="img" aria-label="The map as it was read" :viewBox="`0 0 ${preview.terrain.width} ${preview.terrain.height}`">
           <rect :width="preview.terrain.width" :height="preview.terrain.height" fill="var(--floor)" />
           <path class="read-walls" :d="preview.terrain.walls" fill="var(--ink)" />
+          <path :d="preview.terrain.edges" stroke="var(--muted)" vector-effect="non-scaling-stroke" />
           <path :d="preview.terrain.cut_off" fill="var(--muted)" />
         </svg>
-        <p>
+        <p v-if="preview.terrain.edges">It is a graph, with {{ preview.floor }} to play on.</p>
+        <p v-else>
           It is {{ preview.terrain.width }} × {{ preview.terrain.height }}, with {{ preview.floor }} to play on. Walls are dark.
           <template v-if="preview.terrain.cut_off">Grey floor is cut off from the rest.</template>
           <template v-if="preview.is_image">Each pixel of a picture is a cell, and only what is near white is floor.</template>

@@ -37,7 +37,8 @@ def preview_of(session: Session) -> Data | None:
         "excerpt": preview.walls is not None and _excerpt(preview.data),
         "fault": preview.fault,
         "terrain": game_map and terrain_of(game_map),
-        "floor": game_map and counted(game_map.free_cells, "floor cell"),
+        "floor": game_map
+        and counted(game_map.free_cells, "node" if game_map.nodes else "floor cell"),
         "advice": " and ".join(advice),
         "portable": bool(preview.preset),
     }

@@ -77,7 +77,7 @@ def caption(recorder: Recorder) -> str:
     if frame.over:
         return _ending(frame)
     if recorder.back:
-        return f"{counted(recorder.back, 'step')} back"
+        return f"{counted(recorder.back, 'move' if recorder.model.settings.turns else 'step')} back"
     if not frame.step and len(recorder.frames) > 1 and recorder.frames[-2].over:
         return f"The last episode: {_ending(recorder.frames[-2]).lower()}"
     is_slowed = any(agent.speed < 1 for agent in recorder.model.pursuers)  # it may just be waiting
@@ -116,10 +116,11 @@ def tools_of(session: Session) -> Data:
     walls = [{"id": "wall", "label": "Edit walls"}]
     painting = [{"id": f"start {role}", "label": f"{role.title()}s' starts"} for role in ROLES]
     lists = {"Place an agent": placing} if len(players) > 2 else {}
+    is_grid = not session.experiment.model.board.is_graph
     return {
         "chosen": session.tool,
-        "buttons": walls if lists else walls + placing,
-        "lists": lists | {"Paint": painting},
+        "buttons": walls * is_grid + ([] if lists else placing),
+        "lists": lists | ({"Paint": painting} if is_grid else {}),
     }
 
 
@@ -178,7 +179,9 @@ def duel_of(session: Session, duel: Duel) -> Data:
         "over": duel.is_over,
         "scoring": duel.scoring,
         "untrained": not session.experiment.episodes and _faces_a_learner(duel),
-        "actions": [action._asdict() for action in actions_of(model.board)],
+        "actions": [action._asdict() for action in actions_of(model.board, duel.you.cell)],
+        "on_graph": model.board.is_graph,
+        "rules": _rules_for(duel),
         "tries": TRIES,
         "scores": [
             {
@@ -190,6 +193,23 @@ def duel_of(session: Session, duel: Duel) -> Data:
             if score.episodes
         ],
     }
+
+
+def _rules_for(duel: Duel) -> str:
+    """How the person moves, under the rules that are in force."""
+    you, settings = duel.you, duel.recorder.model.settings
+    words = [
+        "Click a neighbour to go there."
+        if you.board.is_graph
+        else "Use the arrow keys or the buttons."
+    ]
+    words += ["Home, End, Page Up and Page Down move diagonally."] * settings.diagonal
+    words += ["The space bar stays put."] * settings.stay
+    words += ["The pursuers move first." if settings.turns else "Everyone moves at once."]
+    if you.speed < 1:
+        how = "by a steady beat" if settings.steady else "by chance"
+        words += [f"You are slow: {you.speed:.0%} of your moves are carried out, {how}."]
+    return " ".join(words + ["The edges join."] * settings.torus)
 
 
 def _faces_a_learner(duel: Duel) -> bool:

@@ -73,7 +73,7 @@ def _choices_by_cell(agent: PlayerAgent, opponent: int, as_hidden: bool) -> dict
     assert q is not None and encoding and isinstance(learner, Learner)
     board, found, place = known.board, {}, known.opponents.index(known.target)
     sight = ((board.sees[opponent] | _is_seen_by_mates(agent, opponent)) & (not as_hidden)).tolist()
-    nearest = np.argsort(abs(board.xy - board.xy[opponent]).max(axis=1), kind="stable")
+    nearest = np.argsort(abs(board.points - board.points[opponent]).max(axis=1), kind="stable")
     for cell in sorted(nearest[:_MOST_CELLS].tolist()):
         target = sighting_at(board, opponent, sight[cell])
         opponents = (*known.opponents[:place], target, *known.opponents[place + 1 :])
@@ -99,7 +99,7 @@ def _is_seen_by_mates(agent: PlayerAgent, cell: int) -> bool:
 
 def _arrow(board: Board, cell: int, action: int, chance: float) -> str:
     """A certain move crosses its cell. Those of a mixture start from the middle."""
-    (x, y), (_, dx, dy) = corner(board, cell), actions_of(board)[action]
+    (x, y), (_, dx, dy) = corner(board, cell), actions_of(board, cell)[action]
     tail, tip, barb = (-0.25, 0.25, 0.2) if chance == 1 else (0, 0.2 + chance / 4, chance / 5)
     points = ((tail, 0), (tip, 0), (tip - barb, barb), (tip, 0), (tip - barb, -barb))
     if not (dx or dy):  # staying put is a small square
@@ -114,7 +114,7 @@ def _arrow(board: Board, cell: int, action: int, chance: float) -> str:
 
 def q_values_of(experiment: Experiment) -> dict[str, Any]:
     """Why an agent moves as it does: its values, and its choices in words."""
-    frame, actions = experiment.recorder.frame, actions_of(experiment.model.board)
+    frame, actions = experiment.recorder.frame, actions_of(experiment.model.board, 0)
     decision = frame.decisions[experiment.inspected]
     players = experiment.model.players
     agent = players[experiment.inspected]
@@ -160,7 +160,10 @@ def q_values_of(experiment: Experiment) -> dict[str, Any]:
     ]
     where = "in sight at" if target.in_sight else "hidden, sought at"
     opponent, tried = other_side(agent)[0].role, _how_settled(decision)
-    state = f"At {decision.knowledge.pos}; {opponent} {where} {target.pos}. {tried}"
+    places = experiment.settings.map.nodes or experiment.model.board.positions
+    state = (
+        f"At {places[decision.knowledge.cell]}; {opponent} {where} {places[target.cell]}. {tried}"
+    )
     return q_values | {"state": state, "settled": decision.settled, "mixed": bool(chances)}
 
 

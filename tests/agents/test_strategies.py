@@ -91,8 +91,8 @@ def test_a_guess_is_never_a_cell_seen_to_be_empty():
         ([0.5] * 4, "sums to 2"),
         ([1.5, -0.5, 0, 0], "negative"),
         ([float("nan")] * 4, "NaN"),
-        ([1], "four numbers"),
-        (None, "four numbers"),
+        ([1], "4 numbers"),
+        (None, "4 numbers"),
     ],
 )
 def test_bad_probabilities_are_named(answer, fault):

@@ -26,6 +26,8 @@ from pursuit.model.compiled.bridge import Batch
 
 def with_marks(given, marks):
     """Turn the first floor cells of the map into start marks."""
+    if given["map"].nodes:
+        return given
     text = given["map"].text()
     for mark in marks:
         text = text.replace(".", mark, 1)
@@ -100,6 +102,7 @@ def test_long_runs_agree(preset):
         {"preset": "tuned", "n_evaders": 2},
         {"pursuer": "sarsa_lambda+chase", "evader": "learner+hide+flee", "state": "guess"},
         {"state": "guess", "n_evaders": 3, "known_start": False, "detection": 0.5, "shaping": 1},
+        {"turns": True, "pursuer": "chase+minimax_q", "evader": "linear_sarsa+minimax_q+sarsa"},
     ],
 )
 def test_the_engines_can_take_turns_at_any_step(given):

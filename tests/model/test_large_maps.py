@@ -17,6 +17,10 @@ from pursuit.model.maps.sight import sight_among
 from pursuit.model.settings import setup
 from pursuit.model.settings.settings import Settings
 
+BOARDS = st.fixed_dictionaries(
+    {"map": maps(least=2, side=9), "sight_shape": st.sampled_from(["round", "square", "moves"])}
+    | dict.fromkeys(["diagonal", "torus"], st.booleans())
+) | st.fixed_dictionaries({"map": st.sampled_from(["petersen", "streets:40:1"])})
 TABLES = ("sees", "distances", "catches", "to_cover")
 
 
@@ -40,10 +44,9 @@ def as_large(monkeypatch):
 
 
 @settings(max_examples=60)
-@given(maps(least=2, side=9), st.sampled_from([None, 2.5]), st.integers(0, 2), st.booleans())
-def test_every_entry_is_that_of_the_whole_table(game_map, sight_range, capture_range, diagonal):
-    rules = {"sight_range": sight_range, "capture_range": capture_range, "diagonal": diagonal}
-    whole, lazy = both_boards(map=game_map, **rules)
+@given(BOARDS, st.sampled_from([None, 2.5]), st.integers(0, 2))
+def test_every_entry_is_that_of_the_whole_table(board, sight_range, capture_range):
+    whole, lazy = both_boards(**board, sight_range=sight_range, capture_range=capture_range)
     for name in TABLES:
         assert np.array_equal(getattr(lazy, name)[:, :], getattr(whole, name)), name
         assert np.array_equal(np.asarray(getattr(lazy, name)), getattr(whole, name)), name
@@ -55,7 +58,7 @@ def test_the_view_of_a_few_cells_is_that_of_the_whole_table(game_map, sight_rang
     whole, lazy = both_boards(map=game_map, sight_range=sight_range)
     cells = np.array(data.draw(st.lists(st.integers(-1, whole.cells - 1), max_size=4)), np.int64)
     for cell in range(whole.cells):
-        found = sight_among(lazy.numbers, lazy.xy, lazy.work.terrain.reach, cell, cells)
+        found = sight_among(lazy.work.terrain, cell, cells)
         assert np.array_equal(found, whole.sees[cell, cells])
 
 

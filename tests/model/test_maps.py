@@ -5,7 +5,7 @@ import pytest
 from pursuit.agents import InputError
 from pursuit.agents.errors import PursuitWarning
 from pursuit.model import PursuitModel, load_map, parse_map
-from pursuit.model.maps.map import BUILT_IN
+from pursuit.model.maps.map import GRIDS
 
 CLEAN = ("..#.", "#...", "....")
 
@@ -104,6 +104,6 @@ def test_only_the_largest_region_is_played_and_the_user_is_told():
     assert model.board.positions == ((1, 1), (1, 2))  # the first of two equal regions
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", GRIDS)
 def test_built_in_maps_are_connected(name):
     assert load_map(name.upper()).cut_off_cells == 0

@@ -37,7 +37,7 @@ REFUSED_AT_ONCE = [
     (lambda m: setattr(m.pursuers[0], "state", "gess"), "pursuer.1.state: .* mean 'guess'"),
     (lambda m: setattr(m, "speed", 0.5), "Assign it on an agent"),
     (lambda m: setattr(m.pursuers[0], "learning", False), "on the PursuitModel"),
-    (lambda m: setattr(m.grid, "torus", True), "edges never join"),
+    (lambda m: setattr(m.grid, "torus", True), "torus="),
     (lambda m: setattr(m.grid, "width", 30), "comes from the map"),
     (lambda m: setattr(m.grid, "height", 30), "comes from the map"),
     (lambda m: setattr(m, "settings", m.settings.replace(stay=True)), "built from its stay"),

@@ -58,7 +58,7 @@ def test_the_components_work_in_a_users_solara_viz(visit):
     with serving(*command, *flags, env=os.environ | offline) as address:
         page = visit(address)
         press(page, "Step")
-        expect(page.locator("polyline.trail").first).to_have_attribute("points", re.compile(" "))
+        expect(page.locator("path.trail").first).to_have_attribute("d", re.compile(" "))
         expect(page.locator(".pursuit-curve")).to_be_visible()
         page.evaluate("document.querySelector('.v-application').__vue__.$vuetify.theme.dark = true")
         expect(page.locator(".v-application.theme--dark")).to_be_attached()

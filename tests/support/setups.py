@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from pursuit.agents import STATES
 from pursuit.agents.registry import REGISTRIES
+from pursuit.model import load_map
 from pursuit.model.settings.keys import ROLES
 
 SHARE = st.sampled_from([0, 0.3, 0.9, 1])
@@ -13,7 +14,9 @@ KINDS = {role: [n for n in REGISTRIES[role].built_in if n != "perfect"] for role
 SMALL_STATES = [name for name in STATES.built_in if name != "joint"]
 SETTINGS = st.fixed_dictionaries(
     {
-        "map": maps(least=6),
+        "map": maps(least=6)
+        | maps(least=6)
+        | st.sampled_from(["petersen", "streets:12:1"]).map(load_map),
         "seed": st.integers(0, 2**40),
         "pursuer": st.lists(st.sampled_from(KINDS["pursuer"]), min_size=1, max_size=3),
         "evader": st.lists(st.sampled_from(KINDS["evader"]), min_size=1, max_size=3),
@@ -31,6 +34,8 @@ SETTINGS = st.fixed_dictionaries(
         **dict.fromkeys(["diagonal", "stay", "blocking", "surround"], st.booleans()),
         **dict.fromkeys(["known_start", "shared_reward"], st.booleans()),
         **dict.fromkeys(["step_reward", "capture_reward"], st.sampled_from([-1, 0, 0.1, 10])),
+        **dict.fromkeys(["turns", "steady", "torus"], st.booleans()),
+        "sight_shape": st.sampled_from(["round", "square", "moves"]),
         "captors": st.integers(1, 3),
         "detection": SHARE,
         "shaping": st.sampled_from([0, 0.3, -2]),
@@ -40,6 +45,11 @@ SETTINGS = st.fixed_dictionaries(
 
 def without_contradictions(given):
     given = given | {"captors": min(given.get("captors", 1), len(given["pursuer"]))}
+    if given.get("turns"):
+        given |= {"swap_captures": False}
+    if given["map"].nodes:
+        given |= {"diagonal": False, "torus": False, "sight_shape": "moves"}
+        given |= {"state": "search"} if given["state"] == "relative" else {}
     if given.get("surround"):
         return given | {"captors": 1, "capture_range": 0, "swap_captures": False}
     return given | {"capture_range": 1} if given.get("blocking") and given["captors"] > 1 else given
@@ -66,7 +76,8 @@ def setups(draw):
     if draw(st.booleans()):
         return given
     is_small = len(given["pursuer"] + given["evader"]) <= 3
-    states = st.sampled_from(SMALL_STATES + ["joint"] * 3 * is_small)
+    small = [name for name in SMALL_STATES if name != "relative" or not given["map"].nodes]
+    states = st.sampled_from(small + ["joint"] * 3 * is_small)
     for role in "pursuer", "evader":
         team = given[role]
         for place in draw(st.sets(st.integers(0, len(team) - 1))):
