@@ -49,15 +49,19 @@ def is_usable() -> bool:
 
 def set_up(extra: str) -> None:
     if not is_usable():
-        if sys.version_info[1] not in (minors := supported()):
+        minors = supported()
+        if sys.version_info[1] not in minors:
             ours = sys.version.split()[0]
             sys.exit(f"This needs Python 3.{minors[0]} to 3.{minors[-1]}, and was run with {ours}.")
         is_an_environment = (VENV / "pyvenv.cfg").exists()  # no other folder is ever emptied
         venv.create(VENV, clear=is_an_environment, symlinks=os.name != "nt", with_pip=True)
     done = VENV / f".has-{extra or 'base'}"
-    if not done.exists() or done.stat().st_mtime < PROJECT.stat().st_mtime:
+    installed = f"{ROOT}\n".encode() + PROJECT.read_bytes()  # a clone may have been moved
+    if not done.exists() or done.read_bytes() != installed:
+        if not any(VENV.glob("*/**/site-packages/pip")):  # as in an environment that uv has made
+            call(["-m", "ensurepip"])
         call(["-m", "pip", "install", "--quiet", "--editable", f".[{extra}]" if extra else "."])
-        done.touch()
+        done.write_bytes(installed)
 
 
 def call(arguments: list[str]) -> None:

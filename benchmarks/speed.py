@@ -15,6 +15,7 @@ from typing import Any
 import mesa
 import numba
 import peers
+from classical import classical
 from common import IMPORTS, PURSUIT, measure, rounded, scattered_map, sized, table
 from compiling import compiling
 from interfaces import interfaces
@@ -177,7 +178,7 @@ def browser(_: Path) -> Ratios:
 
 
 def main() -> None:
-    every = engines, interfaces, compiling, scaling, studies, solving, browser
+    every = engines, classical, interfaces, compiling, scaling, studies, solving, browser
     parts: dict[str, Callable[[Path], Ratios | None]] = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(parts)}")

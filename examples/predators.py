@@ -1,7 +1,7 @@
 """The classic predators' game: four pursuers learn to close all four sides of their prey."""
 
 from pursuit.agents import StateEncoding
-from pursuit.model import PursuitModel, evaluate, parse_map
+from pursuit.model import PursuitModel, evaluate
 
 SIZE = 7
 
@@ -22,9 +22,8 @@ class Post(StateEncoding):
         return prey.pos[0] - x + SIZE - 1, prey.pos[1] - y + SIZE - 1, open_sides
 
 
-field = parse_map("\n".join(["." * SIZE] * SIZE))
 model = PursuitModel(
-    map=field,
+    map=f"open:{SIZE}x{SIZE}",
     n_pursuers=4,
     surround=True,
     blocking=True,

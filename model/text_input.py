@@ -47,7 +47,8 @@ def read_toml(path: Path) -> tuple[dict[str, Any], list[str]]:
         return tomllib.loads("\n".join(lines), parse_float=parse_float), lines
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         advice = _odd_character(str(error), lines) or (
-            "In TOML, text goes in quotes, decimals take a point, a title starts with #, "
+            "In TOML, text goes in quotes (single ones, if it has a \\), "
+            "decimals take a point, a title starts with #, "
             'and "evader.speed" needs its quotes beside `evader`.'
         )
         raise InputError(f"{error}. {advice}", about=path) from None

@@ -97,6 +97,8 @@ def test_the_table_of_settings_is_current():
         ("cornering", r"1: caught 0\.0%.*\n2: caught (9[89]|100)\."),
         ("exit_game", r"speed 0.25: caught [7-9]\d%(?s:.*)speed 1.0: caught [12]\d%"),
         ("exploiter", r"run:team \| +[12]\d\.\d\d ± .* \| \*\*1\d\d\."),
+        ("korf_predators", r"0.0: caught [12]?\d%\n.*0.5: caught [7-9]\d%"),
+        ("streets", r"after 0 episodes: caught \d%(?s:.*)100000 episodes: caught (9\d|100)%"),
         ("outside_agent", r"caught (9\d|100) of 100"),
         (
             "predators",

@@ -96,4 +96,4 @@ def test_an_environment_whose_python_does_not_start_is_made_again(monkeypatch):
     monkeypatch.setattr(venv.EnvBuilder, "_setup_pip", lambda *_: None)  # which takes seconds
     for _ in range(2):
         tasks["set_up"]("")
-    assert tasks["is_usable"]() and [each[:3] for each in calls] == [["-m", "pip", "install"]]
+    assert tasks["is_usable"]() and [each[1] for each in calls] == ["ensurepip", "pip"]

@@ -13,7 +13,7 @@ from abc import ABC
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from enum import Enum
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path, PurePath
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, Generic
@@ -126,6 +126,8 @@ class _Walk:
             return [thing.__name__, *thing.__bases__, _as_written(thing)]
         if isinstance(thing, property):
             return [thing.fget, thing.fset]
+        if isinstance(thing, cached_property):  # which holds a lock up to Python 3.11
+            return [thing.func]
         if is_library(type(thing)) and hasattr(thing, "__wrapped__"):
             return [thing.__wrapped__]
         return [type(thing), *self._contents(thing)]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ...agents.errors import InputError
 from ..settings.settings import Settings
 from .games import METADATA, Games
-from .inputs import checked_actions, checked_autoreset_mode, checked_mask
+from .inputs import checked_actions, checked_autoreset_mode, checked_mask, keywords_of
 from .single import require_one_agent
 
 
@@ -183,6 +183,8 @@ class FoldedVectorEnv(PursuitVectorEnv):
         return spaces[0]
 
 
-def vector_env(num_envs: int, fold_agents: bool = False, **settings: Any) -> PursuitVectorEnv:
+def vector_env(num_envs: int, fold_agents: Any = False, **settings: Any) -> PursuitVectorEnv:
     """So many games at once, for teams. The arrays have an axis of agents, unless it is folded."""
-    return (FoldedVectorEnv if fold_agents else PursuitVectorEnv)(num_envs, **settings)
+    settings = keywords_of("fold_agents", fold_agents, settings)
+    is_folded = settings.pop("fold_agents", False)
+    return (FoldedVectorEnv if is_folded else PursuitVectorEnv)(num_envs, **settings)

@@ -1,5 +1,6 @@
 """Read a player's frozen policy off it, by putting it in each situation and asking."""
 
+import random
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from ...agents.states.encoding import StateEncoding
 from ...agents.strategies.strategy import ExternalStrategy, Strategy
 from ...agents.support.class_records import class_data
 from ...agents.support.contents import attributes_of
-from ...agents.support.digest import digest_of
+from ...agents.support.digest import digest_of, lasting_digest
 from ...agents.support.flags import declared_pure
 from ...agents.support.inspection import is_ours
 from ...agents.support.overrides import overridden
@@ -156,12 +157,13 @@ class PolicyTable:
         )
 
     def _digest(self) -> str:
-        """Of a user's classes and what they hold, but for the game's own objects and a network."""
+        """Of all that a user's classes can reach, but for the game's own objects and a network."""
         held = [
             value
             for part in self._users_parts()
             for name, value in attributes_of(part).items()
             if name not in ("function", MADE_AS) and not isinstance(value, Rules | Board | Task)
         ]
-        classes = [class_data(type(part)) for part in self._users_parts()]
-        return digest_of(held, classes, self.agent.model.rng)
+        classes = [(class_data(type(p)), lasting_digest(type(p))) for p in self._users_parts()]
+        unseeded = (random.getstate(), np.random.get_state()) if classes else ()  # noqa: NPY002
+        return digest_of(held, classes, unseeded, self.agent.model.rng)

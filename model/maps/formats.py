@@ -164,7 +164,7 @@ def refuse_structured(lines: list[str]) -> None:
 
 def refuse_header(lines: list[Line]) -> None:
     """Name the lines of numbers that stand above a drawing, as they do in warehouse maps."""
-    header = [*takewhile(lambda line: re.fullmatch(r"[\d\s,;x]+", line[1][:100]), lines)]
+    header = [*takewhile(lambda line: re.fullmatch(r"\s*\d[\d\s,;x]*", line[1][:100]), lines)]
     rows = [text for _, text in lines[len(header) :]]
     if header and len(rows) > 1 and not any(re.search(r"[\d,;\t]", row) for row in rows):
         last = header[-1][0]

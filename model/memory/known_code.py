@@ -62,7 +62,9 @@ class KnownCode:
         while waiting:
             thing = waiting.pop()
             if is_code(thing) and id(thing) not in self._labels:
-                self._add(self._name(thing), thing, thing)
+                self._add(name := self._name(thing), thing, thing)
+                if "<lambda>" in name:  # the first label is the one that formats 2 and 3 have
+                    self._add(f"{_COMPREHENSION.sub('', name)}[]", thing, thing)
                 waiting += self._mentioned_by(thing) if self.is_open(thing) else ()
 
     def label_of(self, thing: Any) -> str | None:

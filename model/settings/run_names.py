@@ -12,6 +12,7 @@ from typing import Self
 
 from ...agents.errors import InputError
 from ...agents.support.paths import given_path
+from ...agents.support.shell import quoted
 
 PREFIX = "run:"
 NUMBER = r"#([1-9]\d*)(?:\.([1-9]\d*))?"
@@ -93,7 +94,7 @@ class RunName:
         return (
             f"{self.folder} was trained with your own {setting} {cls}, and opening a run never "
             "runs code that you have not named. If you trust it, name its file: "
-            f"{self.typed_as or self}@{file}"
+            + quoted(f"{self.typed_as or self}@{file}")
         )
 
 

@@ -282,3 +282,14 @@ def test_a_lambda_has_one_label_under_every_python():
     packed = MemoryPacker([Sorter], {}).pack(Sorter().liking)
     assert packed[:2] == ["inner", "Sorter.__init__.<locals>.<lambda>() 3"]
     assert MemoryUnpacker([Sorter], {}.get, {}.get).unpack(packed)(4) == 8
+
+
+class Keeper(Sorter):
+    AWAY = (lambda distance: distance,)
+    TOWARDS = tuple([lambda distance, k=k: -k * distance for k in (1, 2)])
+
+
+def test_so_has_one_in_the_body_of_a_class():
+    packer = MemoryPacker([Keeper], {})
+    labels = [packer.pack(each)[1] for each in (*Keeper.TOWARDS, *Keeper.AWAY)]
+    assert labels == ["Keeper.<lambda>[] 2", "Keeper.<lambda>[]", "Keeper.<lambda>[] 3"]

@@ -79,3 +79,8 @@ def test_what_an_environment_refuses():
         vector_env(2, turns=True, control="both")
     with pytest.raises(InputError, match="observation: 'grid' needs a grid"):
         PursuerEnv(map="petersen", observation="grid", evader=Always(0))
+
+
+def test_a_vector_environment_takes_a_dict():
+    games = vector_env(2, {"map": "petersen", "n_pursuers": 2, "engine": "mesa"})
+    assert games.reset(seed=0)[1]["action_mask"].shape == (2, 2, 3)

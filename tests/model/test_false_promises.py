@@ -55,6 +55,22 @@ class Unseeded(Whimsical):
         self.draw = lambda: random.random()
 
 
+PATH = []
+
+
+class Loops(Strategy):
+    def probabilities(self, knowledge):
+        PATH.append(knowledge.cell)
+        return [0.25] * 4 if PATH[-8:] == PATH[-2:] * 4 else towards(knowledge)
+
+
+class Seldom(Honest):
+    pure = True
+
+    def reset(self):
+        self.is_lazy = random.random() < 1e-6
+
+
 class Tidy(Sarsa):
     def reset(self):
         self.pending = []
@@ -62,7 +78,11 @@ class Tidy(Sarsa):
 
 @pytest.mark.parametrize(
     ("pursuer", "is_exact"),
-    [(Honest, True), (Tidy, True), (Late, False), (Whimsical, False), (Unseeded, False)],
+    [
+        (Honest, True),
+        (Tidy, True),
+        *((c, False) for c in (Late, Whimsical, Unseeded, Loops, Seldom)),
+    ],
 )
 def test_a_worst_case_is_exact_only_if_no_memory_is_found(pursuer, is_exact):
     assert worst_case(PursuitModel(**GAME, pursuer=pursuer), episodes=2)["exact"] is is_exact
