@@ -39,6 +39,8 @@ from .states.last_seen import LastSeen as LastSeen
 from .states.relative import Relative as Relative
 from .states.search import Search as Search
 from .states.team import Team as Team
+from .states.watched import Watched as Watched
+from .strategies.cover import Cover as Cover
 from .strategies.perfect import PerfectEvader as PerfectEvader
 from .strategies.perfect import PerfectPursuer as PerfectPursuer
 from .strategies.scripted import Chase as Chase
@@ -48,5 +50,6 @@ from .strategies.scripted import Hide as Hide
 from .strategies.scripted import RandomWalk as RandomWalk
 from .strategies.strategy import Strategy as Strategy
 from .strategies.strategy import best_of as best_of
+from .strategies.trailmax import TrailMax as TrailMax
 from .task import Task as Task
 from .wall import WallAgent as WallAgent

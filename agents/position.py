@@ -123,6 +123,7 @@ def position_of(player: Piece) -> dict[str, Any]:
 
 def take_position(player: Piece, position: Mapping[str, Any]) -> None:
     vars(player).update({name: position[name] for name in STANCE})
+    player.action = None if player.action == NO_ACTION else player.action
     vars(player.rates).update({name: float(position[name]) for name in RATES})
     for name in SENSES:
         field, saved = getattr(player.senses, name), np.asarray(position[name])

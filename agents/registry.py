@@ -214,6 +214,7 @@ PURSUERS = Registry(
     _LEARNERS
     | {
         "chase": "strategies.scripted:Chase",
+        "cover": "strategies.cover:Cover",
         "random": "strategies.scripted:RandomWalk",
         "perfect": "strategies.perfect:PerfectPursuer",
     },
@@ -226,6 +227,7 @@ EVADERS = Registry(
         "random": "strategies.scripted:RandomWalk",
         "dodge": "strategies.scripted:Dodge",
         "hide": "strategies.scripted:Hide",
+        "trailmax": "strategies.trailmax:TrailMax",
         "perfect": "strategies.perfect:PerfectEvader",
         "learner": "learners.sarsa:Sarsa",
         **_LEARNERS,
@@ -242,6 +244,7 @@ STATES = Registry(
         "joint": "states.joint:Joint",
         "search": "states.search:Search",
         "guess": "states.last_seen:Guess",
+        "watched": "states.watched:Watched",
     },
 )
 REGISTRIES = {registry.setting: registry for registry in (PURSUERS, EVADERS, STATES)}

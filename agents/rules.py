@@ -58,10 +58,13 @@ def keeps_pace(settings: Settings, player: Piece, step: int, rng: Generator) -> 
     speed = player.own.speed
     if speed == 1:
         return True
-    if settings.steady:  # whenever step × speed passes a whole number
-        share = int(speed * _BEAT + 0.5)
-        return step * share % _BEAT < share
-    return rng.random() < speed
+    return is_on_the_beat(speed, step) if settings.steady else rng.random() < speed
+
+
+def is_on_the_beat(speed: float, step: int) -> bool:
+    """Whether step × speed has just passed a whole number."""
+    share = int(speed * _BEAT + 0.5)
+    return step * share % _BEAT < share
 
 
 def destination(player: Piece) -> int:

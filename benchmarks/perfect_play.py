@@ -117,7 +117,21 @@ def teams() -> None:
     )
 
 
+def in_turns() -> None:
+    rows, rules = [], {"turns": True, "stay": True, "n_pursuers": 2, "seed": SEEDS[0]}
+    rules |= {"evader": "perfect", "pursuer.omniscient": True}
+    for name in "thesis", "scatter:24x24:1", "rooms:24x24:1", "streets:400:1":
+        row = [f"`{name}`", f"{solve(map=name, **rules).floor_steps:.1f}"]
+        trained = PursuitModel(map=name, preset="portable", **rules)
+        trained.train(5000)
+        scripts = [PursuitModel(map=name, pursuer=kind, **rules) for kind in ("chase", "cover")]
+        for result in (evaluate(model, 1000) for model in (*scripts, trained)):
+            row.append(f"{result['mean_steps']:.1f} ({result['capture_rate']:.0%})")
+        rows.append(row)
+    table("In turns", ["Map", "Value", "`chase`", "`cover`", "`portable`"], rows)
+
+
 if __name__ == "__main__":
-    for part in (values, learners, teams):
+    for part in (values, learners, teams, in_turns):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

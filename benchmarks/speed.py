@@ -19,7 +19,7 @@ from classical import classical
 from common import IMPORTS, PURSUIT, measure, rounded, scattered_map, sized, table
 from compiling import compiling
 from interfaces import interfaces
-from solving import solving
+from solving import solving, turns
 
 from pursuit.batch import EpisodeModel
 from pursuit.model import PursuitModel, load_map
@@ -178,7 +178,7 @@ def browser(_: Path) -> Ratios:
 
 
 def main() -> None:
-    every = engines, classical, interfaces, compiling, scaling, studies, solving, browser
+    every = engines, classical, interfaces, compiling, scaling, studies, solving, turns, browser
     parts: dict[str, Callable[[Path], Ratios | None]] = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(parts)}")

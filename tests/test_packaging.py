@@ -45,7 +45,7 @@ def imports_in(folder, at_top_level=False):
 
 def test_agents_and_model_have_no_import_circle():
     order = TopologicalSorter()
-    for file, module in (found for layer in LAYERS[:2] for found in imports_in(layer)):
+    for file, module in (found for layer in LAYERS[:2] for found in imports_in(layer, True)):
         order.add(".".join(file.relative_to(ROOT).with_suffix("").parts), module)
     modules = [*order.static_order()]
     assert modules.index("agents.rules") < modules.index("model.pursuit_model")

@@ -23,7 +23,8 @@ class BestAnswer(Strategy):
         turns: in order, a situation's place times (`limit` + 1), plus a number of steps left.
         choices: for each turn, the side's joint action from so many steps left up to the next turn.
         memory: how the opponents remember, as `situation_of` takes it.
-        game: the step limit, and the `fingerprint` of the rules for which it was made.
+        game: the step limit, the `fingerprint` of its rules, and any number of phases.
+            In turns, the limit and the steps that are left count half steps.
     """
 
     compiled = omniscient = True
@@ -52,11 +53,13 @@ class BestAnswer(Strategy):
         if len(self.game) == 0:
             raise InputError("A best answer comes from `exploit --out DIR`, and plays as run:DIR.")
         cells, actions = rules.cells_known(knowledge), len(board.actions)
-        self.situation = situation_of(rules, self.memory, cells, self.situation, self.steps == 0)
-        left, self.steps = max(1, self.game[0] - self.steps), self.steps + 1
+        is_evader, turns = rules.place >= rules.n_pursuers, int(rules.settings.turns)
+        ticks = self.steps * (1 + turns) + turns * is_evader
+        self.situation = self._situation(cells, ticks % self.game[2] if len(self.game) > 2 else 0)
+        left, self.steps = max(1, self.game[0] - ticks), self.steps + 1
         index = np.searchsorted(self.situations, self.situation)
         if index == len(self.situations) or self.situations[index] != self.situation:
-            sign = -1 if rules.place < rules.n_pursuers else 1  # another opponent has led it here
+            sign = 1 if is_evader else -1  # another opponent has led it here
             gaps = [board.distances[c, knowledge.target.cell] for c in board.moves[knowledge.cell]]
             return best_of([sign * gap for gap in gaps])
         choice = self.choices[
@@ -64,6 +67,19 @@ class BestAnswer(Strategy):
         ]
         own = choice // actions ** max(0, rules.n_pursuers - 1 - rules.place) % actions
         return [float(action == own) for action in board.actions]
+
+    def _situation(self, cells: Any, phase: int) -> int:
+        rules, as_seen, base = self.rules, cells.copy(), len(self.rules.moves)
+        memories, position = base ** len(self.memory), phase
+        for place in range(len(cells)):
+            position = position * base + cells[place]
+            is_opponent = (place < rules.n_pursuers) != (rules.place < rules.n_pursuers)
+            if rules.settings.turns and is_opponent and self.steps:  # it looked before it moved
+                as_seen[place] = (
+                    self.situation // (memories * base ** (len(cells) - 1 - place)) % base
+                )
+        looked = situation_of(rules, self.memory, as_seen, self.situation, self.steps == 0)
+        return position * memories + looked % memories
 
 
 def situation_of(rules: Any, memory: Any, cells: Any, before: int, is_start: bool) -> int:

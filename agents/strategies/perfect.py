@@ -42,9 +42,8 @@ class PerfectEvader(Perfect):
     compiled = omniscient = True
 
     def probabilities(self, knowledge: Knowledge) -> Sequence[float]:
-        one, other = knowledge.opponents[0].cell, knowledge.opponents[-1].cell
         self.steps += 1
-        return self.equilibrium.evader_chances(self.steps - 1, one, other, knowledge.cell)
+        return self.equilibrium.evader_chances(self.steps - 1, knowledge)
 
 
 @built_in
@@ -82,10 +81,10 @@ class PerfectPursuer(Perfect):
             self.drawn[0], self.drawn[1] = self.used + 1, self.rng.random()
         self.used = float(self.drawn[0])
         self._believe(knowledge, cells)
-        self.last_cells = one, other = int(cells[0]), int(cells[-2])
-        chances = self.equilibrium.team_chances(self.steps - 1, one, other, self.belief)
+        self.last_cells = int(cells[0]), int(cells[-2])
+        chances = self.equilibrium.team_chances(self.steps - 1, cells, self.belief, knowledge.board)
         joint = sample(chances, self.drawn[1])
-        own = joint // actions if self.rules.place + 1 < self.rules.n_pursuers else joint % actions
+        own = joint // actions ** (self.rules.n_pursuers - 1 - self.rules.place) % actions
         return [float(action == own) for action in knowledge.board.actions]
 
     def _believe(self, knowledge: Knowledge, cells: Any) -> None:
@@ -94,9 +93,11 @@ class PerfectPursuer(Perfect):
             self.belief = np.zeros(count)
             self.belief[target.cell] = 1.0
             return
-        belief, (one, other) = np.ones(count), self.last_cells
+        belief, faced = np.ones(count), cells.copy()
+        if not self.rules.settings.turns:  # the evader decided before the pursuers moved
+            faced[0], faced[-2] = self.last_cells
         if not is_first:
-            belief = self.equilibrium.spread_belief(self.steps - 2, one, other, self.belief)
+            belief = self.equilibrium.spread_belief(self.steps - 2, faced, self.belief)
         total = 0.0
         for cell in range(count):
             cells[-1] = cell

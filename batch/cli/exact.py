@@ -34,10 +34,10 @@ if TYPE_CHECKING:
 def solve(as_json: bool, **flags: Any) -> None:
     """Compute a lower bound on any pursuer's mean steps.
 
-    With --evader perfect it is the value of the game, for one or two pursuers.
+    With --evader perfect it is the value of the game, for one or two pursuers, or in turns three.
     """
     given = given_settings(flags)
-    limit = Settings.create(**given).step_limit
+    limit = (settings := Settings.create(**given)).step_limit
     from ...model.exact import lower_bound
     from ...model.exact.solver import on_solve
     from ..progress import progress_of_stages
@@ -46,10 +46,14 @@ def solve(as_json: bool, **flags: Any) -> None:
         solution = lower_bound.solve(progress=lambda done: show("Solving", done, limit), **given)
         # The best reward takes as long again, so it is given only where it is news.
         other_pay = given.keys() & {"step_reward", "capture_reward"}
-        is_news = other_pay and isinstance(solution, lower_bound.Solution)
+        is_news = (
+            other_pay
+            and not (settings.turns or settings.steady)
+            and isinstance(solution, lower_bound.Solution)
+        )
         reward = {"best_reward": solution.best_reward} if is_news else {}
     if not isinstance(solution, lower_bound.Solution):
-        return _say_value(solution, limit, as_json)
+        return _say_value(solution, limit, settings.turns, as_json)
     hopeless = solution.hopeless_starts
     if as_json:
         result = {"floor_steps": solution.floor_steps, "catchable": hopeless < 1}
@@ -65,7 +69,7 @@ def solve(as_json: bool, **flags: Any) -> None:
         say(f"One pursuer cannot catch this evader within the limit from {where}.")
 
 
-def _say_value(value: "GameValue", limit: int, as_json: bool) -> None:
+def _say_value(value: "GameValue", limit: int, turns: bool, as_json: bool) -> None:
     if as_json:
         return say_json(asdict(value) | {"catchable": value.hopeless_starts < 1})
     say(f"The value of the game: {value.floor_steps:.4f} steps, over all starts, within {limit:,}.")
@@ -73,7 +77,8 @@ def _say_value(value: "GameValue", limit: int, as_json: bool) -> None:
         ["The perfect pursuers, at most", f"{value.pursuer_worst_steps:.4f}"],
         ["The perfect evader, at least", f"{value.evader_worst_steps:.4f}"],
     ]
-    say_table(["Certificate: against the best answer", "Steps"], rows)
+    if not turns:  # where the players follow the value itself
+        say_table(["Certificate: against the best answer", "Steps"], rows)
     say(f"It took {value.sweeps:,} sweeps over {value.states:,} states.")
     if not value.is_reached:
         say("The two would meet with a strategy for each step, which needs a higher max_memory.")
@@ -84,14 +89,17 @@ def _say_value(value: "GameValue", limit: int, as_json: bool) -> None:
 
 @click.command(cls=Command)
 @json_flag
-@setting_flags(["map", "diagonal", "stay", "max_memory"])
+@setting_flags(["map", "diagonal", "stay", "torus", "max_memory"])
 def cops(as_json: bool, **flags: Any) -> None:
     """Find the fewest pursuers that always win the classical game."""
     from ...model.exact.cops import cop_number
+    from ...model.exact.solver import on_solve
+    from ..progress import progress_of_stages
 
-    number, rounds = cop_number(**given_settings(flags))
+    with progress_of_stages() as show, on_solve(show):
+        number, rounds = cop_number(**given_settings(flags))
     rules = (
-        "These are the classical rules, which differ from this game's: everyone sees everything, "
+        "These are the classical rules, which differ from the thesis's: everyone sees everything, "
         "the pursuers choose their cells first, the sides move in turn, and anyone may stand still."
     )
     if as_json:
@@ -146,7 +154,8 @@ def exploit(run: Path | None, side: str, out: Path | None, as_json: bool, **flag
     shown = f"{steps:.4f}" if result["exact"] else f"{steps:.1f} ± {result['standard_error']:.1f}"
     say(title, f"The {side}'s worst case: {bound}{shown} steps, over all starts, within {limit:,}.")
     if not result["exact"]:
-        why = f"This is only a bound, from the best exploiter found, as {result['why_not_exact']}."
+        why = f"This is only a bound, as {result['why_not_exact']}."
+        why += f" The opponent that did most harm was {result['opponent']}."
         say(click.wrap_text(why, 90))
     if result["value"] is not None:
         say(f"The value of the game, which no {side} can better: {result['value']:.4f} steps.")

@@ -81,6 +81,7 @@ def comparison_heat_map(comparison: Comparison, ax: Axes | None = None) -> Figur
     table = table_of(comparison)
     names, rows = zip(*table.all_rows(), strict=True)
     steps = np.array([[entry.mean for entry in row] for row in rows])
+    is_bound = np.array([[entry.is_bound for entry in row] for row in rows])
     height, width = steps.shape
     margin = 2 + 0.08 * max(len(_shortened(name)) for name in names)
     figure, axes = canvas(ax, (min(30, margin + max(4, width)), min(30, 1.9 + 0.55 * height)))
@@ -91,7 +92,9 @@ def comparison_heat_map(comparison: Comparison, ax: Axes | None = None) -> Figur
         weight = "bold" if entry.bold else "normal"
         return {"s": str(entry).replace(" ±", "\n±"), "weight": weight, "fontsize": 9}
 
-    image = _draw_cells(axes, steps, label, most_labels=400, norm=scale)
+    image = _draw_cells(axes, np.where(is_bound, np.nan, steps), label, most_labels=400, norm=scale)
+    for row, column in np.argwhere(is_bound).tolist():  # a colour would rank it among exact ones
+        axes.text(column, row, ha="center", va="center", **label(row, column))
     evaders = [_shortened(evader) for _, evader in table.columns]
     slant = {"rotation": 25, "ha": "right"} if max(map(len, evaders)) > 11 else {}
     axes.set_xticks(range(width), evaders, parse_math=False, **slant)

@@ -253,7 +253,7 @@ class World:
             is_mate = other.is_pursuer == player.is_pursuer
             if rules.takes_part(other) and not (is_mate and other.number == player.number):
                 actions = player.teammate_actions if is_mate else player.opponent_actions
-                put_last(actions, len(actions), other.action)
+                put_last(actions, len(actions), max(other.action, 0))
 
 
 def snapshot_of(world: World, states: list[State | None], has_own_rules: bool = False) -> Snapshot:

@@ -130,7 +130,7 @@ class Player(CompiledPiece):
     def take_from(self, agent: PlayerAgent) -> None:
         """Stand where an agent stands. Compiled code checks no index, so that is done here."""
         take_position(self, position_of(agent))
-        self.action = self.action or 0  # pyright: ignore[reportIncompatibleVariableOverride]
+        self.action = NO_ACTION if agent.action is None else agent.action  # pyright: ignore[reportIncompatibleVariableOverride]
         if not self.learns:
             self.planned_action = NO_ACTION
         cells = agent.senses.last_seen

@@ -20,7 +20,7 @@ class Turns(World):
 
     def start_episode(self) -> None:
         for evader in self.evaders:
-            evader.action = 0  # which a pursuer is told, if it catches the evader before that acts
+            evader.action = NO_ACTION  # as it may be caught before it acts
         super().start_episode()
 
     def half_step(self) -> None:

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from ...agents.board import Board, read_only
+from ...agents.knowledge import Knowledge
 from ...agents.own_settings import OwnSettings
 from ..game.planning import Rules
 from ..jit.hooks import trust
@@ -64,17 +65,18 @@ class Equilibrium:
     def __deepcopy__(self, memo: object) -> Self:
         return self  # it never changes, and can be large
 
-    def evader_chances(self, steps: int, one: int, other: int, evader: int) -> Any:
-        """After so many steps, with the first and the last pursuer on these cells."""
-        state = self.game.first_state[one, other] + evader
+    def evader_chances(self, steps: int, knowledge: Knowledge) -> Any:
+        """Those of its actions, after so many steps."""
+        one, other = knowledge.opponents[0].cell, knowledge.opponents[-1].cell
+        state = self.game.first_state[one, other] + knowledge.cell
         return step_games.evader_chances(self.game, self._after(steps), self.known, state)
 
-    def team_chances(self, steps: int, one: int, other: int, belief: Any) -> Any:
-        return step_games.team_chances(self.game, self._after(steps), one, other, belief)
+    def team_chances(self, steps: int, cells: Any, belief: Any, board: Board) -> Any:
+        return step_games.team_chances(self.game, self._after(steps), cells[0], cells[-2], belief)
 
-    def spread_belief(self, steps: int, one: int, other: int, belief: Any) -> Any:
+    def spread_belief(self, steps: int, cells: Any, belief: Any) -> Any:
         values = self._after(steps)
-        return step_games.spread_belief(self.game, values, self.known, one, other, belief)
+        return step_games.spread_belief(self.game, values, self.known, cells[0], cells[-2], belief)
 
     def _after(self, steps: int) -> Any:
         return self.values[max(0, min(self.limit - steps - 1, len(self.values) - 1))]

@@ -18,16 +18,16 @@ _BLOCK = 16_384  # states for one call of compiled code. Ctrl-C is heard between
 
 
 @contextmanager
-def on_all_cores(states: int) -> Iterator[Spread]:
+def on_all_cores(states: int, block: int = _BLOCK) -> Iterator[Spread]:
     """Gives a function that calls `kernel(*arguments, first, last)` for blocks of the states."""
-    blocks = [(first, min(first + _BLOCK, states)) for first in range(0, states, _BLOCK)]
+    blocks = [(first, min(first + block, states)) for first in range(0, states, block)]
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     pool = ThreadPoolExecutor(cores)
 
     def spread(kernel: Any, *arguments: Any) -> None:
         kernel(*arguments, 0, 0 if blocks[1:] else states)  # any compiling is done here, and once
         if blocks[1:]:
-            list(pool.map(lambda block: kernel(*arguments, *block), blocks))
+            list(pool.map(lambda ends: kernel(*arguments, *ends), blocks))
 
     try:
         yield spread
@@ -50,11 +50,13 @@ def induce(
     progress: Callable[[int], object],
     watched: Any = slice(None),
     if_free: float = 0.0,
+    earliest: int = 1,
 ) -> Induced:
     """`back_up(steps, values, into)` writes those with `steps` left, from those with one less.
 
     It stops early once the value of each `watched` state has either settled, or gains a whole step
     each time. With None, it goes on to the limit. With no steps left, a state is worth `if_free`.
+    It does not stop before `earliest` steps have been worked out.
     """
     values, older, gains = np.zeros(states + 1), np.zeros(states + 1), np.full(states + 1, -1.0)
     values[:-1] = if_free
@@ -64,6 +66,10 @@ def induce(
         progress(steps)
         gains, last_gains = values - older, gains
         whole = last_gains.round()
-        if watched is not None and np.abs(gains - whole)[watched].max() < _SETTLED:
+        if (
+            watched is not None
+            and steps >= earliest
+            and np.abs(gains - whole)[watched].max() < _SETTLED
+        ):
             return Induced(values + (limit - steps) * whole, older, steps)
     return Induced(values, older, limit)

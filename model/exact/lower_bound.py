@@ -29,7 +29,10 @@ from ..settings.kinds import class_of
 from ..settings.memory import GIB, too_much_memory
 from ..settings.settings import Settings
 from .backups import CAUGHT, Grasp, Pursuit, back_up, best_action, reachable, start_slots
+from .best_answer import best_answer
 from .equilibrium import GameValue
+from .policies import NotExact
+from .situations import graph_of
 from .solver import on_solve, watching
 
 _BYTES_A_STATE = 25  # three values and a flag
@@ -49,19 +52,23 @@ class Solution:
     """The share of starts from which no pursuer can catch the evader within the step limit."""
     states: int
     """How many states can be reached."""
-    _chase: Pursuit = field(repr=False)
-    _saved: NDArray[np.float64] = field(repr=False)
-    _found: NDArray[np.bool_] = field(repr=False)
     _settings: Settings = field(repr=False)
+    _work: tuple[Pursuit, NDArray[np.float64], NDArray[np.bool_]] | None = field(repr=False)
 
     @cached_property
     def best_reward(self) -> float:
         """The highest mean reward for an episode. It takes as long again to work out."""
-        return _best_reward(self._chase, self._found, self._settings)
+        chase, _, found = self._worked_out()
+        return _best_reward(chase, found, self._settings)
 
     def action(self, pursuer: int, evader: int, seen: int) -> int:
         """The best action with all the steps still to go. `seen` is the evader's last sighting."""
-        return best_action(self._chase, self._saved, pursuer, evader, seen)
+        return best_action(*self._worked_out()[:2], pursuer, evader, seen)
+
+    def _worked_out(self) -> tuple[Pursuit, NDArray[np.float64], NDArray[np.bool_]]:
+        if self._work is None:
+            raise InputError("Under turns or steady, solve gives only the bound on the steps.")
+        return self._work
 
 
 def solve(*, progress: Callable[[int], object] | None = None, **settings: Any) -> Any:
@@ -74,11 +81,11 @@ def solve(*, progress: Callable[[int], object] | None = None, **settings: Any) -
         return _game_value(checked, progress)
     if (checked.n_pursuers, checked.n_evaders) != (1, 1):
         raise InputError(
-            "n_pursuers and n_evaders: the solver plays one against one, or two against perfect."
+            "n_pursuers and n_evaders: the solver plays one against one, or a team against perfect."
         )
     # The pursuer's kind plays no part, so it must not count against max_memory.
     model = PursuitModel(**checked.replace(pursuer="random", episodes=1).keywords())
-    if rule := _unmodelled(model):
+    if rule := _unmodelled(model, "turns", "steady"):
         raise InputError("the solver does not model this, so it can give no bound.", about=rule)
     evader = model.evaders[0]
     if len(evader.minds) > 1:
@@ -88,13 +95,29 @@ def solve(*, progress: Callable[[int], object] | None = None, **settings: Any) -
     if not isinstance(strategy := evader.strategy, Strategy) or not declared_pure(strategy):
         name = type(strategy).__name__
         raise NotPure(f"evader: the solver needs a strategy that is declared pure; {name} is not.")
+    if checked.turns or checked.steady:
+        return _as_a_best_answer(model, progress or (lambda _: None))
     _check_memory(model, remembers=False)  # before a table over pairs is made
     remembers = not is_scripted(strategy) or _remembers(tabulate(strategy, evader.board).outcomes)
     _check_memory(model, remembers and not evader.is_told)
     chase, limit = _chase(model, strategy), checked.step_limit
     found = reachable(chase, _slots(chase))
     bound, hopeless, saved = _least_steps(chase, found, limit, progress)
-    return Solution(bound, hopeless, int(np.count_nonzero(found)), chase, saved, found, checked)
+    return Solution(bound, hopeless, int(np.count_nonzero(found)), checked, (chase, saved, found))
+
+
+def _as_a_best_answer(model: PursuitModel, progress: Callable[[int], object]) -> Solution:
+    """The slower way, which knows whose turn it is."""
+    try:
+        graph = graph_of(model, model.evaders, lambda _: progress(0))
+    except NotExact as why:
+        raise InputError(f"This game cannot be solved, as {why}.") from None
+    steps, limit = (
+        best_answer(model, model.evaders, graph, False, progress)[0],
+        model.settings.step_limit,
+    )
+    bound, hopeless = float(np.minimum(steps, limit).mean()), float((steps > limit).mean())
+    return Solution(bound, hopeless, len(graph.situations), model.settings, None)
 
 
 def _is_perfect(kind: Any) -> bool:
@@ -114,12 +137,13 @@ def _game_value(settings: Settings, progress: Callable[[int], object] | None) ->
     return model.roster.solver.equilibrium().value
 
 
-def _unmodelled(model: PursuitModel) -> str | None:
+def _unmodelled(model: PursuitModel, *known: str) -> str | None:
     """The setting that stands in the solver's way. What the pursuer can see plays no part."""
     settings, evader = model.settings, model.evaders[0]
     if evader.guesses:
         return f"{type(evader.mind.strategy).__name__}.tracks"
-    rule = settings.rule_besides(_MODELLED, evader.own, model.pursuers[0].own._replace(detection=1))
+    owns = evader.own, model.pursuers[0].own._replace(detection=1)
+    rule = settings.rule_besides((*_MODELLED, *known), *owns)
     return Key.of("evader", None, rule) if rule and rule in evader.given else rule
 
 

@@ -24,7 +24,7 @@ from ...agents.task import Task
 from ..compiled.state import may_read_lists
 from ..game.planning import Rules
 from ..settings.factory import MADE_AS
-from .successors import Numbers, positions_of
+from .successors import Numbers, carried_out, positions_of
 
 _ASKED_TWICE = 10_000  # situations
 _EPISODES = 50  # that seem to start while they are asked
@@ -56,6 +56,12 @@ def require_plain_policy(agent: PlayerAgent) -> None:
             raise NotExact(f"{type(strategy).__name__}.{name} draws its actions in its own way")
 
 
+def carried_out_by(agent: PlayerAgent) -> NDArray[np.float64]:
+    """By its action, the chance of each of its moves, in a step in which it may move."""
+    pace = 1.0 if agent.model.settings.steady else agent.own.speed
+    return carried_out(len(agent.board.actions), pace, agent.own.speed < 1)
+
+
 def _is_ours(part: object) -> bool:
     return is_ours(type(part)) and not overridden(part)
 
@@ -68,7 +74,8 @@ class PolicyTable:
 
     def __init__(self, agent: PlayerAgent, pairs: list[tuple[int, int]]) -> None:
         players = agent.model.players
-        self.agent, self.place, self.speed = agent, players.index(agent), agent.own.speed
+        self.agent, self.place = agent, players.index(agent)
+        self.carried_out = carried_out_by(agent)
         self.others = {other: players.index(other) for other in other_side(agent)}
         self.known = [
             len(players) + pairs.index(pair) if (pair := (self.place, place)) in pairs else place
@@ -81,8 +88,10 @@ class PolicyTable:
         self.digest, self.rng = self._digest(), np.random.default_rng(0)
         self.asked: list[tuple[list[int], list[float]]] = []
 
-    def chances_of_moves(self, digits: Numbers) -> NDArray[np.float64]:
+    def chances_of_moves(self, digits: Numbers, moves: bool) -> NDArray[np.float64]:
         """For each situation, the chances of its actions and last, if it is slow, of not moving."""
+        if not moves:  # so its action does not matter
+            return np.eye(1, self.carried_out.shape[1]).repeat(len(digits), axis=0)
         seen = [self._sees(digits, other) for other in self.others.values()]
         views: Any = np.column_stack(
             [digits[:, [self.place, *self.mates.values(), *self.known]], *seen]
@@ -93,10 +102,7 @@ class PolicyTable:
         is_new = self.keys[np.searchsorted(self.keys, distinct) % len(self.keys)] != distinct
         if is_new.any():
             self._learn(distinct[is_new], views[first[is_new]].tolist())
-        chances = self.answers[np.searchsorted(self.keys, keys)]
-        if self.speed == 1:
-            return chances
-        return np.column_stack([chances * self.speed, np.full(len(keys), 1 - self.speed)])
+        return self.answers[np.searchsorted(self.keys, keys)] @ self.carried_out
 
     def require_unchanged(self, times: int = _ASKED_TWICE) -> None:
         """Look for a memory: in its attributes, and by asking again as if in other episodes."""

@@ -1,6 +1,8 @@
 """List every situation into which one side's policy can be led, and where each joint move goes.
 
 A *situation* is everyone's cell and what that side remembers, as `situation_of` numbers it.
+Under `turns` and `steady` a *phase* stands before that, which says who moves. A step in turns is
+then two *ticks*, in each of which one side waits.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,7 +14,8 @@ from numpy.typing import NDArray
 from ...agents.base import other_side
 from ...agents.player import PlayerAgent
 from ...agents.strategies.best_answer import situation_of
-from ..game.planning import CAUGHT, Rules
+from ..frozen_play.evaluation import frozen
+from ..game.planning import CAUGHT, NO_MOVE, Rules
 from ..jit.hooks import trust
 from ..pursuit_model import PursuitModel
 from ..settings.memory import GIB
@@ -21,6 +24,7 @@ from .successors import (
     Numbers,
     cells_of,
     joint_moves,
+    paces_of,
     positions_of,
     run,
     starting_cells,
@@ -47,13 +51,21 @@ class Graph(NamedTuple):
     starts: Numbers
     memory: Numbers
     """What the side remembers, as `situation_of` takes it."""
+    opens_a_step: NDArray[np.bool_]
+    """For each state, whether a capture in its tick comes halfway through a step."""
+    phases: int
 
 
 def graph_of(
     model: PursuitModel, team: Sequence[PlayerAgent], progress: Callable[[int], object]
 ) -> Graph:
-    """It moves the model's agents about. `progress` gets the number of situations so far."""
-    lister = _Lister(model, team)
+    """`progress` gets the number of situations so far."""
+    with frozen(model):  # since the agents are put in every situation
+        model.start_episode()
+        return _listed(_Lister(model, team), progress)
+
+
+def _listed(lister: "_Lister", progress: Callable[[int], object]) -> Graph:
     known = starts = lister.starts()
     waiting, parts, moves = [starts], [], 0
     while waiting:
@@ -73,12 +85,29 @@ def graph_of(
     order, ends = np.argsort(order), counts.cumsum()
     onward = np.concatenate([_states_of(parts.pop(0)[-1], known) for _ in range(len(parts))])
     first, last = (ends - counts)[order], ends[order]
-    return Graph(known, first, last, chances, onward, np.searchsorted(known, starts), lister.memory)
+    starts, opens = (
+        np.searchsorted(known, starts),
+        known // lister.span % 2 < lister.model.settings.turns,
+    )
+    return Graph(
+        known, first, last, chances, onward, starts, lister.memory, opens, len(lister.moving)
+    )
 
 
 def _states_of(situations: Numbers, known: Numbers) -> NDArray[np.uint32]:
     states = np.searchsorted(known, situations)
     return np.where(situations == CAUGHT, len(known), states).astype(np.uint32)
+
+
+def _who_moves(model: PursuitModel) -> NDArray[np.bool_]:
+    """By the phase and the player. Under chance, a slow player may move in every step."""
+    moving = paces_of(model.settings, [agent.own for agent in model.players]) > 0
+    if not model.settings.turns:
+        return moving
+    is_pursuer = np.array([agent.is_pursuer for agent in model.players])
+    return np.stack([moving & is_pursuer, moving & ~is_pursuer], axis=1).reshape(
+        -1, len(is_pursuer)
+    )
 
 
 class _Lister:
@@ -89,9 +118,12 @@ class _Lister:
         self.pairs = [(place[a], place[o]) for a in team if not a.is_told for o in others]
         self.memory = np.array([(*pair, is_known) for pair in self.pairs], np.int64).reshape(-1, 3)
         self.digits = len(place) + len(self.pairs)
-        self.require_room(self.base ** len(place) if self._starts_anywhere() else 0, 0)
-        if self.base**self.digits >= 2**62:
+        self.span, self.moving = self.base**self.digits, _who_moves(model)
+        positions = len(self.moving) * self.base ** len(place) * self._starts_anywhere()
+        self.require_room(positions, positions * len(model.board.actions) ** len(others))
+        if len(self.moving) * self.span >= 2**62:
             raise NotExact("its players and their memories make too many situations")
+        self.is_own = np.isin(np.arange(len(place)), [place[agent] for agent in team])
         self.policies = [PolicyTable(agent, self.pairs) for agent in team]
         self.moves = joint_moves(self.rules, [place[agent] for agent in team])
         self.replies = joint_moves(self.rules, [place[other] for other in others])
@@ -111,15 +143,28 @@ class _Lister:
         return np.sort(self._remembering(positions, positions[:, 0].copy(), True).ravel())
 
     def branches(self, situations: Numbers) -> tuple[Any, ...]:
-        """The situations, how many branches each has, their chances, and where those lead."""
-        digits, joint = cells_of(situations, self.base, self.digits), np.ones((len(situations), 1))
+        """The situations, how many branches each has, their chances, and where those lead.
+
+        They are all of one phase, since they were all first met after the same number of ticks.
+        """
+        phase, situations_alone = situations[0] // self.span, situations % self.span
+        digits, moving = cells_of(situations_alone, self.base, self.digits), self.moving[phase]
+        joint = np.ones((len(situations), 1))
         for policy in self.policies:
-            own = policy.chances_of_moves(digits)
+            own = policy.chances_of_moves(digits, moving[policy.place])
             joint = (joint[:, :, None] * own[:, None, :]).reshape(len(situations), -1)
         rows, moves = joint.nonzero()
         cells = digits[rows, : self.rules.n_players]
-        positions = successors(self.rules, cells, self.moves[moves], self.replies)
-        onward = self._remembering(positions, situations[rows], False)
+        made = np.where(moving | ~self.is_own, self.moves[moves], NO_MOVE)
+        positions = successors(
+            self.rules, cells, made, np.where(moving | self.is_own, self.replies, NO_MOVE)
+        )
+        is_free, memories = positions != CAUGHT, self.base ** len(self.pairs)
+        if self.model.settings.turns and phase % 2 != self.is_own[0]:  # the side does not look yet
+            onward = positions * memories + situations[rows, None] % memories
+        else:
+            onward = self._remembering(positions, situations[rows], False)
+        onward = np.where(is_free, onward + (phase + 1) % len(self.moving) * self.span, CAUGHT)
         return situations, np.count_nonzero(joint, axis=1), joint[rows, moves], onward
 
     def _remembering(self, positions: Numbers, before: Numbers, is_start: bool) -> Numbers:

@@ -35,20 +35,20 @@ from .equilibrium import (
 )
 from .induction import Values
 from .successors import starting_cells
+from .turn_play import TurnEquilibrium
+from .turn_solving import size_in_turns, solve_in_turns
 
 _DECISIVE = (Nature.BOARD, Nature.CATCHING, "speed", "blocking", "step_limit")
 """The rules that it models. It asks `Rules` where moves lead, and so knows every way to catch."""
 _IMMATERIAL = (Nature.SEEING, Nature.PAYING)
 _WORTH_A_WORD = 100_000  # states
-_latest: dict[str, Equilibrium] = {}
+_latest: dict[str, Equilibrium | TurnEquilibrium] = {}
 _solving = threading.Lock()
 
 
 def _say_once(what: str, done: int, total: int) -> None:
     if what == "Solving states" and total > _WORTH_A_WORD:
-        print(
-            f"Solving a game of {total:,} states. This is done once.", file=sys.stderr, flush=True
-        )
+        print(f"Solving a game of {total:,} states.", file=sys.stderr, flush=True)
 
 
 _watcher: ContextVar[Progress] = ContextVar("watcher", default=_say_once)
@@ -70,17 +70,19 @@ def on_solve(show: Progress) -> Iterator[None]:
 def bytes_to_solve(settings: Settings, board: Board, sides: Sides) -> int:
     """What it takes to find a game's value. A game that cannot be solved is refused."""
     pursuers, evaders = ([own for own, _ in sides[role]] for role in ROLES)
-    if len(pursuers) > 2 or len(evaders) > 1:
+    if len(pursuers) > 2 + settings.turns or len(evaders) > 1:
         raise InputError(
-            "perfect play is worked out for one or two pursuers against one evader, not "
-            f"{len(pursuers)} against {len(evaders)}.",
-            about="n_pursuers" if len(pursuers) > 2 else "n_evaders",
+            "perfect play is worked out for one or two pursuers against one evader, or in turns "
+            f"for three, and not for {len(pursuers)} against {len(evaders)}.",
+            about="n_evaders" if len(evaders) > 1 else "n_pursuers",
         )
-    if rule := settings.rule_besides((*_DECISIVE, *_IMMATERIAL), *pursuers, *evaders):
-        raise InputError("perfect play is not worked out under this rule.", about=rule)
+    known = *_DECISIVE, *_IMMATERIAL, *["turns", "steady"] * settings.turns
+    if rule := settings.rule_besides(known, *pursuers, *evaders):
+        where = ", unless the game is in turns" * (rule == "steady")
+        raise InputError(f"perfect play is not worked out under this rule{where}.", about=rule)
     if not (pursuers and evaders):
         return 0
-    states, needed = size_of(board, pursuers, evaders[0])
+    states, needed = _size_of(settings, board, sides)
     if needed > (room := settings.max_memory * GIB):
         fits = int(board.cells * (room / needed) ** (1 / (len(pursuers) + 1)))
         advice = f"Use a map of at most about {fits:,} floor cells"
@@ -89,27 +91,49 @@ def bytes_to_solve(settings: Settings, board: Board, sides: Sides) -> int:
     return needed
 
 
+def _size_of(settings: Settings, board: Board, sides: Sides) -> tuple[int, int]:
+    *pursuers, evader = players = [own for role in ROLES for own, _ in sides[role]]
+    return (
+        size_in_turns(settings, board, players)
+        if settings.turns
+        else size_of(board, pursuers, evader)
+    )
+
+
 class Solver:
     """What a player is given, to have its game solved."""
 
     def __init__(self, model: PursuitModel) -> None:
         self._model = model
 
-    def equilibrium(self) -> Equilibrium:
+    def equilibrium(self) -> Equilibrium | TurnEquilibrium:
         """That of the game as it now is, under the built-in rules."""
-        model, key, progress = self._model, self._key(), watching()
+        key, progress = self._key(), watching()
         self.bytes_needed()
         with _solving:
             if key not in _latest:
                 _latest.clear()
-                game = game_of(
-                    model.roster.rules, model.board, are_alike(self._sides()[0]), progress
-                )
-                with SOLVED.working_on(key):
-                    if not (found := _recalled(key)):
-                        _remember(key, *(found := self._solve(game, progress)))
-                _latest[key] = Equilibrium(game, found[0], model.settings.step_limit, found[1])
+                solve = self._in_turns if self._model.settings.turns else self._at_once
+                _latest[key] = solve(key, progress)
             return _latest[key]
+
+    def _in_turns(self, key: str, progress: Progress) -> TurnEquilibrium:
+        """Its tables take about as long to read as to work out, so only the result is kept."""
+        model = self._model
+        progress("Solving states", 0, _size_of(model.settings, model.board, model.roster.sides)[0])
+        solved = solve_in_turns(model, progress)
+        _remember_result(key, solved.value)
+        return solved
+
+    def _at_once(self, key: str, progress: Progress) -> Equilibrium:
+        model = self._model
+        game = game_of(model.roster.rules, model.board, are_alike(self._sides()[0]), progress)
+        with SOLVED.working_on(key):
+            if not (found := _recalled(key)):
+                found = self._solve(game, progress)
+                SOLVED.remember(f"values {key}", np.ascontiguousarray(found[0]).data)
+                _remember_result(key, found[1])
+        return Equilibrium(game, found[0], model.settings.step_limit, found[1])
 
     def known_value(self) -> GameValue | None:
         """The result, if the game has been solved already."""
@@ -141,9 +165,10 @@ class Solver:
 
     def _key(self) -> str:
         model, settings = self._model, self._model.settings
+        shape = settings.sight_shape, settings.torus, model.board.xy
         reach = [
-            own.capture_range and board.catches[:, :]
-            for own, board in model.roster.sides["pursuer"]
+            own.capture_range and (own.capture_range, own.sight_range, shape)
+            for own in self._sides()[0]
         ]
         names = settings_about(Nature.MOVING | Nature.CATCHING | Nature.ENDING)
         rules = [getattr(settings, name) for name in names if not DECLARED[name].sides]
@@ -162,6 +187,5 @@ def _recalled(key: str) -> tuple[Values, GameValue] | None:
     return None
 
 
-def _remember(key: str, values: Values, result: GameValue) -> None:
-    SOLVED.remember(f"values {key}", np.ascontiguousarray(values).data)
+def _remember_result(key: str, result: GameValue) -> None:
     SOLVED.remember(f"result {key}", json.dumps(asdict(result)).encode())

@@ -17,8 +17,8 @@ trust(__name__)
 share_all_in(matrix_games, but=[room_for])
 
 _NEARER = 1e-6  # what a move of distance counts for, between actions that are otherwise as good
-_UNLIKELY = 1e-6  # a cell whose chance is below this plays no part in a weighed game
-_OFF_BOOK = 0.1  # the chance that is given to an evader's moving at random, and not perfectly
+UNLIKELY = 1e-6  # a cell whose chance is below this plays no part in a weighed game
+OFF_BOOK = 0.1  # the chance that is given to an evader's moving at random, and not perfectly
 
 
 class Game(NamedTuple):
@@ -209,7 +209,7 @@ def team_chances(game: Game, values: Table, one: int, other: int, belief: Table)
     likeliest = 0
     for cell in range(len(belief)):
         likeliest = cell if belief[cell] > belief[likeliest] else likeliest
-        if belief[cell] >= _UNLIKELY:
+        if belief[cell] >= UNLIKELY:
             _write_costs(game, game.first_state[one, other] + cell, values, one_cell)
             for row in range(len(weighed)):
                 for reply in range(actions):
@@ -231,9 +231,9 @@ def spread_belief(
     after, actions, speed = np.zeros(len(belief)), game.moves.shape[1], game.speeds[2]
     for cell in range(len(belief)):
         after[cell] += belief[cell] * (1 - speed)
-        if belief[cell] >= _UNLIKELY:
+        if belief[cell] >= UNLIKELY:
             chances = evader_chances(game, values, known, game.first_state[one, other] + cell)
             for action in range(actions):
-                chance = (1 - _OFF_BOOK) * chances[action] + _OFF_BOOK / actions
+                chance = (1 - OFF_BOOK) * chances[action] + OFF_BOOK / actions
                 after[game.moves[cell, action]] += belief[cell] * speed * chance
     return after

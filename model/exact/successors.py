@@ -4,16 +4,21 @@ A *position* is everyone's cell, as one number: the digits of the cells in the b
 """
 
 import itertools
+import math
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...agents.own_settings import OwnSettings
+from ...agents.rules import is_on_the_beat
 from ..game.planning import CAUGHT, NO_MOVE, Rules
 from ..jit.call import Call
 from ..jit.errors import CannotCompile
 from ..jit.hooks import trust
+from ..settings.settings import Settings
 
 trust(__name__)
 
@@ -46,17 +51,31 @@ def starting_cells(starts: dict[str, Any], pursuers: int) -> Numbers:
     return cells[(np.diff(np.sort(cells), axis=1) != 0).all(axis=1)]
 
 
-def joint_moves(rules: Rules, places: Sequence[int]) -> Numbers:
-    """All that the players in these places can end up doing. Others have 0 in each row.
+def joint_moves(rules: Rules, places: Sequence[int], waiting: int = 0) -> Numbers:
+    """All that the players in these places can end up doing. Others have `waiting` in each row.
 
     A player's moves are the actions and last, if it is slow, `NO_MOVE`.
     """
     actions = range(rules.moves.shape[1])
     options = [
-        [*actions, *[NO_MOVE] * bool(speed < 1)] if place in places else [0]
+        [*actions, *[NO_MOVE] * bool(speed < 1)] if place in places else [waiting]
         for place, speed in enumerate(rules.speeds)
     ]
     return np.array([*itertools.product(*options)])
+
+
+def paces_of(settings: Settings, players: Sequence[OwnSettings]) -> NDArray[np.float64]:
+    """For each step of a cycle that repeats, the chance that each player's move is carried out."""
+    if not settings.steady:
+        return np.array([[own.speed for own in players]])
+    cycle = math.lcm(*(Fraction(f"{own.speed:.12f}").denominator for own in players))
+    steps = range(1, min(cycle, settings.step_limit) + 1)
+    return np.array([[is_on_the_beat(own.speed, step) for own in players] for step in steps], float)
+
+
+def carried_out(actions: int, pace: float, is_slow: bool) -> NDArray[np.float64]:
+    """By a player's action, the chance of each of its moves."""
+    return np.hstack([np.eye(actions) * pace, np.full((actions, int(is_slow)), 1 - pace)])
 
 
 def successors(rules: Rules, cells: Numbers, moves: Numbers, replies: Numbers) -> Numbers:

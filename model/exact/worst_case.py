@@ -25,6 +25,7 @@ from .solver import on_solve
 
 _MODELLED = (
     *(Nature.BOARD, Nature.CATCHING, Nature.PAYING, "step_limit", "speed", "blocking"),
+    *("turns", "steady"),
     *("sight_range", "share_sight", "known_start", "omniscient", "detection"),
 )
 """The rules that listing situations takes into account, or that `require_plain_policy` sees to."""
@@ -42,7 +43,8 @@ def worst_case(
     """The mean steps of a side's frozen policy against its best answer. It changes nothing.
 
     If that cannot be worked out, an exploiter is trained for so many `episodes`, from `seed`. Then
-    `exact` is false, `why_not_exact` says why, and the true worst case is at least as bad.
+    `exact` is false, `why_not_exact` says why, `opponent` says who gave the figure, and the true
+    worst case is at least as bad.
     """
     with answered(model, side, step_limit, episodes, seed, progress, keep=False) as result:
         return result
@@ -73,12 +75,12 @@ def answered(
         with on_solve(progress) if progress else nullcontext():
             is_quick = model.roster.solver.is_quick(_QUICK)
             value = _value_of(model) if is_quick and (with_value or _is_perfect(team)) else None
-            why, error = None, 0.0
+            why, error, opponent = None, 0.0, None
             try:
                 steps = _exactly(model, team, value, keep, show)
             except NotExact as reason:
                 finding = best_exploiter(model, team, is_quick, episodes, seed, show)
-                why, (steps, error) = str(reason), stack.enter_context(finding)
+                why, (steps, error, opponent) = str(reason), stack.enter_context(finding)
         yield {
             "worst_steps": steps,
             "exact": why is None,
@@ -87,6 +89,7 @@ def answered(
             "step_limit": model.settings.step_limit,
             "why_not_exact": why,
             "standard_error": error,
+            "opponent": opponent,
         }
 
 
@@ -118,13 +121,11 @@ def _exactly(
         return value.pursuer_worst_steps if team[0].role == "pursuer" else value.evader_worst_steps
     for agent in team:
         require_plain_policy(agent)
-    with frozen(model):  # since the agents are put in every situation
-        model.start_episode()
-        graph = graph_of(model, team, lambda count: progress("Listing situations", count, 0))
+    graph = graph_of(model, team, lambda count: progress("Listing situations", count, 0))
     steps, tables = best_answer(model, team, graph, keep, lambda n: progress("Answering", n, limit))
     if keep:
         model.roster.shared[others[0].role] = {
             f"answer.{name}": each for name, each in tables.items()
         }
         answer_with(others, BestAnswer)
-    return steps
+    return min(float(steps.mean()), float(limit))

@@ -21,6 +21,8 @@ def read_rows(text: str, walls: str | None) -> tuple[str, ...]:
     if not filled:
         raise MapError("the map is empty.")
     refuse_structured([line for _, line in filled[:100]])
+    if len(filled[0][1]) != len(filled[-1][1]):
+        refuse_header(filled)
     try:
         if filled[-1][0] > _MOST_LINES:
             check_size(filled[-1][0])

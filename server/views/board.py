@@ -34,7 +34,7 @@ class Action(NamedTuple):
     dy: float
 
 
-def actions_of(board: Board, cell: int) -> tuple[Action, ...]:
+def actions_of(board: Board, cell: int = 0) -> tuple[Action, ...]:
     """Those on a cell. On a graph, one that has no edge points nowhere, as `stay` does."""
     lines = board.offsets or (board.points[board.moves[cell]] - board.points[cell]).tolist()
     return tuple(Action(n, *to) for n, to in zip(board.action_names, lines, strict=True))

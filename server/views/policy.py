@@ -114,7 +114,7 @@ def _arrow(board: Board, cell: int, action: int, chance: float) -> str:
 
 def q_values_of(experiment: Experiment) -> dict[str, Any]:
     """Why an agent moves as it does: its values, and its choices in words."""
-    frame, actions = experiment.recorder.frame, actions_of(experiment.model.board, 0)
+    frame, actions = experiment.recorder.frame, actions_of(experiment.model.board)
     decision = frame.decisions[experiment.inspected]
     players = experiment.model.players
     agent = players[experiment.inspected]

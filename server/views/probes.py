@@ -63,7 +63,8 @@ def _worst_case(found: FoundAnswer) -> str:
         bound = "at least" if side == "pursuer" else "at most"
         words = (
             f"The {side}s' worst case is {bound} {steps} ± {number(result['standard_error'], 1)} "
-            f"steps. This is only a bound, since {result['why_not_exact']}."
+            f"steps. This is only a bound, since {result['why_not_exact']}. "
+            f"The opponent that did most harm was {result['opponent']}."
         )
     if (value := result["value"]) is None:
         return words

@@ -6,7 +6,6 @@ from games import Always, rows
 
 from pursuit.agents import InputError, PursuerAgent, Strategy
 from pursuit.model import PursuitModel, cop_number, parse_map, solve
-from pursuit.model.exact.cops import capture_time
 from pursuit.model.exact.lower_bound import known_lower_bound
 
 TUNNEL = parse_map(".###\n....\n.###\n.###\n.###\n.###")
@@ -105,10 +104,18 @@ def test_a_tree_needs_one_cop_and_takes_its_radius(seed):
     assert cop_number(map=game_map) == (1, nx.radius(graph))
 
 
-def test_the_dodecahedron_needs_three_cops():
-    moves = np.array([[*neighbours] for neighbours in nx.dodecahedral_graph().adj.values()])
-    assert capture_time(moves, 2) is None
-    assert capture_time(moves, 3) > 0
+@pytest.mark.parametrize(
+    ("given", "cops"),
+    [
+        ({"map": "petersen"}, 3),
+        ({"map": "dodecahedron"}, 3),
+        ({"map": "open:5x4", "torus": True}, 3),
+        ({"map": nx.wheel_graph(6)}, 1),
+        *(({"map": nx.hypercube_graph(n)}, -(-(n + 1) // 2)) for n in (2, 3, 4, 5)),
+    ],
+)
+def test_known_cop_numbers(given, cops):
+    assert cop_number(**given).cop_number == cops
 
 
 def test_cops_on_the_thesis_map():
@@ -123,7 +130,7 @@ def test_working_in_short_calls_changes_no_answer(monkeypatch):
     """The calls are short so that Ctrl-C is heard."""
     whole = solve(map=PILLARS), cop_number(map=PILLARS)
     monkeypatch.setattr("pursuit.model.exact.backups._STATES_A_CALL", 7)
-    monkeypatch.setattr("pursuit.model.exact.cops._BLOCK", 500)
+    monkeypatch.setattr("pursuit.model.exact.won_bits._WORDS_A_CALL", 50)
     parts = solve(map=PILLARS)
     assert (parts.floor_steps, parts.states) == (whole[0].floor_steps, whole[0].states)
     assert cop_number(map=PILLARS) == whole[1]

@@ -346,7 +346,7 @@ class Doubled(PursuitModel):
                 ({"pursuer": "chase", "n_evaders": 2}, "several evaders"),
                 ({"pursuer": "linear_sarsa"}, "draws its actions in its own way"),
                 ({"pursuer": "perfect"}, "PerfectPursuer has a memory"),
-                ({"pursuer": Peeking}, "Peeking gives two answers"),
+                ({"pursuer": Peeking}, "Peeking remembers things, or draws"),
                 ({"pursuer": Always(0), "engine": "mesa"}, "Always has a memory"),
                 ({"pursuer": Counting, "engine": "mesa"}, "Counting remembers things"),
                 ({"game": Doubled, "engine": "mesa"}, "a subclass has changed the rules"),

@@ -81,3 +81,10 @@ def test_a_ring_has_one_value_as_a_graph_and_as_a_torus():
     as_torus = solve(map="open:7x1", torus=True, **given)  # north and south lead nowhere
     assert as_graph.is_reached and as_graph.floor_steps == pytest.approx(as_torus.floor_steps)
     assert 1 < as_graph.floor_steps < 10
+
+
+@pytest.mark.parametrize(("turns", "beat"), [(True, 1), (False, 2), (True, 2)])
+def test_so_they_do_in_turns_and_by_a_beat(turns, beat):
+    rules = {"turns": turns, "steady": True, "evader_speed": 1 / beat, "step_limit": LIMIT}
+    best = mean_steps(GRID[1], turns, beat, choose=min)
+    assert solve(**GRID[0], **rules, evader="random").floor_steps == pytest.approx(best, abs=1e-5)

@@ -120,6 +120,5 @@ def test_what_has_no_meaning_is_refused():
         PursuitModel(turns=True, swap_captures=True)
     with pytest.raises(InputError, match="only a game in turns"):
         PursuitModel().half_step()
-    for rule in "turns", "steady":
-        with pytest.raises(InputError, match=f"^{rule}: "):
-            solve(**{rule: True})
+    with pytest.raises(InputError, match=r"^steady: .*unless the game is in turns"):
+        solve(steady=True, evader="perfect")

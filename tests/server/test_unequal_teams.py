@@ -261,7 +261,7 @@ def test_the_servers_classes_can_join_pools_and_be_uploaded_again():
         ({"pursuer.1.state": "timid.py:Timid"}, "runs no code"),
         ({"pursuer.own.state": "timid.py:Timid"}, "runs no code"),
         ({"evader": "flee|run:secret#1"}, "cannot name a file"),
-        ({"pursuer.state": "run:secret"}, "cannot name a file"),
+        ({"pursuer.state": "run:secret"}, "only a pursuer or an evader"),
     ],
 )
 def test_an_uploads_members_and_own_states_run_no_code(changes, cause, plain_run):
