@@ -1,7 +1,7 @@
 """The results on large maps in docs/results.md and docs/speed.md.
 
-    python benchmarks/real_maps.py {sizes,winding}
-    python benchmarks/real_maps.py {learn,carry,harm,city} FOLDER
+    python benchmarks/real_maps.py sizes
+    python benchmarks/real_maps.py {learn,carry,city} FOLDER
 
 FOLDER holds the Moving AI maps (Sturtevant, 2012) that are named below, and `lorr-room-64-64-16`
 from the League of Robot Runners' start kit.
@@ -18,7 +18,7 @@ from common import PURSUIT, measure, table
 from matplotlib.figure import Figure
 
 from pursuit.batch.figures.style import save_figure, styled
-from pursuit.model import Map, PursuitModel, evaluate, frozen_episodes
+from pursuit.model import PursuitModel, evaluate
 from pursuit.model.drawing import palette
 
 SEEDS = range(100, 105)  # `portable` was tuned on seeds 0 to 5
@@ -36,8 +36,6 @@ PURSUERS: dict[str, tuple[int, dict[str, Any]]] = {
     "portable, untrained": (0, {"preset": "portable"}),
     "portable": (EPISODES, {"preset": "portable"}),
 }
-STAGES = (100, 300, 1000, EPISODES)
-PLAIN = {"pursuer": "shrinking_sarsa", "pursuer.slack": 0.3}  # plain linear SARSA
 FIGURE = Path(__file__).parents[1] / "docs/img/map-sizes.png"
 
 
@@ -92,91 +90,6 @@ def carry(folder: Path) -> None:
             rows.append([label, f"`{file}`", *results])
     header = ["Game", "Map", "`chase`", "Untrained", "Trained on `lak105d`", "÷ `chase`"]
     table("Carried to other maps", header, rows)
-
-
-def frozen_steps(model: PursuitModel, episodes: int) -> Any:
-    return frozen_episodes(model, episodes, seed=SEEDS[0])["steps"].to_numpy()
-
-
-def against_untrained(maps: list[Any], **game: Any) -> Any:
-    """Train on each map, and play on each, from the same starts as an untrained pursuer.
-
-    The result is indexed by the stage, the map of training and the map of play. It holds the ratio
-    of the mean steps, and their difference in standard errors.
-    """
-    players = [PursuitModel(preset="portable", map=each, seed=0, **game) for each in maps]
-    untrained = [frozen_steps(player, 1000) for player in players]
-    found = np.zeros((len(STAGES), len(maps), len(maps), 2))
-    for home, game_map in enumerate(maps):
-        source = PursuitModel(preset="portable", map=game_map, seed=SEEDS[0] + home, **game)
-        for stage, episodes in enumerate(STAGES):
-            source.train(episodes - source.episodes_done)
-            for away, player in enumerate(players):
-                for agent in player.pursuers:
-                    agent.q_table = source.pursuers[0].q_table
-                steps = frozen_steps(player, 1000 if away == home else 200)
-                before = untrained[away][: len(steps)]
-                error = (steps - before).std(ddof=1) / len(steps) ** 0.5
-                more = (steps - before).mean() / error if error else 0
-                found[stage, home, away] = steps.mean() / before.mean(), more
-    return found
-
-
-def harm(folder: Path) -> None:
-    """None of these maps had a part in the tuning, and nor had the slow evader."""
-    files = "random-32-32-10", "arena", "lorr-room-64-64-16"
-    maps: list[Any] = [folder / f"{file}.map" for file in files]
-    maps += ["rooms:36x28:11", "maze:25x25:12", "scatter:16x16:13", Map(("." * 28,) * 14, "empty")]
-    names = "flee", "random", "dodge", "hide"
-    evaders: dict[str, dict[str, Any]] = {f"`{name}`": {"evader": name} for name in names}
-    evaders["slow `dodge`"] = {"evader": "dodge", "evader_speed": 0.75}
-    at_home = np.eye(len(maps), dtype=bool)
-
-    def row(count: int, evader: str) -> list[object]:
-        ratios, errors = np.moveaxis(
-            against_untrained(maps, n_pursuers=count, **evaders[evader]), -1, 0
-        )
-        means = [f"{each[at_home].mean():.2f}, {each[~at_home].mean():.2f}" for each in ratios]
-        game = f"{'One' if count == 1 else 'Two'} against {evader}"
-        return [game, *means, f"{ratios.max():.2f}", (errors > 3).sum(), (errors < -3).sum()]
-
-    header = ["Game", *(f"{episodes:,}" for episodes in STAGES), "Worst", "Worse", "Better"]
-    rows = (row(count, evader) for count in (1, 2) for evader in evaders)
-    table("Steps ÷ untrained, where it trained and elsewhere", header, rows)
-
-
-def winding_map(seed: int, junctions: int = 10, width: int = 15) -> Map:
-    """A maze of wide passages with no loops, in which one cell in fifty is a pillar."""
-    rng, walls = np.random.default_rng(seed), np.ones((2 * junctions - 1,) * 2, dtype=bool)
-    walls[0, 0], path = False, [(0, 0)]
-    while path:
-        x, y = path[-1]
-        near = (x + 2, y), (x, y + 2), (x - 2, y), (x, y - 2)
-        if new := [to for to in near if 0 <= min(to) <= max(to) < len(walls) and walls[to]]:
-            path.append(to := new[rng.integers(len(new))])
-            walls[to] = walls[(x + to[0]) // 2, (y + to[1]) // 2] = False
-        else:
-            path.pop()
-    walls = walls.repeat(width, axis=0).repeat(width, axis=1)
-    walls |= rng.random(walls.shape) < 0.02
-    return Map(tuple(map("".join, np.where(walls, "#", "."))), "winding")
-
-
-def winding() -> None:
-    rows = []
-    for name, game_map in (("Wide passages", winding_map(12)), ("Maze", "maze:300x280:12")):
-        game = {"preset": "portable", "map": game_map, "step_limit": 2000}
-        untrained = [PursuitModel(seed=seed, **game) for seed in SEEDS[:3]]
-        row = [name, f"{untrained[0].board.cells:,}", shown(score(untrained, 100))]
-        for given in (PLAIN, {}):
-            models = [PursuitModel(seed=seed, **game, **given) for seed in SEEDS[:3]]
-            for model in models:
-                model.train(100)
-            caught = np.mean([model.datacollector.column("caught") for model in models])
-            row += [f"{caught:.1%}", shown(score(models, 100))]
-        rows.append(row)
-    header = ["Map", "Floor cells", "Untrained", "Plain, in training", "Plain, frozen"]
-    table("Winding maps", [*header, "In training", "Frozen"], rows)
 
 
 @styled
@@ -249,5 +162,5 @@ def city(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (learn, carry, harm, winding, sizes, city)}
+    parts = {part.__name__: part for part in (learn, carry, sizes, city)}
     parts[sys.argv[1]](*map(Path, sys.argv[2:]))

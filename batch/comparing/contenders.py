@@ -14,6 +14,7 @@ from ...agents.strategies.strategy import ExternalStrategy
 from ...agents.support.paths import given_path
 from ...model.maps.map import Map
 from ...model.maps.reading import as_map
+from ...model.settings.keys import ROLES
 from ...model.settings.kinds import parameters_of
 from ...model.settings.run_names import RunName, is_run_name
 from ...model.settings.teams_as_text import as_kinds, split_at
@@ -124,6 +125,12 @@ def _seeds(role: str, name: object, entries: Any) -> list[Entrant]:
     return sorted(entrants, key=lambda entrant: entrant.seed or 0)
 
 
+def _word_for(role: str, setting: str, value: str) -> str:
+    if setting in ROLES:
+        return value if setting == role else f"trained against {value}"
+    return f"{setting}={value}"
+
+
 def _is_sweep(entry: Any) -> bool:
     return is_run_name(entry) and (RunName.read(entry).folder / SWEEP_MANIFEST).is_file()
 
@@ -155,7 +162,7 @@ def _combinations(role: str, entry: str, maps: Sequence[Map]) -> list[Contender]
             )
         labels = folder.combinations[key].labels
         words = [
-            short(value) if setting == role else f"{setting}={short(value)}"
+            _word_for(role, setting, short(value))
             for setting, value in labels.items()
             if not (by_map and setting == "map")
         ]

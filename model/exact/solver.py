@@ -85,7 +85,7 @@ def bytes_to_solve(settings: Settings, board: Board, sides: Sides) -> int:
     states, needed = _size_of(settings, board, sides)
     if needed > (room := settings.max_memory * GIB):
         fits = int(board.cells * (room / needed) ** (1 / (len(pursuers) + 1)))
-        advice = f"Use a map of at most about {fits:,} floor cells"
+        advice = f"Use a map of at most about {fits:,} floor cells, another player than `perfect`"
         what = f"perfect play, in a game of {states:,} states,"
         raise too_much_memory(what, needed, settings.max_memory, advice)
     return needed

@@ -1,10 +1,12 @@
 """What the marks in a grid mean: a little table for each format."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from string import ascii_uppercase
 
+from ...agents.errors import InputError
 from ..text_input import read_number
 from .map import MapError, check_size
 
@@ -38,6 +40,24 @@ def as_text(value: object) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
+class MarksInDoubt(InputError):
+    """It has a guess at the `walls`, and the `counts` of the marks."""
+
+    walls: str
+    counts: Counter[str]
+
+
+class _Doubt(MapError):
+    def __init__(self, message: str, line: int, walls: str, counts: Counter[str]) -> None:
+        super().__init__(message, line)
+        self._walls, self._counts = walls, counts
+
+    def within(self, where: object) -> InputError:
+        error = MarksInDoubt(self.reason, super().within(where).about)
+        error.walls, error.counts = self._walls, self._counts
+        return error
+
+
 def translate(grid: Grid, walls: str | None, legend: Legend | None = None) -> tuple[str, ...]:
     """A map's rows. Where `walls` is given it lists the walls, and all other marks are floor."""
     check_size(len(grid), *(len(cells) for _, cells in grid))
@@ -57,7 +77,13 @@ def translate(grid: Grid, walls: str | None, legend: Legend | None = None) -> tu
         try:
             rows.append("".join(map(meaning.__getitem__, cells)))
         except KeyError as unknown:
-            raise MapError(_unknown(unknown.args[0], marks, legend, not rows), line) from None
+            counts = Counter(mark.upper() for _, row in grid for mark in row)
+            guess = _likely_walls(marks - {""}, legend)
+            guess = guess if guess < marks - {""} else _walls_by_their_places(grid, counts)
+            fault = _unknown(unknown.args[0], marks, guess, not rows)
+            if "--walls" not in fault:
+                raise MapError(fault, line) from None
+            raise _Doubt(fault, line, ",".join(sorted(guess)), counts) from None
         if len(rows[-1]) != len(rows[0]):
             first = f"line {grid[0][0]} has {len(rows[0])}"
             raise MapError(f"this row has {len(rows[-1])} cells, but {first}.", line)
@@ -112,12 +138,19 @@ def _likely_walls(marks: set[str], legend: Legend) -> set[str]:
     return {mark for mark in marks if legend.get(mark, "#") == "#"}
 
 
-def _unknown(mark: str, marks: set[str], legend: Legend, is_first_row: bool) -> str:
+def _walls_by_their_places(grid: Grid, counts: Counter[str]) -> set[str]:
+    """A mark that runs all round the map or, failing that, all but the commonest."""
+    sides = (end for _, row in grid for end in (*row[:1], *row[-1:]))
+    border = {mark.upper() for mark in (*grid[0][1], *grid[-1][1], *sides)}
+    return border if len(border) == 1 else {mark for mark, _ in counts.most_common()[1:]}
+
+
+def _unknown(mark: str, marks: set[str], walls: set[str], is_first_row: bool) -> str:
     if not mark:
         return "a cell is empty. Give each cell a mark, such as 0 for floor and 1 for wall."
     if re.fullmatch(r"\d+[, ][\d, ]+", mark):
         return f"{mark[:20]!r} is no mark. It has a fraction, or a second separator. Write 0 or 1."
-    guess = sorted(_likely_walls(marks - {""}, legend))
+    guess = sorted(walls)
     example = ("," if any(len(m) > 1 or m.isdigit() for m in guess) else "").join(guess)
     shown = f' "{example}"' if re.fullmatch(r"[\w,.#*@%+|=█-]{1,30}", example) else " MARKS"
     return (

@@ -19,7 +19,7 @@ from .marks import as_text, mark_of, translate
 MAX_FILE_BYTES = 32 * 2**20
 
 _IMAGE = re.compile(r".*\.(png|p[bgpn]m|bmp|gif|jpe?g|tiff?|webp)", re.IGNORECASE)
-GRAPH_FILES = (".graphml", ".edgelist")
+_GRAPH_FILES = (".graphml", ".edgelist")
 _RECIPE = re.compile(r"(scatter|maze|rooms|open|streets):.*|scatter|streets|\w\w+:\d+x\d+(:\d+)?")
 
 
@@ -89,7 +89,7 @@ def map_from_bytes(
     """A map from the contents of a file, such as an upload."""
     where = where or name
     check_length(data, where, MAX_FILE_BYTES)
-    if name.lower().endswith(GRAPH_FILES):
+    if name.lower().endswith(_GRAPH_FILES):
         from .graph_sources import graph_from_bytes
 
         with _blaming(where):

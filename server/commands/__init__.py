@@ -57,6 +57,8 @@ def tick(session: Session, number: int, steps: int = 1) -> None:
         if side_job := session.side_job:
             if not side_job.carry_on():
                 session.side_job = None
+                if side_job.then:
+                    side_job.then()
         elif job := session.job:
             if not job.carry_on():
                 session.job = None

@@ -112,7 +112,12 @@ def wall(session: Session, x: int, y: int) -> None:
 
 
 def redraw(session: Session, change: str, drawing: Map, then: Then = None) -> None:
-    play_on(session, change, session.experiment.settings, _as_drawing(session, drawing), then)
+    def drawn() -> None:
+        session.drawing = drawing
+        if then:
+            then()
+
+    play_on(session, change, session.experiment.settings, _as_drawing(session, drawing), drawn)
 
 
 def _as_drawing(session: Session, drawing: Map) -> Map:
@@ -125,10 +130,12 @@ def _as_drawing(session: Session, drawing: Map) -> Map:
 def confirm(session: Session, yes: bool) -> None:
     question, session.question = session.question, None
     if yes and question:
-        question.if_yes()
+        session.when_free(question.if_yes)
 
 
-def propose(session: Session, change: str, settings: Settings, then: Then = None) -> None:
+def propose(
+    session: Session, change: str, settings: Settings, then: Then = None, asks: bool = True
+) -> None:
     """Start a new model, after asking if need be. An impossible one is refused without asking."""
     setup = Setup(settings := without_unset(settings))
     needed, is_slow = setup.bytes, _must_solve(setup) or _is_new_and_large(session, settings.map)
@@ -144,7 +151,7 @@ def propose(session: Session, change: str, settings: Settings, then: Then = None
             then()
 
     slowly = partial(make_slowly, session, "Setting up the game", needed, make, then)
-    session.ask(change, slowly if is_slow else at_once)
+    (partial(session.ask, change) if asks else session.when_free)(slowly if is_slow else at_once)
 
 
 def make_slowly(
@@ -231,7 +238,9 @@ def _fields_at_fault(session: Session, error: InputError) -> dict[str, str]:
         except InputError:
             continue
         faults[name] = message
-        if isinstance(error, TooMuchMemory) and name != "map":  # whose advice is about the map
+        if (
+            isinstance(error, TooMuchMemory) and "map" not in session.draft
+        ):  # whose advice is about the map
             faults[name] = f"{label_for(settings, name)}: with this value, {error.shortfall}"
     return faults
 

@@ -85,11 +85,13 @@ def download(session: Session, what: str) -> None:
             session.chunk = label | {"part": parts, "last": True}
             if what == "run":
                 session.saved = experiment.episodes
+            if what != "episodes" and session.drawing == experiment.settings.map:
+                session.drawing = None
             yield
         finally:
             session.chunk = None
 
-    session.start_side_job(LongJob(f"Downloading {name}", work()))
+    session.start_side_job(LongJob(f"Downloading {name}", work(), must_end=True))
 
 
 class _Pipe(io.RawIOBase):

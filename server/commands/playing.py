@@ -22,6 +22,8 @@ def step(session: Session) -> None:
 
 
 def play(session: Session) -> None:
+    if session.job and session.job.then:  # such as a scene, which goes on to play by itself
+        return
     _watched(session)
     session.playing = True
 
@@ -70,14 +72,14 @@ def learning(session: Session, on: bool) -> None:
     session.stop_side_job()
     experiment = session.experiment
     experiment.duel, experiment.replaying = None, False
-    experiment.frozen = None if on else _frozen_recorder(session, 0)
+    experiment.frozen = None if on else frozen_recorder(session, 0)
 
 
 def replay(session: Session, seed: Any) -> None:
     """Play the frozen episode that a seed names, and stop at its end."""
     checked = Settings.create(seed=as_typed(seed, int)).seed or 0
     _watched(session)
-    session.experiment.frozen = _frozen_recorder(session, checked)
+    session.experiment.frozen = frozen_recorder(session, checked)
     session.playing = session.experiment.replaying = True
 
 
@@ -88,13 +90,19 @@ def pick(session: Session, x: int, y: int) -> None:
 
 
 def show_policy(session: Session) -> None:
-    """Show the policy for the cell on which the first opponent stands."""
+    """Show the policy for the cell on which the agent's target stands."""
     experiment = session.experiment
     if experiment.duel:
         raise InputError("Leave your own game first, to see the policy.")
     role = experiment.model.players[experiment.inspected].role
-    opponent = next(pose for pose in experiment.recorder.frame.poses if pose.role != role)
-    _show_policy_for(session, opponent.trail[-1])
+    frame = experiment.recorder.frame
+    others, decision = (
+        [p for p in frame.poses if p.role != role],
+        frame.decisions[experiment.inspected],
+    )
+    known = decision and decision.knowledge
+    free = [pose for pose in others if not pose.caught] or others
+    _show_policy_for(session, free[known.opponents.index(known.target) if known else 0].trail[-1])
     session.tool = "pick"
 
 
@@ -174,7 +182,7 @@ def _show_policy_for(session: Session, cell: int | None) -> None:
     experiment.picked, experiment.heat_shown = cell, None
 
 
-def _frozen_recorder(session: Session, seed: int) -> Recorder:
+def frozen_recorder(session: Session, seed: int) -> Recorder:
     copy = frozen_copy(session.experiment.model, seed)
     copy.start_episode()
     return Recorder(copy)

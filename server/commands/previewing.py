@@ -1,13 +1,13 @@
 """An uploaded map. It is shown first, unless it is plainly a map and the settings suit it."""
 
-import re
 from typing import Any
 
 from PIL import Image
 
 from ...agents.errors import InputError
 from ...model.maps.map import Map
-from ...model.maps.reading import GRAPH_FILES, map_from_bytes
+from ...model.maps.marks import MarksInDoubt
+from ...model.maps.reading import map_from_bytes
 from ...model.settings.descriptions import Descriptions
 from ...model.settings.factory import make
 from ...model.settings.kinds import learns
@@ -22,6 +22,7 @@ from . import changing
 _STEPS_A_SIDE = 4
 """A limit that suits a map has so many steps for each cell of its width and of its height."""
 _USUAL_LIMIT = Settings.model_fields["step_limit"].default
+_FEW_MARKS = 4
 _MOST_MARKS = 100  # characters
 
 
@@ -29,11 +30,11 @@ def open_map(session: Session, name: str, data: bytes) -> None:
     preview = Preview(name, data)
     try:
         preview.map = map_from_bytes(data, name)
-    except InputError:
-        if is_image(preview) or name.lower().endswith(GRAPH_FILES):
-            raise
-        # If its marks were the trouble, any of them as the wall gives a map. If not, this says why.
-        preview.walls = _a_mark_in(data)
+    except MarksInDoubt as doubt:
+        if len(doubt.counts) > max(_FEW_MARKS, doubt.counts.total() / 3):
+            marks = f"{len(doubt.counts):,} different marks in {doubt.counts.total():,} cells"
+            raise InputError(f"this does not look like a map. It has {marks}.", name) from None
+        preview.walls = doubt.walls
         preview.map = map_from_bytes(data, name, walls=preview.walls)
     _advise(session, preview, preview.map)
     if is_image(preview) or preview.walls or preview.preset or preview.step_limit:
@@ -83,13 +84,6 @@ def take_map(session: Session, as_advised: bool) -> None:
 
 def leave_map(session: Session) -> None:
     session.preview = None
-
-
-def _a_mark_in(data: bytes) -> str | None:
-    """The last cell of a table, or the last character of a drawing. A border makes that a wall."""
-    line = data[-200:].decode(errors="ignore").strip(' \t\r\n,;"').rpartition("\n")[2]
-    *others, last = re.split(r"[,;\t]", line)
-    return (last.strip(' "') if others else line[-1:]) or None
 
 
 def _form(session: Session) -> dict[str, Any]:

@@ -24,7 +24,10 @@ def find_worst_case(session: Session, side: str = "pursuer") -> None:
             return result, frozen_copy(copy)
 
     def work() -> Work:
-        experiment.worst_case = FoundAnswer(trained, *(yield from in_background(answer)))
+        found = FoundAnswer(trained, *(yield from in_background(answer)))
+        if experiment.faces_answer:  # the old one, which would play on under the evader's name
+            experiment.frozen, experiment.replaying = None, False
+        experiment.worst_case = found
 
     session.playing = False  # or the next episode would outdate the result
     session.start_side_job(LongJob(f"Finding the {side}s' worst case", work()))

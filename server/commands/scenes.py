@@ -1,18 +1,19 @@
 """Set-ups that show what the laboratory is for, or mend a run, each in one click."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ...agents.player import PlayerAgent
-from ...model.maps.map import Map
 from ...model.settings.declaration import SETTINGS
 from ...model.settings.keys import Key
 from ...model.settings.settings import Settings
+from ..session.background import Stage
 from ..session.recorder import has_own_rates
-from ..session.session import Session
+from ..session.session import LongJob, Session, Work
 from . import changing, playing, training
+
+_WATCHED_TICKS, _TICKS_A_STEP = 72, 3  # the page ticks 20 times a second
+_MEASURED_AT_FIRST = 500  # episodes
+_SLOWED = "at three quarters of the pursuer's speed"
 
 
 class Scene(NamedTuple):
@@ -20,67 +21,102 @@ class Scene(NamedTuple):
     summary: str
     settings: dict[str, Any]
     episodes: int
-    """How long it trains, before `then`."""
-    then: Callable[[Session], None] = playing.play
-
-
-def _town(blocks: int = 8, block: int = 6) -> Map:
-    """Streets on a grid, between houses of random sizes."""
-    rng = np.random.default_rng(3)
-    marks = np.full((blocks * block + 1,) * 2, ".")
-    for row, column in np.ndindex(blocks, blocks):
-        top, left = row * block + 1, column * block + 1
-        height, width = rng.integers(2, block, size=2)
-        marks[top : top + height, left : left + width] = "#"
-    return Map(tuple(map("".join, marks)), "town")
+    your_role: str | None = None
+    """The side that the visitor takes once the training is over. With none, the trained play on."""
 
 
 SCENES = {
     "thesis": Scene(
         "The thesis",
-        "One SARSA pursuer learns for 10,000 episodes to catch an evader that flees.",
+        "One pursuer learns for 10,000 episodes to catch an evader that runs straight away.",
         {"preset": "thesis"},
         10_000,
     ),
     "corner": Scene(
         "Two corner a dodger",
-        "One pursuer never catches the evader dodge. Two learn to corner it.",
+        "One pursuer never catches this evader. Two learn to corner it.",
         {"preset": "research", "n_pursuers": 2, "evader": "dodge"},
         200_000,
     ),
     "town": Scene(
         "A large map",
-        "Two pursuers that generalise hunt through a town. Zoom in, and drag the board.",
-        {"preset": "portable", "map": _town(), "n_pursuers": 2, "evader": "flee"},
+        "Two pursuers that chase and search from the start learn to close in from both sides.",
+        {"preset": "portable", "map": "rooms:36x28:11", "n_pursuers": 2, "evader": "dodge"},
         1_000,
     ),
     "run": Scene(
         "Run from it yourself",
-        "A pursuer is trained, and then you are the evader.",
-        {"preset": "tuned"},
-        2_000,
-        lambda session: playing.take_over(session, "evader"),
+        f"A pursuer learns to catch an evader that moves {_SLOWED}. Then you are that evader.",
+        {"preset": "research", "evader": "dodge", "evader_speed": 0.75},
+        100_000,
+        "evader",
     ),
     "perfect": Scene(
         "The perfect evader",
-        "No evader can last longer. Minimax-Q trains against it, and then you try.",
-        {"preset": "minimax", "evader": "perfect", "evader_speed": 0.75, "epsilon": 0.1},
+        f"No evader can be sure to last longer {_SLOWED}. A pursuer that sees through walls "
+        "learns this one's habits, so Worst case can still find one that beats it. Then you try.",
+        {"preset": "research", "state": "full", "evader": "perfect", "evader_speed": 0.75},
         100_000,
-        lambda session: playing.take_over(session, "pursuer"),
+        "pursuer",
+    ),
+    "cops": Scene(
+        "Cops and robbers",
+        "The sides move in turn, and all see everything. Two cops learn to trap a perfect robber. "
+        "Then you are the first cop.",
+        {"preset": "research", "map": "streets:20:2", "turns": True, "stay": True}
+        | {"n_pursuers": 2, "state": "joint", "share_q": True, "evader": "perfect"},
+        100_000,
+        "pursuer",
     ),
 }
 
 
 def scene(session: Session, name: str) -> None:
-    chosen, options = SCENES[name], session.options.settings
+    """It asks nothing if the model is only what a scene has made, since that can be had again."""
+    chosen, options, old = SCENES[name], session.options.settings, session.experiment
     settings = Settings.create(**chosen.settings, seed=options.seed, max_memory=options.max_memory)
+
+    def end() -> None:
+        if chosen.your_role:
+            playing.take_over(session, chosen.your_role)
+        else:
+            playing.learning(session, on=False)
+            playing.play(session)
 
     def begin() -> None:
         changing.undo(session)
-        session.experiment.story = chosen.summary
-        training.start_training(session, chosen.episodes, lambda: chosen.then(session))
+        for earlier in session.earlier:
+            earlier.hidden = True
+        experiment = session.experiment
+        experiment.story, experiment.of_a_scene = chosen.summary, chosen.episodes
+        session.options.memory.reserve(session, experiment.model.check_memory(chosen.episodes))
+        session.job = LongJob("The scene", _before_and_after(session, chosen), chosen.episodes, end)
 
-    changing.propose(session, f"The scene “{chosen.title}”", settings, begin)
+    title = f"The scene “{chosen.title}”"
+    changing.propose(session, title, settings, begin, asks=old.episodes > old.of_a_scene)
+
+
+def _before_and_after(session: Session, chosen: Scene) -> Work:
+    experiment = session.experiment
+    experiment.story = f"{chosen.summary} This is how it goes untrained."
+    try:
+        experiment.frozen = shown = playing.frozen_recorder(session, 0)
+        for tick in range(_WATCHED_TICKS):
+            shown.advance(int(tick % _TICKS_A_STEP == 0))
+            yield Stage("Untrained", tick / _WATCHED_TICKS)
+    finally:
+        experiment.story, experiment.frozen = chosen.summary, None
+    yield from training.evaluation(experiment, _MEASURED_AT_FIRST)
+    before, experiment.evaluation = experiment.evaluation, None
+    yield from training.training(session, chosen.episodes)
+    yield from training.evaluation(experiment)
+    assert before and experiment.evaluation
+    then, now = before.metrics, experiment.evaluation.metrics
+    who = "They" if len(experiment.model.pursuers) > 1 else "It"
+    experiment.story += (
+        f" {who} caught {then['capture_rate']:.0%} at first, and now {now['capture_rate']:.0%}; "
+        f"a chase took {then['mean_steps']:.0f} steps, and now {now['mean_steps']:.0f}."
+    )
 
 
 def lowest_alpha_for(agent: PlayerAgent) -> float:

@@ -1,12 +1,12 @@
 """Commands that train the model, evaluate it, and compare it with earlier ones."""
 
-from collections.abc import Callable
 from typing import Any
 
 from ...model.frozen_play.evaluation import FrozenLoop, FrozenPlay
+from ...model.settings.declaration import FROZEN_EPISODES
 from ...model.settings.settings import Settings
 from ..session.background import compiled_for
-from ..session.experiment import Evaluation
+from ..session.experiment import Evaluation, Experiment
 from ..session.fields import as_typed
 from ..session.recorder import frozen_copy
 from ..session.session import LongJob, Session, Work, in_slices
@@ -27,45 +27,44 @@ def train(session: Session, episodes: Any) -> None:
         start_training(session, count)
 
 
-def start_training(session: Session, count: int, then: Callable[[], None] | None = None) -> None:
-    experiment = session.experiment
-    model, recorder = experiment.model, experiment.learning
-    start = model.episodes_done
-    session.options.memory.reserve(session, model.check_memory(start + count))
-
-    def work() -> Work:
-        yield from compiled_for(model)
-        reason = model.engine_reason
-        for done in model.training(count - 1, max(1, count // _TRAINING_FRAMES)):
-            if model.engine_reason not in (None, reason):
-                reason = model.engine_reason
-                session.note(model.notes()[-1])
-            yield (done - start) / count
-        # Both engines play alike, so the last episode is stepped here, to be gone through again.
-        recorder.catch_up()
-        recorder.step()
-        for _ in in_slices(to_the_end(recorder)):
-            yield (count - 1) / count
-
+def start_training(session: Session, count: int) -> None:
+    experiment, goal = session.experiment, session.experiment.model.episodes_done + count
+    session.options.memory.reserve(session, experiment.model.check_memory(goal))
     session.halt()
     experiment.frozen = experiment.duel = None
     experiment.replaying = experiment.placed = False
-    session.job = LongJob("Training", work(), goal=start + count, then=then)
+    session.job = LongJob("Training", training(session, count), goal=goal)
+
+
+def training(session: Session, count: int) -> Work:
+    model, recorder = session.experiment.model, session.experiment.learning
+    start = model.episodes_done
+    yield from compiled_for(model)
+    reason = model.engine_reason
+    for done in model.training(count - 1, max(1, count // _TRAINING_FRAMES)):
+        if model.engine_reason not in (None, reason):
+            reason = model.engine_reason
+            session.note(model.notes()[-1])
+        yield (done - start) / count
+    # Both engines play alike, so the last episode is stepped here, to be gone through again.
+    recorder.catch_up()
+    recorder.step()
+    for _ in in_slices(to_the_end(recorder)):
+        yield (count - 1) / count
 
 
 def evaluate(session: Session) -> None:
+    session.start_side_job(LongJob("Evaluating", evaluation(session.experiment)))
+
+
+def evaluation(experiment: Experiment, episodes: int = FROZEN_EPISODES) -> Work:
     """The metrics of `pursuit evaluate`."""
-    experiment = session.experiment
-
-    def work() -> Work:
-        yield from compiled_for(experiment.model)
-        loop = FrozenLoop(frozen_copy(experiment.model), FrozenPlay())
-        for rows in loop.blocks():
-            if rows is None:
-                yield loop.model.episodes_done / loop.episodes
-        experiment.evaluation = Evaluation(experiment.episodes, loop.outcomes().summary())
-
-    session.start_side_job(LongJob("Evaluating", work()))
+    yield from compiled_for(experiment.model)
+    loop = FrozenLoop(frozen_copy(experiment.model), FrozenPlay(episodes))
+    for rows in loop.blocks():
+        if rows is None:
+            yield loop.model.episodes_done / loop.episodes
+    experiment.evaluation = Evaluation(experiment.episodes, loop.outcomes().summary())
 
 
 def show_curve(session: Session, number: int, shown: bool) -> None:

@@ -1,6 +1,7 @@
 """Maps and runs that a visitor sends. They run no code, name no file, and keep to the limits."""
 
 import base64
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -156,9 +157,14 @@ def _servers_texts(options: ServerOptions, settings: Settings, name: str) -> dic
         if not (isinstance(value, int | float | None) or own_name(settings, key))
     }
     for key, value in texts.items():
-        if key not in ours or value != ours[key]:
+        if key not in ours or _as_json(value) != _as_json(ours[key]):
             raise InputError(f"an upload cannot set the text parameter {key}.", about=name)
-    return texts
+    return {key: ours[key] for key in texts}
+
+
+def _as_json(value: Any) -> str:
+    """As a run stores it, where a tuple is a list."""
+    return json.dumps(value, default=repr)
 
 
 @contextmanager

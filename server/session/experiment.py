@@ -106,6 +106,7 @@ class Experiment:
         as_hidden: whether its policy is shown for an opponent that is out of sight.
         heat_shown: which of `HEAT_MAPS` is on the board, if any.
         story: what the scene that made this model is about, if one did.
+        of_a_scene: how many episodes of training belong to that scene.
     """
 
     def __init__(self, model: PursuitModel) -> None:
@@ -122,7 +123,7 @@ class Experiment:
         self.worst_case: FoundAnswer | None = None
         self.heat_maps: HeatMaps | None = None
         self.heat_shown: str | None = None
-        self.story = ""
+        self.story, self.of_a_scene = "", 0
         self.lower_bound: float | None = None
         self._bound_sought = False
         self._curve = BinnedCurve.of(model.datacollector.model_vars)

@@ -47,6 +47,9 @@ class Decision(NamedTuple):
     settled: bool = False
     chances: list[float] | None = None
     """The policy, if it is mixed."""
+    is_mixed: bool = False
+    was_held: bool = False
+    """Whether its last move was not carried out, though the way was open."""
 
 
 class Frame(NamedTuple):
@@ -146,13 +149,16 @@ def _decision(agent: PlayerAgent) -> Decision | None:
     if agent.q_table is None:
         return None
     last = None if agent.action is None else (agent.action, agent.exploring)
+    is_mixed, before = isinstance(agent.mind.strategy, MixedLearner), agent.previous_cell
+    was_held = bool(last and agent.cell == before != agent.board.moves[before, last[0]])
     if agent.caught or not agent.opponents:
-        return Decision([], 0, last, None, None)
+        return Decision([], 0, last, None, None, is_mixed=is_mixed, was_held=was_held)
     values, visits = [*map(float, agent.action_values())], visits_to(agent, agent.state)
-    is_mixed = isinstance(agent.mind.strategy, MixedLearner)
     chances = [*map(float, agent.action_chances())] if is_mixed else None
     settled = is_settled(agent, values, visits)
-    return Decision(values, visits, last, agent.plan, agent.knowledge, settled, chances)
+    return Decision(
+        values, visits, last, agent.plan, agent.knowledge, settled, chances, is_mixed, was_held
+    )
 
 
 class Recorder:

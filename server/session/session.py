@@ -37,6 +37,8 @@ class LongJob:
     then: Callable[[], None] | None = None
     """What follows once the work is finished. It may start another job."""
     stage: Stage = field(default_factory=Stage)
+    must_end: bool = False
+    """Whether a new model has to wait for it."""
 
     def carry_on(self) -> bool:
         """Do the next part, and say whether any is left."""
@@ -112,6 +114,7 @@ class Session:
         faults: why the draft was refused, by the field at fault.
         preview: an uploaded map that waits to be looked at.
         saved: how many of the model's episodes are also in a file of the visitor's.
+        drawing: the map that was last drawn on, unless it has been downloaded.
         job, side_job: long work, and other long work for which it has been set aside.
         chunk: the latest part of a file on its way to the browser.
         revision, ticked: how many commands there have been, and the number of the last tick.
@@ -122,6 +125,7 @@ class Session:
         self.lock = threading.RLock()
         self.earlier: list[EarlierRun] = []
         self.maps: dict[str, Map] = {}
+        self.drawing: Map | None = None
         self.draft: dict[str, Any] = {}
         self.respelt: dict[str, str] = {}
         self.remembered: Remembered = {}
@@ -186,7 +190,14 @@ class Session:
         if self.experiment.episodes:
             self.question = Question(change, if_yes)
         else:
-            if_yes()
+            self.when_free(if_yes)
+
+    def when_free(self, change: Callable[[], None]) -> None:
+        """Make a change now or, if the model is being downloaded, once that is done."""
+        if self.side_job and self.side_job.must_end:
+            self.side_job.then = change
+        else:
+            change()
 
     @contextmanager
     def room_for(self, needed: int) -> Iterator[None]:
@@ -225,8 +236,20 @@ class Session:
         self.experiment, self.question = Experiment(model), None
         self.saved = self.experiment.episodes
         self.remembered |= parameters_by_kind(self.experiment.settings)
-        self.message = next((("note", note) for note in model.notes()), None)
+        self.message = next((("note", note) for note in (*model.notes(), *_too_few(model))), None)
 
     def _let_go(self, experiment: Experiment) -> None:
         if self.options.frees_models:
             experiment.release()
+
+
+def _too_few(model: PursuitModel) -> Iterator[str]:
+    """Why the curve will be flat, if the pursuers cannot surround the evader on any cell."""
+    if model.settings.surround:
+        ways = model.board.moves[:, : model.board.ways].tolist()
+        needed = min(len({*onward} - {cell}) for cell, onward in enumerate(ways))
+        if needed > len(model.pursuers):
+            yield (
+                f"Nobody can be caught: surrounding takes at least {needed} pursuers on this map. "
+                "Add some, or turn “By surrounding” off."
+            )

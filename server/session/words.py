@@ -5,6 +5,7 @@ import re
 from ...agents.errors import InputError
 from ...model.settings.declaration import OWN, SETTINGS
 from ...model.settings.keys import Key
+from ...model.settings.memory import TooMuchMemory
 from ...model.settings.settings import Settings
 from .own_fields import own_name
 
@@ -68,6 +69,20 @@ GROUPS = {
 }
 """Each group's settings, with their labels. A setting that is not listed joins the last group."""
 GROUP_OF = {name: group for group, labels in GROUPS.items() for name in labels}
+KINDS = {
+    "sarsa": "SARSA",
+    "learner": "SARSA",
+    "expected_sarsa": "expected SARSA",
+    "q_learning": "Q-learning",
+    "sarsa_lambda": "SARSA with traces",
+    "n_step_sarsa": "n-step SARSA",
+    "double_q": "double Q-learning",
+    "replay_sarsa": "SARSA with replay",
+    "linear_sarsa": "SARSA with features",
+    "minimax_q": "minimax-Q",
+    "wolf_phc": "WoLF-PHC",
+}
+"""What the first screen calls the learners."""
 PRESET_HELP = {
     "standard": "SARSA, with rates that decay to a floor.",
     "thesis": "SARSA as in the thesis, with rates that decay to nothing.",
@@ -125,6 +140,10 @@ def in_plain_words(settings: Settings, error: InputError) -> str:
     def quoted(name: str) -> str:
         return "memory limit" if name == "max_memory" else f"“{label_for(settings, name)}”"
 
+    if isinstance(error, TooMuchMemory):  # for which the form has no field
+        advice = _CODED_NAME.sub(lambda found: quoted(found[1]), error.advice).replace("`", "")
+        way_out = "or start the server with a higher memory limit"
+        return f"{error.shortfall[0].upper()}{error.shortfall[1:]} {advice}, {way_out}."
     reason = _CODED_NAME.sub(lambda found: quoted(found[1]), error.reason)
     if (about := error.about) is None:
         return reason

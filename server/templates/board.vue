@@ -153,12 +153,12 @@ module.exports = {
       const [x, y, width, height] = this.view;
       return [x + width / 2, y + height / 2];
     },
-    zoomBy(factor, fixed = this.middle()) {
-      const [before, middle] = [this.zoom, this.middle()];
+    zoomBy(factor, pointed) {
+      const [before, middle, fixed] = [this.zoom, this.middle(), pointed || this.middle()];
       if (before === 1) this.following = true;
       this.zoom = clamp(before * factor, 1, Math.max(1, this.side / FEWEST_CELLS));
       this.centre = middle.map((value, i) => fixed[i] + ((value - fixed[i]) * before) / this.zoom);
-      if (this.you) this.reveal(this.you.at);
+      if (this.you || (this.following && !pointed)) this.reveal((this.you || this.frame.tokens[0]).at);
     },
     reveal(cell) {
       const reach = this.side / this.zoom / 4;

@@ -1,5 +1,5 @@
 <template>
-  <div class="trainer">
+  <div class="trainer" :class="{ training: status.growing }">
     <div class="metrics">
       <div v-for="[name, value] in status.metrics" :key="name">
         <small>{{ name.replace("ε", "Exploration ε").replace("α", "Learning rate α") }}</small>
@@ -24,7 +24,7 @@
       </div>
     </div>
     <div v-if="status.stalled" class="stalled">
-      <p>The {{ status.stalled.role }}'s α has decayed to almost nothing, so more training will hardly change it.</p>
+      <p>The {{ status.stalled.role }}'s α has decayed to almost nothing, so it no longer learns its way out of a loop. With more training, the curve may sink to the level of its frozen play.</p>
       <button @click="command({ do: 'keep_learning' })">Start again with α kept above {{ status.stalled.floor }}</button>
     </div>
   </div>

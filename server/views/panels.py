@@ -10,6 +10,7 @@ from ..session.duel import TRIES, Duel
 from ..session.experiment import Experiment
 from ..session.recorder import Frame, Recorder, has_own_rates, has_tables
 from ..session.session import Session
+from ..session.words import KINDS
 from . import counted, number
 from .board import actions_of
 
@@ -21,7 +22,7 @@ def welcome_of(experiment: Experiment) -> Data:
     settings, model = experiment.settings, experiment.model
     sides = []
     for role, team in zip(ROLES, (model.pursuers, model.evaders), strict=True):
-        kinds = dict.fromkeys(kinds_label(spec) for spec in settings.team(role))
+        kinds = dict.fromkeys(KINDS.get(n, n) for n in map(kinds_label, settings.team(role)))
         who = f"The {role}" if len(team) == 1 else f"{len(team):,} {role}s"
         sides.append({"role": role, "who": who, "kinds": " + ".join(kinds)})
     sides[1]["who"] = sides[1]["who"].lower()
@@ -31,6 +32,9 @@ def welcome_of(experiment: Experiment) -> Data:
         "sides": sides,
         "verb": verb,
         "map": settings.map.name,
+        "pay": [
+            f"{pay:+g}".replace("-", "−") for pay in (settings.capture_reward, settings.step_reward)
+        ],
         "scenes": [{"name": name, "title": scene.title} for name, scene in SCENES.items()],
         "story": experiment.story,
     }
@@ -136,6 +140,9 @@ def hint_of(session: Session) -> str:
             return f"Click the cells on which {role}s may start."
         case ["place", _]:
             return "Click the cell on which the agent is to start."
+    agent = experiment.recorder.model.players[experiment.inspected]
+    if experiment.picked is not None and agent.q_table is None:
+        return "The member of the pool that is playing does not learn, so it has no policy."
     if experiment.faces_answer:
         return "This is a game against the best answer that was found."
     learns = has_tables(experiment.model.players[experiment.inspected])
@@ -149,6 +156,7 @@ def status_of(session: Session) -> Data:
         "metrics": list(_metrics(experiment).items()),
         "members": experiment.recorder.frame.members,
         "training": bool(session.job and session.job.goal),
+        "growing": bool(session.job and session.job.goal and not experiment.frozen),
         "busy": _busy(session),
         "drafted": bool(session.draft),
         "episodes": number(session.options.settings.episodes),

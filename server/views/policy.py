@@ -140,7 +140,9 @@ def q_values_of(experiment: Experiment) -> dict[str, Any]:
     moves = []
     if frame.step and decision.last:
         action, exploring = decision.last
-        moves.append(f"Last move: {actions[action].name}, {_why(decision, exploring)}.")
+        held = ", but was too slow" if agent.speed < 1 else ", but was blocked"
+        move = f"it chose {actions[action].name}" if decision.was_held else actions[action].name
+        moves.append(f"Last move: {move}, {_why(decision, exploring)}{held * decision.was_held}.")
     if decision.plan and not frame.over:
         moves.append(_next_move(decision, actions[decision.plan[0]], *decision.plan))
     q_values["move"] = " ".join(moves)
@@ -168,7 +170,7 @@ def q_values_of(experiment: Experiment) -> dict[str, Any]:
 
 
 def _why(decision: Decision, exploring: bool) -> str:
-    return "exploring" if exploring else "drawn from its policy" if decision.chances else "greedy"
+    return "exploring" if exploring else "drawn from its policy" if decision.is_mixed else "greedy"
 
 
 def _next_move(decision: Decision, action: Action, index: int, exploring: bool) -> str:
@@ -176,7 +178,7 @@ def _next_move(decision: Decision, action: Action, index: int, exploring: bool) 
         return f"Next: {action.name}, {_why(decision, exploring)}."
     if decision.visits is None:  # a learner with weights may have a slack
         return f"Next: {action.name}, among the best when it was chosen, before the last update."
-    return f"Next: {action.name}, the best before the last update. SARSA chooses A′ first."
+    return f"Next: {action.name}, the best when it was chosen, just before the last update."
 
 
 def _how_settled(decision: Decision) -> str:

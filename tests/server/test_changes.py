@@ -1,6 +1,7 @@
 """What a visitor can change, send and fetch, and what is kept for them, without a browser."""
 
 import io
+import re
 import threading
 import zipfile
 from pathlib import Path
@@ -298,10 +299,18 @@ def test_a_page_that_has_lost_its_session_cannot_set_it_idle():
         store.connect("")
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("name", SCENES)
-def test_a_scene_ends_in_play_that_is_worth_watching(name):
-    session = open_session(seed=0)
+def test_a_scene_shows_learning_and_ends_in_play(name, seed):
+    session = open_session(seed=seed)
     assert do(session, "scene", name=name) is None
-    assert session.playing or session.experiment.duel
-    assert session.experiment.episodes == SCENES[name].episodes
-    assert evaluate(session.experiment.model, 100)["capture_rate"] > 0.6
+    experiment = session.experiment
+    assert session.playing or experiment.duel
+    assert experiment.episodes == SCENES[name].episodes
+    figures = re.search(
+        r"caught (\d+)% .* now (\d+)%; .* (\d+) steps, and now (\d+)", experiment.story
+    )
+    caught_then, caught, steps_then, steps = map(int, figures.groups())
+    assert caught > max(70, caught_then + 15) and steps < steps_then / 2, figures[0]
+    assert steps == round(evaluate(experiment.model)["mean_steps"])

@@ -116,7 +116,7 @@ def test_a_refused_field_is_marked_with_its_own_help(page):
     field(page, "preset").select_option("thesis")
     expect(page.locator(".orphan").first).to_have_text("Not used: it belongs to replay_sarsa.")
     applied(page)
-    expect(page.locator(".matchup")).to_contain_text("(sarsa)")
+    expect(page.locator(".matchup")).to_contain_text("(SARSA)")
 
 
 @pytest.mark.slow

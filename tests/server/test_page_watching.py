@@ -189,7 +189,8 @@ def test_frozen_play_has_its_own_tally_and_a_replay_outlasts_a_download(page):
 @pytest.mark.slow
 def test_a_first_visit_says_who_chases_whom_and_offers_scenes(page):
     sentence = page.locator(".matchup")
-    expect(sentence).to_contain_text("The pursuer (sarsa) learns to catch ◆ the evader (flee)")
+    expect(sentence).to_contain_text("The pursuer (SARSA) learns to catch ◆ the evader (flee)")
+    expect(sentence).to_contain_text("The reward is +10 for a capture, and −1 for any other step.")
     press(page, "The thesis")
     expect(page.locator("[name=preset]")).to_have_value("thesis")
     expect(button(page, "Pause")).to_be_visible()
