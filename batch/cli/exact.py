@@ -104,7 +104,11 @@ def cops(as_json: bool, **flags: Any) -> None:
     )
     if as_json:
         return say_json({"cop_number": number, "capture_time": rounds, "rules": rules})
-    time = "more than max_memory allows to compute" if rounds is None else f"{rounds} rounds"
+    time = (
+        "more than max_memory allows to compute"
+        if rounds is None
+        else f"{rounds} round{'s' * (rounds != 1)}"
+    )
     say(f"Cop number: {number}", f"Capture time: {time}", "", click.wrap_text(rules))
 
 

@@ -99,6 +99,8 @@ def refuse_differences(
         subject = Key(name).subject if name in own else Key(name).field
         if nature_of(subject) in kept if isinstance(kept, Nature) else subject in kept:
             before, after = map(as_stored, (before, after))
+            if before == after:  # as a tuple is, once it has been stored
+                continue
             how = f"with {before!r}, not {after!r}" if name in was.keywords() else "without it"
             how = "on another map" if name == "map" else how
             raise InputError(f"{folder} was trained {how}. {why}".strip(), about=name)

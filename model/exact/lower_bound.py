@@ -109,9 +109,12 @@ def solve(*, progress: Callable[[int], object] | None = None, **settings: Any) -
 def _as_a_best_answer(model: PursuitModel, progress: Callable[[int], object]) -> Solution:
     """The slower way, which knows whose turn it is."""
     try:
-        graph = graph_of(model, model.evaders, lambda _: progress(0))
+        graph = graph_of(
+            model, model.evaders, lambda count: watching()("Listing situations", count, 0)
+        )
     except NotExact as why:
-        raise InputError(f"This game cannot be solved, as {why}.") from None
+        advice = "Use a smaller map, or a speed with a short cycle, such as 0.5"
+        raise InputError(f"This game cannot be solved, as {why}. {advice}.") from None
     steps, limit = (
         best_answer(model, model.evaders, graph, False, progress)[0],
         model.settings.step_limit,

@@ -86,6 +86,8 @@ def bytes_to_solve(settings: Settings, board: Board, sides: Sides) -> int:
     if needed > (room := settings.max_memory * GIB):
         fits = int(board.cells * (room / needed) ** (1 / (len(pursuers) + 1)))
         advice = f"Use a map of at most about {fits:,} floor cells, another player than `perfect`"
+        if settings.turns and any(own.speed < 1 for own in (*pursuers, *evaders)):
+            advice += ", steady speeds with a short cycle such as 0.5"
         what = f"perfect play, in a game of {states:,} states,"
         raise too_much_memory(what, needed, settings.max_memory, advice)
     return needed

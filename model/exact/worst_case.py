@@ -81,6 +81,9 @@ def answered(
             except NotExact as reason:
                 finding = best_exploiter(model, team, is_quick, episodes, seed, show)
                 why, (steps, error, opponent) = str(reason), stack.enter_context(finding)
+        sign = 1 if side == "pursuer" else -1
+        if why and value and sign * steps < sign * value.floor_steps:  # by the luck of the sample
+            steps, error, opponent = value.floor_steps, 0.0, "perfect"
         yield {
             "worst_steps": steps,
             "exact": why is None,

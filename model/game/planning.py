@@ -45,24 +45,18 @@ class Rules:
     """
 
     _CHANGING = ("free", "captures")
+    settings: Settings
+    pursuers: list[CompiledPiece]
+    evaders: list[CompiledPiece]
+    players: list[CompiledPiece]
+    n_pursuers: int
+    n_players: int
+    speeds: NDArray[np.float64]
+    moves: NDArray[np.int64]
+    fingerprint: int
 
     def __init__(self) -> None:
         self.place = self.free = self.captures = 0
-
-    def follow(self, settings: Settings, board: Board, sides: Sides) -> None:
-        """Take up the game as it now is. Those who hold this object then see the change."""
-        self.settings = cast(Settings, RuleSettings(settings))
-        self.pursuers, self.evaders = (
-            [CompiledPiece(n, role, *player) for n, player in enumerate(sides[role], start=1)]
-            for role in ROLES
-        )
-        self.players = [*self.pursuers, *self.evaders]
-        self.n_pursuers, self.n_players = len(self.pursuers), len(self.players)
-        self.speeds = read_only(np.array([piece.own.speed for piece in self.players]))
-        self.moves = board.moves
-        if Rules not in board.derived:
-            board.derived[Rules] = zlib.crc32(board.moves.tobytes())
-        self.fingerprint = (board.derived[Rules] << 24) + (self.n_pursuers << 12) + self.n_players
 
     def cells_known(self, knowledge: Knowledge) -> NDArray[np.int64]:
         """Everyone's cell, as the player who asks knows it."""
@@ -148,3 +142,22 @@ class Rules:
                 if not evader.caught:
                     self.captures += rules.catch(self.settings, evader, self.pursuers) > 0
                     self.free += not evader.caught
+
+
+def follow(asked: Rules, settings: Settings, board: Board, sides: Sides) -> None:
+    """Have some rules take up the game as it now is. Those who hold them then see the change.
+
+    It is no method, since all that a method mentions counts towards the name of compiled code.
+    """
+    asked.settings = cast(Settings, RuleSettings(settings))
+    asked.pursuers, asked.evaders = (
+        [CompiledPiece(n, role, *player) for n, player in enumerate(sides[role], start=1)]
+        for role in ROLES
+    )
+    asked.players = [*asked.pursuers, *asked.evaders]
+    asked.n_pursuers, asked.n_players = len(asked.pursuers), len(asked.players)
+    asked.speeds = read_only(np.array([piece.own.speed for piece in asked.players]))
+    asked.moves = board.moves
+    if Rules not in board.derived:
+        board.derived[Rules] = zlib.crc32(board.moves.tobytes())
+    asked.fingerprint = (board.derived[Rules] << 24) + (asked.n_pursuers << 12) + asked.n_players

@@ -27,7 +27,7 @@ from ..settings.own import as_text, sides_under
 from ..settings.settings import Settings, checked_own
 from ..settings.setup import Setup
 from .minds import adapt, minds_for, renew_states, require_perfect_rules
-from .planning import Rules
+from .planning import Rules, follow
 
 if TYPE_CHECKING:
     from ..exact.solver import Solver
@@ -49,7 +49,7 @@ class Roster:
         self.model, self.setup = model, setup
         self.sides = sides_under(model.settings, model.board, setup.recruits)
         self.rules = Rules()
-        self.rules.follow(model.settings, model.board, self.sides)
+        follow(self.rules, model.settings, model.board, self.sides)
         self.rules_for: dict[PlayerAgent, Rules] = {}
         self.shared: dict[str, dict[str, Any]] = {role: {} for role in ROLES}
         self.shared_as_saved: dict[tuple[object, str], list[Any]] = {}
@@ -187,7 +187,7 @@ class Roster:
         if not self.is_complete:
             return
         self.sides = sides_under(model.settings, model.board, {r: self.side(r) for r in ROLES})
-        self.rules.follow(model.settings, model.board, self.sides)
+        follow(self.rules, model.settings, model.board, self.sides)
         for agent, (own, board) in zip(model.players, chain(*self.sides.values()), strict=True):
             if agent.minds and (board, own.omniscient) != (agent.board, agent.own.omniscient):
                 model.grid.disturbed |= not model.episode.over  # so that everyone looks again

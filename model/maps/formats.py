@@ -183,7 +183,7 @@ def refuse_words(lines: list[str]) -> None:
     is_named = len({*filter(NAME.fullmatch, names)}) >= max(3, len(names) - 1)
     is_named = is_named and not {*names} & {*numbers}
     if is_named and len(numbers) == len(names) and len({*numbers} - NUMERIC.keys()) > 1:
-        raise MapError(f"this is a table of numbers, not a map. It begins {lines[0][:40]!r}.")
+        raise MapError(f"this is a table of data, not a map. It begins {lines[0][:40]!r}.")
     in_words = sum(is_title(line) and not line.isupper() for line in lines)
     if in_words > max(len(lines) / 2, lines[-1].count("#")):
         raise MapError(f"this is text in words, not a map. It begins {lines[0][:40]!r}.")

@@ -34,7 +34,9 @@ def generate(recipe: str) -> Map:
 
         return streets(*map(int, town.groups()))
     if example := {"open": "open:9x7", "streets": "streets:200:7"}.get(recipe.partition(":")[0]):
-        raise MapError(f"{recipe[:60]!r} must have the form of {example}.")
+        raise MapError(
+            f"{recipe[:60]!r} must be like {example}, with numbers of up to nine digits."
+        )
     parts = re.fullmatch(r"(\w+):(\d{1,9})[x×](\d{1,9}):(\d{1,9})", recipe)
     if not parts:
         raise InputError(

@@ -53,6 +53,8 @@ class Settings(Declaration):
                     "this lists the marks in a map's file, so give map too.", about="walls"
                 )
             given["map"] = as_map(given["map"], walls=walls)
+            if given["map"].nodes:
+                raise InputError("this needs a grid, and the map is a graph.", about="walls")
         for name in given:
             check_name(name)
         values = preset_values(preset, given) | {n: _plain(value) for n, value in given.items()}

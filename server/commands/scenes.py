@@ -65,7 +65,7 @@ SCENES = {
         "Then you are the first cop.",
         {"preset": "research", "map": "streets:20:2", "turns": True, "stay": True}
         | {"n_pursuers": 2, "state": "joint", "share_q": True, "evader": "perfect"},
-        100_000,
+        20_000,
         "pursuer",
     ),
 }
@@ -76,15 +76,18 @@ def scene(session: Session, name: str) -> None:
     chosen, options, old = SCENES[name], session.options.settings, session.experiment
     settings = Settings.create(**chosen.settings, seed=options.seed, max_memory=options.max_memory)
 
+    old_episodes, is_a_scenes = old.episodes, old.episodes <= old.of_a_scene
+
     def end() -> None:
         if chosen.your_role:
             playing.take_over(session, chosen.your_role)
         else:
-            playing.learning(session, on=False)
             playing.play(session)
 
     def begin() -> None:
         changing.undo(session)
+        if is_a_scenes and old_episodes:
+            session.earlier.pop()
         for earlier in session.earlier:
             earlier.hidden = True
         experiment = session.experiment
@@ -93,7 +96,7 @@ def scene(session: Session, name: str) -> None:
         session.job = LongJob("The scene", _before_and_after(session, chosen), chosen.episodes, end)
 
     title = f"The scene “{chosen.title}”"
-    changing.propose(session, title, settings, begin, asks=old.episodes > old.of_a_scene)
+    changing.propose(session, title, settings, begin, asks=not is_a_scenes)
 
 
 def _before_and_after(session: Session, chosen: Scene) -> Work:

@@ -26,7 +26,7 @@
       </template>
       <p v-else>
         {{ duel.role === "evader" ? "Stay free for as long as you can." : "Catch the evader in as few steps as you can." }}
-        You see only what is lit.
+        {{ duel.sees_all ? "" : "You see only what is lit." }}
         <b v-if="duel.untrained">The other side is still untrained.</b>
       </p>
       <p class="help rules">{{ duel.rules }}</p>

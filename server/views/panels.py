@@ -188,6 +188,7 @@ def duel_of(session: Session, duel: Duel) -> Data:
         "scoring": duel.scoring,
         "untrained": not session.experiment.episodes and _faces_a_learner(duel),
         "actions": [action._asdict() for action in actions_of(model.board, duel.you.cell)],
+        "sees_all": duel.you.is_told or (model.board.is_graph and duel.you.sight_range is None),
         "on_graph": model.board.is_graph,
         "rules": _rules_for(duel),
         "tries": TRIES,

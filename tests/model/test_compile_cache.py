@@ -52,3 +52,18 @@ def test_the_cache_keeps_the_files_that_were_read_last():
         os.utime(name, (1000 - age, 1000))
     prune(Path(), most_files=2)
     assert {file.name for file in Path().iterdir()} == {"c.kept", "a.kept", "other.pyc"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "line",
+    [
+        "solve --map open:4x4 --turns --evader flee",
+        "evaluate --map ring --turns --pursuer cover+perfect --evader perfect --episodes 2",
+        "evaluate --map petersen --pursuer perfect --evader trailmax --episodes 2",
+    ],
+)
+def test_what_is_compiled_once_is_not_compiled_by_the_next_process(line):
+    for _ in range(2):
+        done = subprocess.run([*PURSUIT, *line.split()], capture_output=True, text=True, check=True)
+    assert "Compiling" not in done.stderr

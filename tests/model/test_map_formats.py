@@ -150,7 +150,7 @@ def test_bytes_are_marks_too(lake, walls):
         ("0,X\n1,0", "'X'.*--walls"),
         ("#####\n#  #\n#   #\n#####", "line 2: this row has 4 cells"),
         (" # #\n\n# # ", "line 2: this empty line"),
-        ("episode,steps,reward\n1,12,-1.0\n2,200,-200.0", "a table of numbers, not a map"),
+        ("episode,steps,reward\n1,12,-1.0\n2,200,-200.0", "a table of data, not a map"),
         ("version 1\n0\tcave.map\t9\t9\t1\t1\t2\t2\t1.41", "a scenario, not a map.*cave.map"),
         ("alpha = 0.5\nevader = 'hide'", "words, not a map"),
         ("PK\x03\x04", "a workbook"),

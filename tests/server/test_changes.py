@@ -161,7 +161,7 @@ def test_too_few_start_cells_come_into_use_when_the_team_shrinks():
     assert session.experiment.settings.map.pursuer_starts == ((0, 0),)
 
 
-@pytest.mark.parametrize(("text", "walls"), [(b"7;7;7\r\n7;4;7\r\n", "7"), (b"TTT\nT~\nTTT", None)])
+@pytest.mark.parametrize(("text", "walls"), [(b"7;7;7\r\n7;4;7\r\n", "4"), (b"TTT\nT~\nTTT", None)])
 def test_a_map_with_marks_of_its_own_is_never_told_of_a_flag(text, walls):
     session = open_session(map="ring")
     message = uploaded(session, "mine.csv", text)

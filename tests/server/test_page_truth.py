@@ -58,7 +58,8 @@ def test_an_old_answer_stops_playing_when_another_is_found(page):
     ("text", "reason"),
     [
         ("Dear Sir,\nI am writing to you about the map.\nYours truly\n", "text in words"),
-        ("Name,Maths,Art\nAnn,A,B\nBob,C,A\nCid,B,D\n", "does not look like a map"),
+        ("Name,Maths,Art\nAnn,A,B\nBob,C,A\nCid,B,D\n", "a table of data"),
+        ("Ann,7,8\nBob,5,6\nCid,9,4\n", "does not look like a map"),
         ("P#...\n##...\n....E\n", "start mark in row 1, column 1 is cut off"),
     ],
 )
@@ -98,7 +99,7 @@ def test_a_move_that_was_not_carried_out_is_not_told_as_made(page):
 
 
 def test_a_mixed_policys_capture_is_not_called_greedy(page):
-    play_on(page, "PE", preset="minimax", evader="random", evader_speed=0, epsilon=0)
+    play_on(page, "PE", pursuer="minimax_q", evader_speed=0, epsilon=0)
     press(page, "Step")
     expect(page.locator(".caption")).to_contain_text("Caught")
     expect(page.locator(".move")).to_contain_text("drawn from its policy")
