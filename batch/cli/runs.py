@@ -185,7 +185,7 @@ def replay(run: Path | None, out: Path, as_json: bool, **flags: Any) -> None:
     if as_json:
         return say_json({"out": out, "steps": episode.steps, "caught": episode.caught})
     ending = episode.ending if episode.caught or episode.escaped else "not caught"
-    say(f"Wrote {out}: {ending} after {episode.steps} steps.")
+    say(f"Wrote {out}: {ending} after {episode.steps} step{'s' * (episode.steps != 1)}.")
 
 
 @click.command(cls=Command)

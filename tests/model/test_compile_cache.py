@@ -1,9 +1,11 @@
 """The cache of compiled code misses after an edit that matters, and never stops a run."""
 
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
+from commands import PURSUIT
 
 from pursuit.model.cache import prune
 from pursuit.model.jit.functions import compiled, shared
