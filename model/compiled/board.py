@@ -20,7 +20,8 @@ class BoardView(Geometry):
 
     def __init__(self, board: Board, names: frozenset[str]) -> None:
         for name in sorted(names.intersection(dir(board)) - {"derived", "positions", "cell_at"}):
-            if not (name.startswith("_") or callable(getattr(type(board), name, None))):
+            is_data = not (name.startswith("_") or callable(getattr(type(board), name, None)))
+            if is_data and not hasattr(type(self), name):
                 setattr(self, name, getattr(board, name))
         if "positions" in names:
             if PackedList not in board.derived:
@@ -40,6 +41,25 @@ class RulesBoard(BoardView):
         is_free = isinstance(board, LargeBoard)
         self.catches = board.catches if is_free or board.capture_range else _none_of(np.bool_)
         self.distances = board.distances if is_free or needs_distances else _none_of(np.int32)
+
+
+class PlainView(BoardView):
+    """The sort of board is a constant here, so the compiler drops the code for the other sorts."""
+
+    torus = is_graph = cast(bool, property(lambda _: False))
+
+
+class PlainRulesBoard(RulesBoard, PlainView):
+    pass
+
+
+def view_of(board: Board, names: frozenset[str]) -> BoardView:
+    return (BoardView if board.torus or board.is_graph else PlainView)(board, names)
+
+
+def for_the_rules(board: Board, needs_distances: bool) -> Any:
+    cls = RulesBoard if board.torus or board.is_graph else PlainRulesBoard
+    return cls(board, needs_distances)
 
 
 def _none_of(dtype: type) -> NDArray[Any]:
@@ -121,4 +141,4 @@ def _proxy_for(table: PairTable, _: frozenset[str]) -> Pairs:
     return (Sees, Distances, Catches, ToCover)[table.which](table)
 
 
-PROXIES.update({Board: BoardView, LargeBoard: BoardView, PairTable: _proxy_for})
+PROXIES.update({Board: view_of, LargeBoard: view_of, PairTable: _proxy_for})

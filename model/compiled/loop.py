@@ -104,7 +104,8 @@ class World:
             self._observe(player)
         self._end_for_all()
         for player in self.players:
-            self._learn(player, self.reward_for(player))
+            if player.learns:
+                self._learn(player, self.reward_for(player))
 
     def _open_step(self) -> None:
         self.shared.steps, self.shared.captures = self.shared.steps + 1, 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from ..jit.classes import reach_of
 from ..jit.packing import PackedList
 from ..settings.declaration import SETTINGS, settings_about
 from ..settings.settings import Settings
-from .board import RulesBoard
+from .board import for_the_rules
 from .eligibility import Unsupported
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ class CompiledPiece(Piece):
         super().__init__(action=0)
         self.number, self.is_pursuer, self.is_blocked = int(number), role == "pursuer", False
         self.own = own._replace(sight_range=0.0)  # which is in the board, and may be None
-        self.board = cast(Board, RulesBoard(board, needs_distances))
+        self.board = for_the_rules(board, needs_distances)
 
 
 class Player(CompiledPiece):

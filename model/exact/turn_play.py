@@ -71,7 +71,7 @@ def _to_come(game: TurnGame, steps: int, position: int) -> float:
 def _evader_worth(game: TurnGame, steps: int, position: int, action: int) -> float:
     moves, pace = game.chase.moves, game.paces[steps % len(game.paces), -1]
     if len(game.plain.values):
-        after = np.int64(game.plain.after_evader[position, action])
+        after = int(np.int64(game.plain.after_evader[position, action]))
     else:
         evader = position % len(moves)
         after = _unless_caught(game, position - evader + moves[evader, action])
@@ -101,7 +101,7 @@ def _after_team(
         column += columns * (action if moves else actions)
         place, columns = place * cells, columns * (actions + game.is_slow[pursuer])
     if chance and len(game.plain.values):
-        return np.int64(game.plain.after_team[position, column]), chance
+        return int(np.int64(game.plain.after_team[position, column])), chance
     return _unless_caught(game, after) if chance else after, chance
 
 

@@ -177,6 +177,28 @@ UNDER_EVERY_RULE = [
 ]
 """From release 2.0.0: the outcome of 60 episodes of at most 40 steps, and their total reward."""
 
+IN_THE_CLASSICAL_GAMES = [
+    (
+        {"turns": True, "evader": "sarsa+flee", "pursuer": "chase+sarsa"},
+        (956, 0, -64281.835, 364.0),
+    ),
+    ({"steady": True, "evader_speed": 0.7, "evader": "dodge"}, (2361, 8, -34269.074, -2350.0)),
+    (
+        {"torus": True, "sight_shape": "square", "sight_range": 2, "evader": "hide"},
+        (2400, 61, -34358.453, -2400.0),
+    ),
+    (
+        {"sight_shape": "moves", "sight_range": 3, "pursuer": "cover+cover", "evader": "trailmax"},
+        (1478, 17, 0.0, -1005.0),
+    ),
+    ({"map": "streets:30:1", "sight_range": 2, "stay": True}, (2325, 0, -6300.387, -2281.0)),
+    (
+        {"map": "dodecahedron", "turns": True, "preset": "portable", "evader": "dodge"},
+        (1971, 0, -7.239, -1850.0),
+    ),
+]
+"""The same, from release 3.0.0."""
+
 
 def outcome(model):
     """The steps made, the last agent's cell, and the sum of the Q-tables."""
@@ -191,7 +213,7 @@ def test_a_seed_gives_the_run_that_it_gave(given, expected):
 
 
 @pytest.mark.parametrize("engine", ["mesa", pytest.param("compiled", marks=pytest.mark.slow)])
-@pytest.mark.parametrize(("given", "expected"), UNDER_EVERY_RULE)
+@pytest.mark.parametrize(("given", "expected"), UNDER_EVERY_RULE + IN_THE_CLASSICAL_GAMES)
 def test_each_rule_gives_the_run_that_it_gave(given, expected, engine):
     model = PursuitModel(**given, step_limit=40, seed=3, engine=engine)
     model.train(60)
