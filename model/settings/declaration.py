@@ -1,7 +1,7 @@
 """Every setting, declared once. Keywords, TOML, flags, the page and the manual come from here."""
 
 from collections.abc import Collection
-from typing import Annotated, Any, Literal, NamedTuple, get_args
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -216,7 +216,6 @@ _OWN = {name.removeprefix("evader_"): each for name, each in DECLARED.items() if
 _OWN["omniscient"] = Declared(Nature.SEEING, default=False)  # it has no plain setting
 OWN = {name: _OWN[name] for name in (*OwnSettings._fields, "state")}
 """The settings that a side or an agent can have, each with the declaration of the plain one."""
-ENGINES: tuple[str, ...] = get_args(SETTINGS["engine"].annotation)
 
 
 def settings_about(natures: Nature) -> list[str]:
