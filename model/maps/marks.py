@@ -23,6 +23,7 @@ PAC_MAN = dict.fromkeys(". O1234", ".") | {"%": "#", "G": "P", "P": "E"}
 MICROMOUSE = dict.fromkeys(f" {ascii_uppercase}", ".") | dict.fromkeys("+-|", "#") | _STARTS
 
 _MOST_LISTED = 12
+_MOST_WALL = 0.8  # of the cells
 
 
 @lru_cache(maxsize=1024, typed=True)
@@ -79,7 +80,8 @@ def translate(grid: Grid, walls: str | None, legend: Legend | None = None) -> tu
         except KeyError as unknown:
             counts = Counter(mark.upper() for _, row in grid for mark in row)
             guess = _likely_walls(marks - {""}, legend)
-            guess = guess if guess < marks - {""} else _walls_by_their_places(grid, counts)
+            if not marks - guess - {"", *_STARTS}:
+                guess = _walls_by_their_places(grid, counts)
             fault = _unknown(unknown.args[0], marks, guess, not rows)
             if "--walls" not in fault:
                 raise MapError(fault, line) from None
@@ -139,10 +141,12 @@ def _likely_walls(marks: set[str], legend: Legend) -> set[str]:
 
 
 def _walls_by_their_places(grid: Grid, counts: Counter[str]) -> set[str]:
-    """A mark that runs all round the map or, failing that, all but the commonest."""
+    """A mark that runs all round, and leaves room inside. Failing that, all but the commonest."""
     sides = (end for _, row in grid for end in (*row[:1], *row[-1:]))
     border = {mark.upper() for mark in (*grid[0][1], *grid[-1][1], *sides)}
-    return border if len(border) == 1 else {mark for mark, _ in counts.most_common()[1:]}
+    if len(border) == 1 and counts[min(border)] < _MOST_WALL * counts.total():
+        return border
+    return {*[mark for mark, _ in counts.most_common() if mark not in _STARTS][1:]}
 
 
 def _unknown(mark: str, marks: set[str], walls: set[str], is_first_row: bool) -> str:

@@ -50,21 +50,30 @@ def make(kind: Kind, setting: str) -> Any:
         if not arguments:
             return given if MADE_AS in vars(given) else note_start(given)
         arguments = _arguments_of(given) | {**arguments}
+    defaults = {key: parameter.default for key, parameter in parameters_of(cls).items()}
+    typed = {key: _like(defaults.get(key), value) for key, value in arguments.items()}
     name = kind.trained and kind.trained.name
     with only_named_code(name.code, name.refusal) if name else nullcontext():
         try:
-            made = cls(**_detached(arguments))
+            made = cls(**_detached(typed))
         except (TypeError, ValueError) as error:
             raise InputError(f"cannot make {cls.__name__}: {error}", about=setting) from error
         if isinstance(made, ExternalStrategy) and made.state:
             class_of("state", made.state)  # it may name code, which is loaded with the player's own
     started = {**parameters_at_start(note_start(made))}
-    for key, parameter in parameters_of(cls).items():
+    for key, default in defaults.items():
         # The attribute stands in for a default that is not plain, such as a dataclass's factory.
-        if key not in started or isinstance(parameter.default, int | float | str):
-            started[key] = parameter.default
+        if key not in started or isinstance(default, int | float | str):
+            started[key] = default
     vars(made)[MADE_AS] = Kind(cls, started | {**arguments}, kind.trained)
     return made
+
+
+def _like(default: object, value: Any) -> Any:
+    """A file holds a tuple as a list. It is a tuple again wherever the default has one."""
+    if type(default) is tuple and type(value) is list:
+        return tuple(_like(default[0] if default else default, part) for part in value)
+    return value
 
 
 def make_recruits(descriptions: Descriptions) -> dict[str, list[Recruit]]:

@@ -113,7 +113,7 @@ def wall(session: Session, x: int, y: int) -> None:
 
 def redraw(session: Session, change: str, drawing: Map, then: Then = None) -> None:
     def drawn() -> None:
-        session.drawing = drawing
+        session.drawn.add(session.experiment.settings.map.name)
         if then:
             then()
 

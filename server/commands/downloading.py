@@ -85,8 +85,8 @@ def download(session: Session, what: str) -> None:
             session.chunk = label | {"part": parts, "last": True}
             if what == "run":
                 session.saved = experiment.episodes
-            if what != "episodes" and session.drawing == experiment.settings.map:
-                session.drawing = None
+            if what != "episodes":
+                session.drawn.discard(experiment.settings.map.name)
             yield
         finally:
             session.chunk = None

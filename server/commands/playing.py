@@ -67,9 +67,9 @@ def rewind(session: Session, back: int = 0, by: int | None = None) -> None:
 
 def learning(session: Session, on: bool) -> None:
     """Frozen play is apart from the run: afterwards, training goes on where it was."""
+    session.make_way()
     if session.job:
         session.halt()
-    session.stop_side_job()
     experiment = session.experiment
     experiment.duel, experiment.replaying = None, False
     experiment.frozen = None if on else frozen_recorder(session, 0)

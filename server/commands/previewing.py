@@ -31,13 +31,14 @@ def open_map(session: Session, name: str, data: bytes) -> None:
     try:
         preview.map = map_from_bytes(data, name)
     except MarksInDoubt as doubt:
-        if len(doubt.counts) > max(_FEW_MARKS, doubt.counts.total() / 3):
+        has_names = any(n == 1 and len(m) > 1 and m.isalpha() for m, n in doubt.counts.items())
+        if has_names or len(doubt.counts) > max(_FEW_MARKS, doubt.counts.total() / 3):
             marks = f"{len(doubt.counts):,} different marks in {doubt.counts.total():,} cells"
             raise InputError(f"this does not look like a map. It has {marks}.", name) from None
-        preview.walls = doubt.walls
-        preview.map = map_from_bytes(data, name, walls=preview.walls)
+        preview.walls, session.preview = "", preview
+        return name_walls(session, doubt.walls)
     _advise(session, preview, preview.map)
-    if is_image(preview) or preview.walls or preview.preset or preview.step_limit:
+    if is_image(preview) or preview.preset or preview.step_limit:
         session.preview = preview
     else:
         game_map = changing.renamed(session, preview.map)

@@ -46,23 +46,22 @@ SCENES = {
     ),
     "run": Scene(
         "Run from it yourself",
-        f"A pursuer learns to catch an evader that moves {_SLOWED}. Then you are that evader.",
+        f"A pursuer learns to catch an evader that moves {_SLOWED}.",
         {"preset": "research", "evader": "dodge", "evader_speed": 0.75},
         100_000,
         "evader",
     ),
     "perfect": Scene(
         "The perfect evader",
-        f"No evader can be sure to last longer {_SLOWED}. A pursuer that sees through walls "
-        "learns this one's habits, so Worst case can still find one that beats it. Then you try.",
+        f"The evader plays perfectly, {_SLOWED}. A pursuer that sees through walls learns this "
+        "one's habits. Worst case finds an evader that knows the pursuer's, and lasts longer.",
         {"preset": "research", "state": "full", "evader": "perfect", "evader_speed": 0.75},
         100_000,
         "pursuer",
     ),
     "cops": Scene(
         "Cops and robbers",
-        "The sides move in turn, and all see everything. Two cops learn to trap a perfect robber. "
-        "Then you are the first cop.",
+        "The sides move in turn, and all see everything. Two cops learn to trap a perfect robber.",
         {"preset": "research", "map": "streets:20:2", "turns": True, "stay": True}
         | {"n_pursuers": 2, "state": "joint", "share_q": True, "evader": "perfect"},
         20_000,
@@ -76,7 +75,7 @@ def scene(session: Session, name: str) -> None:
     chosen, options, old = SCENES[name], session.options.settings, session.experiment
     settings = Settings.create(**chosen.settings, seed=options.seed, max_memory=options.max_memory)
 
-    old_episodes, is_a_scenes = old.episodes, old.episodes <= old.of_a_scene
+    old_episodes, is_a_scenes = old.episodes, old.is_a_scenes
 
     def end() -> None:
         if chosen.your_role:
@@ -91,7 +90,7 @@ def scene(session: Session, name: str) -> None:
         for earlier in session.earlier:
             earlier.hidden = True
         experiment = session.experiment
-        experiment.story, experiment.of_a_scene = chosen.summary, chosen.episodes
+        experiment.story, experiment.is_a_scenes = chosen.summary, True
         session.options.memory.reserve(session, experiment.model.check_memory(chosen.episodes))
         session.job = LongJob("The scene", _before_and_after(session, chosen), chosen.episodes, end)
 
@@ -115,11 +114,13 @@ def _before_and_after(session: Session, chosen: Scene) -> Work:
     yield from training.evaluation(experiment)
     assert before and experiment.evaluation
     then, now = before.metrics, experiment.evaluation.metrics
-    who = "They" if len(experiment.model.pursuers) > 1 else "It"
+    who = "the pursuers" if len(experiment.model.pursuers) > 1 else "the pursuer"
     experiment.story += (
-        f" {who} caught {then['capture_rate']:.0%} at first, and now {now['capture_rate']:.0%}; "
-        f"a chase took {then['mean_steps']:.0f} steps, and now {now['mean_steps']:.0f}."
+        f" With learning off, {who} caught {then['capture_rate']:.0%} at first, and now "
+        f"{now['capture_rate']:.0%}; a chase took {then['mean_steps']:.0f} steps, and now "
+        f"{now['mean_steps']:.0f}."
     )
+    experiment.story += f" Now you play the {chosen.your_role}." if chosen.your_role else ""
 
 
 def lowest_alpha_for(agent: PlayerAgent) -> float:

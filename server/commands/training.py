@@ -29,10 +29,11 @@ def train(session: Session, episodes: Any) -> None:
 
 def start_training(session: Session, count: int) -> None:
     experiment, goal = session.experiment, session.experiment.model.episodes_done + count
+    session.make_way()
     session.options.memory.reserve(session, experiment.model.check_memory(goal))
     session.halt()
     experiment.frozen = experiment.duel = None
-    experiment.replaying = experiment.placed = False
+    experiment.replaying = experiment.placed = experiment.is_a_scenes = False
     session.job = LongJob("Training", training(session, count), goal=goal)
 
 

@@ -105,8 +105,8 @@ class Experiment:
         inspected: the place, among the players, of the one whose values and rates are shown.
         as_hidden: whether its policy is shown for an opponent that is out of sight.
         heat_shown: which of `HEAT_MAPS` is on the board, if any.
-        story: what the scene that made this model is about, if one did.
-        of_a_scene: how many episodes of training belong to that scene.
+        story: what the scene that made this model is about, or why it cannot learn.
+        is_a_scenes: whether a scene made it, and the visitor has not pressed Train since.
     """
 
     def __init__(self, model: PursuitModel) -> None:
@@ -123,7 +123,7 @@ class Experiment:
         self.worst_case: FoundAnswer | None = None
         self.heat_maps: HeatMaps | None = None
         self.heat_shown: str | None = None
-        self.story, self.of_a_scene = "", 0
+        self.story, self.is_a_scenes = _too_few(model), False
         self.lower_bound: float | None = None
         self._bound_sought = False
         self._curve = BinnedCurve.of(model.datacollector.model_vars)
@@ -145,8 +145,8 @@ class Experiment:
 
     @property
     def faces_answer(self) -> bool:
-        """Whether the game on show is the one against the best answer."""
-        return bool(self.worst_case and self.recorder.model is self.worst_case.game)
+        """Whether its frozen game is the one against the best answer."""
+        return bool(self.worst_case and self.frozen and self.frozen.model is self.worst_case.game)
 
     @property
     def stalled(self) -> PlayerAgent | None:
@@ -167,3 +167,16 @@ class Experiment:
         if self.episodes and not self._bound_sought:
             self._bound_sought = True
             self.lower_bound = known_lower_bound(self.model)
+
+
+def _too_few(model: PursuitModel) -> str:
+    """Why the curve will be flat, if the pursuers cannot surround the evader on any cell."""
+    if model.settings.surround:
+        ways = model.board.moves[:, : model.board.ways].tolist()
+        needed = min(len({*onward} - {cell}) for cell, onward in enumerate(ways))
+        if needed > len(model.pursuers):
+            return (
+                f"Nobody can be caught: surrounding takes at least {needed} pursuers on this map. "
+                "Add some, or turn “By surrounding” off."
+            )
+    return ""

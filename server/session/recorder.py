@@ -48,7 +48,8 @@ class Decision(NamedTuple):
     chances: list[float] | None = None
     """The policy, if it is mixed."""
     is_mixed: bool = False
-    was_held: bool = False
+    held: str = ""
+    """Why its last move left it where it was, if it did."""
     """Whether its last move was not carried out, though the way was open."""
 
 
@@ -145,19 +146,27 @@ def _pose(agent: PlayerAgent, viewer: PlayerAgent | None) -> Pose:
     return Pose(agent.role, agent.number, trail, agent.caught, agent is viewer)
 
 
+def _why_held(agent: PlayerAgent) -> str:
+    action, board = agent.action, agent.board
+    if action is None or agent.cell != agent.previous_cell or board.action_names[action] == "stay":
+        return ""
+    if board.moves[agent.cell, action] == agent.cell:
+        return "that leads nowhere" if board.is_graph else "a wall was in the way"
+    return "was too slow" if agent.speed < 1 else "was blocked"
+
+
 def _decision(agent: PlayerAgent) -> Decision | None:
     if agent.q_table is None:
         return None
     last = None if agent.action is None else (agent.action, agent.exploring)
-    is_mixed, before = isinstance(agent.mind.strategy, MixedLearner), agent.previous_cell
-    was_held = bool(last and agent.cell == before != agent.board.moves[before, last[0]])
+    is_mixed, held = isinstance(agent.mind.strategy, MixedLearner), _why_held(agent)
     if agent.caught or not agent.opponents:
-        return Decision([], 0, last, None, None, is_mixed=is_mixed, was_held=was_held)
+        return Decision([], 0, last, None, None, is_mixed=is_mixed, held=held)
     values, visits = [*map(float, agent.action_values())], visits_to(agent, agent.state)
     chances = [*map(float, agent.action_chances())] if is_mixed else None
     settled = is_settled(agent, values, visits)
     return Decision(
-        values, visits, last, agent.plan, agent.knowledge, settled, chances, is_mixed, was_held
+        values, visits, last, agent.plan, agent.knowledge, settled, chances, is_mixed, held
     )
 
 

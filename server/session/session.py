@@ -14,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from ...agents.errors import InputError
 from ...model.maps.map import Map
 from ...model.pursuit_model import PursuitModel
 from .background import Stage
@@ -38,7 +39,7 @@ class LongJob:
     """What follows once the work is finished. It may start another job."""
     stage: Stage = field(default_factory=Stage)
     must_end: bool = False
-    """Whether a new model has to wait for it."""
+    """Whether all else has to wait for it."""
 
     def carry_on(self) -> bool:
         """Do the next part, and say whether any is left."""
@@ -114,7 +115,7 @@ class Session:
         faults: why the draft was refused, by the field at fault.
         preview: an uploaded map that waits to be looked at.
         saved: how many of the model's episodes are also in a file of the visitor's.
-        drawing: the map that was last drawn on, unless it has been downloaded.
+        drawn: the names of the maps that have been drawn on since they were last downloaded.
         job, side_job: long work, and other long work for which it has been set aside.
         chunk: the latest part of a file on its way to the browser.
         revision, ticked: how many commands there have been, and the number of the last tick.
@@ -125,7 +126,7 @@ class Session:
         self.lock = threading.RLock()
         self.earlier: list[EarlierRun] = []
         self.maps: dict[str, Map] = {}
-        self.drawing: Map | None = None
+        self.drawn: set[str] = set()
         self.draft: dict[str, Any] = {}
         self.respelt: dict[str, str] = {}
         self.remembered: Remembered = {}
@@ -153,8 +154,8 @@ class Session:
 
     def halt(self) -> None:
         """Stop whatever is going on, and say so if that cuts work short."""
+        self.make_way()
         self.playing = False
-        self.stop_side_job()
         if job := self.job:
             self.job = None
             job.work.close()
@@ -170,8 +171,14 @@ class Session:
     def start_side_job(self, job: LongJob) -> None:
         """Start work that only reads the model. Anything else waits for it, and then goes on."""
         if not (self.side_job and self.side_job.label == job.label):  # as after a double click
-            self.stop_side_job()
+            self.make_way()
             self.side_job = job
+
+    def make_way(self) -> None:
+        """Stop the side job for something else, unless it is a download."""
+        if self.side_job and self.side_job.must_end:
+            raise InputError(f"{self.side_job.label} is under way. Wait for it, or press Stop.")
+        self.stop_side_job()
 
     def stop_side_job(self) -> None:
         if job := self.side_job:
@@ -227,6 +234,7 @@ class Session:
         self._let_go(old)
 
     def close(self) -> None:
+        self.stop_side_job()
         self.halt()
         self.upload = self.preview = self.question = None
         self._let_go(self.experiment)
@@ -236,20 +244,8 @@ class Session:
         self.experiment, self.question = Experiment(model), None
         self.saved = self.experiment.episodes
         self.remembered |= parameters_by_kind(self.experiment.settings)
-        self.message = next((("note", note) for note in (*model.notes(), *_too_few(model))), None)
+        self.message = next((("note", note) for note in model.notes()), None)
 
     def _let_go(self, experiment: Experiment) -> None:
         if self.options.frees_models:
             experiment.release()
-
-
-def _too_few(model: PursuitModel) -> Iterator[str]:
-    """Why the curve will be flat, if the pursuers cannot surround the evader on any cell."""
-    if model.settings.surround:
-        ways = model.board.moves[:, : model.board.ways].tolist()
-        needed = min(len({*onward} - {cell}) for cell, onward in enumerate(ways))
-        if needed > len(model.pursuers):
-            yield (
-                f"Nobody can be caught: surrounding takes at least {needed} pursuers on this map. "
-                "Add some, or turn “By surrounding” off."
-            )

@@ -59,6 +59,8 @@ module.exports = {
   methods: {
     takeFocus() {
       this.page.querySelector(".surface").focus({ preventScroll: true });
+      const story = this.page.querySelector(".story"); // a scene's result, which may be being read
+      if (story && story.getBoundingClientRect().top > 0) return;
       this.$el.closest(".card").scrollIntoView({ block: "nearest" });
     },
     move(action) {

@@ -18,7 +18,7 @@ def header_of(session: Session) -> Data:
         "question": question and question.change,
         "trained": question and counted(episodes, "episode"),
         "wanted": upload and [upload.number, upload.received],
-        "unsaved": episodes > session.saved or bool(session.drawing or session.experiment.sketch),
+        "unsaved": episodes > session.saved or bool(session.drawn or session.experiment.sketch),
     }
 
 

@@ -25,6 +25,8 @@ def welcome_of(experiment: Experiment) -> Data:
         kinds = dict.fromkeys(KINDS.get(n, n) for n in map(kinds_label, settings.team(role)))
         who = f"The {role}" if len(team) == 1 else f"{len(team):,} {role}s"
         sides.append({"role": role, "who": who, "kinds": " + ".join(kinds)})
+    if (found := experiment.worst_case) and experiment.faces_answer and not experiment.duel:
+        sides[found.result["side"] == "pursuer"]["kinds"] = "the best answer"
     sides[1]["who"] = sides[1]["who"].lower()
     learns = any(map(has_tables, model.pursuers))
     verb = ("learn{} to catch" if learns else "hunt{}").format("s" * (len(model.pursuers) == 1))

@@ -140,9 +140,9 @@ def q_values_of(experiment: Experiment) -> dict[str, Any]:
     moves = []
     if frame.step and decision.last:
         action, exploring = decision.last
-        held = ", but was too slow" if agent.speed < 1 else ", but was blocked"
-        move = f"it chose {actions[action].name}" if decision.was_held else actions[action].name
-        moves.append(f"Last move: {move}, {_why(decision, exploring)}{held * decision.was_held}.")
+        move = f"{actions[action].name}, {_why(decision, exploring)}"
+        move = f"it chose {move}, but {decision.held}" if decision.held else move
+        moves.append(f"Last move: {move}.")
     if decision.plan and not frame.over:
         moves.append(_next_move(decision, actions[decision.plan[0]], *decision.plan))
     q_values["move"] = " ".join(moves)

@@ -66,7 +66,8 @@ def test_a_sweep_marks_a_bound_and_keeps_the_run_that_was_trained():
     line = f"{SWEEP} --seeds 1 --vary pursuer=sarsa,sarsa|random --keep-runs"
     said = pursuit(f"{line} --out worst --worst-case").stdout
     assert [row.split()[0] for row in said.splitlines() if "≥" in row] == ["sarsa|random", "≥"]
-    assert load_sweep("worst").runs()["why_not_exact"].tolist() == ["", "pursuer 1 has a pool"]
+    reasons = load_sweep("worst").runs()["why_not_exact"].tolist()
+    assert reasons == ["", "pursuer 1 has a pool (against hide)"]
     pursuit(f"{line} --out plain")
     shutil.rmtree("plain/runs")
     shutil.copytree("worst/runs", "plain/runs")

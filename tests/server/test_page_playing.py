@@ -24,7 +24,9 @@ def test_catch_the_evader_with_the_arrow_keys(page):
     for _ in range(abs(gap)):
         page.keyboard.press("ArrowRight" if gap > 0 else "ArrowLeft")
     names, steps = (page.locator(".score tr").nth(row).locator("> *") for row in (0, 1))
-    expect(names).to_have_text(["", "You", "sarsa, as trained", "chase", "random", "perfect"])
+    expect(names).to_have_text(
+        ["", "You", "sarsa, as trained", "chase", "cover", "random", "perfect"]
+    )
     for place in (1, 3):
         expect(steps.nth(place)).to_have_text(f"{abs(gap)}.0")
     expect(button(page, "Next round")).to_be_enabled()

@@ -48,6 +48,7 @@ def test_an_old_answer_stops_playing_when_another_is_found(page):
     press(page, "Worst case")
     press(page, "Replay the best answer")
     expect(page.locator(".hint")).to_contain_text("against the best answer")
+    expect(page.locator(".matchup")).to_contain_text("the best answer")
     expect(page.locator(".caption")).to_contain_text("Missed")
     answered(page, lambda: press(page, "Worst case"))
     expect(page.locator(".busy")).to_have_count(0)
@@ -60,6 +61,7 @@ def test_an_old_answer_stops_playing_when_another_is_found(page):
         ("Dear Sir,\nI am writing to you about the map.\nYours truly\n", "text in words"),
         ("Name,Maths,Art\nAnn,A,B\nBob,C,A\nCid,B,D\n", "a table of data"),
         ("Ann,7,8\nBob,5,6\nCid,9,4\n", "does not look like a map"),
+        ("Ann,7,8,7,8,7\nBob,8,8,7,7,7\nCid,7,7,8,8,8\nDan,8,7,7,8,7\n", "not look like a map"),
         ("P#...\n##...\n....E\n", "start mark in row 1, column 1 is cut off"),
     ],
 )
@@ -131,8 +133,9 @@ def test_a_spent_alpha_is_said_to_let_the_curve_sag(page):
 
 def test_too_few_to_surround_are_told_so(page):
     field(page, "surround").check()
-    press(page, "Apply")
-    expect(page.get_by_role("alert")).to_contain_text("at least 2 pursuers")
+    applied(page)
+    train(page, 10)
+    expect(page.locator(".story")).to_contain_text("at least 2 pursuers")
 
 
 def test_a_map_too_large_for_perfect_play_has_a_way_out_on_the_page(page):
@@ -173,6 +176,12 @@ def test_a_scene_outlasts_play_ends_with_figures_and_gives_way_to_the_next(page)
     press(page, "A large map")
     expect(page.locator(".matchup")).to_contain_text("rooms:36x28:11")
     expect(page.locator("polyline.reward")).to_have_count(1)
+
+
+def test_a_phone_keeps_a_scenes_result_in_view(phone):
+    button(phone, "Run from it yourself").tap()
+    expect(phone.locator(".pad")).to_be_visible()
+    expect(phone.locator(".story")).to_be_in_viewport(ratio=0.99)
 
 
 def test_a_phone_shows_the_curve_while_it_grows(phone):

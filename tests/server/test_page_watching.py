@@ -87,7 +87,7 @@ def test_a_bump_into_a_wall_is_explained(page):
         expect(page.locator(".move")).to_contain_text("Next")  # it comes in a message of its own
         if "greedy" not in (said := page.locator(".move").inner_text().partition("Next")[2]):
             break
-    assert "the best before the last update" in said
+    assert "the best when it was chosen, just before the last update" in said
 
 
 @pytest.mark.slow
