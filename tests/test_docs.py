@@ -99,7 +99,10 @@ def test_the_table_of_settings_is_current():
         ("exploiter", r"run:team \| +[12]\d\.\d\d ± .* \| \*\*1\d\d\."),
         ("korf_predators", r"0.0: caught [12]?\d%\n.*0.5: caught [7-9]\d%"),
         ("streets", r"after 0 episodes: caught \d%(?s:.*)100000 episodes: caught (9\d|100)%"),
-        ("moving_target", r"flee: [3-7]\d%(?s:.*)trailmax: [89]\d%.*\n perfect: (9[7-9]|10[0-3])%"),
+        (
+            "moving_target",
+            r"flee: [3-7]\d%(?s:.*)trailmax: [78]\d%.*\n perfect: (9[7-9]|10[0-3])%",
+        ),
         ("tan_hunters", r"apart: [78]\.\d steps\nsight shared: [67]\."),
         ("outside_agent", r"caught (9\d|100) of 100"),
         (

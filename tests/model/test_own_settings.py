@@ -108,7 +108,9 @@ def test_an_agents_rates_decay_by_themselves_and_the_record_keeps_the_plain_ones
         assert model.evaders[0].epsilon == model.epsilon
 
 
-@pytest.mark.parametrize("name", sorted(PURSUERS.built_in.keys() - {"chase", "random", "perfect"}))
+@pytest.mark.parametrize(
+    "name", sorted(PURSUERS.built_in.keys() - {"chase", "cover", "random", "perfect"})
+)
 def test_any_learner_learns_to_evade(name):
     given = {"map": SMALL, "pursuer": "chase", "pursuer.speed": 0.7, "step_limit": 30, "seed": 0}
     preset = "portable" if name == "linear_sarsa" else "research"

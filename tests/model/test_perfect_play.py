@@ -152,7 +152,7 @@ def test_a_perfect_player_follows_a_change_of_the_game():
     )
     assert known_lower_bound(model, 3) < 3
     type(model.pursuers[0])(model)
-    with pytest.raises(InputError, match="one or two pursuers against one evader, not 3"):
+    with pytest.raises(InputError, match=r"one or two pursuers .* not for 3 against 1"):
         type(model.pursuers[0])(model)
     assert evaluate(model, 5)["capture_rate"] == 1
 
@@ -222,6 +222,7 @@ def test_the_worst_case_of_chase(sight, steps):
         "side": "pursuer",
         "step_limit": 200,
         "why_not_exact": None,
+        "opponent": None,
         "standard_error": 0,
     }
 

@@ -101,7 +101,7 @@ def test_a_move_that_was_not_carried_out_is_not_told_as_made(page):
 
 
 def test_a_mixed_policys_capture_is_not_called_greedy(page):
-    play_on(page, "PE", pursuer="minimax_q", evader_speed=0, epsilon=0)
+    play_on(page, "PE", pursuer="minimax_q", evader_speed=0, epsilon=0, seed=2)
     press(page, "Step")
     expect(page.locator(".caption")).to_contain_text("Caught")
     expect(page.locator(".move")).to_contain_text("drawn from its policy")

@@ -134,7 +134,7 @@ def test_greedy_is_said_only_of_the_highest_value():
     for _ in range(150):
         do(session, "step")
         q_values = q_values_of(session.experiment)
-        action, why = q_values["move"].partition("Next: ")[2].split(", ")
+        action, why = q_values["move"].partition("Next: ")[2].split(", ", 1)
         assert (why == "greedy.") == any(
             value["best"] and value["action"] == action for value in q_values["values"]
         )
@@ -223,7 +223,7 @@ def test_the_tally_has_the_others_on_your_own_starts():
     gap = duel.recorder.model.evaders[0].pos[0] - duel.you.pos[0]
     for _ in range(abs(gap) + 2):  # a key held too long does nothing
         do(session, "move", action=1 if gap > 0 else 3)
-    assert list(duel.scores) == ["You", "sarsa, as trained", "chase", "random", "perfect"]
+    assert list(duel.scores) == ["You", "sarsa, as trained", "chase", "cover", "random", "perfect"]
     assert (duel.scores["You"].steps, duel.scores["You"].caught) == (abs(gap), 1)
     assert duel.scores["chase"].steps == TRIES * abs(gap)
 
@@ -240,7 +240,7 @@ def test_the_perfect_rival_stays_out_of_a_game_that_is_too_large_or_slow_to_solv
     finish_a_round(session)
     assert do(session, "dismiss") is None
     scores = session.experiment.duel.scores
-    assert [name for name in scores if scores[name].episodes] == ["You", "chase", "random"]
+    assert [name for name in scores if scores[name].episodes] == ["You", "chase", "cover", "random"]
 
 
 def test_nobody_waits_for_the_perfect_rival_and_it_catches_up():
@@ -283,12 +283,13 @@ def test_the_worst_case_and_the_heat_maps_are_the_librarys_and_say_when_they_are
 def test_a_worst_case_that_is_only_a_bound_says_so():
     experiment = open_session().experiment
     result = {"worst_steps": 31.0, "standard_error": 0.5, "exact": False, "value": None}
-    result["step_limit"] = 200
+    result |= {"step_limit": 200, "opponent": "hide"}
     for side, bound in (("pursuer", "at least"), ("evader", "at most")):
         found = result | {"side": side, "why_not_exact": "it has a pool"}
         experiment.worst_case = FoundAnswer(0, found, experiment.model)
         assert probes_of(experiment)["worst_case"].endswith(
-            f"is {bound} 31.0 ± 0.5 steps. This is only a bound, since it has a pool."
+            f"is {bound} 31.0 ± 0.5 steps. This is only a bound, since it has a pool. "
+            "The opponent that did most harm was hide."
         )
 
 

@@ -66,7 +66,7 @@ OF_A_LEARNER = {
     **dict.fromkeys(["epsilon", "epsilon_decay", "epsilon_min"], SHARE),
     "gamma_decay_after": st.integers(0, 5),
 }
-SCRIPTS = {"chase", "random", "flee", "dodge", "hide"}
+SCRIPTS = {"chase", "cover", "random", "flee", "dodge", "hide", "trailmax"}
 
 
 @st.composite
