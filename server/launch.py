@@ -1,7 +1,7 @@
 """Start the server: on this machine alone by default, and with no use of the network."""
 
+import errno
 import ipaddress
-import os
 import socket
 import sys
 import webbrowser
@@ -56,7 +56,7 @@ def _listen(host: str, port: int) -> socket.socket:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server(address, family=family)
     except OSError as error:
-        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        reason = "it is already in use" if error.errno == errno.EADDRINUSE else error.strerror
         raise InputError(
             f"Cannot listen on port {port} of {host}: {reason}. Choose another --port or --host."
         ) from None

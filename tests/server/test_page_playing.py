@@ -88,7 +88,9 @@ def test_as_the_evader_you_see_your_own_result(page):
 
 def test_the_perfect_evader_can_be_played_against(page):
     press(page, "The perfect evader")
-    expect(page.locator(".matchup")).to_contain_text(re.compile(r"\(perfect\).*No evader", re.S))
+    expect(page.locator(".matchup")).to_contain_text(
+        re.compile(r"\(perfect\).*plays perfectly", re.S)
+    )
     press(page, "the pursuer")  # without waiting for the training
     expect(metric(page, "Round")).to_have_text("1")
     expect(page.locator(".score")).to_contain_text("You are the pursuer")
