@@ -54,7 +54,8 @@ def SessionPage(session: Session, is_ours: Callable[[], bool] = lambda: True) ->
             lambda: heat_of(experiment), [experiment.heat_maps, experiment.heat_shown]
         )
         welcome = solara.use_memo(
-            lambda: panels.welcome_of(experiment), [experiment, experiment.story]
+            lambda: panels.welcome_of(experiment),
+            [experiment, experiment.story, experiment.faces_answer, bool(experiment.duel)],
         )
         form = solara.use_memo(
             lambda: form_of(session),

@@ -69,5 +69,5 @@ def test_the_largest_map_is_saved_and_read_again():
 
 
 def test_a_run_with_its_own_map_is_known_by_its_settings_alone():
-    Path("config.toml").write_text(settings_toml(Settings.create(map=MARKED, seed=0)))
+    Path("config.toml").write_bytes(settings_toml(Settings.create(map=MARKED, seed=0)).encode())
     assert holds_run(Path())

@@ -161,12 +161,12 @@ def test_too_few_start_cells_come_into_use_when_the_team_shrinks():
     assert session.experiment.settings.map.pursuer_starts == ((0, 0),)
 
 
-@pytest.mark.parametrize(("text", "walls"), [(b"7;7;7\r\n7;4;7\r\n", "4"), (b"TTT\nT~\nTTT", None)])
+@pytest.mark.parametrize(("text", "walls"), [(b"7;7;7\r\n7;4;7\r\n", "4"), (b"TTT\nT~\nTTT", "~")])
 def test_a_map_with_marks_of_its_own_is_never_told_of_a_flag(text, walls):
     session = open_session(map="ring")
     message = uploaded(session, "mine.csv", text)
-    assert (session.preview and session.preview.walls) == walls
-    assert "--walls" not in str(message)
+    assert session.preview.walls == walls
+    assert "--walls" not in f"{message} {session.preview.fault}"
 
 
 def test_a_download_that_is_stopped_leaves_nothing_running():
