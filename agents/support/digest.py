@@ -11,7 +11,7 @@ import random
 import sys
 from abc import ABC
 from collections.abc import Iterator
-from dataclasses import fields, is_dataclass
+from dataclasses import MISSING, fields, is_dataclass
 from enum import Enum
 from functools import cache, cached_property, lru_cache
 from pathlib import Path, PurePath
@@ -158,7 +158,8 @@ def _as_written(cls: type) -> dict[str, Any]:
         methods = {n: own[n] for n in own if hasattr(own[n], "__code__") and not n.endswith("_")}
         return methods | {name: member.value for name, member in cls.__members__.items()}
     if is_dataclass(cls):
-        own["fields"] = [(field.name, field.default_factory) for field in fields(cls)]
+        makers = {field.name: field.default_factory for field in fields(cls)}
+        own["fields"] = {name: None if make is MISSING else make for name, make in makers.items()}
     return own
 
 

@@ -107,7 +107,8 @@ def _partitioned(
 def joining(rng: RandomState, here: NDArray[Any], there: NDArray[Any], loops: float) -> Mask:
     """Which pairs of neighbours to join: those of a random spanning tree, and others by chance."""
     ranks = rng.permutation(len(here)) + 1.0  # all different, so that there is one best tree
-    tree = minimum_spanning_tree(coo_array((ranks, (here, there)), (there.max() + 1,) * 2))
+    ends = here.astype(np.int32), there.astype(np.int32)  # the only type that an older SciPy takes
+    tree = minimum_spanning_tree(coo_array((ranks, ends), (there.max() + 1,) * 2))
     return np.isin(ranks.astype(int), tree.data.astype(int)) | (
         rng.random_sample(len(here)) < loops
     )

@@ -169,7 +169,7 @@ class Mine(Mine):
     seen: list = field(default_factory=lambda: [Mood.CALM, Pair()])
     up, down = (lambda self: f"{self.reach:>{3}}"), (lambda self: [-n for n in self.seen])
 """
-    assert lasting_digest_of_file(CELL + more) == "855227362171d01e"
+    assert lasting_digest_of_file(CELL + more) == "9559367ff487f3fc"
 
 
 def test_a_file_that_is_edited_after_it_has_run_does_not_speak_for_the_code():
