@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import numpy as np
@@ -94,7 +95,7 @@ def test_parameters_and_varied_values_are_read_as_settings_are():
 def test_a_path_may_hold_the_marks_that_part_a_team():
     team = Settings.create(evader="flee+/c++, old/x.py:A+dodge").evader
     assert (team[0], team[-1]) == ("flee", "dodge")
-    assert Settings.create(evader="/c++, old/x.py:A").evader.endswith("c++, old/x.py:A")
+    assert Settings.create(evader="/c++, old/x.py:A").evader.endswith(f"c++, old{os.sep}x.py:A")
 
 
 def test_max_memory_counts_at_least_the_tables_that_are_made():
