@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -51,7 +52,7 @@ def test_a_cache_that_cannot_be_written_is_done_without():
 def test_the_cache_keeps_the_files_that_were_read_last():
     for age, name in enumerate(["c.kept", "a.kept", "b.kept", "other.pyc"]):
         Path(name).touch()
-        os.utime(name, (1000 - age, 1000))
+        os.utime(name, (time.time() + 1000 - 100 * age, 1000))  # ahead, so no look can renew it
     prune(Path(), most_files=2)
     assert {file.name for file in Path().iterdir()} == {"c.kept", "a.kept", "other.pyc"}
 
