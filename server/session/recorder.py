@@ -50,7 +50,6 @@ class Decision(NamedTuple):
     is_mixed: bool = False
     held: str = ""
     """Why its last move left it where it was, if it did."""
-    """Whether its last move was not carried out, though the way was open."""
 
 
 class Frame(NamedTuple):
