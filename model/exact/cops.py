@@ -49,10 +49,10 @@ def capture_time(board: Board, cops: int) -> int | None:
         return 0
     grasps, beats = np.stack([grasps_on(board)] * cops), np.ones((1, cops + 1), bool)
     chase, progress = Chase(board.moves, grasps, beats, cops == 2), watching()
+    anywhere = np.tile(packed(np.ones(board.cells, bool)), board.cells ** (cops - 1))
     for time, won in enumerate(rounds(chase, NO_LENGTHS), start=1):
         progress(f"Trying {cops}", time, 0)
-        starts = np.tile(packed(np.ones(board.cells, bool)), board.cells ** (cops - 1))
-        spare = np.empty_like(starts)
+        starts, spare = anywhere.copy(), np.empty_like(anywhere)
         for robber in range(board.cells):
             keep_won(chase, won[robber], robber, starts, spare)
             if not starts.any():

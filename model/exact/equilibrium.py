@@ -45,18 +45,11 @@ class GameValue:
         return self.pursuer_worst_steps - self.evader_worst_steps <= _CLOSE_ENOUGH
 
 
-class Equilibrium:
-    """A solved game, as the perfect players use it. Cells come as in `Rules`.
+class SolvedGame:
+    """A game's value, with what the perfect players need to get it."""
 
-    Attributes:
-        values: row t has the values with t steps left. If one strategy will do for every step,
-            there is only its row.
-    """
-
-    def __init__(self, game: Game, values: Values, limit: int, result: GameValue) -> None:
-        self.game, self.values, self.limit = game, read_only(values), limit
+    def __init__(self, result: GameValue) -> None:
         self.results = {"value": result}  # in a dict, which compiled code passes over
-        self.known = np.zeros((len(game.cells) * (len(values) == 1), game.moves.shape[1] + 1))
 
     @property
     def value(self) -> GameValue:
@@ -64,6 +57,20 @@ class Equilibrium:
 
     def __deepcopy__(self, memo: object) -> Self:
         return self  # it never changes, and can be large
+
+
+class Equilibrium(SolvedGame):
+    """That of the game in which all move at once. Cells come as in `Rules`.
+
+    Attributes:
+        values: row t has the values with t steps left. If one strategy will do for every step,
+            there is only its row.
+    """
+
+    def __init__(self, game: Game, values: Values, limit: int, result: GameValue) -> None:
+        super().__init__(result)
+        self.game, self.values, self.limit = game, read_only(values), limit
+        self.known = np.zeros((len(game.cells) * (len(values) == 1), game.moves.shape[1] + 1))
 
     def evader_chances(self, steps: int, knowledge: Knowledge) -> Any:
         """Those of its actions, after so many steps."""

@@ -3,7 +3,7 @@
 A *position* is everyone's cell as one number, with the evader's as its last digit.
 """
 
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ...agents.knowledge import Knowledge
 from ...agents.strategies.strategy import best_of
 from ..jit.functions import Table, compiled, shared
 from ..jit.hooks import trust
-from .equilibrium import GameValue
+from .equilibrium import GameValue, SolvedGame
 from .step_games import OFF_BOOK, UNLIKELY
 from .won_bits import Chase, Lengths, has_bit, length_of
 
@@ -120,19 +120,12 @@ def team_worths(game: TurnGame, steps: int, position: int) -> Table:
     return worths
 
 
-class TurnEquilibrium:
+class TurnEquilibrium(SolvedGame):
     """It answers as `Equilibrium` does. If all else is equal, pursuers near and evaders flee."""
 
     def __init__(self, game: TurnGame, result: GameValue) -> None:
+        super().__init__(result)
         self.game = game
-        self.results = {"value": result}  # in a dict, which compiled code passes over
-
-    @property
-    def value(self) -> GameValue:
-        return self.results["value"]
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self  # it never changes, and can be large
 
     def evader_chances(self, steps: int, knowledge: Knowledge) -> Any:
         board, team = knowledge.board, 0
