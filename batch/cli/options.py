@@ -1,7 +1,7 @@
 """Flags, made from the declaration of the settings."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, TypeVar
 
 import click
 
@@ -10,7 +10,7 @@ from ...agents.registry import REGISTRIES
 from ...agents.support.paths import given_path
 from ...model.maps.map import BUILT_IN
 from ...model.settings.config import HISTORY, SUBCLASSES, ConfigFile
-from ...model.settings.declaration import SETTINGS, UNLIMITED
+from ...model.settings.declaration import CHOICES, SETTINGS, UNLIMITED
 from ...model.settings.keys import ROLES, tidy_name
 from ...model.settings.presets import PRESETS
 from ...model.settings.settings import check_name, laid_over
@@ -46,9 +46,7 @@ def choices_of(name: str) -> list[str]:
     """The built-in names that a setting takes, if it takes names."""
     if name in REGISTRIES:
         return list(REGISTRIES[name].built_in)
-    if get_origin(declared := SETTINGS[name].annotation) is Literal:
-        return list(get_args(declared))
-    return list(BUILT_IN) if name == "map" else []
+    return list(BUILT_IN if name == "map" else CHOICES.get(name, ()))
 
 
 def default_of(name: str) -> str:

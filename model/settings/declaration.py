@@ -1,7 +1,7 @@
 """Every setting, declared once. Keywords, TOML, flags, the page and the manual come from here."""
 
 from collections.abc import Collection
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -212,6 +212,12 @@ DECLARED = {
     for each in field.metadata
     if isinstance(each, Declared)
 }
+CHOICES: dict[str, tuple[str, ...]] = {
+    name: get_args(field.annotation)
+    for name, field in SETTINGS.items()
+    if get_origin(field.annotation) is Literal
+}
+"""The settings that take one of a few words."""
 _OWN = {name.removeprefix("evader_"): each for name, each in DECLARED.items() if each.sides}
 _OWN["omniscient"] = Declared(Nature.SEEING, default=False)  # it has no plain setting
 OWN = {name: _OWN[name] for name in (*OwnSettings._fields, "state")}

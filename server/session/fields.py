@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, get_args
 
 from ...agents.errors import InputError
 from ...agents.pool import Pool
 from ...model.maps.map import Map
-from ...model.settings.declaration import SETTINGS, UNLIMITED
+from ...model.settings.declaration import CHOICES, SETTINGS, UNLIMITED
 from ...model.settings.keys import ROLES, Key
 from ...model.settings.kinds import kinds_label
 from ...model.settings.own import as_text
@@ -30,10 +30,7 @@ def choices_for(options: ServerOptions, settings: Settings, maps: Mapping[str, M
     """The values that each setting with a list of them can take, by label."""
     choices = options.choices(settings)
     choices["map"] |= maps
-    for name, field in SETTINGS.items():
-        if get_origin(field.annotation) is Literal:
-            choices[name] = {str(value): value for value in get_args(field.annotation)}
-    return choices
+    return choices | {name: {word: word for word in words} for name, words in CHOICES.items()}
 
 
 def choices_of(settings: Settings, name: str, choices: Choices) -> dict[str, Any]:
