@@ -56,9 +56,11 @@ def stored_kinds(setting: str, value: Any, folder: Path | None = None) -> Any:
 
 
 def as_stored(value: Any) -> Any:
-    """A team as a list, and a pool or a trained player as text. Any other value stays as it is."""
-    if isinstance(value, tuple):
-        return [str(each) if isinstance(each, Pool | RunName) else each for each in value]
+    """A value as a file holds it: a tuple as a list, and a pool or a trained player as text."""
+    if isinstance(value, tuple | list):
+        return [*map(as_stored, value)]
+    if isinstance(value, dict):
+        return {name: as_stored(each) for name, each in value.items()}
     return str(value) if isinstance(value, Pool | RunName) else value
 
 

@@ -1,7 +1,6 @@
 """Maps and runs that a visitor sends. They run no code, name no file, and keep to the limits."""
 
 import base64
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -27,6 +26,7 @@ from ...model.settings.kinds import (
 from ...model.settings.memory import GIB, too_much_memory
 from ...model.settings.settings import Settings
 from ...model.settings.setup import Setup
+from ...model.settings.teams_as_text import as_stored
 from ..session.options import ServerOptions
 from ..session.own_fields import own_name
 from ..session.pool_fields import member_choices
@@ -157,14 +157,9 @@ def _servers_texts(options: ServerOptions, settings: Settings, name: str) -> dic
         if not (isinstance(value, int | float | None) or own_name(settings, key))
     }
     for key, value in texts.items():
-        if key not in ours or _as_json(value) != _as_json(ours[key]):
+        if key not in ours or as_stored(value) != as_stored(ours[key]):
             raise InputError(f"an upload cannot set the text parameter {key}.", about=name)
     return {key: ours[key] for key in texts}
-
-
-def _as_json(value: Any) -> str:
-    """As a run stores it, where a tuple is a list."""
-    return json.dumps(value, default=repr)
 
 
 @contextmanager
