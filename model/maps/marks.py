@@ -41,22 +41,16 @@ def as_text(value: object) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
-class MarksInDoubt(InputError):
+class MarksInDoubt(MapError):
     """It has a guess at the `walls`, and the `counts` of the marks."""
 
     walls: str
     counts: Counter[str]
 
-
-class _Doubt(MapError):
-    def __init__(self, message: str, line: int, walls: str, counts: Counter[str]) -> None:
-        super().__init__(message, line)
-        self._walls, self._counts = walls, counts
-
     def within(self, where: object) -> InputError:
-        error = MarksInDoubt(self.reason, super().within(where).about)
-        error.walls, error.counts = self._walls, self._counts
-        return error
+        located = super().within(where)
+        self.about, self.args = located.about, located.args
+        return self
 
 
 def translate(grid: Grid, walls: str | None, legend: Legend | None = None) -> tuple[str, ...]:
@@ -78,14 +72,7 @@ def translate(grid: Grid, walls: str | None, legend: Legend | None = None) -> tu
         try:
             rows.append("".join(map(meaning.__getitem__, cells)))
         except KeyError as unknown:
-            counts = Counter(mark.upper() for _, row in grid for mark in row)
-            guess = _likely_walls(marks - {""}, legend)
-            if not marks - guess - {"", *_STARTS}:
-                guess = _walls_by_their_places(grid, counts)
-            fault = _unknown(unknown.args[0], marks, guess, not rows)
-            if "--walls" not in fault:
-                raise MapError(fault, line) from None
-            raise _Doubt(fault, line, ",".join(sorted(guess)), counts) from None
+            raise _unknown(unknown.args[0], line, grid, legend) from None
         if len(rows[-1]) != len(rows[0]):
             first = f"line {grid[0][0]} has {len(rows[0])}"
             raise MapError(f"this row has {len(rows[-1])} cells, but {first}.", line)
@@ -149,16 +136,24 @@ def _walls_by_their_places(grid: Grid, counts: Counter[str]) -> set[str]:
     return {*[mark for mark, _ in counts.most_common() if mark not in _STARTS][1:]}
 
 
-def _unknown(mark: str, marks: set[str], walls: set[str], is_first_row: bool) -> str:
+def _unknown(mark: str, line: int, grid: Grid, legend: Legend) -> MapError:
     if not mark:
-        return "a cell is empty. Give each cell a mark, such as 0 for floor and 1 for wall."
+        advice = "Give each cell a mark, such as 0 for floor and 1 for wall."
+        return MapError(f"a cell is empty. {advice}", line)
     if re.fullmatch(r"\d+[, ][\d, ]+", mark):
-        return f"{mark[:20]!r} is no mark. It has a fraction, or a second separator. Write 0 or 1."
-    guess = sorted(walls)
-    example = ("," if any(len(m) > 1 or m.isdigit() for m in guess) else "").join(guess)
+        advice = "It has a fraction, or a second separator. Write 0 or 1."
+        return MapError(f"{mark[:20]!r} is no mark. {advice}", line)
+    counts = Counter(each.upper() for _, row in grid for each in row)
+    walls = _likely_walls((marks := {*counts}) - {""}, legend)
+    if not marks - walls - {"", *_STARTS}:
+        walls = _walls_by_their_places(grid, counts)
+    example = ("," if any(len(m) > 1 or m.isdigit() for m in walls) else "").join(sorted(walls))
     shown = f' "{example}"' if re.fullmatch(r"[\w,.#*@%+|=█-]{1,30}", example) else " MARKS"
-    return (
+    doubt = MarksInDoubt(
         f"{mark[:20]!r} could be floor or wall. The map's marks are {_listed(marks)}. "
         f"List all that are wall, as in --walls{shown} (in Python, walls=)."
-        + (" If this line is a title, delete it." if is_first_row else "")
+        + (" If this line is a title, delete it." if line == grid[0][0] else ""),
+        line,
     )
+    doubt.walls, doubt.counts = ",".join(sorted(walls)), counts
+    return doubt
