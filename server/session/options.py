@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self
 from weakref import WeakKeyDictionary
@@ -21,10 +21,8 @@ from ...model.subclasses import game_class
 from .own_fields import own_name, state_keys
 
 _BESIDES_THE_MODEL = 2**-8  # GiB, for a run's figures and its checkpoint's header
-_GENERATED = {
-    name: generate(name)
-    for name in ("maze:21x21:1", "rooms:24x24:1", "scatter:32x32:1", "streets:100:1")
-}
+_RECIPES = "maze:21x21:1", "rooms:24x24:1", "scatter:32x32:1", "streets:100:1"
+_generated = cache(generate)
 
 
 class MemoryPool:
@@ -117,7 +115,7 @@ class ServerOptions:
     def choices(self, current: Settings) -> dict[str, dict[str, Any]]:
         """The maps and kinds that a visitor may pick, by label. No path is ever taken from them."""
         offered: dict[str, dict[str, Any]] = {"map": {name: name for name in BUILT_IN}}
-        offered["map"] |= _GENERATED
+        offered["map"] |= {recipe: _generated(recipe) for recipe in _RECIPES}
         for name, registry in REGISTRIES.items():
             offered[name] = {kind: kind for kind in registry.names()}
         for settings in (self.settings, current):
