@@ -125,8 +125,9 @@ class PlayerAgent(BaseAgent):
 
     def sightings(self) -> list[Sighting]:
         """Where it takes each opponent to be, caught or not."""
-        known = zip(self.senses.last_seen, self.senses.in_sight, strict=True)
-        return [Sighting(cell, self.board.positions[cell], in_sight) for cell, in_sight in known]
+        senses, positions = self.senses, self.board.positions
+        known = enumerate(senses.last_seen)
+        return [Sighting(cell, positions[cell], senses.in_sight[index]) for index, cell in known]
 
     def encode_state(self) -> None:
         """Turn a learner's knowledge into its state: its row of the Q-table."""

@@ -45,8 +45,7 @@ class PursuitModel(GridModel):
     def step(self) -> None:
         """Make one step. If the episode on the grid is over, start the next first."""
         self.open_step()
-        with self.whole_step():
-            self.schedule.step()  # everyone decides, moves, captures, observes and learns
+        self.play_stages(self.schedule.step)  # all decide, move, capture, observe and learn
 
         episode = self.episode
         episode.reward = plain_number(episode.reward + episode.last_reward)
@@ -58,7 +57,7 @@ class PursuitModel(GridModel):
 
     def open_step(self) -> None:
         """Count the step that is about to be made, unless its first half has been."""
-        if self.episode.is_halfway and not self.episode.over:
+        if self.episode.awaits_evaders:
             return
         self.notice_changes()
         if self.episode.over:

@@ -22,6 +22,7 @@ class Team(LastSeen):
         own, target, in_sight = super().encode(knowledge)
         board, side, nearest = knowledge.board, ALONE, 0
         for cell in knowledge.teammates:
-            if side == ALONE or board.gap(target, cell) < nearest:
-                side, nearest = board.heading(target, cell), board.gap(target, cell)
+            gap = board.gap(target, cell)
+            if side == ALONE or gap < nearest:
+                side, nearest = board.heading(target, cell), gap
         return own, target, in_sight, side

@@ -19,11 +19,13 @@ class Scripted(Strategy):
     def _score(self, knowledge: Knowledge, action: int) -> float:
         raise NotImplementedError
 
+    def _best(self, knowledge: Knowledge) -> list[float]:
+        return best_of([self._score(knowledge, action) for action in knowledge.board.actions])
+
     def probabilities(self, knowledge: Knowledge) -> Sequence[float]:
         if not 0 <= self.wander <= 1:
             raise InputError("it must be from 0 to 1.", about="wander")
-        best = best_of([self._score(knowledge, action) for action in knowledge.board.actions])
-        loose = 0.0 if knowledge.target.in_sight else self.wander
+        best, loose = self._best(knowledge), 0.0 if knowledge.target.in_sight else self.wander
         return [loose / len(best) + (1 - loose) * chance for chance in best]
 
 
@@ -64,8 +66,9 @@ class Flee(Scripted):
     wander: float = 0.5
     compiled = True
 
-    def _score(self, knowledge: Knowledge, action: int) -> float:
-        return action == knowledge.board.away(knowledge.cell, knowledge.target.cell)
+    def _best(self, knowledge: Knowledge) -> list[float]:
+        away = knowledge.board.away(knowledge.cell, knowledge.target.cell)
+        return [1.0 if action == away else 0.0 for action in knowledge.board.actions]
 
 
 @built_in

@@ -5,8 +5,7 @@ from __future__ import annotations
 import io
 import secrets
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -122,25 +121,23 @@ class GridModel(GuardedModel):
         """In turns, make only the pursuers' move of the next step. `step` then makes the rest."""
         if not isinstance(self.schedule, TurnSchedule):
             raise InputError("only a game in turns has half steps.", about="turns")
-        if self.episode.over or not self.episode.is_halfway:
+        if not self.episode.awaits_evaders:
             self._whole.open_step()
-            with self.whole_step():
-                self.schedule.first_half()
+            self.play_stages(self.schedule.first_half)
 
     def next_move(self) -> None:
         """A step or, in turns, one side's half of it. The last capture ends the step."""
-        opens = self.settings.turns and (self.episode.over or not self.episode.is_halfway)
+        opens = self.settings.turns and not self.episode.awaits_evaders
         if opens:
             self.half_step()
         if not opens or self.episode.all_caught:
             self.step()
 
-    @contextmanager
-    def whole_step(self) -> Iterator[None]:
-        """If the stages are cut short, drop the episode, which cannot go on from half a step."""
+    def play_stages(self, stages: Callable[[], None]) -> None:
+        """If they are cut short, drop the episode, which cannot go on from half a step."""
         self.is_in_step = True
         try:
-            yield
+            stages()
         except BaseException:
             self.episode.over = True
             raise

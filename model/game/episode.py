@@ -31,6 +31,11 @@ class Episode:
     """In turns: whether the pursuers have made their move of this step, and the evaders not."""
 
     @property
+    def awaits_evaders(self) -> bool:
+        """Whether half a step has been made, and the other half is to follow."""
+        return self.is_halfway and not self.over
+
+    @property
     def all_caught(self) -> bool:
         return all(self.caught_by)
 

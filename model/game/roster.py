@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from ...agents.base import side_of
+from ...agents.base import other_side, side_of
 from ...agents.board import Board
 from ...agents.errors import InputError, TrainedElsewhere
 from ...agents.natures import Nature
@@ -253,7 +253,7 @@ class Roster:
         model = self.model
         for agent in model.players:
             cells = model.board.cells * any(mind.guesses for mind in agent.minds)
-            count, old = len(model.evaders if agent.is_pursuer else model.pursuers), agent.senses
+            count, old = len(other_side(agent)), agent.senses
             if len(old.last_seen) != count:
                 agent.senses = Senses(count, cells)
             elif old.beliefs.shape[1] != cells:

@@ -125,15 +125,12 @@ def first_action(model):
 
 
 @pytest.mark.parametrize("owner", [lambda flee: flee, type], ids=["instance", "class"])
-@pytest.mark.parametrize("method", ["probabilities", "_score"])
+@pytest.mark.parametrize("method", ["probabilities", "_best"])
 def test_a_replaced_method_of_a_built_in_strategy_is_asked_every_time(owner, method, monkeypatch):
     model = game((0, 0), (3, 0), evader="flee")
     assert first_action(model) == EAST
-    replacements = {
-        "probabilities": lambda *_: [action == wanted for action in range(4)],
-        "_score": lambda *arguments: arguments[-1] == wanted,
-    }
-    monkeypatch.setattr(owner(model.evaders[0].strategy), method, replacements[method])
+    strategy = owner(model.evaders[0].strategy)
+    monkeypatch.setattr(strategy, method, lambda *_: [action == wanted for action in range(4)])
     for wanted in WEST, NORTH:
         assert first_action(model) == wanted
 
