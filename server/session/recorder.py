@@ -32,6 +32,8 @@ class Pose(NamedTuple):
     """The latest cells, ending with the one that the agent is on."""
     caught: bool
     is_viewer: bool
+    replies: bool
+    """In turns: whether it moves after the viewer has, within one frame."""
 
 
 class Decision(NamedTuple):
@@ -142,7 +144,8 @@ def _pose(agent: PlayerAgent, viewer: PlayerAgent | None) -> Pose:
     told = viewer is None or viewer.role == agent.role  # a trail gives away an unseen path
     is_ahead = agent.model.episode.is_halfway and agent.is_pursuer  # of its trail
     trail = (*list(agent.trail)[: None if is_ahead else -1], agent.cell) if told else (agent.cell,)
-    return Pose(agent.role, agent.number, trail, agent.caught, agent is viewer)
+    replies = agent.model.settings.turns and not told
+    return Pose(agent.role, agent.number, trail, agent.caught, agent is viewer, replies)
 
 
 def _why_held(agent: PlayerAgent) -> str:

@@ -27,7 +27,7 @@
             <g :opacity="overlay ? 0.45 : 1">
               <path v-for="token in frame.tokens" :key="'trail' + token.id" class="trail" :class="token.role" :d="token.trail" :style="{ strokeWidth: 0.15 * scale }" />
               <path v-for="at in frame.seen" :key="'seen' + at" class="seen" :class="sought" :d="diamond" :style="placed(at)" />
-              <g v-for="token in frame.tokens" :key="token.id" class="token" :class="[token.role, { jumps: token.jumps }]" :data-at="token.at.join()" :style="placed(token.at)">
+              <g v-for="token in frame.tokens" :key="token.id" class="token" :class="[token.role, { jumps: token.jumps, waits: token.replies && unhurried }]" :data-at="token.at.join()" :style="placed(token.at)">
                 <circle v-if="token.caught" class="capture" r=".62" />
                 <circle v-else-if="token.you" class="you" r=".5" />
                 <circle v-if="token.role === 'pursuer'" class="body" r=".35" />
@@ -81,11 +81,12 @@
 const FEWEST_CELLS = 8; // along the longer side, when zoomed in
 const DRAG_PIXELS = 8;
 const GLIDE_MS = 70;
+const REPLY_MS = 250; // for a move, a pause and the other side's move
 const ARROWS = { ArrowUp: [0, -1], ArrowRight: [1, 0], ArrowDown: [0, 1], ArrowLeft: [-1, 0] };
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 module.exports = {
-  data: () => ({ zoom: 1, centre: [0, 0], cursor: [0, 0], following: true, gliding: false, fingers: new Map() }),
+  data: () => ({ zoom: 1, centre: [0, 0], cursor: [0, 0], following: true, gliding: false, unhurried: false, fingers: new Map() }),
   computed: {
     diamond: () => "M0 -.42L.42 0L0 .42L-.42 0z",
     overlay() {
@@ -130,7 +131,8 @@ module.exports = {
       if (String(time) === String(before.time)) return (this.gliding = false);
       // Only a single step, with time to finish, glides. Anything else would cut through walls.
       const single = time[0] === before.time[0] && Math.abs(time[1] - before.time[1]) <= 1;
-      this.gliding = single && !over && performance.now() - (this.drawn || 0) > GLIDE_MS;
+      const pause = performance.now() - (this.drawn || 0);
+      [this.gliding, this.unhurried] = [single && !over && pause > GLIDE_MS, pause > REPLY_MS];
       this.drawn = performance.now();
       const isNewModel = String(time) === "1,0"; // as after each wall, which must not move the view
       if (this.you || (this.following && !isNewModel)) this.reveal((this.you || this.frame.tokens[0]).at);
@@ -255,6 +257,7 @@ module.exports = {
 .pursuit-board .arrows, .pursuit-board path.trail { fill: none; stroke-linecap: round; stroke-linejoin: round; }
 .pursuit-board path.trail { stroke: var(--side); stroke-width: .15; opacity: .3; }
 .pursuit-board .gliding .token:not(.jumps) { transition: transform 70ms linear; }
+.pursuit-board .gliding .token.waits { transition-delay: 180ms; }
 .pursuit-board .body { fill: var(--side); stroke: white; stroke-width: .06; }
 .pursuit-board path.seen { fill: none; stroke: var(--side); stroke-width: .06; stroke-dasharray: .13 .08; }
 .pursuit-board circle.capture { fill: none; stroke: var(--capture); stroke-width: .14; }

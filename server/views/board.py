@@ -111,6 +111,7 @@ def frame_of(board: Board, frame: Frame, seen_label: str = "Last seen") -> dict[
             "jumps": len(board.strokes(pose.trail[-2:])) > 1,
             "caught": pose.caught,
             "you": pose.is_viewer,
+            "replies": pose.replies,
         }
         for pose in frame.poses
     ]

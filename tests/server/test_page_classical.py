@@ -1,7 +1,7 @@
 """Graphs, a torus and turns in the page."""
 
 import networkx as nx
-from browsing import answered, applied, cell, metric, press, upload
+from browsing import answered, applied, cell, field, metric, press, upload
 from playwright.sync_api import expect
 from sessions import click, do, downloaded, open_session, uploaded
 
@@ -26,6 +26,26 @@ def test_a_person_who_evades_in_turns_decides_after_the_pursuers_move():
         assert duel.recorder.model.pursuers[0].cell == pursuer and not duel.is_over
         assert do(session, "move", action=0) is None
     assert duel.is_over and duel.reward == 1 + 1 - 10 and duel.scores["You"].steps == 3
+
+
+def test_in_turns_the_reply_is_seen_after_ones_own_move(page):
+    upload(page, "corridor.txt", "P....E....")
+    field(page, "turns").check()
+    applied(page, evader="dodge")
+    press(page, "the pursuer")
+    expect(page.locator(".token .you")).to_have_count(1)
+    page.wait_for_timeout(300)  # a hurried player is not kept waiting
+    page.evaluate("""() => {
+      window.moves = [];
+      for (const kind of ["transitionstart", "transitionend"])
+        document.querySelector(".surface").addEventListener(kind, ({ target }) => {
+          if (target.matches(".token")) moves.push(`${target.classList[1]} ${kind.slice(10)}s`);
+        });
+    }""")
+    page.keyboard.press("ArrowRight")
+    page.wait_for_function("moves.length === 4")
+    order = ["pursuer starts", "pursuer ends", "evader starts", "evader ends"]
+    assert page.evaluate("moves") == order
 
 
 def test_a_graph_comes_back_from_its_download_and_cannot_be_drawn_on():
