@@ -1,4 +1,4 @@
-"""Rewrite the table in settings.md from the declaration of the settings."""
+"""Rewrite the tables in settings.md from the declaration of the settings."""
 
 import re
 from pathlib import Path
@@ -27,19 +27,30 @@ def values_of(name: str) -> str:
     return ", ".join(limits) or ("on, off" if SETTINGS[name].annotation is bool else "any number")
 
 
-def table() -> str:
-    others = [preset for preset in PRESETS if PRESETS[preset]]
-    header = ["Setting", "Meaning", "Values", "Default", *(f"`{preset}`" for preset in others)]
-    rows = [
+def _table(header: list[str], rows: list[list[object]]) -> str:
+    lines = header, ["---"] * len(header), *rows
+    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+
+
+def tables() -> list[str]:
+    settings = [
         [f"`{name}`", field.description, values_of(name), default_of(name)]
-        + [PRESETS[preset].get(name, "") for preset in others]
         for name, field in SETTINGS.items()
     ]
-    return "".join(
-        f"| {' | '.join(map(str, row))} |\n" for row in (header, ["---"] * len(header), *rows)
-    )
+    defaults = {name: field.default for name, field in SETTINGS.items()}
+    presets = [
+        [f"`{preset}`", ", ".join(f"`{name}={value}`" for name, value in changed.items())]
+        for preset in PRESETS
+        if (changed := {n: v for n, v in PRESETS[preset].items() if v != defaults.get(n)})
+    ]
+    return [
+        _table(["Setting", "Meaning", "Values", "Default"], settings),
+        _table(["Preset", "Its settings"], presets),
+    ]
 
 
 if __name__ == "__main__":
-    text = re.sub(r"\| Setting \|.*\n(\|.*\n)*", table(), PAGE.read_text(encoding="utf-8"))
+    text = PAGE.read_text(encoding="utf-8")
+    for table in tables():
+        text = re.sub(re.escape(table.splitlines()[0][:11]) + r".*\n(\|.*\n)*", table, text)
     PAGE.write_text(text, encoding="utf-8")

@@ -85,9 +85,10 @@ def test_the_tutorial_ends_with_the_league_table():
     assert len(example.splitlines()) < 20
 
 
-def test_the_table_of_settings_is_current():
+def test_the_tables_of_settings_are_current():
     script = runpy.run_path(str(ROOT / "docs/update_settings_table.py"))
-    assert script["table"]() in script["PAGE"].read_text("utf-8")
+    for table in script["tables"]():
+        assert table in script["PAGE"].read_text("utf-8")
 
 
 @pytest.mark.slow
