@@ -53,11 +53,8 @@ def test_a_killed_run_resumes_and_a_running_one_is_locked():
 @posix_only
 @pytest.mark.slow
 def test_ctrl_c_saves_and_says_how_to_resume():
-    def default_ctrl_c():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
     command = [*PURSUIT, *LONG, "--checkpoint-every", 0]
-    with running(command, stderr=subprocess.PIPE, preexec_fn=default_ctrl_c) as process:
+    with running(command, stderr=subprocess.PIPE) as process:
         wait_until(Path("run/checkpoint.npz").exists)
         process.send_signal(signal.SIGINT)
         said = process.communicate(timeout=60)[1]
