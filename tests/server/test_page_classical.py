@@ -30,22 +30,25 @@ def test_a_person_who_evades_in_turns_decides_after_the_pursuers_move():
 
 def test_in_turns_the_reply_is_seen_after_ones_own_move(page):
     upload(page, "corridor.txt", "P....E....")
+    expect(page.locator(".matchup")).to_contain_text("corridor")
     field(page, "turns").check()
     applied(page, evader="dodge")
     press(page, "the pursuer")
     expect(page.locator(".token .you")).to_have_count(1)
     page.wait_for_timeout(300)  # a hurried player is not kept waiting
+    # A busy browser reports starts and ends out of order, so each glide's planned times are read.
     page.evaluate("""() => {
-      window.moves = [];
-      for (const kind of ["transitionstart", "transitionend"])
-        document.querySelector(".surface").addEventListener(kind, ({ target }) => {
-          if (target.matches(".token")) moves.push(`${target.classList[1]} ${kind.slice(10)}s`);
-        });
+      window.glides = {};
+      document.querySelector(".surface").addEventListener("transitionrun", ({ target }) => {
+        const style = getComputedStyle(target), start = parseFloat(style.transitionDelay);
+        const end = start + parseFloat(style.transitionDuration);
+        if (target.matches(".token")) glides[target.classList[1]] = { start, end };
+      });
     }""")
     page.keyboard.press("ArrowRight")
-    page.wait_for_function("moves.length === 4")
-    order = ["pursuer starts", "pursuer ends", "evader starts", "evader ends"]
-    assert page.evaluate("moves") == order
+    page.wait_for_function("glides.pursuer && glides.evader")
+    own, reply = page.evaluate("[glides.pursuer, glides.evader]")
+    assert own["start"] < own["end"] < reply["start"] < reply["end"]
 
 
 def test_a_graph_comes_back_from_its_download_and_cannot_be_drawn_on():
