@@ -131,6 +131,7 @@ def test_the_check_says_what_is_wrong(settings, problem):
     assert problem in " ".join(check_extension(**settings, step_limit=30))
 
 
+@pytest.mark.slow
 def test_the_check_as_a_command(timid):
     assert "No problems" in pursuit(f"check --evader {timid}").stdout
     assert "negative" in pursuit(f"check --evader {timid} --set evader.fear=2", code=1).stdout

@@ -117,6 +117,7 @@ class Fixed(MixedLearner):
         q[step.state][step.action] += 1
 
 
+@pytest.mark.slow
 def test_frozen_play_keeps_the_mixture():
     for model in on_both(lambda model: model.train(3), pursuer=Fixed, seed=0, step_limit=50):
         actions = trajectories(model, 60).pursuer_1_action.value_counts(normalize=True)

@@ -87,6 +87,7 @@ def test_untrained_it_chases_and_searches():
     assert steps[0] < 1.05 * steps[1]
 
 
+@pytest.mark.slow
 def test_what_two_learn_on_one_map_carries_to_another():
     game = "--map scatter:24x24:1 --n-pursuers 2 --evader dodge"
     pursuit(f"train --preset portable {game} --episodes 5000 --seed 0 --out run")

@@ -202,6 +202,7 @@ class Quits(Strategy):
 """
 
 
+@pytest.mark.slow
 def test_an_extension_that_quits_is_a_failed_run_with_one_worker_too():
     Path("q.py").write_text(QUITS)
     line = f"{SMALL} --evader q.py:Quits --vary evader.how=sys,os,never --seeds 1 --json"

@@ -276,6 +276,7 @@ def test_the_cache_on_disk_serves_a_class_without_a_file_until_its_helper_is_edi
     assert run(fresh + 1) == (fresh + 1, True)
 
 
+@pytest.mark.slow
 def test_the_cache_serves_the_same_class_once_its_first_module_has_gone():
     source = SCRIPT.replace("from helper import worth", f"worth = lambda: {os.getpid()}.5")
     for module in "first", "second":

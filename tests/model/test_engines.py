@@ -91,6 +91,7 @@ def test_they_do_so_with_reporters_tables_of_steps_and_rules_of_a_subclass(
 
 
 @pytest.mark.parametrize("preset", ["thesis", "research", "tuned"])
+@pytest.mark.slow
 def test_long_runs_agree(preset):
     on_both(lambda model: model.train(400), preset=preset, seed=1)
 
@@ -105,6 +106,7 @@ def test_long_runs_agree(preset):
         {"turns": True, "pursuer": "chase+minimax_q", "evader": "linear_sarsa+minimax_q+sarsa"},
     ],
 )
+@pytest.mark.slow
 def test_the_engines_can_take_turns_at_any_step(given):
     reference, mixed = PursuitModel(**given, seed=4), PursuitModel(**given, seed=4)
     batch = None

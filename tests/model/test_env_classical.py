@@ -44,6 +44,7 @@ def test_the_aec_form_gives_each_side_its_turn(engine):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.slow
 def test_pettingzoos_own_test_passes_in_turns_on_a_graph():
     api_test(env(map="petersen", turns=True, control="both", n_pursuers=2, n_evaders=2), 300)
 

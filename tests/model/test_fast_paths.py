@@ -86,6 +86,7 @@ def test_a_batch_is_used_again_until_anything_that_it_holds_is_changed(monkeypat
     on_both(play, pursuer=Blending, **SMALL)
 
 
+@pytest.mark.slow
 def test_a_subclass_keeps_its_attributes_through_frozen_play_and_saving():
     models = [Tollgate(**SMALL, engine=engine) for engine in ("mesa", "compiled")]
     for model in models:

@@ -85,6 +85,7 @@ def test_numpys_indices_read_the_same(index):
         pytest.param({"preset": "tuned", "evader": "flee"}, marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_the_game_is_the_same_on_either_board(given, as_large):
     given = given | {"seed": 2, "step_limit": 15}
     reference = PursuitModel(**given)

@@ -85,6 +85,7 @@ def test_a_chase_can_be_longer_than_255_steps():
         SMALL | {"n_pursuers": 2, "blocking": True, "pursuer.2.speed": 0.5, "step_limit": 4},
     ],
 )
+@pytest.mark.slow
 def test_the_perfect_players_take_the_value(rules):
     model = PursuitModel(**PERFECT, **SEEING, **rules, pursuer="perfect")
     steps = frozen_episodes(model, 10_000)["steps"]
@@ -100,6 +101,7 @@ def test_both_engines_play_them_alike_with_limited_sight():
     "rules", [{"turns": True}, {"steady": True}, {"turns": True, "steady": True}]
 )
 @pytest.mark.parametrize(("side", "pursuers"), [("pursuer", 1), ("evader", 1), ("evader", 2)])
+@pytest.mark.slow
 def test_the_best_answer_does_the_harm_that_was_worked_out(rules, side, pursuers):
     model = PursuitModel(**SMALL, **rules, pursuer="chase", evader="dodge", n_pursuers=pursuers)
     with answered(model, side) as found:

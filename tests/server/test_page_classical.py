@@ -1,6 +1,7 @@
 """Graphs, a torus and turns in the page."""
 
 import networkx as nx
+import pytest
 from browsing import answered, applied, cell, field, metric, press, upload
 from playwright.sync_api import expect
 from sessions import click, do, downloaded, open_session, uploaded
@@ -28,6 +29,7 @@ def test_a_person_who_evades_in_turns_decides_after_the_pursuers_move():
     assert duel.is_over and duel.reward == 1 + 1 - 10 and duel.scores["You"].steps == 3
 
 
+@pytest.mark.slow
 def test_in_turns_the_reply_is_seen_after_ones_own_move(page):
     upload(page, "corridor.txt", "P....E....")
     expect(page.locator(".matchup")).to_contain_text("corridor")
