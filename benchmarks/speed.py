@@ -115,6 +115,7 @@ def train(scratch: Path, *flags: object) -> tuple[float, float]:
 
 def scaling(scratch: Path) -> Ratios:
     train(scratch)  # which warms the caches
+    PursuitModel(map="open:46x46").train(1)  # a large board has compiled code of its own
     imports = median(measure(*IMPORTS)[0] for _ in range(sized(3)))
     maps = [load_map("thesis"), *map(scattered_map, (23, 32, 48), (443, 922, 2054))]
     rows, set_up, peaks, q_tables = [], {}, {}, {}
