@@ -25,7 +25,6 @@ WALLED = parse_map(".....\n.####\n.....")
 @pytest.mark.parametrize(
     "settings", [{}, {"n_pursuers": 3, "n_evaders": 2, "control": "both"}, {"control": "evaders"}]
 )
-@pytest.mark.slow
 def test_pettingzoo_conformance(settings, observation, recwarn):
     settings = settings | {"observation": observation, "seed": 0}
     parallel_api_test(parallel_env(**settings), num_cycles=500)
