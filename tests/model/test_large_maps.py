@@ -79,10 +79,8 @@ def test_numpys_indices_read_the_same(index):
     "given",
     [
         {"pursuer": "chase+sarsa", "evader": "hide+dodge", "capture_range": 1, "shaping": 0.5},
-        pytest.param(
-            {"preset": "portable", "n_pursuers": 2, "evader": Restless}, marks=pytest.mark.slow
-        ),
-        pytest.param({"preset": "tuned", "evader": "flee"}, marks=pytest.mark.slow),
+        {"preset": "portable", "n_pursuers": 2, "evader": Restless},
+        {"preset": "tuned", "evader": "flee"},
     ],
 )
 @pytest.mark.slow

@@ -15,6 +15,7 @@ from browsing import (
     download,
     field,
     metric,
+    on_map,
     press,
     start_training,
     swipe,
@@ -25,11 +26,6 @@ from playwright.sync_api import expect
 
 pytestmark = pytest.mark.xdist_group("page")
 LARGE = "\n".join(["." * 32] * 32)
-
-
-def on_map(page, name):
-    expect(page.locator(".matchup")).to_contain_text(f"on the map {name}.")
-    expect(field(page, "map")).to_have_value(name)
 
 
 def view(page):

@@ -2,7 +2,7 @@
 
 import networkx as nx
 import pytest
-from browsing import answered, applied, cell, field, metric, press, upload
+from browsing import answered, applied, cell, field, metric, on_map, press, upload
 from playwright.sync_api import expect
 from sessions import click, do, downloaded, open_session, uploaded
 
@@ -32,7 +32,7 @@ def test_a_person_who_evades_in_turns_decides_after_the_pursuers_move():
 @pytest.mark.slow
 def test_in_turns_the_reply_is_seen_after_ones_own_move(page):
     upload(page, "corridor.txt", "P....E....")
-    expect(page.locator(".matchup")).to_contain_text("corridor")
+    on_map(page, "corridor.txt")
     field(page, "turns").check()
     applied(page, evader="dodge")
     press(page, "the pursuer")

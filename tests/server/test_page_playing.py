@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from browsing import applied, button, field, metric, press, upload
+from browsing import applied, button, field, metric, on_map, press, upload
 from playwright.sync_api import expect
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("page")]
@@ -17,7 +17,7 @@ def column(page, role):
 def test_catch_the_evader_with_the_arrow_keys(page):
     applied(page, evader_speed=0)
     upload(page, "corridor.txt", "......")
-    expect(page.locator(".matchup")).to_contain_text("corridor")
+    on_map(page, "corridor.txt")
     press(page, "the pursuer")
     expect(page.locator(".surface")).to_be_focused()
     gap = column(page, "evader") - column(page, "pursuer")
@@ -65,7 +65,7 @@ def test_further_actions_have_their_bars_and_their_keys(page):
 
 def test_the_arrow_keys_move_after_a_click_anywhere(page):
     upload(page, "apart.txt", APART)
-    expect(page.locator(".matchup")).to_contain_text("apart")
+    on_map(page, "apart.txt")
     press(page, "the evader")
     expect(page.locator(".surface")).to_be_focused()
     for step, part in enumerate(("h1", ".pursuit-curve", ".matchup"), 1):
@@ -77,7 +77,7 @@ def test_the_arrow_keys_move_after_a_click_anywhere(page):
 def test_as_the_evader_you_see_your_own_result(page):
     applied(page, step_limit=1)
     upload(page, "apart.txt", APART)
-    expect(page.locator(".matchup")).to_contain_text("apart")
+    on_map(page, "apart.txt")
     press(page, "the evader")
     press(page, "north")
     expect(metric(page, "Step")).to_have_text("1")

@@ -184,6 +184,11 @@ def upload(page, name, data):
     page.set_input_files("input[type=file]", {"name": name, "mimeType": "", "buffer": buffer})
 
 
+def on_map(page, name):
+    expect(page.locator(".matchup")).to_contain_text(f"on the map {name}.")
+    expect(field(page, "map")).to_have_value(name)
+
+
 def download(page, what):
     with page.expect_download() as started:
         press(page, what)
